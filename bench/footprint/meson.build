@@ -1,0 +1,1 @@
+# Programs whose size, memory and growth are measured.

@@ -1,0 +1,1 @@
+# Google Benchmark programs for whole operations.

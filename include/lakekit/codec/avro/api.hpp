@@ -1,0 +1,4 @@
+// The public headers of codec/avro/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

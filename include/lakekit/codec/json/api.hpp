@@ -1,0 +1,4 @@
+// The public headers of codec/json/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

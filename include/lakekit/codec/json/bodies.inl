@@ -1,0 +1,2 @@
+// The bodies of codec/json/.
+#pragma once

@@ -1,0 +1,2 @@
+// The bodies of codec/roaring/.
+#pragma once

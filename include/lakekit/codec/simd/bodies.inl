@@ -1,0 +1,2 @@
+// The bodies of codec/simd/.
+#pragma once

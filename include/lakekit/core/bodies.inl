@@ -1,0 +1,2 @@
+// The bodies of core/.
+#pragma once

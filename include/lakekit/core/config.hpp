@@ -1,0 +1,34 @@
+// Build modes and opt-ins.
+//
+// By default lakekit is header-only. To compile its bodies once, define LAKEKIT_COMPILE_ONCE for every source file,
+// and LAKEKIT_IMPLEMENTATION in the one file that is to hold them.
+#pragma once
+
+#define LAKEKIT_VERSION "0.1.0"
+
+#if defined(LAKEKIT_COMPILE_ONCE) || defined(LAKEKIT_IMPLEMENTATION)
+#define LAKEKIT_INLINE
+#else
+#define LAKEKIT_INLINE inline
+#endif
+
+#if defined(LAKEKIT_IMPLEMENTATION) || !defined(LAKEKIT_COMPILE_ONCE)
+#define LAKEKIT_BODIES 1
+#else
+#define LAKEKIT_BODIES 0
+#endif
+
+// Opt-ins. Each needs its library at link time: -lz, -lbrotlidec -lbrotlienc, -lcurl.
+#ifndef LAKEKIT_WITH_GZIP
+#define LAKEKIT_WITH_GZIP 0
+#endif
+#ifndef LAKEKIT_WITH_BROTLI
+#define LAKEKIT_WITH_BROTLI 0
+#endif
+#ifndef LAKEKIT_WITH_S3
+#define LAKEKIT_WITH_S3 0
+#endif
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "lakekit needs a little-endian target"
+#endif

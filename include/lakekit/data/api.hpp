@@ -1,0 +1,4 @@
+// The public headers of data/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

@@ -1,0 +1,2 @@
+// The bodies of data/.
+#pragma once

@@ -1,0 +1,4 @@
+// The public headers of data/cast/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

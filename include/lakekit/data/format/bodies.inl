@@ -1,0 +1,2 @@
+// The bodies of data/format/.
+#pragma once

@@ -1,0 +1,2 @@
+// The bodies of expr/.
+#pragma once

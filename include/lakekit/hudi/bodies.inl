@@ -1,0 +1,2 @@
+// The bodies of hudi/.
+#pragma once

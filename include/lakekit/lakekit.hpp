@@ -1,0 +1,4 @@
+// All of lakekit.
+#pragma once
+
+#include "lakekit/table.hpp"

@@ -1,0 +1,2 @@
+// The bodies of log/index/.
+#pragma once

@@ -1,0 +1,2 @@
+// The bodies of parquet/read/.
+#pragma once

@@ -1,0 +1,4 @@
+// The public headers of parquet/write/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

@@ -1,0 +1,2 @@
+// The bodies of parquet/write/.
+#pragma once

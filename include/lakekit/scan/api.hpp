@@ -1,0 +1,4 @@
+// The public headers of scan/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

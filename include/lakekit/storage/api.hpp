@@ -1,0 +1,4 @@
+// The public headers of storage/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

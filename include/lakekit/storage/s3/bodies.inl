@@ -1,0 +1,2 @@
+// The bodies of storage/s3/.
+#pragma once

@@ -1,0 +1,2 @@
+// The bodies of table/.
+#pragma once

@@ -1,0 +1,4 @@
+// The public headers of table/files/.
+#pragma once
+
+#include "lakekit/core/config.hpp"

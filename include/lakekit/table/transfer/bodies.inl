@@ -1,0 +1,2 @@
+// The bodies of table/transfer/.
+#pragma once

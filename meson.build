@@ -1,0 +1,88 @@
+project(
+  'lakekit',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'b_ndebug=if-release', 'warning_level=2'],
+)
+
+cxx = meson.get_compiler('cpp')
+headers = include_directories('include')
+
+# xxHash is used as a header, so a program links only zstd.
+system_deps = [dependency('libzstd'), dependency('threads')]
+cxx.has_header('xxhash.h', required: true)
+
+opt_in_flags = []
+foreach name, packages : {'gzip': ['zlib'], 'brotli': ['libbrotlidec', 'libbrotlienc'], 's3': ['libcurl']}
+  found = []
+  foreach package : packages
+    candidate = dependency(package, required: get_option(name))
+    found += candidate.found() ? [candidate] : []
+  endforeach
+  if found.length() == packages.length()
+    system_deps += found
+    opt_in_flags += '-DLAKEKIT_WITH_@0@=1'.format(name.to_upper())
+  endif
+endforeach
+
+# Header-only.
+lakekit_dep = declare_dependency(include_directories: headers, compile_args: opt_in_flags, dependencies: system_deps)
+meson.override_dependency('lakekit', lakekit_dep)
+
+own_flags = ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sections']
+own_flags += cxx.get_id() == 'gcc' ? ['-Wno-psabi'] : []  # notes about GCC 7's ARM calling convention
+own_flags += get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
+
+# Lowest layer first. Each unit is a folder whose bodies.inl becomes one object.
+layers = {
+  'core': ['core'],
+  'codec': ['codec', 'codec/simd', 'codec/json', 'codec/thrift', 'codec/roaring', 'codec/avro'],
+  'data': ['data', 'data/format', 'data/cast'],
+  'expr': ['expr'],
+  'storage': ['storage', 'storage/s3'],
+  'parquet': ['parquet/read', 'parquet/write'],
+  'text': ['text'],
+  'scan': ['scan'],
+  'log': ['log', 'log/index'],
+  'hudi': ['hudi'],
+  'table': ['table', 'table/files', 'table/rows', 'table/upkeep', 'table/optimize', 'table/transfer'],
+}
+
+# up_to[layer] is that layer and those below it, compiled once.
+up_to = {}
+compiled = []
+foreach layer, units : layers
+  sources = []
+  foreach unit : units
+    sources += configure_file(
+      input: 'tools/unit.cpp.in',
+      output: 'lakekit_@0@.cpp'.format(unit.underscorify()),
+      configuration: {'unit': unit},
+    )
+  endforeach
+  compiled = [
+    static_library(
+      'lakekit_' + layer,
+      sources,
+      cpp_args: own_flags + ['-DLAKEKIT_COMPILE_ONCE'],
+      dependencies: lakekit_dep,
+      gnu_symbol_visibility: 'hidden',
+      override_options: ['unity=off'],
+      build_by_default: false,
+    ),
+  ] + compiled
+  up_to += {
+    layer: declare_dependency(compile_args: '-DLAKEKIT_COMPILE_ONCE', link_with: compiled, dependencies: lakekit_dep),
+  }
+endforeach
+
+lakekit_compiled_dep = up_to['table']
+meson.override_dependency('lakekit-compiled', lakekit_compiled_dep)
+
+if not meson.is_subproject()
+  subdir('tools')
+  subdir('tests')
+  subdir('bench')
+endif

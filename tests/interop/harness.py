@@ -1,0 +1,55 @@
+"""Running the command, and finding the peers."""
+
+import importlib
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def missing(what):
+    """A missing peer is a failure in CI, and a reported skip elsewhere."""
+    if os.environ.get("CI"):
+        pytest.fail(f"{what} is not installed", pytrace=False)
+    pytest.skip(f"{what} is not installed", allow_module_level=True)
+
+
+def peer(module):
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        return missing(module)
+
+
+class Command:
+    """The program in $LAKEKIT."""
+
+    def __init__(self):
+        self.argv = shlex.split(os.environ.get("LAKEKIT", str(ROOT / "build" / "lakekit")))
+
+    def run(self, *args, code=0, stdin=None, env=None):
+        done = subprocess.run(
+            [*self.argv, *map(str, args)],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            env={**os.environ, **(env or {})},
+        )
+        assert code is None or done.returncode == code, done.stderr
+        return done
+
+    def rows(self, *args, **options):
+        output = self.run(*args, "--format", "jsonl", **options).stdout
+        return [json.loads(line) for line in output.split("\n") if line]
+
+    def refusal(self, *args, code=1, **options):
+        """The one line that a failing command prints."""
+        lines = self.run(*args, "--quiet", code=code, **options).stderr.splitlines()
+        assert len(lines) == 1, lines
+        return lines[0]

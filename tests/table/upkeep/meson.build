@@ -1,0 +1,4 @@
+unit_tests += {
+  'table/upkeep': files(
+  ),
+}
