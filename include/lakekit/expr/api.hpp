@@ -1,4 +1,4 @@
 // The public headers of expr/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/expr/expr.hpp"

@@ -1,0 +1,24 @@
+// Looking into expressions, and changing them, before they are bound.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lakekit/expr/expr.hpp"
+
+namespace lakekit::detail {
+
+/// The operands of a top-level AND, in order; none for an empty expression.
+std::vector<Expr> split_conjuncts(const Expr& test);
+
+/// Each column it names, as spelled, with the struct fields taken from it: `a.b > c` gives {a, b} and {c}.
+std::vector<std::vector<std::string>> referenced_paths(const Expr& expression);
+
+/// With each top-level column replaced by what `replacement` gives for its name: another column, or a partition's
+/// value. `std::nullopt` keeps it.
+Expr substitute_columns(const Expr& expression,
+                        const std::function<std::optional<Expr>(std::string_view name)>& replacement);
+
+}  // namespace lakekit::detail
