@@ -1,4 +1,6 @@
 // The public headers of codec/.
 #pragma once
 
+#include "lakekit/codec/compression.hpp"
+#include "lakekit/codec/varint.hpp"
 #include "lakekit/core/config.hpp"

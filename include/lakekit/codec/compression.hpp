@@ -1,0 +1,77 @@
+// Block compression, as Parquet pages use it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "lakekit/core/buffer.hpp"
+#include "lakekit/core/resources.hpp"
+
+struct ZSTD_CCtx_s;
+struct ZSTD_DCtx_s;
+
+namespace lakekit {
+
+/// A compression codec. The numbers are Parquet's.
+enum class Compression : uint8_t {
+  none = 0,        ///< Stored as it is.
+  snappy = 1,      ///< Built in.
+  gzip = 2,        ///< Needs LAKEKIT_WITH_GZIP.
+  lzo = 3,         ///< Refused.
+  brotli = 4,      ///< Needs LAKEKIT_WITH_BROTLI.
+  lz4_hadoop = 5,  ///< Read only: Hadoop's framing, or what old writers put in its place.
+  zstd = 6,        ///< The default.
+  lz4_raw = 7,     ///< Read only.
+};
+
+/// The name of a codec: "zstd", "snappy", "none" and so on.
+std::string_view compression_name(Compression codec);
+
+/// The codec of that name, in any case, if this build can write it. The error lists the names, or the build option.
+Result<Compression> parse_compression(std::string_view name);
+
+namespace detail {
+
+/// Fails with `Errc::unsupported`, naming the build option, unless this build can write the codec.
+Status check_can_compress(Compression codec);
+
+/// Keeps its working memory from call to call. One per thread, not one per column.
+class Compressor {
+ public:
+  Compressor() = default;
+  Compressor(Compressor&& other) noexcept;
+  Compressor& operator=(Compressor&& other) noexcept;
+  ~Compressor();
+
+  /// Appends the compressed `input` to `out`. Level 0 is the codec's default, which for zstd is 1.
+  Status compress(Compression codec, int level, Bytes input, Buffer& out);
+
+ private:
+  Status compress_zstd(int level, Bytes input, Buffer& out);
+  ZSTD_CCtx_s* zstd_ = nullptr;
+  Reservation held_;
+};
+
+/// Keeps its working memory from call to call. One per thread, not one per column.
+class Decompressor {
+ public:
+  Decompressor() = default;
+  Decompressor(Decompressor&& other) noexcept;
+  Decompressor& operator=(Decompressor&& other) noexcept;
+  ~Decompressor();
+
+  /// Fills exactly `out`, or fails with `Errc::corrupt` or `Errc::unsupported`. Neither side needs padding.
+  Status decompress(Compression codec, Bytes input, std::span<uint8_t> out);
+
+ private:
+  Status decompress_zstd(Bytes input, std::span<uint8_t> out);
+  ZSTD_DCtx_s* zstd_ = nullptr;
+  Reservation held_;
+};
+
+/// The most that `size` compressed bytes can hold. Check a size read from a file against it before allocating.
+uint64_t max_decompressed_size(Compression codec, uint64_t size);
+
+}  // namespace detail
+}  // namespace lakekit

@@ -1,0 +1,58 @@
+// Parquet's hybrid of run-length coding and bit-packing. Length and width prefixes are the caller's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "lakekit/core/buffer.hpp"
+
+namespace lakekit::detail {
+
+/// Decodes a piece at a time, from bytes that it borrows. Asking for more than there is fails with `Errc::corrupt`.
+class RleDecoder {
+ public:
+  RleDecoder() = default;
+  /// A `width` over 32 fails at the first read.
+  RleDecoder(Bytes data, unsigned width) : at_(data.data()), end_(data.data() + data.size()), width_(width) {}
+
+  Status read(uint32_t* out, size_t count);
+  /// For levels: the width must be at most 8.
+  Status read(uint8_t* out, size_t count);
+  /// For width 1: writes bits `start` to `start + count` of a bitmap, and returns how many are set.
+  Result<size_t> read_bits(uint8_t* bits, size_t start, size_t count);
+  /// Reads indices and writes the dictionary entries, of `element_size` bytes, that they name. Checks each index.
+  Status read_gathered(const void* dictionary, size_t entries, size_t element_size, void* out, size_t count);
+
+  Status skip(size_t count);
+  /// Skips, and returns how many of the skipped values equal `value`.
+  Result<size_t> skip_counting(size_t count, uint32_t value);
+  /// If the next `count` values are one run of `value`, skips them and returns true: a page without nulls, say.
+  bool skip_if_repeated(size_t count, uint32_t value);
+
+ private:
+  static constexpr size_t chunk = 1024;
+  Status next_run();
+  void unpack(uint32_t* out, size_t count);
+  template <class Repeated, class Packed>
+  Status for_each_run(size_t count, Repeated&& repeated, Packed&& packed);
+
+  const uint8_t* at_ = nullptr;
+  const uint8_t* end_ = nullptr;
+  const uint8_t* packed_ = nullptr;  // null in a repeated run
+  size_t position_ = 0;              // in the packed run
+  size_t left_ = 0;
+  uint32_t value_ = 0;
+  unsigned width_ = 0;
+};
+
+/// Each appends whole runs to `out`. Only the last call for a stream may have a count that is not a multiple of 8,
+/// `rle_encode_run` aside. The values must fit `width` bits.
+Status rle_encode(std::span<const uint32_t> values, unsigned width, Buffer& out);
+Status rle_encode(std::span<const uint8_t> values, unsigned width, Buffer& out);
+/// The first `count` bits of a bitmap, at width 1.
+Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out);
+/// `count` times `value`.
+Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out);
+
+}  // namespace lakekit::detail
