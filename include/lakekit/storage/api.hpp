@@ -1,4 +1,6 @@
 // The public headers of storage/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/storage/fault_storage.hpp"
+#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/storage/storage.hpp"

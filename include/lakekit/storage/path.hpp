@@ -1,0 +1,30 @@
+// Paths and URLs as text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lakekit::detail {
+
+/// `folder/name`, with one slash between. Either may be empty.
+std::string join_path(std::string_view folder, std::string_view name);
+/// All before the last slash: "" for `a`, and `/` for `/a`.
+std::string_view parent_path(std::string_view path);
+/// All after the last slash.
+std::string_view file_name(std::string_view path);
+
+/// `s3` for `s3://bucket/key` and `file` for `file:/a`; "" for a plain path.
+std::string_view url_scheme(std::string_view url);
+/// A plain path, or an `s3://` one, without `.`, `..`, doubled slashes or a trailing slash.
+std::string normalize_path(std::string_view path);
+
+/// The storage path of `uri`, a percent-encoded path from a log: relative to `root`, or absolute as `/a`, `file:/a`,
+/// `file:///a`, `s3://b/k` or `s3a://b/k`. It is decoded once.
+std::string resolve_uri(std::string_view root, std::string_view uri);
+/// A canonical storage path as an absolute, percent-encoded URI.
+std::string absolute_uri(std::string_view canonical_path);
+
+/// True for the name that a file has until it is placed: `.NAME.RANDOM.tmp`. A crash can leave one behind.
+bool is_temporary_name(std::string_view name);
+
+}  // namespace lakekit::detail

@@ -1,0 +1,158 @@
+// The one interface between lakekit and the place where files live.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lakekit/core/buffer.hpp"
+#include "lakekit/core/result.hpp"
+#include "lakekit/core/units.hpp"
+
+namespace lakekit {
+
+/// What a finished write survives.
+enum class Durability : uint8_t {
+  full,  ///< A power cut.
+  none,  ///< The end of the process. Nothing is synced.
+};
+
+/// How a new file takes its name.
+enum class Placement : uint8_t {
+  /// For a name that nobody else will pick. The file may be seen half-written, and its name survives a power cut only
+  /// after `Storage::sync_folder`, so that many files share one sync.
+  unique,
+  /// Whole or not at all, at `close`, which fails with `Errc::already_exists` if the name is taken.
+  if_absent,
+  /// Whole or not at all, at `close`, in place of any file of that name.
+  replace,
+};
+
+/// A file or a folder.
+struct FileInfo {
+  std::string name = {};    ///< From `list`, relative to the listed folder; from `stat`, the last part of the path.
+  uint64_t size = 0;        ///< In bytes.
+  Timestamp modified = {};  ///< When it was last written.
+  bool is_folder = false;   ///< On an object store, a prefix that some key has.
+};
+
+/// What `Storage::list` returns.
+struct ListOptions {
+  std::string after = {};  ///< Only names greater than this.
+  bool recursive = false;  ///< Files at any depth, as `a/b/file`, and no folders. Links to folders are not followed.
+  bool details = true;     ///< False may leave `size` and `modified` unset, which saves a system call for each file.
+};
+
+/// A part of a file.
+struct ByteRange {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+/// An open file. Thread-safe. It may outlive its storage.
+class ReadableFile {
+ public:
+  virtual ~ReadableFile() = default;
+
+  /// The path it was opened by.
+  virtual const std::string& path() const = 0;
+  /// The length in bytes.
+  virtual uint64_t size() const = 0;
+  /// Fills `out` from `offset`. A range past the end, also of a file that has shrunk, is `Errc::corrupt`.
+  virtual Status read_into(uint64_t offset, std::span<uint8_t> out) const = 0;
+  /// Announces reads to come, so that a remote store can fetch neighbours in one request. Only a hint.
+  virtual void will_read(std::span<const ByteRange> /*ranges*/) const {}
+
+  /// Makes `out` that range, padded, reusing its memory. The range is checked before anything is allocated.
+  Status read(uint64_t offset, uint64_t length, Buffer& out) const;
+};
+
+/// A file being written, by one thread at a time. Destroying it before `close` succeeds discards it.
+class WritableFile {
+ public:
+  virtual ~WritableFile() = default;
+
+  /// Adds bytes at the end. Small pieces are gathered.
+  virtual Status append(Bytes bytes) = 0;
+  /// Finishes the file. After `Errc::outcome_unknown` it may be in place; after any other error it is not.
+  virtual Status close() = 0;
+};
+
+/// Nameless scratch space, gone once it is destroyed or the process ends. Reads may run in parallel with each other.
+class SpillFile : public ReadableFile {
+ public:
+  /// Adds bytes at the end, where they can be read at once. Not buffered.
+  virtual Status append(Bytes bytes) = 0;
+};
+
+/// Files by path, and the clock that dates them. Thread-safe. Paths use `/`, and every error names its path.
+class Storage {
+ public:
+  virtual ~Storage() = default;
+
+  /// Opens a file for ranged reads. A caller that knows its `size` saves a remote store one request; a missing file
+  /// may then be reported by the first read.
+  virtual Result<std::shared_ptr<ReadableFile>> open(std::string_view path, std::optional<uint64_t> size = {}) = 0;
+  /// A whole file, padded.
+  virtual Result<Buffer> read(std::string_view path);
+  /// Starts a file, and makes any missing folders above it.
+  virtual Result<std::unique_ptr<WritableFile>> create(std::string_view path, Placement placement,
+                                                       Durability durability) = 0;
+  /// Scratch space on the disk that holds `folder`, or in `$TMPDIR` if that is remote or read-only.
+  virtual Result<std::unique_ptr<SpillFile>> create_spill(std::string_view folder) = 0;
+
+  /// The entries of a folder, sorted by name. A missing folder has none.
+  virtual Result<std::vector<FileInfo>> list(std::string_view folder, const ListOptions& options = {}) = 0;
+  /// What is at `path`, or null if there is nothing.
+  virtual Result<std::optional<FileInfo>> stat(std::string_view path) = 0;
+  /// Removes a file or an empty folder. A missing one is no error.
+  virtual Status remove(std::string_view path) = 0;
+  /// Moves a file over any at `to`, making missing folders. Not synced, and on an object store not atomic.
+  virtual Status rename(std::string_view from, std::string_view to) = 0;
+  /// Makes the names in a folder, and the removals from it, survive a power cut.
+  virtual Status sync_folder(std::string_view folder) = 0;
+  /// The bytes that can still be written under `folder`, or null if there is no known limit.
+  virtual Result<std::optional<uint64_t>> free_space(std::string_view /*folder*/) { return std::nullopt; }
+  /// One spelling for all paths to the same place: absolute, with links followed as far as the path exists.
+  virtual Result<std::string> canonical(std::string_view path) { return std::string(path); }
+
+  /// The time of day.
+  virtual Timestamp now();
+  /// Waits.
+  virtual void sleep(Duration duration);
+
+  /// Writes a whole file with `Placement::if_absent`. `bytes` should hold something unique to this call, by which a
+  /// remote store tells, after a lost reply, whether the file that is there is this one.
+  Status put_if_absent(std::string_view path, Bytes bytes, Durability durability);
+  /// Writes a whole file with `Placement::replace`.
+  Status replace(std::string_view path, Bytes bytes, Durability durability);
+};
+
+/// A path, and the storage that understands it.
+struct Location {
+  std::shared_ptr<Storage> storage = nullptr;
+  std::string path = {};
+};
+
+/// The machine's file system.
+std::shared_ptr<Storage> local_storage();
+
+/// Where a local path, a `file://` URL or an `s3://` URL leads. The path comes back without a trailing slash; on S3 it
+/// stays a whole `s3://bucket/key`. If `storage` is given, it is used whatever the scheme.
+Result<Location> open_storage(std::string_view url, std::shared_ptr<Storage> storage = nullptr);
+
+namespace detail {
+
+/// Syncs, once each, every folder from those that hold `files` up to `root`. The paths start with `root`. An empty
+/// `root` goes all the way up, which the first commit of a table needs.
+Status sync_parents(Storage& storage, std::string_view root, std::span<const std::string> files);
+
+/// An error unless the range lies inside `file`.
+Status check_range(const ReadableFile& file, uint64_t offset, uint64_t length);
+
+}  // namespace detail
+}  // namespace lakekit
