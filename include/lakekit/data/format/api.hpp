@@ -1,4 +1,4 @@
 // The public headers of data/format/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/data/format/timestamp.hpp"
