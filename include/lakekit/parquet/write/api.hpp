@@ -1,4 +1,4 @@
 // The public headers of parquet/write/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/parquet/write/writer.hpp"
