@@ -1,0 +1,38 @@
+// State of our own, anchored in the log by `txn` actions, which every engine's checkpoints keep.
+//
+// An anchor's application id is its kind followed by a name. It has no `lastUpdated`, so it never expires. A `txn`
+// cannot be removed, so a negative version means that the anchor was dropped.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lakekit/log/state.hpp"
+
+namespace lakekit::detail::delta {
+
+/// Every kind starts with this; users' application ids may not.
+inline constexpr std::string_view anchor_prefix = "lakekit:";
+/// The name is the savepoint's, and the version is the one it keeps.
+inline constexpr std::string_view savepoint_anchor = "lakekit:savepoint:";
+/// In a source of `sync`: the name stands for the target, and the version is the first one NOT yet shipped. Upkeep
+/// spares the commits from it on, the snapshot before it, and the files that those commits add.
+inline constexpr std::string_view unshipped_anchor = "lakekit:unshipped:";
+/// The name is a file's in `_deleted_keys/`. Vacuum removes the old files there that no anchor names.
+inline constexpr std::string_view deleted_keys_anchor = "lakekit:deleted-keys:";
+inline constexpr std::string_view deleted_keys_folder = "_deleted_keys";
+
+struct Anchor {
+  std::string name = {};
+  int64_t version = 0;
+};
+
+SetTransaction set_anchor(std::string_view kind, std::string_view name, int64_t version);
+SetTransaction drop_anchor(std::string_view kind, std::string_view name);
+/// Those of one kind that are not dropped, by name.
+std::vector<Anchor> anchors_of(const Snapshot& snapshot, std::string_view kind);
+/// The version that a savepoint keeps, or an error that lists the savepoints there are.
+Result<Version> savepoint_version(const Snapshot& snapshot, std::string_view name);
+
+}  // namespace lakekit::detail::delta

@@ -1,0 +1,114 @@
+// The live files of a snapshot: columns in immutable chunks, which versions share.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "lakekit/log/statistics.hpp"
+
+namespace lakekit::detail::delta {
+
+/// The most files that a chunk should hold.
+inline constexpr size_t chunk_files = 8192;
+
+/// The checkpoint's `add` struct; `AddField` gives the positions of its fields.
+const Type& add_type();
+struct AddField {
+  enum : size_t {
+    path,
+    partition_values,
+    size,
+    modification_time,
+    data_change,
+    stats,
+    tags,
+    deletion_vector,
+    base_row_id,
+    default_row_commit_version,
+    clustering_provider,
+  };
+};
+
+/// A column of `add_type()`, and one row of it.
+Result<Column> adds_to_column(std::span<const AddFile> adds);
+AddFile add_at(const Column& adds, size_t row);
+
+/// Sums over some files.
+struct FileTotals {
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+  uint64_t deletion_vectors = 0;
+  uint64_t deleted_rows = 0;
+};
+
+/// Some files, never changed. Thread-safe. An index overrides the calls that it can answer without `adds`.
+class FileChunk {
+ public:
+  virtual ~FileChunk() = default;
+
+  /// Of all rows; `files` is their number.
+  virtual FileTotals totals() const = 0;
+  /// The given rows, which ascend, as a column of `add_type()`.
+  virtual Result<Column> adds(std::span<const uint32_t> rows) const = 0;
+  /// Every row.
+  virtual Result<Column> all_adds() const = 0;
+
+  /// `AddField::path` of every row. Asked for when later commits may replace or remove files.
+  virtual Result<Column> paths() const;
+  /// `numRecords`, as int64; null where unknown.
+  virtual Result<Column> record_counts() const;
+  /// As `parse_statistics` gives them.
+  virtual Result<ColumnStatistics> statistics(const StatisticsLeaf& leaf) const;
+  /// The values of the partition column with this physical name and type.
+  virtual Result<Column> partition_values(const Field& field) const;
+  /// False if the chunk can tell cheaply that no row of it matches.
+  virtual Result<bool> may_match(const TableDefinition& /*table*/, const BoundExpr& /*filter*/) const { return true; }
+
+ private:
+  friend class FileList;
+  struct PathTable;
+  Result<const PathTable*> path_table() const;
+
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const PathTable> path_table_;
+};
+
+/// The chunk for a column of `add_type()` without null rows.
+std::shared_ptr<const FileChunk> make_chunk(Column adds);
+
+/// Cheap to copy. Files keep the order in which they were added.
+class FileList {
+ public:
+  struct Segment {
+    std::shared_ptr<const FileChunk> chunk = nullptr;
+    Buffer dead = {};  ///< A set bit is a file that was removed since. Empty if there is none.
+    FileTotals live = {};
+
+    bool is_live(size_t row) const { return dead.empty() || !get_bit(dead.data(), row); }
+    std::vector<uint32_t> live_rows() const;
+    /// The live rows, as a column of `add_type()`.
+    Result<Column> live_adds() const;
+  };
+
+  std::span<const Segment> segments() const { return segments_; }
+  FileTotals totals() const;
+  /// Calls `visit` for each live file, until it fails.
+  Status for_each(const std::function<Status(const AddFile&)>& visit) const;
+
+  /// Adds files that the list does not hold.
+  void append(std::shared_ptr<const FileChunk> chunk);
+  /// Applies commits, oldest first.
+  Status apply(std::span<const Actions* const> commits);
+
+ private:
+  class Changes;
+  Status retire(Segment& segment, const Changes& changes);
+  Status merge_tail();
+
+  std::vector<Segment> segments_;
+};
+
+}  // namespace lakekit::detail::delta

@@ -1,0 +1,50 @@
+// Per-file statistics, to and from the JSON in `add.stats`.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lakekit/expr/pruning.hpp"
+#include "lakekit/log/definition.hpp"
+
+namespace lakekit::detail::delta {
+
+/// A column that is not a struct, and lies in no list or map.
+struct StatisticsLeaf {
+  std::vector<size_t> path = {};        ///< Field positions in the table's schema.
+  std::vector<std::string> names = {};  ///< Physical names along that path.
+  Type type = {};
+};
+
+/// The leaves that get statistics under the table's properties, in schema order. Key and ordering columns always do;
+/// partition columns never.
+std::vector<StatisticsLeaf> statistics_leaves(const TableDefinition& table);
+/// The leaf at `path`.
+StatisticsLeaf leaf_at(const TableDefinition& table, std::span<const size_t> path);
+
+/// What a writer knows of one leaf in one file. A null bound is unknown.
+struct LeafSummary {
+  Value min = {};
+  Value max = {};  ///< Not counting NaN.
+  std::optional<int64_t> null_count = std::nullopt;
+  bool has_nan = false;
+};
+
+/// The JSON for a file. Cuts strings, rounds timestamps outwards, and omits bounds that JSON or peers cannot hold.
+/// `summaries` has an entry for each of `leaves`, which are in schema order.
+std::string statistics_to_json(int64_t rows, std::span<const StatisticsLeaf> leaves,
+                               std::span<const LeafSummary> summaries);
+
+/// `numRecords`, which counts deleted rows too.
+std::optional<int64_t> record_count(std::string_view stats);
+/// The statistics for a file that gets a deletion vector: with `numRecords`, and `tightBounds` false.
+std::string with_loose_bounds(std::string_view stats, int64_t rows);
+
+/// One leaf's statistics from a string column of JSON, widened so that they are safe to prune with. What is missing or
+/// malformed is unknown.
+Result<ColumnStatistics> parse_statistics(const Column& stats, const StatisticsLeaf& leaf);
+
+}  // namespace lakekit::detail::delta
