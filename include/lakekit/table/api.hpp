@@ -1,4 +1,7 @@
 // The public headers of table/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/table/open_dataset.hpp"
+#include "lakekit/table/options.hpp"
+#include "lakekit/table/table.hpp"
+#include "lakekit/table/transaction.hpp"

@@ -1,0 +1,19 @@
+// The metadata that a write gives a table: a new one, or more columns.
+#pragma once
+
+#include "lakekit/table/staging.hpp"
+
+namespace lakekit::detail::table {
+
+/// The checked metadata of a table that is to hold rows of `schema`, whose types become Delta's.
+Result<delta::Metadata> new_metadata(const Schema& schema, const TableDefinition& definition, int64_t now_millis);
+
+/// Stages a missing table's creation. For one that exists, refuses a `definition` that contradicts it, and stages the
+/// key, ordering column and properties that it lacks.
+Status ensure_table(Staging& staging, const Schema& input, const TableDefinition& definition);
+
+/// Stages the columns and struct fields of `input` that the table lacks, as nullable; and wider types, if the table has
+/// type widening. Stages nothing if there are none.
+Status merge_schema(Staging& staging, const Schema& input);
+
+}  // namespace lakekit::detail::table

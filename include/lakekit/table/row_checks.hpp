@@ -1,0 +1,32 @@
+// Making input rows fit a table: names, types, NOT NULL, constraints, invariants and generated columns.
+#pragma once
+
+#include <memory>
+
+#include "lakekit/data/batch.hpp"
+#include "lakekit/log/snapshot.hpp"
+
+namespace lakekit::detail::table {
+
+/// Every new or changed row passes through one of these on its way to a file. Rows that are only copied need not.
+class RowChecks {
+ public:
+  /// Refuses, by name, a rule of the table that it cannot evaluate.
+  static Result<RowChecks> make(const Snapshot& table);
+
+  /// Refuses an input that has a column the table lacks, or lacks one that the table needs.
+  Status check_columns(const Schema& input) const;
+  /// `input` in the table's column order and types. A missing column is generated, takes its default, or is null.
+  /// `source`, if not null, names the place of a bad row.
+  Result<Batch> conform(const Batch& input, const BatchSource* source) const;
+  /// Recomputes the generated columns of rows in the table's schema, after an update.
+  Status regenerate(Batch& rows) const;
+  /// Refuses rows, in the table's schema, that break one of its rules.
+  Status check(const Batch& rows, const BatchSource* source) const;
+
+ private:
+  struct Rules;
+  std::shared_ptr<const Rules> rules_;
+};
+
+}  // namespace lakekit::detail::table

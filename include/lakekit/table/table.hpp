@@ -1,0 +1,83 @@
+// A Delta table: the way in to its snapshots and transactions.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lakekit/data/structs.hpp"
+#include "lakekit/log/snapshot.hpp"
+#include "lakekit/storage/storage.hpp"
+#include "lakekit/table/transaction.hpp"
+
+namespace lakekit {
+namespace detail::table {
+struct TableState;
+/// Not `write`, so that a program that only appends links no code that rewrites rows.
+Status append(Transaction& transaction, BatchSource& rows, const std::optional<TxnId>& txn);
+}  // namespace detail::table
+
+/// How to reach a table, and what its operations may use.
+struct TableOptions {
+  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path, which may be `file://` or `s3://`.
+  Durability durability = Durability::full;
+  bool allow_missing = false;  ///< `open` succeeds where there is no table, and the first write creates it.
+  Resources resources = {};
+};
+
+/// A point in a table's history. Set at most one member; none means the newest version.
+struct AsOf {
+  std::optional<Version> version = std::nullopt;
+  std::optional<Timestamp> timestamp = std::nullopt;  ///< The last version committed at or before it.
+  std::string savepoint = {};
+};
+
+/// A handle to a table. Copies share one cached snapshot, and any thread may use them.
+class Table {
+ public:
+  /// Opens the table at `path`. `Errc::not_found` if there is none.
+  static Result<Table> open(std::string_view path, const TableOptions& options = {});
+  /// Commits an empty table as version 0. `Errc::already_exists` if there is one.
+  static Result<Table> create(std::string_view path, const Schema& schema, const TableDefinition& definition = {},
+                              const TableOptions& options = {});
+  /// Opens the table as it is, or creates it if there is none.
+  static Result<Table> open_or_create(std::string_view path, const Schema& schema,
+                                      const TableDefinition& definition = {}, const TableOptions& options = {});
+
+  /// The table's folder within `options().storage`.
+  const std::string& path() const;
+  /// What it was opened with; `storage` is never null.
+  const TableOptions& options() const;
+
+  /// By default, the newest version that this handle has seen: when it was opened or refreshed, or when it committed.
+  Result<Snapshot> snapshot(const AsOf& as_of = {}) const;
+  /// Reads only the commits made since, and gives the newest version.
+  Result<Snapshot> refresh() const;
+  /// The commits that the log still holds, newest first.
+  Result<std::vector<HistoryEntry>> history() const;
+
+  /// Appends a span or vector of `LAKEKIT_FIELDS` structs as one commit. A keyed table refuses: use `upsert`.
+  template <class Rows>
+  Result<Version> append(const Rows& rows, const std::optional<TxnId>& txn = std::nullopt) {
+    return transact([&](Transaction& transaction) {
+      StructSource<typename Rows::value_type> source(rows);
+      return detail::table::append(transaction, source, txn);
+    });
+  }
+  /// Writes all of `rows`; to a keyed table, as `upsert` does. Of several commits, only the first overwrites.
+  Result<Written> write(BatchSource& rows, const WriteOptions& options = {}, const CommitOptions& commits = {});
+
+  /// Starts a transaction on the newest version.
+  Result<Transaction> begin();
+  /// Runs `operation` in a transaction and commits it. After a conflict it runs again, on the rival's version.
+  Result<Version> transact(const std::function<Status(Transaction&)>& operation);
+
+ private:
+  friend struct detail::table::TableState;
+  explicit Table(std::shared_ptr<detail::table::TableState> state) : state_(std::move(state)) {}
+  std::shared_ptr<detail::table::TableState> state_;
+};
+
+}  // namespace lakekit
