@@ -1,4 +1,5 @@
 // The public headers of scan/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/scan/dataset.hpp"
+#include "lakekit/scan/scan.hpp"

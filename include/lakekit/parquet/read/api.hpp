@@ -1,4 +1,5 @@
 // The public headers of parquet/read/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/parquet/read/reader.hpp"
+#include "lakekit/parquet/read/scan.hpp"

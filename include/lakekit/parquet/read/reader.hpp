@@ -1,0 +1,48 @@
+// Reading one Parquet file.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "lakekit/parquet/read/scan.hpp"
+#include "lakekit/storage/storage.hpp"
+
+namespace lakekit {
+namespace detail::pq_read {
+class File;
+}
+
+/// How to open a Parquet file.
+struct ParquetReadOptions {
+  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
+  Resources resources = {};                    ///< The footer is charged to its memory.
+};
+
+/// An open Parquet file. Immutable, cheap to copy and thread-safe.
+class ParquetReader {
+ public:
+  /// Reads the footer of a local path, a `file://` URL or an `s3://` URL.
+  static Result<ParquetReader> open(std::string_view path, const ParquetReadOptions& options = {});
+  /// Reads the footer of a file that is open already.
+  static Result<ParquetReader> open(std::shared_ptr<ReadableFile> file, const Resources& resources = {});
+
+  /// The columns.
+  const Schema& schema() const;
+  /// How many rows there are.
+  uint64_t rows() const;
+  /// The footer's key-value metadata.
+  Properties metadata() const;
+
+  /// The rows, in file order. Checksums are checked as pages are read.
+  Result<Scan> scan(const ScanOptions& options = {}) const;
+
+  /// The footer, for the library's own use.
+  const std::shared_ptr<const detail::pq_read::File>& file() const { return file_; }
+
+ private:
+  explicit ParquetReader(std::shared_ptr<const detail::pq_read::File> file) : file_(std::move(file)) {}
+
+  std::shared_ptr<const detail::pq_read::File> file_;
+};
+
+}  // namespace lakekit

@@ -1,0 +1,63 @@
+// What a Delta snapshot, a Hudi snapshot and a Parquet file have in common.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lakekit/scan/scan.hpp"
+#include "lakekit/storage/storage.hpp"
+
+namespace lakekit {
+
+/// One file of a dataset.
+struct DataFile {
+  std::string path = {};                        ///< Decoded; relative to the table's folder if it lies there.
+  uint64_t size = 0;                            ///< In bytes.
+  std::optional<uint64_t> rows = std::nullopt;  ///< If known. Deleted rows are included.
+  uint64_t deleted_rows = 0;                    ///< Marked in a deletion vector.
+  std::vector<Value> partition_values = {};     ///< One for each partition column.
+  Timestamp modified = {};                      ///< When it was written.
+};
+
+/// One commit of a table.
+struct HistoryEntry {
+  Version version = 0;         ///< The version that it made.
+  Timestamp timestamp = {};    ///< When.
+  std::string operation = {};  ///< `WRITE`, `DELETE` and so on; empty if it was not recorded.
+  Properties parameters = {};  ///< What was asked for.
+  Properties metrics = {};     ///< What it did.
+  std::string engine = {};     ///< The program that wrote it, if known.
+};
+
+/// Rows that never change. Thread-safe; a scan may outlive it.
+class Dataset {
+ public:
+  virtual ~Dataset() = default;
+
+  /// The columns, partition columns included.
+  virtual const Schema& schema() const = 0;
+  /// The table's version; 0 for a Parquet file.
+  virtual Version version() const = 0;
+  /// The names of the partition columns.
+  virtual std::vector<std::string> partition_columns() const = 0;
+  /// The table's properties, or a Parquet file's key-value metadata.
+  virtual Properties properties() const = 0;
+  /// The files that hold the rows.
+  virtual Result<std::vector<DataFile>> files() const = 0;
+
+  /// Reads rows.
+  virtual Result<Scan> scan(const ScanOptions& options = {}) const = 0;
+  /// How many rows `scan` would give, from metadata where that is enough.
+  virtual Result<uint64_t> count(const ScanOptions& options = {}) const = 0;
+};
+
+namespace detail {
+
+/// One Parquet file as a dataset.
+Result<std::unique_ptr<Dataset>> open_parquet_dataset(const Location& location, const Resources& resources);
+
+}  // namespace detail
+}  // namespace lakekit
