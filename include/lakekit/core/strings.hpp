@@ -13,7 +13,9 @@ namespace lakekit::detail {
 
 /// ASCII letters only.
 std::string to_lower(std::string_view text);
-/// Equal but for letter case: ASCII, Latin, Greek and Cyrillic.
+/// In lower case, for comparing names: Latin, Greek and Cyrillic letters.
+std::string fold_case(std::string_view text);
+/// Equal under `fold_case`.
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 /// Without leading and trailing ASCII white space.
 std::string_view trim(std::string_view text);

@@ -1,4 +1,6 @@
 // The public headers of data/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/data/batch.hpp"
+#include "lakekit/data/builder.hpp"
+#include "lakekit/data/structs.hpp"

@@ -13,7 +13,7 @@ namespace lakekit {
 
 /// Values of one type; `Layout` says which members are in use. A copy shares the buffers, and keeps its values when the
 /// producer moves on. What a null row holds is unspecified, except that its offsets are in order and its dictionary
-/// index is 0. Where a struct is null, its nullable fields are null too.
+/// index is 0. Where a struct is null, its nullable fields are null too, and the others may be.
 struct Column {
   Type type = {};
   size_t length = 0;
@@ -76,6 +76,11 @@ decltype(auto) visit_numeric(Layout layout, Visit&& visit) {
       assert(layout == Layout::int64);
       return visit(int64_t{});
   }
+}
+
+/// The error for a column that 32-bit offsets cannot address.
+inline Error batch_too_large() {
+  return fail(Errc::unsupported, "a batch holds more than 2 GiB in one column; use smaller batches");
 }
 
 constexpr bool is_numeric_layout(Layout layout) {

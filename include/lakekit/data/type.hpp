@@ -54,18 +54,18 @@ enum class TypeId : uint8_t {
 
 /// How a column holds its values.
 enum class Layout : uint8_t {
-  none,       ///< The null type.
-  bits,       ///< Booleans.
-  int8,       ///< The numeric layouts are arrays of that C++ type.
-  int16,      ///<
-  int32,      ///< Also dates.
-  int64,      ///< Also times, timestamps, and decimals of up to 18 digits.
-  uint8,      ///<
-  uint16,     ///<
-  uint32,     ///<
-  uint64,     ///<
-  float32,    ///<
-  float64,    ///<
+  none,  ///< The null type.
+  bits,  ///< Booleans.
+  int8,  ///< The numeric layouts are arrays of that C++ type.
+  int16,
+  int32,  ///< Also dates.
+  int64,  ///< Also times, timestamps, and decimals of up to 18 digits.
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
   int128,     ///< Decimals of 19 to 38 digits.
   fixed,      ///< `Type::width()` bytes each: fixed binary and UUID.
   bytes,      ///< 32-bit offsets into bytes, or 32-bit indices into a dictionary: string and binary.
@@ -211,6 +211,8 @@ namespace detail {
 std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
 /// Refuses sibling names that are empty or differ only in letter case, at any depth.
 Status check_names(std::span<const Field> fields);
+/// A type's name without parameters: `decimal`, `array`.
+std::string_view base_name(TypeId id);
 /// `name`, in backticks unless it is a plain identifier.
 std::string quote_name(std::string_view name);
 /// Reads a type from the front of `text` and leaves the rest there.

@@ -1,0 +1,236 @@
+// Small text helpers.
+#pragma once
+
+#include <charconv>
+
+#include "lakekit/core/bits.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+
+namespace lakekit::detail {
+
+LAKEKIT_INLINE std::string to_lower(std::string_view text) {
+  std::string out(text);
+  for (char& letter : out) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter + ('a' - 'A'));
+  }
+  return out;
+}
+
+inline char32_t fold_letter(char32_t letter) {
+  const auto within = [letter](char32_t first, char32_t last) { return letter >= first && letter <= last; };
+  const bool latin = within('A', 'Z') || (within(0xc0, 0xde) && letter != 0xd7);
+  if (latin || within(0x391, 0x3ab) || within(0x410, 0x42f)) return letter + 0x20;
+  if (within(0x400, 0x40f)) return letter + 0x50;
+  if (within(0x100, 0x12f) || within(0x132, 0x137) || within(0x14a, 0x177)) return letter | 1;
+  if (within(0x139, 0x148) || within(0x179, 0x17e)) return letter + (letter & 1);
+  return letter;
+}
+
+LAKEKIT_INLINE std::string fold_case(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    char32_t letter = 0;
+    const size_t length = decode_utf8(text, letter);
+    if (length == 0) {
+      out += text[0];
+    } else {
+      append_utf8(out, fold_letter(letter));
+    }
+    text.remove_prefix(length == 0 ? 1 : length);
+  }
+  return out;
+}
+
+LAKEKIT_INLINE bool equals_ignoring_case(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  for (size_t index = 0; index < a.size(); ++index) {
+    if ((a[index] | b[index]) & 0x80) return fold_case(a.substr(index)) == fold_case(b.substr(index));
+    if (fold_letter(static_cast<uint8_t>(a[index])) != fold_letter(static_cast<uint8_t>(b[index]))) return false;
+  }
+  return true;
+}
+
+LAKEKIT_INLINE std::string_view trim(std::string_view text) {
+  const auto is_space = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+LAKEKIT_INLINE std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  if (text.empty()) return parts;
+  for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+LAKEKIT_INLINE std::string join(std::span<const std::string> parts, std::string_view separator) {
+  std::string out;
+  for (size_t index = 0; index < parts.size(); ++index) {
+    if (index != 0) out += separator;
+    out += parts[index];
+  }
+  return out;
+}
+
+LAKEKIT_INLINE std::optional<int64_t> parse_int(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+LAKEKIT_INLINE std::string zero_padded(uint64_t number, size_t width) {
+  std::string digits = concat(number);
+  if (digits.size() < width) digits.insert(0, width - digits.size(), '0');
+  return digits;
+}
+
+LAKEKIT_INLINE std::string printable(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    char32_t letter = 0;
+    const size_t length = decode_utf8(text, letter);
+    const std::string_view piece = text.substr(0, length == 0 ? 1 : length);
+    const bool reorders = (letter >= 0x2028 && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
+    if (piece == "\n" || piece == "\r" || piece == "\t") {
+      out += piece == "\n" ? "\\n" : piece == "\r" ? "\\r" : "\\t";
+    } else if (length == 0 || letter < 0x20 || (letter >= 0x7f && letter < 0xa0) || reorders) {
+      for (const uint8_t& byte : as_bytes(piece)) out += concat("\\x", to_hex({&byte, 1}));
+    } else {
+      out += piece;
+    }
+    text.remove_prefix(piece.size());
+  }
+  return out;
+}
+
+LAKEKIT_INLINE std::string quote(std::string_view text) {
+  size_t shown = 80;
+  if (text.size() <= shown) return concat('\'', text, '\'');
+  while (shown > 76 && (text[shown] & 0xc0) == 0x80) --shown;
+  return concat('\'', text.substr(0, shown), "...'");
+}
+
+LAKEKIT_INLINE size_t decode_utf8(std::string_view text, char32_t& code_point) {
+  if (text.empty()) return 0;
+  const auto lead = static_cast<uint8_t>(text[0]);
+  if (lead < 0x80) {
+    code_point = lead;
+    return 1;
+  }
+  const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  char32_t value = lead & (0x7f >> length);
+  for (size_t index = 1; index < length; ++index) {
+    if ((text[index] & 0xc0) != 0x80) return 0;
+    value = (value << 6) | (text[index] & 0x3f);
+  }
+  const bool overlong = (length == 3 && value < 0x800) || (length == 4 && value < 0x10000);
+  if (overlong || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff)) return 0;
+  code_point = value;
+  return length;
+}
+
+LAKEKIT_INLINE void append_utf8(std::string& out, char32_t code_point) {
+  const int followers = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+  constexpr uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+  out += static_cast<char>(leads[followers] | (code_point >> (6 * followers)));
+  for (int index = followers - 1; index >= 0; --index) {
+    out += static_cast<char>(0x80 | ((code_point >> (6 * index)) & 0x3f));
+  }
+}
+
+LAKEKIT_INLINE bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const bool plain_word = text.size() >= 8 && (load<uint64_t>(text.data()) & 0x8080808080808080) == 0;
+    char32_t letter = 0;
+    const size_t length = plain_word ? 8 : decode_utf8(text, letter);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+LAKEKIT_INLINE std::string to_hex(Bytes bytes) {
+  constexpr char digits[] = "0123456789abcdef";
+  std::string out(bytes.size() * 2, '0');
+  for (size_t index = 0; index < bytes.size(); ++index) {
+    out[2 * index] = digits[bytes[index] >> 4];
+    out[2 * index + 1] = digits[bytes[index] & 15];
+  }
+  return out;
+}
+
+LAKEKIT_INLINE int hex_digit(char letter) {
+  if (letter >= '0' && letter <= '9') return letter - '0';
+  const int lower = letter | 0x20;
+  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+inline constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+LAKEKIT_INLINE void append_base64(std::string& out, Bytes bytes) {
+  for (size_t start = 0; start < bytes.size(); start += 3) {
+    const size_t left = bytes.size() - start;
+    uint32_t group = 0;
+    for (size_t index = 0; index < 3; ++index) group = (group << 8) | (index < left ? bytes[start + index] : 0);
+    for (size_t index = 0; index < 4; ++index) {
+      out += index <= left ? base64_digits[(group >> (18 - 6 * index)) & 63] : '=';
+    }
+  }
+}
+
+LAKEKIT_INLINE std::optional<std::string> decode_base64(std::string_view text) {
+  if (text.size() % 4 == 0 && text.ends_with('=')) text.remove_suffix(text.ends_with("==") ? 2 : 1);
+  if (text.size() % 4 == 1) return std::nullopt;
+  std::string out;
+  uint32_t pending = 0;
+  int pending_bits = 0;
+  for (const char letter : text) {
+    const size_t digit = base64_digits.find(letter);
+    if (digit == std::string_view::npos) return std::nullopt;
+    pending = (pending << 6) | static_cast<uint32_t>(digit);
+    pending_bits += 6;
+    if (pending_bits >= 8) {
+      pending_bits -= 8;
+      out += static_cast<char>(pending >> pending_bits);
+    }
+  }
+  return out;
+}
+
+LAKEKIT_INLINE std::string percent_encode(std::string_view text, std::string_view keep) {
+  constexpr char digits[] = "0123456789ABCDEF";
+  std::string out;
+  for (const char letter : text) {
+    const int lower = letter | 0x20;
+    const bool alphanumeric = (letter >= '0' && letter <= '9') || (lower >= 'a' && lower <= 'z');
+    if (alphanumeric || keep.find(letter) != std::string_view::npos) {
+      out += letter;
+    } else {
+      out += {'%', digits[(letter >> 4) & 15], digits[letter & 15]};
+    }
+  }
+  return out;
+}
+
+LAKEKIT_INLINE std::string percent_decode(std::string_view text) {
+  std::string out;
+  for (size_t mark = text.find('%'); mark != std::string_view::npos; mark = text.find('%')) {
+    const bool escape = mark + 2 < text.size() && hex_digit(text[mark + 1]) >= 0 && hex_digit(text[mark + 2]) >= 0;
+    out += text.substr(0, mark);
+    out += escape ? static_cast<char>(hex_digit(text[mark + 1]) * 16 + hex_digit(text[mark + 2])) : '%';
+    text.remove_prefix(mark + (escape ? 3 : 1));
+  }
+  out += text;
+  return out;
+}
+
+}  // namespace lakekit::detail
