@@ -1,0 +1,21 @@
+// The parts of a number in decimal or scientific notation.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace lakekit::detail::number {
+
+/// `-12.50e3` is negative, "12", "50" and 3.
+struct Scientific {
+  bool negative = false;
+  std::string_view whole = {};
+  std::string_view fraction = {};
+  int64_t exponent = 0;  ///< Saturated far beyond any range.
+  uint64_t digits = 0;   ///< `whole` and `fraction` as one number, wrapping.
+};
+
+/// False unless all of `text` is such a number, with at least one digit.
+bool split_scientific(std::string_view text, Scientific& parts);
+
+}  // namespace lakekit::detail::number
