@@ -32,8 +32,8 @@ class RleDecoder {
 
  private:
   static constexpr size_t chunk = 1024;
-  Status next_run();
-  void unpack(uint32_t* out, size_t count);
+  bool next_run();
+  Error ran_out();
   template <class Repeated, class Packed>
   Status for_each_run(size_t count, Repeated&& repeated, Packed&& packed);
 

@@ -1,0 +1,34 @@
+// The back-reference copy that Snappy and LZ4 share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace lakekit::detail {
+
+/// Loads all `size` bytes before it stores any, so the ranges may overlap.
+template <size_t size>
+[[gnu::always_inline]] inline void move_block(uint8_t* to, const uint8_t* from) {
+  uint8_t block[size];
+  std::memcpy(block, from, size);
+  std::memcpy(to, block, size);
+}
+
+/// Repeats the `offset` bytes before `out` for `length` bytes. It may scribble past them, but never past `end`.
+inline void copy_match(uint8_t* out, size_t offset, size_t length, const uint8_t* end) {
+  const uint8_t* from = out - offset;
+  const uint8_t* const stop = out + length;
+  if (end - stop < 16) {
+    while (out != stop) *out++ = *from++;
+    return;
+  }
+  // Each pass doubles a short pattern, until a whole block of it lies behind `out`.
+  for (; offset < 16 && out < stop; offset *= 2) {
+    move_block<16>(out, from);
+    out += offset;
+  }
+  for (; out < stop; out += 16, from += 16) move_block<16>(out, from);
+}
+
+}  // namespace lakekit::detail

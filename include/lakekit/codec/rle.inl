@@ -1,0 +1,293 @@
+// Parquet's hybrid of run-length coding and bit-packing.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "lakekit/codec/bit_packing.hpp"
+#include "lakekit/codec/rle.hpp"
+#include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/codec/varint.hpp"
+#include "lakekit/core/bits.hpp"
+#include "lakekit/core/config.hpp"
+
+namespace lakekit::detail {
+
+/// False if there is no further run.
+[[gnu::always_inline]] inline bool RleDecoder::next_run() {
+  constexpr uint64_t longest = INT32_MAX;
+  uint64_t header = 0;
+  if (width_ > 32) return false;
+  if (!read_varint(at_, end_, header)) {
+    if (width_ != 0) return false;
+    header = longest * 2;  // Some writers store nothing at all for values of no bits.
+  }
+  const uint64_t length = std::min(header / 2, longest);
+  const size_t available = static_cast<size_t>(end_ - at_);
+  if (header % 2 == 1 && width_ != 0) {
+    packed_ = at_;
+    position_ = 0;
+    // The last run may lack its padding.
+    const bool whole = length * width_ <= available;
+    left_ = static_cast<size_t>(std::min(whole ? length * 8 : uint64_t{available} * 8 / width_, longest));
+    at_ += whole ? static_cast<size_t>(length * width_) : available;
+    return true;
+  }
+  const size_t size = bytes_for_bits(width_);
+  if (size > available) return false;
+  value_ = 0;
+  for (size_t byte = 0; byte < size; ++byte) value_ |= uint32_t{*at_++} << (8 * byte);
+  packed_ = nullptr;
+  left_ = static_cast<size_t>(header % 2 == 1 ? std::min(length * 8, longest) : length);
+  return value_ <= simd::low_bits(width_);
+}
+
+/// Calls `repeated(done, count)` or `packed(done, count)` for the part of each run that is wanted.
+template <class Repeated, class Packed>
+Status RleDecoder::for_each_run(size_t count, Repeated&& repeated, Packed&& packed) {
+  for (size_t done = 0; done < count;) {
+    if (left_ == 0 && !next_run()) return ran_out();
+    const size_t taken = std::min(left_, count - done);
+    if (packed_) {
+      packed(done, taken);
+    } else {
+      repeated(done, taken);
+    }
+    position_ += taken;
+    left_ -= taken;
+    done += taken;
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Error RleDecoder::ran_out() {
+  left_ = 0;
+  if (width_ > 32) return fail(Errc::corrupt, "run-length data has a bit width of ", width_, ", over the limit of 32");
+  return fail(Errc::corrupt, "run-length data is damaged or ends too soon");
+}
+
+LAKEKIT_INLINE Status RleDecoder::read(uint32_t* out, size_t count) {
+  const simd::Kernels& kernels = simd::kernels();
+  return for_each_run(
+      count,
+      [&](size_t done, size_t taken) {
+        const uint32_t eight[8] = {value_, value_, value_, value_, value_, value_, value_, value_};
+        const size_t stop = done + taken;
+        // Running over into the next run's slots spares most runs a scalar tail.
+        for (; done < stop && done + 8 <= count; done += 8) std::memcpy(out + done, eight, sizeof eight);
+        for (; done < stop; ++done) out[done] = eight[0];
+      },
+      [&](size_t done, size_t taken) {
+        unpack_range(kernels, {packed_, end_}, width_, position_, taken, out + done);
+      });
+}
+
+LAKEKIT_INLINE Status RleDecoder::read(uint8_t* out, size_t count) {
+  uint32_t values[chunk];
+  for (size_t done = 0; done < count; done += chunk) {
+    const size_t taken = std::min(chunk, count - done);
+    LAKEKIT_CHECK(read(values, taken));
+    for (size_t i = 0; i < taken; ++i) out[done + i] = static_cast<uint8_t>(values[i]);
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start, size_t count) {
+  if (count == 0) return size_t{0};
+  constexpr size_t step = 56;  // what one load yields at any bit offset
+  uint8_t* const first = bits + start / 8;
+  simd::BitAppender out(first, start % 8);
+  const auto repeated = [&](size_t, size_t taken) {
+    const uint64_t word = value_ ? ~uint64_t{0} : 0;
+    for (; taken >= 64; taken -= 64) out.put(word, 64);
+    out.put(word & ((uint64_t{1} << taken) - 1), static_cast<unsigned>(taken));
+  };
+  const auto packed = [&](size_t, size_t taken) {
+    for (size_t bit = position_, stop = position_ + taken; bit < stop; bit += step) {
+      const uint8_t* from = packed_ + bit / 8;
+      const size_t available = static_cast<size_t>(end_ - from);
+      const uint64_t word = available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0);
+      const auto width = static_cast<unsigned>(std::min(step, stop - bit));
+      out.put((word >> (bit % 8)) & ((uint64_t{1} << width) - 1), width);
+    }
+  };
+  LAKEKIT_CHECK(for_each_run(count, repeated, packed));
+  out.finish();
+  return count_bits(first, start % 8 + count) - count_bits(first, start % 8);
+}
+
+LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t entries, size_t element_size, void* out,
+                                                size_t count) {
+  const simd::Kernels& kernels = simd::kernels();
+  alignas(64) uint32_t indices[chunk];
+  for (size_t done = 0; done < count; done += chunk) {
+    const size_t taken = std::min(chunk, count - done);
+    LAKEKIT_CHECK(read(indices, taken));
+    uint8_t* to = static_cast<uint8_t*>(out) + done * element_size;
+    bool in_range = false;
+    if (element_size == 4 || element_size == 8) {
+      in_range = (element_size == 4 ? kernels.gather32 : kernels.gather64)(dictionary, entries, indices, taken, to);
+    } else {
+      in_range = simd::min_max(indices, taken).max < entries;
+      for (size_t i = 0; in_range && element_size != 0 && i < taken; ++i) {
+        std::memcpy(to + i * element_size, simd::element<uint8_t>(dictionary, indices[i] * element_size), element_size);
+      }
+    }
+    if (!in_range) return fail(Errc::corrupt, "an index is outside the dictionary of ", entries, " entries");
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status RleDecoder::skip(size_t count) {
+  const auto nothing = [](size_t, size_t) {};
+  return for_each_run(count, nothing, nothing);
+}
+
+LAKEKIT_INLINE Result<size_t> RleDecoder::skip_counting(size_t count, uint32_t value) {
+  if (skip_if_repeated(count, value)) return count;
+  size_t found = 0;
+  uint32_t values[chunk];
+  for (size_t done = 0; done < count; done += chunk) {
+    const size_t taken = std::min(chunk, count - done);
+    if (width_ == 1 && value <= 1) {
+      LAKEKIT_TRY(const size_t ones, read_bits(reinterpret_cast<uint8_t*>(values), 0, taken));
+      found += value == 1 ? ones : taken - ones;
+    } else {
+      LAKEKIT_CHECK(read(values, taken));
+      found += static_cast<size_t>(std::count(values, values + taken, value));
+    }
+  }
+  return found;
+}
+
+LAKEKIT_INLINE bool RleDecoder::skip_if_repeated(size_t count, uint32_t value) {
+  if (left_ == 0) {
+    RleDecoder ahead = *this;
+    if (!ahead.next_run()) return false;
+    *this = ahead;
+  }
+  if (packed_ || value_ != value || left_ < count) return false;
+  left_ -= count;
+  return true;
+}
+
+namespace rle {
+
+inline uint8_t* write_run(uint8_t* out, uint32_t value, size_t count, unsigned width) {
+  out = write_varint(out, uint64_t{count} * 2);
+  for (unsigned bit = 0; bit < width; bit += 8) *out++ = static_cast<uint8_t>(value >> bit);
+  return out;
+}
+
+inline void pack(const uint32_t* values, size_t count, unsigned width, uint8_t* out) {
+  simd::kernels().pack32(values, width, count, out);
+}
+
+inline void pack(const uint8_t* values, size_t count, unsigned width, uint8_t* out) {
+  simd::BitAppender bits(out);
+  for (size_t i = 0; i < count; ++i) bits.put(values[i], width);
+  bits.finish();
+}
+
+template <class T>
+uint8_t* write_packed(uint8_t* out, const T* values, size_t count, unsigned width) {
+  if (count == 0) return out;
+  const size_t groups = (count + 7) / 8;
+  out = write_varint(out, uint64_t{groups} * 2 + 1);
+  std::memset(out + (groups - 1) * width, 0, width);
+  pack(values, count, width, out);
+  return out + groups * width;
+}
+
+/// Makes room for `most` more bytes, and returns the first of them.
+inline Result<uint8_t*> extend(Buffer& out, uint64_t most) {
+  const size_t size = out.size();
+  LAKEKIT_CHECK(out.resize(size + most));
+  return out.data() + size;
+}
+
+inline Status finish(Buffer& out, const uint8_t* end) {
+  out.truncate(static_cast<size_t>(end - out.data()));
+  return {};
+}
+
+template <class T>
+bool starts_with_eight_equal(const T* values) {
+  T difference = 0;
+  for (size_t i = 0; i < 8; ++i) difference |= values[i] ^ values[0];
+  return difference == 0;
+}
+
+template <class T>
+Status encode(const T* values, size_t count, unsigned width, Buffer& out) {
+  if (width == 0) return rle_encode_run(0, count, 0, out);
+  // A shorter run saves next to nothing, and each change of run costs the reader a mispredicted branch.
+  const size_t shortest_run = std::max(8u, 64 / width);
+  LAKEKIT_TRY(uint8_t * at, extend(out, (uint64_t{count} / 8 + 1) * (width + 1) + 64));
+  size_t written = 0;
+  for (size_t next = 0; next + 8 <= count;) {
+    if (!starts_with_eight_equal(values + next)) {
+      next += 8;
+      continue;
+    }
+    size_t stop = next + 8;
+    while (stop < count && values[stop] == values[next]) ++stop;
+    if (stop - next < shortest_run) {
+      next += (stop - next) / 8 * 8;
+      continue;
+    }
+    at = write_packed(at, values + written, next - written, width);
+    at = write_run(at, values[next], stop - next, width);
+    written = next = stop;
+  }
+  // Padding would end the stream, and another call may follow this one.
+  const size_t packed_end = count % 8 == 0 ? count - (count - written) % 8 : count;
+  at = write_packed(at, values + written, packed_end - written, width);
+  for (size_t i = packed_end; i < count; ++i) at = write_run(at, values[i], 1, width);
+  return finish(out, at);
+}
+
+}  // namespace rle
+
+LAKEKIT_INLINE Status rle_encode(std::span<const uint32_t> values, unsigned width, Buffer& out) {
+  return rle::encode(values.data(), values.size(), width, out);
+}
+
+LAKEKIT_INLINE Status rle_encode(std::span<const uint8_t> values, unsigned width, Buffer& out) {
+  return rle::encode(values.data(), values.size(), width, out);
+}
+
+LAKEKIT_INLINE Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out) {
+  constexpr size_t shortest_run = 8;  // bytes
+  const size_t whole = count / 8;
+  LAKEKIT_TRY(uint8_t * at, rle::extend(out, uint64_t{whole} + whole / 8 + 32));
+  size_t written = 0;
+  const auto copy_up_to = [&](size_t stop) {
+    if (stop == written) return;
+    at = write_varint(at, uint64_t{stop - written} * 2 + 1);
+    at = std::copy(bits + written, bits + stop, at);
+  };
+  for (size_t next = 0; next + shortest_run <= whole;) {
+    const auto word = load<uint64_t>(bits + next);
+    if (word != 0 && word != ~uint64_t{0}) {
+      ++next;
+      continue;
+    }
+    size_t stop = next + shortest_run;
+    while (stop < whole && bits[stop] == bits[next]) ++stop;
+    copy_up_to(next);
+    at = rle::write_run(at, bits[next] & 1, (stop - next) * 8, 1);
+    written = next = stop;
+  }
+  copy_up_to(bytes_for_bits(count));
+  if (count % 8 != 0) at[-1] &= static_cast<uint8_t>(simd::low_bits(count % 8));
+  return rle::finish(out, at);
+}
+
+LAKEKIT_INLINE Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out) {
+  if (count == 0) return {};
+  uint8_t bytes[max_varint_size + 4];
+  return out.append({bytes, rle::write_run(bytes, value, count, width)});
+}
+
+}  // namespace lakekit::detail

@@ -1,0 +1,287 @@
+// The kernels in plain C++. The others are tested against these, and hand them their last few values.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/core/bits.hpp"
+
+namespace lakekit::detail::simd {
+
+/// The lowest `width` bits, 0 to 64.
+constexpr uint64_t low_bits(unsigned width) {
+  return width >= 64 ? ~uint64_t{0} : (uint64_t{1} << width) - 1;
+}
+
+/// Appends bits, lowest first, and writes no byte past the last bit.
+class BitAppender {
+ public:
+  explicit BitAppender(uint8_t* out, unsigned kept_bits = 0)
+      : out_(out), word_(kept_bits ? *out & low_bits(kept_bits) : 0), used_(kept_bits) {}
+
+  /// `value` must fit `width` bits, at most 64.
+  [[gnu::always_inline]] void put(uint64_t value, unsigned width) {
+    word_ |= value << used_;
+    if (used_ + width >= 64) {
+      store(out_, word_);
+      out_ += 8;
+      word_ = value >> 1 >> (63 - used_);
+    }
+    used_ = (used_ + width) % 64;
+  }
+
+  void finish() {
+    for (unsigned bit = 0; bit < used_; bit += 8) *out_++ = static_cast<uint8_t>(word_ >> bit);
+  }
+
+ private:
+  uint8_t* out_;
+  uint64_t word_;
+  unsigned used_;
+};
+
+/// How many groups of `step` bytes, at most `wanted`, start at least `reach` bytes before the end of `size` bytes.
+inline size_t groups_within(size_t size, size_t step, size_t reach, size_t wanted) {
+  if (wanted * step + reach <= size) return wanted;
+  return size < reach ? 0 : std::min(wanted, (size - reach) / step + 1);
+}
+
+template <class T>
+constexpr MinMax<T> no_bounds() {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::has_infinity) return {Limits::infinity(), -Limits::infinity()};
+  return {Limits::max(), Limits::lowest()};
+}
+
+/// Widens `bounds` by the lanes of two vectors.
+template <class T, size_t lanes>
+MinMax<T> with_lanes(MinMax<T> bounds, const T (&least)[lanes], const T (&greatest)[lanes]) {
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    bounds.min = std::min(bounds.min, least[lane]);
+    bounds.max = std::max(bounds.max, greatest[lane]);
+  }
+  return bounds;
+}
+
+template <class Word>
+const uint8_t* element(const void* values, size_t index) {
+  return static_cast<const uint8_t*>(values) + index * sizeof(Word);
+}
+
+template <class Word>
+uint8_t* element(void* values, size_t index) {
+  return static_cast<uint8_t*>(values) + index * sizeof(Word);
+}
+
+namespace portable {
+
+/// Reads 9 bytes from the value's first.
+template <class Word>
+[[gnu::always_inline]] inline Word extract(const uint8_t* in, size_t bit, uint64_t mask) {
+  uint64_t word = load<uint64_t>(in + bit / 8) >> (bit % 8);
+  if constexpr (sizeof(Word) == 8) word |= uint64_t{in[bit / 8 + 8]} << 1 << (63 - bit % 8);
+  return static_cast<Word>(word & mask);
+}
+
+template <class Word>
+[[gnu::noinline]] void unpack(Bytes in, unsigned width, size_t count, Word* out) {
+  if (width == 0) return void(std::fill_n(out, count, Word{0}));
+  const uint64_t mask = low_bits(width);
+  const uint8_t* at = in.data();
+  const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
+  for (size_t group = 0; group < groups; ++group, at += width, out += 8) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) out[i] = extract<Word>(at, i * width, mask);
+  }
+  count -= groups * 8;
+  if (count == 0) return;
+  uint8_t last[sizeof(Word) * 8 + 18] = {};
+  std::memcpy(last, at, bytes_for_bits(count * width));
+  for (size_t i = 0; i < count; ++i) out[i] = extract<Word>(last, i * width, mask);
+}
+
+template <class Word>
+[[gnu::noinline]] void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
+  BitAppender bits(out);
+  size_t i = 0;
+  if (width <= 32) {
+    for (; i + 2 <= count; i += 2) bits.put(in[i] | uint64_t{in[i + 1]} << width, 2 * width);
+  }
+  for (; i < count; ++i) bits.put(in[i], width);
+  bits.finish();
+}
+
+template <class Word>
+[[gnu::noinline]] bool gather(const void* table, size_t table_size, const uint32_t* indices, size_t count, void* out) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; ++i) {
+    if (indices[i] >= table_size) return false;
+    store(element<Word>(out, i), load<Word>(element<Word>(table, indices[i])));
+  }
+  return true;
+}
+
+/// Fills slots `first` to `count`, last first, and returns how many elements are still to be placed.
+template <class Word>
+[[gnu::noinline]] size_t expand_from(size_t first, void* values, size_t present, const uint8_t* bits, size_t count) {
+  for (size_t i = count; i > first; --i) {
+    const Word keep = get_bit(bits, i - 1);
+    present -= static_cast<size_t>(keep);
+    store<Word>(element<Word>(values, i - 1), load<Word>(element<Word>(values, present)) & (0 - keep));
+  }
+  return present;
+}
+
+template <class Word>
+void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
+  expand_from<Word>(0, values, present, bits, count);
+}
+
+template <class Word>
+[[gnu::noinline]] size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
+  size_t kept = 0;
+  for_each_set_bit(bits, count, [&](size_t i) { store(element<Word>(out, kept++), load<Word>(element<Word>(in, i))); });
+  return kept;
+}
+
+template <class Word>
+Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
+  for (size_t i = 0; i < count; ++i) values[i] = previous += values[i] + step;
+  return previous;
+}
+
+template <class T>
+[[gnu::noinline]] MinMax<T> min_max_integers(const T* values, size_t count, T flip) {
+  MinMax<T> bounds = no_bounds<T>();
+  for (size_t i = 0; i < count; ++i) {
+    const T value = load<T>(values + i) ^ flip;
+    bounds.min = std::min(bounds.min, value);
+    bounds.max = std::max(bounds.max, value);
+  }
+  return bounds;
+}
+
+template <class T>
+[[gnu::noinline]] MinMax<T> min_max_floats(const T* values, size_t count) {
+  MinMax<T> bounds = no_bounds<T>();
+  for (size_t i = 0; i < count; ++i) {
+    const T value = load<T>(values + i);
+    bounds.min = value < bounds.min ? value : bounds.min;
+    bounds.max = value > bounds.max ? value : bounds.max;
+    bounds.has_nan |= __builtin_isnan(value);
+  }
+  return bounds;
+}
+
+template <class T, class Test>
+void fill_bitmap(const T* values, size_t count, uint8_t* bits, Test test) {
+  for (size_t first = 0; first < count; first += 8) {
+    unsigned byte = 0;
+    for (size_t i = std::min(count, first + 8); i > first; --i) byte = byte * 2 + test(load<T>(values + i - 1));
+    bits[first / 8] = static_cast<uint8_t>(byte);
+  }
+}
+
+template <class Word>
+[[gnu::noinline]] void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
+  fill_bitmap(values, count, bits, [=](Word value) { return value - low <= span; });
+}
+
+template <class T>
+[[gnu::noinline]] void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
+  fill_bitmap(values, count, bits, [=](T value) { return ((low <= value) & (value <= high)) != invert; });
+}
+
+[[gnu::noinline]] inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
+                                           uint8_t* out) {
+  for (size_t byte = 0; byte < width; ++byte) {
+    for (size_t i = 0; i < count; ++i) out[i * width + byte] = streams[byte * stride + i];
+  }
+}
+
+[[gnu::noinline]] inline void split_streams(const uint8_t* in, size_t stride, size_t width, size_t count,
+                                            uint8_t* streams) {
+  for (size_t byte = 0; byte < width; ++byte) {
+    for (size_t i = 0; i < count; ++i) streams[byte * stride + i] = in[i * width + byte];
+  }
+}
+
+/// `after[k][b]` is the remainder of byte `b` followed by `k` zero bytes.
+struct CrcTables {
+  uint32_t after[8][256] = {};
+  constexpr CrcTables() {
+    for (uint32_t byte = 0; byte < 256; ++byte) {
+      uint32_t crc = byte;
+      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+      after[0][byte] = crc;
+    }
+    for (size_t zeros = 1; zeros < 8; ++zeros) {
+      for (size_t byte = 0; byte < 256; ++byte) {
+        const uint32_t before = after[zeros - 1][byte];
+        after[zeros][byte] = (before >> 8) ^ after[0][before & 0xff];
+      }
+    }
+  }
+};
+inline constexpr CrcTables crc_tables;
+
+[[gnu::noinline]] inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
+  crc = ~crc;
+  for (; size >= 8; size -= 8, data += 8) {
+    const uint64_t word = load<uint64_t>(data) ^ crc;
+    crc = 0;
+#pragma GCC unroll 8
+    for (size_t byte = 0; byte < 8; ++byte) crc ^= crc_tables.after[byte][(word >> (56 - 8 * byte)) & 0xff];
+  }
+  for (size_t i = 0; i < size; ++i) crc = (crc >> 8) ^ crc_tables.after[0][(crc ^ data[i]) & 0xff];
+  return ~crc;
+}
+
+[[gnu::noinline]] inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
+  fill_bitmap(text, size, bits, [=](uint8_t byte) {
+    const uint8_t* any = wanted.any_of;
+    return unsigned{byte == any[0]} | (byte == any[1]) | (byte == any[2]) | (byte == any[3]) | (byte < wanted.below);
+  });
+}
+
+[[gnu::noinline]] inline size_t ascii_prefix(const uint8_t* text, size_t size) {
+  size_t i = 0;
+  while (i + 8 <= size && (load<uint64_t>(text + i) & 0x8080808080808080) == 0) i += 8;
+  while (i < size && text[i] < 0x80) ++i;
+  return i;
+}
+
+inline constexpr Kernels table = {
+    .name = "portable",
+    .unpack32 = unpack<uint32_t>,
+    .unpack64 = unpack<uint64_t>,
+    .pack32 = pack<uint32_t>,
+    .pack64 = pack<uint64_t>,
+    .gather32 = gather<uint32_t>,
+    .gather64 = gather<uint64_t>,
+    .expand32 = expand<uint32_t>,
+    .expand64 = expand<uint64_t>,
+    .compress32 = compress<uint32_t>,
+    .compress64 = compress<uint64_t>,
+    .prefix_sum32 = prefix_sum<uint32_t>,
+    .prefix_sum64 = prefix_sum<uint64_t>,
+    .min_max32 = min_max_integers<int32_t>,
+    .min_max64 = min_max_integers<int64_t>,
+    .min_max_float = min_max_floats<float>,
+    .min_max_double = min_max_floats<double>,
+    .in_range32 = in_range<uint32_t>,
+    .in_range64 = in_range<uint64_t>,
+    .in_range_float = in_range_floats<float>,
+    .in_range_double = in_range_floats<double>,
+    .join_streams = join_streams,
+    .split_streams = split_streams,
+    .crc32 = crc32,
+    .classify = classify,
+    .ascii_prefix = ascii_prefix,
+};
+
+}  // namespace portable
+}  // namespace lakekit::detail::simd
