@@ -15,6 +15,8 @@ std::string_view file_name(std::string_view path);
 
 /// `s3` for `s3://bucket/key` and `file` for `file:/a`; "" for a plain path.
 std::string_view url_scheme(std::string_view url);
+/// True for `s3`, and for `s3a` and `s3n`, as Hadoop spells it.
+bool is_s3_scheme(std::string_view scheme);
 /// A plain path, or an `s3://` one, without `.`, `..`, doubled slashes or a trailing slash.
 std::string normalize_path(std::string_view path);
 

@@ -1,4 +1,4 @@
 // The public headers of storage/s3/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/storage/s3/s3_storage.hpp"

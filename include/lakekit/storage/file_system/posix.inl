@@ -1,0 +1,221 @@
+// The real system calls.
+#pragma once
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/uuid.hpp"
+#include "lakekit/storage/file_system/posix.hpp"
+#include "lakekit/storage/path.hpp"
+
+namespace lakekit {
+namespace detail::posix {
+
+inline Errno errno_of(int result) {
+  return result < 0 ? errno : 0;
+}
+
+inline void describe(const FileStatus& status, FileInfo& out) {
+#ifdef __APPLE__
+  const timespec& time = status.st_mtimespec;
+#else
+  const timespec& time = status.st_mtim;
+#endif
+  out.is_folder = S_ISDIR(status.st_mode);
+  out.size = out.is_folder ? 0 : static_cast<uint64_t>(status.st_size);
+  out.modified = Timestamp(Duration(int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000));
+}
+
+LAKEKIT_INLINE int open_descriptor(const std::string& path, int flags, unsigned permissions) {
+  return retry([&] { return LAKEKIT_DETAIL_LARGE(open)(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, permissions); });
+}
+
+class Descriptor final : public FileHandle {
+ public:
+  Descriptor(int descriptor, OpenMode mode) : descriptor_(descriptor), mode_(mode) {}
+  ~Descriptor() override { Descriptor::close(); }
+
+  Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) override {
+    for (count = 0; count < out.size();) {
+      const ssize_t got = retry([&] {
+        return LAKEKIT_DETAIL_LARGE(pread)(descriptor_, out.data() + count, out.size() - count,
+                                           static_cast<int64_t>(offset + count));
+      });
+      if (got <= 0) return got < 0 ? errno : 0;
+      count += static_cast<size_t>(got);
+    }
+    return 0;
+  }
+
+  Errno append(Bytes bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t put = retry([&] { return ::write(descriptor_, bytes.data(), bytes.size()); });
+      if (put <= 0) return put < 0 ? errno : EIO;
+      bytes = bytes.subspan(static_cast<size_t>(put));
+    }
+    return 0;
+  }
+
+  Errno sync() override {
+#ifdef __APPLE__
+    // A plain fsync there leaves the bytes in the drive's cache.
+    if (::fcntl(descriptor_, F_FULLFSYNC) == 0) return 0;
+#else
+    if (mode_ != OpenMode::folder) return errno_of(retry([&] { return ::fdatasync(descriptor_); }));
+#endif
+    return errno_of(retry([&] { return ::fsync(descriptor_); }));
+  }
+
+  Errno lock() override {
+    return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX); }));
+  }
+
+  Errno close() override {
+    if (descriptor_ < 0) return 0;
+    const Errno code = errno_of(::close(std::exchange(descriptor_, -1)));
+    return code == EINTR ? 0 : code;
+  }
+
+ private:
+  int descriptor_;
+  [[maybe_unused]] OpenMode mode_;
+};
+
+inline int open_nameless(const std::string& folder) {
+#ifdef O_TMPFILE
+  if (const int descriptor = open_descriptor(folder, O_TMPFILE | O_RDWR, 0600); descriptor >= 0) return descriptor;
+#endif
+  const std::string path = join_path(folder, concat(".spill.", Uuid::random().to_string(), ".tmp"));
+  const int descriptor = open_descriptor(path, O_RDWR | O_CREAT | O_EXCL, 0600);
+  if (descriptor >= 0) ::unlink(path.c_str());
+  return descriptor;
+}
+
+inline int open_for(const std::string& path, OpenMode mode) {
+  if (mode == OpenMode::nameless) return open_nameless(path);
+  if (mode == OpenMode::create) return open_descriptor(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  return open_descriptor(path, O_RDONLY | (mode == OpenMode::folder ? O_DIRECTORY : O_NONBLOCK), 0);
+}
+
+inline int rename_no_replace([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
+#if defined(__APPLE__)
+  return ::renamex_np(from, to, RENAME_EXCL);
+#elif defined(SYS_renameat2)
+  constexpr unsigned no_replace = 1;  // RENAME_NOREPLACE; musl and older glibc have neither it nor the wrapper
+  return static_cast<int>(::syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, no_replace));
+#else
+  errno = ENOSYS;
+  return -1;
+#endif
+}
+
+/// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
+inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
+  out.is_folder = type == DT_DIR;
+  if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
+  FileStatus status;
+  if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) < 0) return errno;
+  if (S_ISLNK(status.st_mode)) {
+    if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, 0) < 0) return ENOENT;
+    if (options.recursive && S_ISDIR(status.st_mode)) return ENOENT;
+  }
+  describe(status, out);
+  return 0;
+}
+
+inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<FileInfo>& out) {
+  while (true) {
+    errno = 0;
+    const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
+    if (!entry) return errno;
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == ".." || name <= options.after) continue;
+    FileInfo info{.name = std::string(name)};
+    const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
+    if (code == 0) out.push_back(std::move(info));
+    if (code != 0 && code != ENOENT) return code;
+  }
+}
+
+class PosixFileSystem final : public FileSystem {
+ public:
+  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
+    if (path.find('\0') != std::string::npos) return EINVAL;
+    const int descriptor = open_for(path, mode);
+    if (descriptor < 0) return errno;
+    out = std::make_unique<Descriptor>(descriptor, mode);
+    if (mode != OpenMode::read) return 0;
+    FileStatus status;
+    if (LAKEKIT_DETAIL_LARGE(fstat)(descriptor, &status) < 0) return errno;
+    if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+    out->size_when_opened = static_cast<uint64_t>(status.st_size);
+    return 0;
+  }
+
+  Errno make_folder(const std::string& path) override { return errno_of(::mkdir(path.c_str(), 0777)); }
+
+  Errno move(const std::string& from, const std::string& to, MoveMode mode) override {
+    if (mode == MoveMode::no_replace) return errno_of(rename_no_replace(from.c_str(), to.c_str()));
+    if (mode == MoveMode::replace) return errno_of(::rename(from.c_str(), to.c_str()));
+    const Errno code = errno_of(::link(from.c_str(), to.c_str()));
+    // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
+    FileStatus status;
+    const bool linked = code != 0 && LAKEKIT_DETAIL_LARGE(stat)(from.c_str(), &status) == 0 && status.st_nlink == 2;
+    return linked ? 0 : code;
+  }
+
+  Errno remove(const std::string& path) override {
+    if (path.find('\0') != std::string::npos) return EINVAL;
+    return errno_of(std::remove(path.c_str()));
+  }
+
+  Errno stat(const std::string& path, FileInfo& out) override {
+    FileStatus status;
+    if (LAKEKIT_DETAIL_LARGE(stat)(path.c_str(), &status) < 0) return errno;
+    describe(status, out);
+    return 0;
+  }
+
+  Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override {
+    DIR* stream = ::opendir(folder.c_str());
+    if (!stream) return errno;
+    const Errno code = read_entries(stream, options, out);
+    ::closedir(stream);
+    return code;
+  }
+
+  Errno free_space(const std::string& folder, uint64_t& out) override {
+    struct LAKEKIT_DETAIL_LARGE(statvfs) disk;
+    if (LAKEKIT_DETAIL_LARGE(statvfs)(folder.c_str(), &disk) < 0) return errno;
+    // FUSE file systems that keep no count report zeros.
+    out = disk.f_blocks == 0 ? UINT64_MAX : uint64_t{disk.f_bavail} * disk.f_frsize;
+    return 0;
+  }
+
+  Errno real_path(const std::string& path, std::string& out) override {
+    char* real = ::realpath(path.c_str(), nullptr);
+    if (!real) return errno;
+    out = real;
+    std::free(real);
+    return 0;
+  }
+};
+
+}  // namespace detail::posix
+
+LAKEKIT_INLINE std::shared_ptr<Storage> local_storage() {
+  return detail::storage_on(std::make_shared<detail::posix::PosixFileSystem>());
+}
+
+}  // namespace lakekit
