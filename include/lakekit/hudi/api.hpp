@@ -1,4 +1,4 @@
 // The public headers of hudi/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/hudi/snapshot.hpp"

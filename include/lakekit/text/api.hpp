@@ -1,4 +1,6 @@
 // The public headers of text/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/text/changelog.hpp"
+#include "lakekit/text/input.hpp"
+#include "lakekit/text/output.hpp"
