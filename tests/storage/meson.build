@@ -1,4 +1,7 @@
 unit_tests += {
   'storage': files(
+    'fault_test.cpp',
+    'local_test.cpp',
+    'path_test.cpp',
   ),
 }

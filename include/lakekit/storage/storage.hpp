@@ -80,6 +80,8 @@ class WritableFile {
   virtual Status append(Bytes bytes) = 0;
   /// Finishes the file. After `Errc::outcome_unknown` it may be in place; after any other error it is not.
   virtual Status close() = 0;
+  /// Asks a remote store to send no faster than this. False if it does not, and the caller must pace its appends.
+  virtual bool limit_rate(uint64_t /*bytes_per_second*/) { return false; }
 };
 
 /// Nameless scratch space, gone once it is destroyed or the process ends. Reads may run in parallel with each other.
