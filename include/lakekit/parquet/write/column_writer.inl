@@ -1,0 +1,228 @@
+// Cutting one leaf into compressed pages and column chunks.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/codec/hash.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/parquet/write/column_writer.hpp"
+
+namespace lakekit::detail::pq_write {
+
+inline std::unique_ptr<ValueEncoder> make_encoder(const Leaf& leaf, const Settings& settings) {
+  switch (leaf.physical) {
+    case pq::Physical::boolean:
+      return make_boolean_encoder(leaf, settings);
+    case pq::Physical::int96:
+    case pq::Physical::byte_array:
+    case pq::Physical::fixed:
+      return make_bytes_encoder(leaf, settings);
+    default:
+      return make_number_encoder(leaf, settings);
+  }
+}
+
+/// Appends a zstd frame of raw blocks, which needs no compressor.
+inline Status store_as_zstd(Bytes input, Buffer& out) {
+  constexpr size_t max_block = 128 << 10;
+  const bool tiny = input.size() < 256;
+  uint8_t header[9] = {0x28, 0xb5, 0x2f, 0xfd, static_cast<uint8_t>(tiny ? 0x20 : 0xa0)};  // one segment, and its size
+  store(header + 5, static_cast<uint32_t>(input.size()));
+  LAKEKIT_CHECK(out.append({header, tiny ? size_t{6} : sizeof header}));
+  do {
+    const size_t size = std::min(input.size(), max_block);
+    store(header, static_cast<uint32_t>(size << 3 | (size == input.size())));
+    LAKEKIT_CHECK(out.append({header, 3}));
+    LAKEKIT_CHECK(out.append(input.first(size)));
+    input = input.subspan(size);
+  } while (!input.empty());
+  return {};
+}
+
+inline void count_page(pq::ColumnChunk& chunk, const pq::PageHeader& header) {
+  chunk.encodings |= pq::bit_of(header.encoding);
+  for (pq::EncodingCount& count : chunk.encoding_counts) {
+    if (count.type == header.type && count.encoding == header.encoding) {
+      ++count.pages;
+      return;
+    }
+  }
+  chunk.encoding_counts.push_back({header.type, header.encoding, 1});
+}
+
+inline pq::BoundaryOrder boundary_order(const pq::ColumnIndex& index, Order order) {
+  bool ascending = true;
+  bool descending = true;
+  std::optional<size_t> previous;
+  for (size_t page = 0; page < index.null_pages.size(); ++page) {
+    if (index.null_pages[page]) continue;
+    if (previous) {
+      const int mins = compare_plain(order, index.min_values[*previous], index.min_values[page]);
+      const int maxes = compare_plain(order, index.max_values[*previous], index.max_values[page]);
+      ascending = ascending && mins <= 0 && maxes <= 0;
+      descending = descending && mins >= 0 && maxes >= 0;
+    }
+    previous = page;
+  }
+  if (ascending) return pq::BoundaryOrder::ascending;
+  return descending ? pq::BoundaryOrder::descending : pq::BoundaryOrder::unordered;
+}
+
+LAKEKIT_INLINE ColumnWriter::ColumnWriter(const Leaf& leaf, const Settings& settings)
+    : leaf_(leaf), settings_(settings), levels_(leaf), encoder_(make_encoder(leaf, settings)) {}
+
+LAKEKIT_INLINE Status ColumnWriter::add(const Column& top, size_t start, size_t rows, Scratch& scratch) {
+  while (rows > 0) {
+    const bool full = page_rows_ >= settings_.page_rows || levels_.byte_size() >= settings_.page_bytes;
+    if (page_rows_ > 0 && (full || encoder_->page_full())) LAKEKIT_CHECK(finish_page(false, scratch));
+    size_t step = std::min({rows, settings_.page_rows - page_rows_, default_batch_rows});
+    while (step > 1 && leaf_bytes(leaf_, top, start, step) > settings_.page_bytes / 2) step /= 2;
+    LAKEKIT_TRY(const Values values, levels_.add(top, start, step, scratch));
+    if (values.count > 0) LAKEKIT_CHECK(encoder_->add(values, scratch));
+    page_rows_ += step;
+    start += step;
+    rows -= step;
+  }
+  return {};
+}
+
+/// Appends to `scratch.compressed`. After a page that would not shrink, the next few are not even tried.
+inline Status ColumnWriter::compress(Bytes body, Scratch& scratch) {
+  constexpr size_t too_small_to_shrink = 64;
+  constexpr size_t large_enough_to_judge = 2048;
+  Buffer& out = scratch.compressed;
+  if (settings_.compression == Compression::zstd && (body.size() < too_small_to_shrink || pages_to_store_ > 0)) {
+    pages_to_store_ -= pages_to_store_ > 0;
+    return store_as_zstd(body, out);
+  }
+  const size_t start = out.size();
+  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, settings_.level, body, out));
+  const bool futile = out.size() - start > body.size() - body.size() / 64;
+  if (futile && body.size() >= large_enough_to_judge && settings_.level <= 1) pages_to_store_ = 7;
+  return {};
+}
+
+/// The page as it goes into the file. `levels` are left uncompressed.
+inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes levels, Bytes body, Scratch& scratch) {
+  const size_t size = levels.size() + body.size();
+  if (size > INT32_MAX - INT32_MAX / 4) {
+    return fail(Errc::unsupported, "column ", quote(join(leaf_.names, ".")), " has a row too large for a Parquet page");
+  }
+  header.is_compressed = settings_.compression != Compression::none;
+  if (header.is_compressed) {
+    scratch.compressed.truncate(0);
+    LAKEKIT_CHECK(compress(body, scratch));
+    body = scratch.compressed.bytes();
+  }
+  header.uncompressed_size = static_cast<int32_t>(size);
+  header.compressed_size = static_cast<int32_t>(levels.size() + body.size());
+  header.crc = crc32(body, crc32(levels));
+  std::string encoded;
+  pq::encode_page_header(header, encoded);
+
+  Buffer page;
+  LAKEKIT_CHECK(page.reserve(encoded.size() + levels.size() + body.size()));
+  for (const Bytes part : {as_bytes(encoded), levels, body}) LAKEKIT_CHECK(page.append(part));
+  chunk_.metadata.uncompressed_size += static_cast<int64_t>(encoded.size() + size);
+  chunk_.metadata.compressed_size += static_cast<int64_t>(page.size());
+  count_page(chunk_.metadata, header);
+  return page;
+}
+
+inline pq::Statistics ColumnWriter::statistics_of(const Bounds& bounds) const {
+  return to_statistics(bounds, leaf_.order, leaf_.physical, leaf_.type.id() == TypeId::string);
+}
+
+inline void ColumnWriter::index_page(const Bounds& bounds, size_t count) {
+  pq::Statistics statistics = statistics_of(bounds);
+  const bool all_null = bounds.null_count == count;
+  chunk_.indexed = chunk_.indexed && leaf_.order != Order::none && (all_null || statistics.min);
+  pq::ColumnIndex& index = chunk_.index;
+  index.null_pages.push_back(all_null);
+  index.min_values.push_back(std::move(statistics.min).value_or(""));
+  index.max_values.push_back(std::move(statistics.max).value_or(""));
+  index.null_counts.push_back(statistics.null_count);
+  if (leaf_.order == Order::real) index.nan_counts.push_back(statistics.nan_count);
+}
+
+inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
+  pq::PageHeader header;
+  header.type = settings_.data_page_v2 ? pq::PageType::data_v2 : pq::PageType::data;
+  header.num_rows = static_cast<int32_t>(page_rows_);
+  Bounds bounds;
+  bounds.null_count = levels_.nulls();
+  gathered_bytes_ += levels_.byte_size() + encoder_->page_bytes();
+
+  scratch.page.truncate(0);
+  LAKEKIT_CHECK(levels_.finish(header, scratch.page));
+  const size_t uncompressed = settings_.data_page_v2 ? scratch.page.size() : 0;
+  LAKEKIT_TRY(header.encoding, encoder_->finish_page(last, scratch.page, bounds, scratch));
+  const Bytes encoded = scratch.page.bytes();
+  LAKEKIT_TRY(Buffer page, pack_page(header, encoded.first(uncompressed), encoded.subspan(uncompressed), scratch));
+  encoded_bytes_ += encoded.size();
+  stored_bytes_ += page.size();
+
+  if (settings_.page_index) {
+    chunk_.locations.push_back({0, static_cast<int32_t>(page.size()), static_cast<int64_t>(chunk_rows_)});
+    index_page(bounds, static_cast<size_t>(header.num_values));
+  }
+  chunk_.pages.push_back(std::move(page));
+  chunk_.metadata.num_values += header.num_values;
+  chunk_bounds_.merge(bounds, leaf_.order);
+  chunk_rows_ += std::exchange(page_rows_, 0);
+  return {};
+}
+
+LAKEKIT_INLINE Result<Chunk> ColumnWriter::finish_chunk(Scratch& scratch) {
+  LAKEKIT_CHECK(finish_page(true, scratch));
+  pages_to_store_ = 0;
+  if (const DictionaryPage dictionary = encoder_->dictionary(); dictionary.entries > 0) {
+    pq::PageHeader header;
+    header.type = pq::PageType::dictionary;
+    header.num_values = static_cast<int32_t>(dictionary.entries);
+    LAKEKIT_TRY(chunk_.dictionary_page, pack_page(header, {}, dictionary.plain, scratch));
+    pages_to_store_ = 0;
+  }
+  LAKEKIT_TRY(chunk_.bloom_filter, encoder_->finish_bloom_filter());
+  encoder_->start_chunk();
+
+  pq::ColumnChunk& metadata = chunk_.metadata;
+  metadata.physical = leaf_.physical;
+  metadata.codec = static_cast<pq::Codec>(settings_.compression);
+  metadata.encodings |= pq::bit_of(pq::Encoding::rle);
+  if (settings_.statistics) metadata.statistics = statistics_of(chunk_bounds_);
+  chunk_.indexed = chunk_.indexed && settings_.page_index && settings_.statistics;
+  if (chunk_.indexed) chunk_.index.boundary_order = boundary_order(chunk_.index, leaf_.order);
+  file_bounds_.merge(std::exchange(chunk_bounds_, {}), leaf_.order);
+  chunk_rows_ = 0;
+  return std::exchange(chunk_, {});
+}
+
+LAKEKIT_INLINE size_t ColumnWriter::held_bytes() const {
+  // An entry of a dictionary also takes room in its hash table.
+  const DictionaryPage dictionary = encoder_->dictionary();
+  return static_cast<size_t>(chunk_.metadata.compressed_size) + levels_.byte_size() + encoder_->page_bytes() +
+         dictionary.plain.size() + dictionary.entries * 32 + encoder_->bloom_bytes();
+}
+
+LAKEKIT_INLINE uint64_t ColumnWriter::size_estimate() const {
+  const double ratio = gathered_bytes_ == 0 ? 0.4 : double(stored_bytes_) / double(gathered_bytes_);
+  const auto open_page = static_cast<double>(levels_.byte_size() + encoder_->page_bytes());
+  return static_cast<uint64_t>(chunk_.metadata.compressed_size) + static_cast<uint64_t>(open_page * ratio) +
+         encoder_->dictionary().plain.size() / 2 + encoder_->bloom_bytes() / 4;
+}
+
+LAKEKIT_INLINE ParquetColumnSummary ColumnWriter::summary() const {
+  const auto value = [&](const std::string& bound) {
+    return file_bounds_.known ? bound_value(leaf_, bound) : Value::null(leaf_.type);
+  };
+  return {leaf_.names,
+          leaf_.max_repetition > 0,
+          value(file_bounds_.min),
+          value(file_bounds_.max),
+          file_bounds_.null_count,
+          file_bounds_.nan_count};
+}
+
+}  // namespace lakekit::detail::pq_write

@@ -1,0 +1,151 @@
+// Hash tables that number distinct values in the order they first come, and keep them in PLAIN form.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <span>
+#include <string_view>
+
+#include "lakekit/core/bits.hpp"
+#include "lakekit/parquet/write/values.hpp"
+
+namespace lakekit::detail::pq_write {
+
+/// Fibonacci hashing, which spreads a dense range of numbers with almost no collisions.
+inline constexpr uint64_t golden_multiplier = 0x9e3779b97f4a7c15;
+
+/// True if the first `values` of a chunk repeat so seldom that they must come from more than a dictionary should hold.
+/// Draws from `n` equally likely values repeat about `values * values / (2 * n)` times.
+constexpr bool too_varied(size_t distinct, size_t values) {
+  constexpr uint64_t most_useful_entries = 50'000;
+  const uint64_t repeats = values - distinct;
+  return values >= min_trial_values && repeats < values / 4 &&
+         repeats * 2 * most_useful_entries < uint64_t{values} * values;
+}
+
+/// Open addressing, kept sparse because a second probe is a mispredicted branch.
+class Slots {
+ public:
+  static constexpr uint32_t empty = UINT32_MAX;
+
+  /// Empties the table, with room for more than `entries`.
+  Status reset(size_t entries);
+  /// The entries it takes before it should be reset.
+  size_t room() const { return room_; }
+  uint32_t* data() { return table_.as<uint32_t>(); }
+  size_t mask() const { return table_.size() / sizeof(uint32_t) - 1; }
+  /// A hash shifted right by this is its first slot.
+  unsigned shift() const { return shift_; }
+  void insert(uint64_t hash, uint32_t index);
+  void clear() { room_ = 0; }
+
+ private:
+  Buffer table_;
+  size_t room_ = 0;
+  unsigned shift_ = 0;
+};
+
+/// For 32- or 64-bit patterns.
+template <class Word>
+class NumberDictionary {
+ public:
+  size_t size() const { return keys_.size() / sizeof(Word); }
+  Bytes plain() const { return keys_.bytes(); }
+  /// Drops later entries. Only an emptied dictionary takes more.
+  void truncate(size_t entries) {
+    keys_.truncate(entries * sizeof(Word));
+    slots_.clear();
+  }
+
+  /// Writes the index of each value. False, part of the way, if that takes more than `max_entries`.
+  Result<bool> look_up(std::span<const Word> values, size_t max_entries, uint32_t* out) {
+    for (size_t done = 0; done < values.size();) {
+      if (size() >= slots_.room()) LAKEKIT_CHECK(grow());
+      const size_t entries = size();
+      LAKEKIT_CHECK(keys_.resize(slots_.room() * sizeof(Word)));
+      done += fill(values.subspan(done), entries, out + done);
+      if (size() > max_entries) return false;
+    }
+    return true;
+  }
+
+ private:
+  static uint64_t hash(Word value) {
+    // The bits that tell doubles apart may all be high ones.
+    if constexpr (sizeof(Word) == 8) value ^= value >> 32;
+    return value * golden_multiplier;
+  }
+
+  Status grow() {
+    LAKEKIT_CHECK(slots_.reset(size()));
+    for (uint32_t index = 0; index < size(); ++index) slots_.insert(hash(keys_.as<Word>()[index]), index);
+    return {};
+  }
+
+  /// Goes on until the table is full, and returns the values done.
+  size_t fill(std::span<const Word> values, size_t entries, uint32_t* out) {
+    uint32_t* const slots = slots_.data();
+    Word* const keys = keys_.as<Word>();
+    const size_t mask = slots_.mask();
+    const unsigned shift = slots_.shift();
+    size_t end = values.size();
+    for (size_t i = 0; i < end; ++i) {
+      const Word value = values[i];
+      auto slot = static_cast<size_t>(hash(value) >> shift);
+      uint32_t index = slots[slot];
+      while (__builtin_expect(index == Slots::empty || keys[index] != value, 0)) {
+        if (index == Slots::empty) {
+          index = slots[slot] = static_cast<uint32_t>(entries++);
+          keys[index] = value;
+          if (entries == slots_.room()) end = i + 1;
+          break;
+        }
+        slot = (slot + 1) & mask;
+        index = slots[slot];
+      }
+      out[i] = index;
+    }
+    keys_.truncate(entries * sizeof(Word));
+    return end;
+  }
+
+  Buffer keys_;
+  Slots slots_;
+};
+
+/// For byte arrays.
+class BytesDictionary {
+ public:
+  explicit BytesDictionary(bool with_lengths) : with_lengths_(with_lengths) {}
+
+  size_t size() const { return entries_.size() / sizeof(Entry); }
+  Bytes plain() const { return plain_.bytes(); }
+  /// The value at `index`. Eight bytes from its start may be read.
+  std::string_view operator[](size_t index) const {
+    const Entry& entry = entries_.as<Entry>()[index];
+    return {plain_.as<char>() + entry.offset, entry.size};
+  }
+  void clear();
+
+  /// Writes the index of each value.
+  Status look_up(std::span<const std::string_view> values, uint32_t* out);
+
+ private:
+  /// Up to 16 bytes are told apart by `head`, `tail` and `size` alone.
+  struct Entry {
+    uint64_t head = 0;
+    uint64_t tail = 0;
+    uint32_t size = 0;
+    uint32_t offset = 0;
+  };
+  static Entry entry_for(std::string_view value);
+  static uint64_t hash(const Entry& entry);
+  Result<uint32_t> insert(std::string_view value, Entry entry);
+
+  bool with_lengths_;
+  Buffer plain_;
+  Buffer entries_;
+  Slots slots_;
+};
+
+}  // namespace lakekit::detail::pq_write

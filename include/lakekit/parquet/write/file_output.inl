@@ -1,0 +1,79 @@
+// Laying column chunks, indexes and the footer out in a file.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/parquet/bloom.hpp"
+#include "lakekit/parquet/write/file_output.hpp"
+
+namespace lakekit::detail::pq_write {
+
+LAKEKIT_INLINE FileOutput::FileOutput(ParquetWriter::Sink sink, std::vector<pq::SchemaElement> schema,
+                                      const Properties& key_values)
+    : sink_(std::move(sink)) {
+  metadata_.schema = std::move(schema);
+  metadata_.key_values.assign(key_values.begin(), key_values.end());
+  metadata_.created_by = "lakekit version " LAKEKIT_VERSION;
+}
+
+inline Status FileOutput::write(Bytes bytes) {
+  size_ += bytes.size();
+  return bytes.empty() ? Status() : sink_(bytes);
+}
+
+inline Status FileOutput::write_pages(Chunk& chunk) {
+  if (!chunk.dictionary_page.empty()) chunk.metadata.dictionary_page_offset = static_cast<int64_t>(size_);
+  LAKEKIT_CHECK(write(chunk.dictionary_page.bytes()));
+  chunk.metadata.data_page_offset = static_cast<int64_t>(size_);
+  for (size_t page = 0; page < chunk.pages.size(); ++page) {
+    if (!chunk.locations.empty()) chunk.locations[page].offset = static_cast<int64_t>(size_);
+    LAKEKIT_CHECK(write(chunk.pages[page].bytes()));
+    chunk.pages[page] = {};
+  }
+  if (chunk.indexed) {
+    chunk.metadata.column_index.offset = static_cast<int64_t>(column_indexes_.size());
+    chunk.metadata.column_index.length = pq::encode_column_index(chunk.index, column_indexes_);
+  }
+  if (!chunk.locations.empty()) {
+    chunk.metadata.offset_index.offset = static_cast<int64_t>(offset_indexes_.size());
+    chunk.metadata.offset_index.length = pq::encode_offset_index(chunk.locations, offset_indexes_);
+  }
+  return {};
+}
+
+inline Status FileOutput::write_bloom_filter(Chunk& chunk) {
+  if (chunk.bloom_filter.empty()) return {};
+  std::string encoded;
+  chunk.metadata.bloom_filter = {static_cast<int64_t>(size_),
+                                 pq::encode_bloom_filter(chunk.bloom_filter.bytes(), encoded)};
+  return write(as_bytes(encoded));
+}
+
+LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<Chunk> chunks, uint64_t rows) {
+  if (size_ == 0) LAKEKIT_CHECK(write(as_bytes(pq::magic)));
+  for (Chunk& chunk : chunks) LAKEKIT_CHECK(write_pages(chunk));
+  pq::RowGroup& group = metadata_.row_groups.emplace_back();
+  group.columns.reserve(chunks.size());
+  for (Chunk& chunk : chunks) {
+    LAKEKIT_CHECK(write_bloom_filter(chunk));
+    group.columns.push_back(std::move(chunk.metadata));
+  }
+  group.num_rows = static_cast<int64_t>(rows);
+  metadata_.num_rows += group.num_rows;
+  return {};
+}
+
+LAKEKIT_INLINE Status FileOutput::finish() {
+  if (size_ == 0) LAKEKIT_CHECK(write(as_bytes(pq::magic)));
+  for (pq::RowGroup& group : metadata_.row_groups) {
+    for (pq::ColumnChunk& chunk : group.columns) {
+      if (chunk.column_index.length > 0) chunk.column_index.offset += static_cast<int64_t>(size_);
+      if (chunk.offset_index.length > 0)
+        chunk.offset_index.offset += static_cast<int64_t>(size_ + column_indexes_.size());
+    }
+  }
+  std::string tail = std::move(column_indexes_) + offset_indexes_;
+  pq::encode_footer(metadata_, tail);
+  return write(as_bytes(tail));
+}
+
+}  // namespace lakekit::detail::pq_write

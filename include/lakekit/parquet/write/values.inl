@@ -1,0 +1,153 @@
+// What the encoders of values share.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "lakekit/codec/rle.hpp"
+#include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/parquet/bloom.hpp"
+#include "lakekit/parquet/write/values.hpp"
+
+namespace lakekit::detail::pq_write {
+
+/// Rounds to the nearest float16, and ties to even.
+inline uint16_t to_float16(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  const uint32_t sign = (bits >> 16) & 0x8000;
+  const uint32_t magnitude = bits & 0x7fffffff;
+  if (magnitude >= 0x47800000) return static_cast<uint16_t>(sign | (magnitude > 0x7f800000 ? 0x7e00 : 0x7c00));
+  if (magnitude < 0x38800000) {
+    // Beside 0.5, a float's last place is that of a subnormal float16.
+    return static_cast<uint16_t>(sign | (std::bit_cast<uint32_t>(std::fabs(value) + 0.5f) - 0x3f000000));
+  }
+  return static_cast<uint16_t>(sign | ((magnitude - 0x38000000 + 0xfff + ((magnitude >> 13) & 1)) >> 13));
+}
+
+inline void store_int96(uint8_t* out, int64_t ticks, TimeUnit unit) {
+  constexpr int64_t julian_day_of_1970 = 2440588;
+  const int64_t per_day = ticks_per_second(unit) * 86400;
+  const int64_t before_midnight = ticks % per_day < 0;
+  const int64_t in_day = ticks % per_day + before_midnight * per_day;
+  store<int64_t>(out, in_day * (ticks_per_second(TimeUnit::nanos) / ticks_per_second(unit)));
+  store(out + 8, static_cast<int32_t>(ticks / per_day - before_midnight + julian_day_of_1970));
+}
+
+/// For a leaf whose PLAIN form is not what its column holds.
+inline void convert_value(const Leaf& leaf, const uint8_t* in, uint8_t* out) {
+  switch (leaf.type.layout()) {
+    case Layout::int8:
+      return store<int32_t>(out, load<int8_t>(in));
+    case Layout::uint8:
+      return store<int32_t>(out, load<uint8_t>(in));
+    case Layout::int16:
+      return store<int32_t>(out, load<int16_t>(in));
+    case Layout::uint16:
+      return store<int32_t>(out, load<uint16_t>(in));
+    case Layout::float32:
+      return store(out, to_float16(load<float>(in)));
+    case Layout::int64:
+      if (leaf.physical == pq::Physical::int96) return store_int96(out, load<int64_t>(in), leaf.type.unit());
+      return store(out, load<int32_t>(in));
+    case Layout::int128:
+      std::reverse_copy(in, in + leaf.width, out);
+      return;
+    default:
+      std::memcpy(out, in, leaf.width);
+  }
+}
+
+LAKEKIT_INLINE void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out) {
+  const size_t held_width = leaf.type.width();
+  const uint8_t* held = values.column->values.data();
+  const bool as_held = held_width == leaf.width && leaf.type.layout() != Layout::int128;
+  if (as_held && !values.present) {
+    std::memcpy(out, held + values.start * held_width, values.count * held_width);
+  } else if (as_held && is_numeric_layout(leaf.type.layout())) {
+    const auto compress = held_width == 4 ? simd::kernels().compress32 : simd::kernels().compress64;
+    compress(held + values.start * held_width, values.present, values.rows, out);
+  } else {
+    values.for_each([&](size_t row) {
+      convert_value(leaf, held + row * held_width, out);
+      out += leaf.width;
+    });
+  }
+}
+
+LAKEKIT_INLINE Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes) {
+  const size_t used = buffer.size();
+  LAKEKIT_CHECK(buffer.resize(used + bytes));
+  return buffer.data() + used;
+}
+
+LAKEKIT_INLINE Result<double> trial_cost(const Settings& settings, Bytes encoded, Scratch& scratch) {
+  constexpr double cost_of_input_byte = 0.04;
+  const auto size = static_cast<double>(encoded.size());
+  if (settings.compression == Compression::none) return size;
+  scratch.compressed.truncate(0);
+  LAKEKIT_CHECK(scratch.compressor.compress(settings.compression, settings.level, encoded, scratch.compressed));
+  return static_cast<double>(scratch.compressed.size()) + size * cost_of_input_byte;
+}
+
+LAKEKIT_INLINE Status ValueEncoder::note_hashes(Bytes plain, size_t count) {
+  if (!leaf_.bloom_filter) return {};
+  LAKEKIT_TRY(uint8_t * out, extend(hashes_, uint64_t{count} * sizeof(uint64_t)));
+  for_each_plain(plain, [&](std::string_view value) {
+    store(out, pq::bloom_hash(as_bytes(value)));
+    out += sizeof(uint64_t);
+  });
+  return {};
+}
+
+LAKEKIT_INLINE Result<Buffer> ValueEncoder::finish_bloom_filter() {
+  LAKEKIT_CHECK(note_hashes(dictionary().plain, dictionary().entries));
+  const std::span hashes(hashes_.as<uint64_t>(), hashes_.size() / sizeof(uint64_t));
+  if (hashes.empty()) return Buffer();
+  LAKEKIT_TRY(Buffer bitset, Buffer::allocate(pq::bloom_size(hashes.size(), settings_.bloom_false_positives)));
+  std::memset(bitset.data(), 0, bitset.size());
+  for (const uint64_t hash : hashes) pq::bloom_insert({bitset.data(), bitset.size()}, hash);
+  hashes_.truncate(0);
+  return bitset;
+}
+
+LAKEKIT_INLINE Status ValueEncoder::split_streams(Buffer& out) const {
+  const size_t count = page_.size() / leaf_.width;
+  LAKEKIT_TRY(uint8_t * streams, extend(out, page_.size()));
+  simd::kernels().split_streams(page_.data(), count, leaf_.width, count, streams);
+  return {};
+}
+
+inline unsigned index_width(size_t entries, bool aligned) {
+  const auto tight = static_cast<unsigned>(std::bit_width(std::max<size_t>(entries, 2) - 1));
+  return aligned && tight <= 16 ? std::bit_ceil(tight) : tight;
+}
+
+LAKEKIT_INLINE Result<double> IndexWriter::choose(std::span<const uint32_t> indices, size_t entries,
+                                                  const Settings& settings, Scratch& scratch) {
+  aligned_ = false;
+  if (indices.size() < min_trial_values) return index_width(entries, false) / 8.0;
+  const auto sample = indices.first(std::min(indices.size(), trial_values));
+  const auto cost = [&]() -> Result<double> {
+    scratch.trial.truncate(0);
+    LAKEKIT_CHECK(write(sample, entries, scratch.trial));
+    return trial_cost(settings, scratch.trial.bytes(), scratch);
+  };
+  LAKEKIT_TRY(double best, cost());
+  if (index_width(entries, true) != index_width(entries, false)) {
+    aligned_ = true;
+    LAKEKIT_TRY(const double wide, cost());
+    aligned_ = wide < best * 0.95;  // they take longer to read
+    if (aligned_) best = wide;
+  }
+  return best / static_cast<double>(sample.size());
+}
+
+LAKEKIT_INLINE Status IndexWriter::write(std::span<const uint32_t> indices, size_t entries, Buffer& out) const {
+  const auto width = static_cast<uint8_t>(index_width(entries, aligned_));
+  LAKEKIT_CHECK(out.append({&width, 1}));
+  return rle_encode(indices, width, out);
+}
+
+}  // namespace lakekit::detail::pq_write
