@@ -83,6 +83,15 @@ meson.override_dependency('lakekit-compiled', lakekit_compiled_dep)
 
 if not meson.is_subproject()
   subdir('tools')
+  command = executable(
+    'lakekit',
+    cli_sources,
+    include_directories: cli_headers,
+    cpp_args: own_flags,
+    link_args: cxx.get_supported_link_arguments('-Wl,--gc-sections'),
+    dependencies: lakekit_compiled_dep,
+    install: true,
+  )
   subdir('tests')
   subdir('bench')
 endif

@@ -1,1 +1,22 @@
-# The command.
+cli_headers = include_directories('.')
+cli_sources = files(
+  'cli/arguments.cpp',
+  'cli/call.cpp',
+  'cli/change_commands.cpp',
+  'cli/command.cpp',
+  'cli/completions.cpp',
+  'cli/conformance_commands.cpp',
+  'cli/help.cpp',
+  'cli/index_commands.cpp',
+  'cli/inspect_commands.cpp',
+  'cli/main.cpp',
+  'cli/optimize_commands.cpp',
+  'cli/progress.cpp',
+  'cli/read_commands.cpp',
+  'cli/row_commands.cpp',
+  'cli/row_printer.cpp',
+  'cli/terminal_table.cpp',
+  'cli/transfer_commands.cpp',
+  'cli/upkeep_commands.cpp',
+  'cli/write_commands.cpp',
+)

@@ -20,6 +20,9 @@ Result<Batch> filter(const Batch& batch, const uint8_t* keep);
 Result<Column> slice(const Column& column, size_t start, size_t count);
 Result<Batch> slice(const Batch& batch, size_t start, size_t count);
 
+/// Part of a bitmap, copied unless it starts on a byte.
+Result<Buffer> slice_bits(const Buffer& bits, size_t start, size_t count);
+
 /// `value`, `count` times. A string or binary becomes a dictionary of one entry.
 Result<Column> repeat(const Value& value, size_t count);
 

@@ -45,14 +45,6 @@ inline Result<Buffer> take_bits(const Buffer& bits, Rows rows) {
   return out;
 }
 
-inline Result<Buffer> slice_bits(const Buffer& bits, size_t start, size_t count) {
-  if (start % 8 == 0) return bits.slice(start / 8, bytes_for_bits(count));
-  LAKEKIT_TRY(Buffer out, Buffer::allocate(bytes_for_bits(count)));
-  out.data()[count / 8] = 0;
-  copy_bits(bits.data(), start, out.data(), 0, count);
-  return out;
-}
-
 // Sets `out.offsets` for the rows, and gives their total length.
 inline Result<size_t> take_offsets(const Column& column, Rows rows, Column& out) {
   LAKEKIT_TRY(out.offsets, Buffer::allocate((uint64_t{rows.size()} + 1) * 4));
@@ -161,19 +153,27 @@ LAKEKIT_INLINE Result<Batch> filter(const Batch& batch, const uint8_t* keep) {
   return select::filter_rows(batch, batch.rows, keep);
 }
 
+LAKEKIT_INLINE Result<Buffer> slice_bits(const Buffer& bits, size_t start, size_t count) {
+  if (start % 8 == 0) return bits.slice(start / 8, bytes_for_bits(count));
+  LAKEKIT_TRY(Buffer out, Buffer::allocate(bytes_for_bits(count)));
+  out.data()[count / 8] = 0;
+  copy_bits(bits.data(), start, out.data(), 0, count);
+  return out;
+}
+
 LAKEKIT_INLINE Result<Column> slice(const Column& column, size_t start, size_t count) {
   if (count == column.length) return column;
   if (column.type.layout() == Layout::none) return repeat(Value(), count);
   Column out = column;
   out.length = count;
   if (column.null_count != 0) {
-    LAKEKIT_TRY(out.validity, select::slice_bits(column.validity, start, count));
+    LAKEKIT_TRY(out.validity, slice_bits(column.validity, start, count));
     out.null_count = count - count_bits(out.validity.data(), count);
   }
   if (const size_t width = column.dictionary ? 4 : column.type.width(); width != 0) {
     out.values = column.values.slice(start * width, count * width);
   } else if (column.type.layout() == Layout::bits) {
-    LAKEKIT_TRY(out.values, select::slice_bits(column.values, start, count));
+    LAKEKIT_TRY(out.values, slice_bits(column.values, start, count));
   } else if (column.type.layout() == Layout::bytes || column.type.layout() == Layout::list) {
     out.offsets = column.offsets.slice(start * 4, (count + 1) * 4);
   } else {

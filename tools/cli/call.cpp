@@ -1,0 +1,118 @@
+#include "cli/call.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "cli/row_printer.hpp"
+#include "cli/terminal_table.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/builder.hpp"
+
+namespace lakekit::cli {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+Resources resources_from(const Arguments& arguments) {
+  constexpr int64_t most_threads = 256;
+  const int64_t asked = arguments.number("threads").value_or(1);
+  const int64_t threads = std::clamp<int64_t>(asked == 0 ? sysconf(_SC_NPROCESSORS_ONLN) : asked, 1, most_threads);
+  const auto limit = arguments.size("memory-limit");
+  return {.memory = limit ? memory_limit(*limit) : nullptr, .threads = static_cast<unsigned>(threads)};
+}
+
+Result<Batch> as_batch(const Record& record) {
+  std::vector<Field> fields;
+  std::vector<Value> row;
+  for (const Item& item : record) {
+    fields.push_back({item.name, item.value.type()});
+    row.push_back(item.value);
+  }
+  BatchBuilder builder(fields);
+  builder.append_row(row);
+  return builder.finish();
+}
+
+}  // namespace
+
+Value list_value(const std::vector<std::string>& texts) {
+  return Value::from_children(Type::list({.type = TypeId::string}), {texts.begin(), texts.end()});
+}
+
+Value map_value(const Properties& properties) {
+  const Type type = Type::map({.type = TypeId::string}, {.type = TypeId::string});
+  std::vector<Value> pairs;
+  for (const auto& [key, value] : properties)
+    pairs.push_back(Value::from_children(type.fields()[0].type, {key, value}));
+  return Value::from_children(type, std::move(pairs));
+}
+
+Call::Call(const Command& command, Arguments arguments)
+    : Arguments(std::move(arguments)),
+      resources_(resources_from(*this)),
+      progress_(command.name, !has("quiet") && isatty(STDERR_FILENO)) {}
+
+Status Call::at_most_one_of(std::initializer_list<std::string_view> flags) {
+  std::string_view given;
+  for (const std::string_view flag : flags) {
+    if (!has(flag)) continue;
+    if (!given.empty()) return misuse("--", given, " and --", flag, " do not go together");
+    given = flag;
+  }
+  return {};
+}
+
+const std::atomic<bool>* Call::catch_stop_signals() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  return &stop_requested;
+}
+
+std::string Call::format() const {
+  if (has("format")) return text("format");
+  return isatty(STDOUT_FILENO) ? "table" : "csv";
+}
+
+Status Call::print(BatchSource& rows) {
+  const std::string file = text("output") == "-" ? "" : text("output");
+  if (file.empty() && format() == "parquet" && isatty(STDOUT_FILENO)) {
+    return misuse("Parquet is not for a terminal; give --output FILE");
+  }
+  if (file.empty() && format() != "null" && isatty(STDOUT_FILENO)) progress_.stop();
+  const std::string chosen = has("format") || file.empty() ? format() : format_for_file(file);
+  ProgressSource counted(rows, progress_);
+  return print_rows(counted, chosen, file, resources_);
+}
+
+Status Call::print(const Batch& rows) {
+  progress_.stop();
+  BatchList source(rows);
+  return print_rows(source, format(), "", resources_);
+}
+
+Status Call::print(const Record& record) {
+  LAKEKIT_TRY(const Batch row, as_batch(record));
+  if (format() != "table") return print(row);
+  LAKEKIT_TRY(const std::string lines, record_lines(row));
+  return print_text(lines);
+}
+
+Status Call::print_text(std::string_view text) {
+  progress_.stop();
+  return write_standard_output(text);
+}
+
+Status Call::report(const Record& record) {
+  return has("quiet") && !has("format") ? Status() : print(record);
+}
+
+void Call::remark(std::string_view line) {
+  if (!has("quiet")) progress_.print_line(detail::concat("lakekit: ", detail::printable(line)));
+}
+
+}  // namespace lakekit::cli

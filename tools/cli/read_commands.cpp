@@ -1,0 +1,166 @@
+// scan, info, files and history.
+
+#include "cli/call.hpp"
+#include "lakekit/data/builder.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/table/open_dataset.hpp"
+
+namespace lakekit::cli {
+namespace {
+
+Result<std::unique_ptr<Dataset>> open_path(Call& call) {
+  LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint"}));
+  return open_dataset(call.path(), {.as_of = {.version = call.number("version"),
+                                              .timestamp = call.timestamp("timestamp"),
+                                              .savepoint = call.text("savepoint")},
+                                    .read_optimized = call.text("view") == "read-optimized",
+                                    .resources = call.resources()});
+}
+
+Status explain_scan(Call& call, Scan& scan) {
+  ProgressSource rows(scan, call.progress());
+  while (true) {
+    LAKEKIT_TRY(const Batch* batch, rows.next());
+    if (!batch) break;
+  }
+  const ScanMetrics metrics = scan.metrics();
+  return call.print(Record{
+      {"files_total", metrics.files_total},
+      {"files_skipped_by_partition", metrics.files_skipped_by_partition},
+      {"files_skipped_by_statistics", metrics.files_skipped_by_statistics},
+      {"files_read", metrics.files_read},
+      {"row_groups_total", metrics.row_groups_total},
+      {"row_groups_skipped_by_statistics", metrics.row_groups_skipped_by_statistics},
+      {"row_groups_skipped_by_bloom", metrics.row_groups_skipped_by_bloom},
+      {"row_groups_read", metrics.row_groups_read},
+      {"rows_skipped_by_page_index", metrics.rows_skipped_by_page_index},
+      {"pages_skipped", metrics.pages_skipped},
+      {"pages_read", metrics.pages_read},
+      {"bytes_read", metrics.bytes_read},
+      {"decompression_micros", metrics.decompression_time.count()},
+      {"rows", metrics.rows},
+  });
+}
+
+Status run_scan(Call& call) {
+  LAKEKIT_CHECK(call.at_most_one_of({"count", "explain", "output"}));
+  LAKEKIT_TRY(const auto dataset, open_path(call));
+  const ScanOptions options = {.columns = call.names("columns"),
+                               .where = call.expression("where"),
+                               .limit = call.number("limit"),
+                               .resources = call.resources()};
+  if (call.has("count")) {
+    LAKEKIT_TRY(const uint64_t count, dataset->count(options));
+    return call.print_text(detail::concat(count, '\n'));
+  }
+  LAKEKIT_TRY(Scan scan, dataset->scan(options));
+  return call.has("explain") ? explain_scan(call, scan) : call.print(scan);
+}
+
+Value transactions_value(const Dataset& dataset) {
+  const Type type = Type::map({.type = TypeId::string}, {.type = TypeId::int64});
+  std::vector<Value> pairs;
+  for (const auto& [app, number] : dataset.transactions()) {
+    pairs.push_back(Value::from_children(type.fields()[0].type, {app, number}));
+  }
+  return Value::from_children(type, std::move(pairs));
+}
+
+Status run_info(Call& call) {
+  LAKEKIT_TRY(const auto dataset, open_path(call));
+  LAKEKIT_TRY(const DatasetTotals totals, dataset->totals());
+  Record record = {
+      {"version", dataset->version()},
+      {"num_files", totals.files},
+      {"size_bytes", totals.bytes},
+      {"schema", dataset->schema().to_string()},
+      {"partition_columns", list_value(dataset->partition_columns())},
+      {"properties", map_value(dataset->properties())},
+      {"transactions", transactions_value(*dataset)},
+  };
+  for (const auto& [name, text] : dataset->details()) record.push_back({name, text});
+  return call.print(record);
+}
+
+Result<Type> partition_type(const Dataset& dataset) {
+  std::vector<Field> fields;
+  for (const std::string& name : dataset.partition_columns()) {
+    LAKEKIT_TRY(const size_t index, dataset.schema().index_of(name));
+    fields.push_back({name, dataset.schema()[index].type});
+  }
+  return Type::structure(std::move(fields));
+}
+
+Status run_files(Call& call) {
+  LAKEKIT_TRY(const auto dataset, open_path(call));
+  LAKEKIT_TRY(const Type partition, partition_type(*dataset));
+  LAKEKIT_TRY(const std::vector<DataFile> files, dataset->files());
+  BatchBuilder builder({{"path", TypeId::string},
+                        {"size_bytes", TypeId::int64},
+                        {"rows", TypeId::int64},
+                        {"deleted_rows", TypeId::int64},
+                        {"modified", TypeId::timestamp},
+                        {"partition", partition}});
+  for (const DataFile& file : files) {
+    const Value row[] = {file.path,         file.size,     file.rows ? Value(*file.rows) : Value(),
+                         file.deleted_rows, file.modified, Value::from_children(partition, file.partition_values)};
+    builder.append_row(row);
+  }
+  LAKEKIT_TRY(const Batch rows, builder.finish());
+  return call.print(rows);
+}
+
+Status run_history(Call& call) {
+  LAKEKIT_TRY(const auto dataset, open_path(call));
+  LAKEKIT_TRY(const std::vector<HistoryEntry> entries, dataset->history());
+  const Type text_map = map_value({}).type();
+  BatchBuilder builder({{"version", TypeId::int64},
+                        {"timestamp", TypeId::timestamp},
+                        {"operation", TypeId::string},
+                        {"parameters", text_map},
+                        {"metrics", text_map},
+                        {"engine", TypeId::string}});
+  for (const HistoryEntry& entry : entries) {
+    if (call.number("limit") == static_cast<int64_t>(builder.size())) break;
+    const Value row[] = {
+        entry.version, entry.timestamp, entry.operation, map_value(entry.parameters), map_value(entry.metrics),
+        entry.engine};
+    builder.append_row(row);
+  }
+  LAKEKIT_TRY(const Batch rows, builder.finish());
+  return call.print(rows);
+}
+
+std::vector<Flag> with_time_travel(std::vector<Flag> flags) {
+  flags.insert(flags.begin(), {{"version", Kind::number, "N", "as of this version"},
+                               {"timestamp", Kind::timestamp, "T", "as of this time (ISO 8601; UTC without an offset)"},
+                               {"savepoint", Kind::text, "NAME", "as of this savepoint"}});
+  return flags;
+}
+
+}  // namespace
+
+Commands read_commands() {
+  return {
+      {"scan", "PATH", "Print the rows of a Delta table, a Hudi table or a Parquet file",
+       "lakekit scan readings --columns at,celsius --where \"sensor = 'roof' AND celsius > 30\" --version 3",
+       with_time_travel({
+           {"columns", Kind::names, "a,b", "only these columns; a.b is a field of a struct"},
+           {"where", Kind::expression, "EXPR", "only rows where this SQL is true"},
+           {"limit", Kind::number, "N", "at most N rows"},
+           {"count", Kind::toggle, "", "print only the number of rows"},
+           {"explain", Kind::toggle, "", "run the scan, and print what it read and skipped"},
+           {"view", Kind::choice, "snapshot|read-optimized", "read-optimized leaves out a Hudi table's log files"},
+           output_flag,
+           row_format_flag,
+       }),
+       run_scan},
+      {"info", "PATH", "Describe a table or file: version, size, schema, properties",
+       "lakekit info readings --format jsonl", with_time_travel({}), run_info},
+      {"files", "PATH", "List the data files", "lakekit files readings --version 3", with_time_travel({}), run_files},
+      {"history", "PATH", "List the commits, newest first", "lakekit history readings --limit 10",
+       with_time_travel({{"limit", Kind::number, "N", "only the newest N"}}), run_history},
+  };
+}
+
+}  // namespace lakekit::cli

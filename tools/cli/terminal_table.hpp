@@ -1,0 +1,39 @@
+// Rows laid out for people.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lakekit/data/batch.hpp"
+
+namespace lakekit::cli {
+
+/// Aligned columns. The first rows are held back to size the columns; a later, wider cell widens its column from there
+/// on, so no value is ever cut. Control characters are escaped.
+class TerminalTable {
+ public:
+  explicit TerminalTable(Schema schema);
+
+  /// The lines that are ready. A batch without rows releases those held back.
+  Result<std::string> add(const Batch& batch);
+  /// The remaining lines, and the row count.
+  std::string finish();
+
+ private:
+  using Line = std::vector<std::string>;
+
+  void hold(Line line);
+  std::string release();
+  void append_line(std::string& out, const Line& line) const;
+
+  Schema schema_;
+  std::vector<size_t> widths_;
+  std::vector<Line> held_;
+  bool header_printed_ = false;
+  uint64_t rows_ = 0;
+};
+
+/// The first row of a batch, as a line for each column.
+Result<std::string> record_lines(const Batch& row);
+
+}  // namespace lakekit::cli
