@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Times lakekit beside pyarrow, Polars, DuckDB and deltalake, checks that the answers agree, and prints the ratios."""
+
+import argparse
+import importlib
+import multiprocessing
+import os
+import platform
+import resource
+import signal
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+
+from workloads import report
+from workloads.harness import Bench, Row
+
+ROOT = Path(__file__).resolve().parents[1]
+WORKLOADS = {
+    "scan": "scans.scan",
+    "filter": "scans.rare_rows",
+    "write": "writes.from_parquet",
+    "csv": "writes.from_csv",
+    "commits": "writes.small_commits",
+    "open": "logs.open_tables",
+    "upsert": "rewrites.upsert",
+    "zorder": "rewrites.zorder",
+    "threads": "writes.two_threads",
+}
+DATASETS = ["telemetry", "lineitem", "flights"]
+MEMORY_CAP = 14 << 30
+SECONDS_CAP = 1800
+
+
+def run_workload(name: str, bench: Bench) -> list[Row]:
+    """Runs in a process of its own, on one core, which the peers see as they load."""
+    os.sched_setaffinity(0, {max(bench.cores)})
+    os.environ.update(POLARS_MAX_THREADS="1", RAYON_NUM_THREADS="1", TOKIO_WORKER_THREADS="1", OMP_NUM_THREADS="1")
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    signal.alarm(SECONDS_CAP)
+    module, function = WORKLOADS[name].split(".")
+    rows = []
+    for row in getattr(importlib.import_module(f"workloads.{module}"), function)(bench):
+        print(report.markdown(row), flush=True)
+        rows.append(row)
+    return rows
+
+
+def describe_machine() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    cpu = next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.machine())
+    peers = ", ".join(f"{peer} {version(peer)}" for peer in ("pyarrow", "polars", "duckdb", "deltalake"))
+    return f"{cpu}, {os.cpu_count()} cores; LAKEKIT_SIMD={os.environ.get('LAKEKIT_SIMD', '(best)')}; {peers}"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the meson build folder")
+    parser.add_argument("--data", type=Path, help="where the data sets are kept, about 3 GB (default: in --build)")
+    parser.add_argument("--only", nargs="+", choices=list(WORKLOADS), default=list(WORKLOADS))
+    parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=DATASETS)
+    parser.add_argument("--runs", type=int, default=5, help="the best of this many; a slow action gets two")
+    parser.add_argument("--no-check", action="store_true", help="leave out the slow comparisons of every value")
+    parser.add_argument("--chart", type=Path, help="also draw the ratios in this SVG file")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_arguments()
+    build = options.build.resolve()
+    data = (options.data or build / "bench-data").resolve()
+    data.mkdir(parents=True, exist_ok=True)
+    print(describe_machine(), report.HEADER, sep="\n\n", flush=True)
+    rows = []
+    for name in options.only:
+        with (
+            tempfile.TemporaryDirectory(dir=data) as scratch,
+            ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
+        ):
+            cores = os.sched_getaffinity(0)
+            bench = Bench(build, data, Path(scratch), options.datasets, options.runs, not options.no_check, cores)
+            rows += process.submit(run_workload, name, bench).result()
+    if options.chart:
+        options.chart.write_text(report.chart(rows))
+
+
+if __name__ == "__main__":
+    main()

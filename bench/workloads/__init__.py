@@ -1,0 +1,1 @@
+"""The workloads that bench/run.py times beside the peers."""

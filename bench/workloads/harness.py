@@ -1,0 +1,105 @@
+"""Timing, and the shape of a result."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Action = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the report. `ratio` is above 1 where lakekit is better."""
+
+    workload: str
+    data: str
+    ours: str
+    peer: str
+    theirs: str
+    ratio: float
+    target: float
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What a workload needs to know about this run."""
+
+    build: Path
+    data: Path
+    scratch: Path
+    datasets: list[str]
+    runs: int
+    check: bool
+    cores: set[int]
+
+    def lakekit(self, *args: object, every_core: bool = False) -> str:
+        pinned = os.sched_getaffinity(0)
+        if every_core:
+            os.sched_setaffinity(0, self.cores)
+        argv = [str(self.build / "lakekit"), *map(str, args), "--quiet"]
+        done = subprocess.run(argv, capture_output=True, text=True, check=False)
+        os.sched_setaffinity(0, pinned)
+        if done.returncode != 0:
+            raise RuntimeError(f"{' '.join(argv)}: {done.stderr}")
+        return done.stdout
+
+    def record(self, *args: object) -> Any:
+        return json.loads(self.lakekit(*args, "--format", "jsonl"))
+
+    def fresh(self, name: str, copy_of: Path | None = None) -> Path:
+        """A scratch path with nothing there, or with a copy of a folder."""
+        path = self.scratch / name
+        if path.is_dir():
+            shutil.rmtree(path)
+        path.unlink(missing_ok=True)
+        if copy_of:
+            shutil.copytree(copy_of, path)
+        os.sync()  # so that a timed commit does not pay for earlier writes
+        return path
+
+    def best(self, action: Action, before: Action | None = None) -> float:
+        """The least time of several runs. A slow action gets two; a quick one repeats for half a second."""
+        times: list[float] = []
+        while len(times) < 2 or (len(times) < self.runs and sum(times) < 3) or (not before and sum(times) < 0.5):
+            if before:
+                before()
+            start = time.perf_counter()
+            action()
+            times.append(time.perf_counter() - start)
+        return min(times)
+
+    def fastest(self, peers: Mapping[str, Action], before: Action | None = None) -> tuple[str, float]:
+        times = {name: self.best(action, before) for name, action in peers.items()}
+        return min(times.items(), key=lambda entry: entry[1])
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f} ms"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.2f} MB"
+
+
+def timed_row(workload: str, data: str, ours: float, peer: tuple[str, float], target: float, note: str = "") -> Row:
+    return Row(workload, data, milliseconds(ours), peer[0], milliseconds(peer[1]), peer[1] / ours, target, note)
+
+
+def size_row(workload: str, data: str, ours: int, peer: tuple[str, int], target: float) -> Row:
+    return Row(workload, data, megabytes(ours), peer[0], megabytes(peer[1]), peer[1] / ours, target)
+
+
+def agree(what: str, *answers: object) -> None:
+    if any(answer != answers[0] for answer in answers):
+        raise RuntimeError(f"{what}: the answers differ: {answers}")
+
+
+def bytes_in(path: Path, pattern: str = "*.parquet") -> int:
+    return path.stat().st_size if path.is_file() else sum(file.stat().st_size for file in path.rglob(pattern))
