@@ -1,2 +1,20 @@
 // The bodies of expr/.
 #pragma once
+
+#include "lakekit/expr/arithmetic.inl"
+#include "lakekit/expr/bind.inl"
+#include "lakekit/expr/bound.inl"
+#include "lakekit/expr/compare.inl"
+#include "lakekit/expr/decimal.inl"
+#include "lakekit/expr/evaluate.inl"
+#include "lakekit/expr/expr.inl"
+#include "lakekit/expr/function.inl"
+#include "lakekit/expr/functions/regex.inl"
+#include "lakekit/expr/functions/text.inl"
+#include "lakekit/expr/functions/time.inl"
+#include "lakekit/expr/functions/value.inl"
+#include "lakekit/expr/lexer.inl"
+#include "lakekit/expr/node.inl"
+#include "lakekit/expr/parse.inl"
+#include "lakekit/expr/print.inl"
+#include "lakekit/expr/pruning.inl"

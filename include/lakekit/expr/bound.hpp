@@ -67,6 +67,9 @@ class BoundExpr {
     const expr::Node* test = nullptr;
     std::shared_ptr<const Column> dictionary = nullptr;
     Buffer answers = {};
+    uint32_t matches = 0;
+    uint32_t first_match = 0;
+    uint32_t last_match = 0;
   };
 
  private:

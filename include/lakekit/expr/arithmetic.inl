@@ -1,0 +1,89 @@
+// Checked arithmetic on columns.
+#pragma once
+
+#include <cmath>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/data/cast/numbers.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/expr/kernels.hpp"
+
+namespace lakekit::detail::expr {
+
+/// False on overflow and on division by zero.
+inline bool calculate_integer(int64_t left, Op op, int64_t right, int64_t& result) {
+  if (op == Op::add) return !__builtin_add_overflow(left, right, &result);
+  if (op == Op::subtract) return !__builtin_sub_overflow(left, right, &result);
+  if (op == Op::multiply) return !__builtin_mul_overflow(left, right, &result);
+  if (right == 0) return false;
+  if (right == -1) return !__builtin_mul_overflow(left, op == Op::modulo ? 0 : -1, &result);
+  result = op == Op::modulo ? left % right : left / right;
+  return true;
+}
+
+inline double calculate_real(double left, Op op, double right) {
+  if (op == Op::add) return left + right;
+  if (op == Op::subtract) return left - right;
+  if (op == Op::multiply) return left * right;
+  return op == Op::modulo ? std::fmod(left, right) : left / right;
+}
+
+// Each of these returns the first row that failed, or the length.
+
+inline Result<size_t> calculate_integers(const Column& left, Op op, const Column& right, Column& out) {
+  LAKEKIT_TRY(const Buffer a, as_int64(left));
+  LAKEKIT_TRY(const Buffer b, as_int64(right));
+  const auto high = static_cast<int64_t>(range_of(out.type).high.low);
+  for (size_t row = 0; row < out.length; ++row) {
+    int64_t result = 0;
+    if (calculate_integer(a.as<int64_t>()[row], op, b.as<int64_t>()[row], result) && result <= high && result >= ~high) {
+      store_integer(out, row, result);
+    } else if (!out.is_null(row)) {
+      return row;
+    }
+  }
+  return out.length;
+}
+
+inline size_t calculate_reals(const Column& left, Op op, const Column& right, Column& out) {
+  for (size_t row = 0; row < out.length; ++row) {
+    const double divisor = real_at(right, row);
+    if (op < Op::divide || divisor != 0) {
+      store_real(out, row, calculate_real(real_at(left, row), op, divisor));
+    } else if (!out.is_null(row)) {
+      return row;
+    }
+  }
+  return out.length;
+}
+
+inline size_t calculate_decimals(const Column& left, Op op, const Column& right, Column& out) {
+  const IntegerRange range = range_of(out.type);
+  for (size_t row = 0; row < out.length; ++row) {
+    if (out.is_null(row)) continue;
+    const Int128 divisor = integer_at(right, row);
+    if (op >= Op::divide && divisor == 0) return row;
+    const auto result =
+        calculate_decimal(integer_at(left, row), left.type.scale(), op, divisor, right.type.scale(), out.type.scale());
+    if (!result || !range.holds(*result)) return row;
+    store_integer(out, row, *result);
+  }
+  return out.length;
+}
+
+LAKEKIT_INLINE Result<Column> calculate(const Column& left, Op op, const Column& right, const Type& result) {
+  LAKEKIT_TRY(Column out, zeros_like(left, result));
+  LAKEKIT_TRY(out, null_unless(std::move(out), right.null_count != 0 ? right.validity.data() : nullptr));
+  LAKEKIT_TRY(const size_t row, left.type.is_float()                ? calculate_reals(left, op, right, out)
+                                : left.type.id() == TypeId::decimal ? calculate_decimals(left, op, right, out)
+                                                                    : calculate_integers(left, op, right, out));
+  if (row == out.length) return out;
+  const Value operand = right.value_at(row);
+  const std::string sum = concat(to_text(left.value_at(row)), ' ', symbol_of(op), ' ', to_text(operand));
+  if (op >= Op::divide && (right.type.is_float() || operand.wide() == 0)) {
+    return fail(Errc::invalid_data, "division by zero in ", sum, "; guard it with AND, CASE or nullif()");
+  }
+  return fail(Errc::invalid_data, "overflow: ", sum, " does not fit ", result.to_string(), "; CAST to a wider type");
+}
+
+}  // namespace lakekit::detail::expr

@@ -1,0 +1,209 @@
+// Functions on strings. Positions and lengths count characters, from 1.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/expr/function.hpp"
+#include "lakekit/expr/functions/regex.hpp"
+#include "lakekit/expr/kernels.hpp"
+
+namespace lakekit::detail::expr {
+namespace text {
+
+enum Side : uint8_t { at_start = 1, at_end = 2, at_both = 3 };
+
+inline int64_t count_characters(std::string_view text) {
+  int64_t count = 0;
+  for (size_t at = 0; at < text.size(); at += character_size(text, at)) ++count;
+  return count;
+}
+
+/// The characters from `first` up to `end`, counted from 0. Either may lie outside the text.
+inline std::string_view characters(std::string_view text, int64_t first, int64_t end) {
+  size_t start = 0;
+  size_t at = 0;
+  for (int64_t index = 0; index < end && at < text.size(); ++index) {
+    at += character_size(text, at);
+    if (index < first) start = at;
+  }
+  return text.substr(start, at - start);
+}
+
+inline Status length(const Call& call) {
+  const Type& type = call.arguments[0].type;
+  if (type.layout() != Layout::bytes) return fail(Errc::invalid_data, "expected a string, not ", type.to_string());
+  const bool bytes = call.variant == 1 || type.id() == TypeId::binary;
+  return call.give_integer(bytes ? static_cast<int64_t>(call.text(0).size()) : count_characters(call.text(0)));
+}
+
+/// The other case of a letter of the Latin, Greek or Cyrillic alphabet.
+inline char32_t with_case(char32_t letter, bool upper) {
+  struct Block {
+    char16_t first_upper, last_upper;
+    int16_t to_lower;  // 1 where the two cases alternate
+  };
+  constexpr Block blocks[] = {{'A', 'Z', 32},      {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},
+                              {0x132, 0x136, 1},   {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x178, 0x178, -121},
+                              {0x179, 0x17D, 1},   {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64},
+                              {0x38E, 0x38F, 63},  {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32}, {0x400, 0x40F, 80},
+                              {0x410, 0x42F, 32},  {0x460, 0x480, 1},  {0x48A, 0x4BE, 1},  {0x1E00, 0x1E94, 1},
+                              {0x1EA0, 0x1EFE, 1}};
+  if (letter < 0x80) return (letter | 0x20) - 'a' >= 26 ? letter : upper ? letter & ~0x20u : letter | 0x20;
+  for (const Block& block : blocks) {
+    const auto shift = static_cast<char32_t>(block.to_lower);
+    const char32_t capital = upper ? letter - shift : letter;
+    if (capital < block.first_upper || capital > block.last_upper) continue;
+    if (shift != 1 || (capital - block.first_upper) % 2 == 0) return upper ? capital : capital + shift;
+  }
+  return letter;
+}
+
+inline Status change_case(const Call& call) {
+  std::string changed;
+  for (std::string_view rest = call.text(0); !rest.empty();) {
+    char32_t letter = 0;
+    const size_t size = decode_utf8(rest, letter);
+    if (size == 0) {
+      changed += rest[0];
+    } else {
+      append_utf8(changed, with_case(letter, call.variant == 1));
+    }
+    rest.remove_prefix(std::max<size_t>(size, 1));
+  }
+  return call.give_text(changed);
+}
+
+inline Status trim_spaces(const Call& call) {
+  std::string_view text = call.text(0);
+  if (call.variant & at_start) text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  if (call.variant & at_end) text = text.substr(0, text.find_last_not_of(' ') + 1);
+  return call.give_text(text);
+}
+
+inline Status substring(const Call& call) {
+  const int64_t position = call.integer(1);
+  const int64_t first = position < 0 ? count_characters(call.text(0)) + position : std::max<int64_t>(position - 1, 0);
+  return call.give_text(characters(call.text(0), first, call.size() > 2 ? first + call.integer(2) : INT64_MAX));
+}
+
+inline Status edge(const Call& call) {
+  const int64_t end = call.variant == at_start ? call.integer(1) : count_characters(call.text(0));
+  return call.give_text(characters(call.text(0), end - call.integer(1), end));
+}
+
+inline Status join_all(const Call& call) {
+  std::string joined;
+  for (size_t index = 0; index < call.size(); ++index) joined += call.text(index);
+  return call.give_text(joined);
+}
+
+inline Status join_with_separator(const Call& call) {
+  if (call.arguments[0].is_null(call.row)) return call.give_null();
+  std::vector<std::string> parts;
+  for (size_t index = 1; index < call.size(); ++index) {
+    if (!call.arguments[index].is_null(call.row)) parts.emplace_back(call.text(index));
+  }
+  return call.give_text(join(parts, call.text(0)));
+}
+
+inline Status check_length(uint64_t bytes) {
+  constexpr uint64_t longest = uint64_t{16} << 20;
+  return bytes <= longest ? Status() : fail(Errc::invalid_data, "the result is over 16 MiB");
+}
+
+inline Status replace(const Call& call) {
+  std::string_view rest = call.text(0);
+  const std::string_view sought = call.text(1);
+  std::string replaced;
+  for (size_t found = 0; !sought.empty() && (found = rest.find(sought)) != rest.npos;) {
+    replaced.append(rest.substr(0, found)).append(call.size() > 2 ? call.text(2) : "");
+    LAKEKIT_CHECK(check_length(replaced.size()));
+    rest.remove_prefix(found + sought.size());
+  }
+  return call.give_text(replaced.append(rest));
+}
+
+inline Status has_part(const Call& call) {
+  const std::string_view text = call.text(0);
+  if (call.variant == at_start) return call.give_integer(text.starts_with(call.text(1)));
+  return call.give_integer(call.variant == at_end ? text.ends_with(call.text(1)) : text.find(call.text(1)) != text.npos);
+}
+
+inline Status position(const Call& call) {
+  const size_t found = call.text(0).find(call.text(1));
+  return call.give_integer(found == std::string_view::npos ? 0 : count_characters(call.text(0).substr(0, found)) + 1);
+}
+
+inline Status pad(const Call& call) {
+  const std::string_view kept = characters(call.text(0), 0, call.integer(1));
+  const std::string_view filler = call.size() > 2 ? call.text(2) : " ";
+  const int64_t filler_length = count_characters(filler);
+  int64_t missing = call.integer(1) - count_characters(kept);
+  LAKEKIT_CHECK(check_length(static_cast<uint64_t>(std::max<int64_t>(missing, 0))));
+  std::string padding;
+  for (; missing > 0 && filler_length > 0; missing -= filler_length) padding += characters(filler, 0, missing);
+  return call.give_text(call.variant == at_start ? concat(padding, kept) : concat(kept, padding));
+}
+
+inline Status split_part(const Call& call) {
+  if (call.integer(2) == 0) return fail(Errc::invalid_data, "parts are counted from 1");
+  const std::string_view separator = call.text(1);
+  std::vector<std::string_view> parts = {call.text(0)};
+  for (size_t found = 0; !separator.empty() && (found = parts.back().find(separator)) != separator.npos;) {
+    const std::string_view last = parts.back();
+    parts.back() = last.substr(0, found);
+    parts.push_back(last.substr(found + separator.size()));
+  }
+  const auto count = static_cast<int64_t>(parts.size());
+  const int64_t index = call.integer(2) > 0 ? call.integer(2) - 1 : count + call.integer(2);
+  return call.give_text(index >= 0 && index < count ? parts[static_cast<size_t>(index)] : "");
+}
+
+inline Status regexp_like(const Call& call) {
+  auto* regex = static_cast<Regex*>(call.kept.get());
+  if (!regex || regex->pattern() != call.text(1)) {
+    LAKEKIT_TRY(Regex compiled, Regex::compile(call.text(1)));
+    call.kept = std::make_shared<Regex>(std::move(compiled));
+    regex = static_cast<Regex*>(call.kept.get());
+  }
+  return call.give_integer(regex->occurs_in(call.text(0)));
+}
+
+}  // namespace text
+
+LAKEKIT_INLINE std::span<const Function> text_functions() {
+  static constexpr Function functions[] = {
+      {"length", "a", 'i', text::length, 0, Function::fallible},
+      {"len", "a", 'i', text::length, 0, Function::fallible},
+      {"char_length", "s", 'i', text::length},
+      {"character_length", "s", 'i', text::length},
+      {"octet_length", "a", 'i', text::length, 1, Function::fallible},
+      {"lower", "s", 's', text::change_case},
+      {"lcase", "s", 's', text::change_case},
+      {"upper", "s", 's', text::change_case, 1},
+      {"ucase", "s", 's', text::change_case, 1},
+      {"trim", "s", 's', text::trim_spaces, text::at_both},
+      {"ltrim", "s", 's', text::trim_spaces, text::at_start},
+      {"rtrim", "s", 's', text::trim_spaces, text::at_end},
+      {"substring", "si|i", 's', text::substring},
+      {"substr", "si|i", 's', text::substring},
+      {"left", "si", 's', text::edge, text::at_start},
+      {"right", "si", 's', text::edge, text::at_end},
+      {"concat", "s*", 's', text::join_all},
+      {"concat_ws", "s*", 's', text::join_with_separator, 0, Function::sees_nulls},
+      {"replace", "ss|s", 's', text::replace, 0, Function::fallible},
+      {"startswith", "ss", 'b', text::has_part, text::at_start},
+      {"endswith", "ss", 'b', text::has_part, text::at_end},
+      {"contains", "ss", 'b', text::has_part},
+      {"instr", "ss", 'i', text::position},
+      {"lpad", "si|s", 's', text::pad, text::at_start, Function::fallible},
+      {"rpad", "si|s", 's', text::pad, text::at_end, Function::fallible},
+      {"split_part", "ssi", 's', text::split_part, 0, Function::fallible},
+      {"regexp_like", "ss", 'b', text::regexp_like, 0, Function::fallible},
+  };
+  return functions;
+}
+
+}  // namespace lakekit::detail::expr

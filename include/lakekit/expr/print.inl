@@ -1,0 +1,117 @@
+// Expressions as SQL.
+#pragma once
+
+#include <cmath>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/expr/function.hpp"
+#include "lakekit/expr/lexer.hpp"
+#include "lakekit/expr/node.hpp"
+
+namespace lakekit::detail::expr {
+
+inline std::string string_literal(std::string_view text) {
+  std::string sql = "'";
+  for (const char letter : text) {
+    if (letter == '\'' || letter == '\\') sql += '\\';
+    sql += letter;
+  }
+  return sql + '\'';
+}
+
+/// With `compared`, the width of an integer does not matter and is left out.
+inline std::string literal_sql(const Value& value, bool compared) {
+  const Type& type = value.type();
+  if (type.id() == TypeId::null) return "NULL";
+  if (value.is_null()) return concat("CAST(NULL AS ", type.to_string(), ")");
+  const std::string text = to_text(value);
+  const bool micros = type.unit() == TimeUnit::micros;
+  if (type.id() == TypeId::boolean) return value.integer() ? "TRUE" : "FALSE";
+  if (type.id() == TypeId::string) return string_literal(text);
+  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary) return concat("X'", to_hex(as_bytes(text)), "'");
+  if (type.id() == TypeId::int32 || (compared && type.is_integer())) return text;
+  if (type.id() == TypeId::int64) return text + 'L';
+  if (type.id() == TypeId::decimal) return type.scale() == 0 ? text + "BD" : text;
+  if (type.is_float() && std::isfinite(value.real())) return text + (type.width() == 4 ? 'F' : 'D');
+  if (type.id() == TypeId::date) return concat("DATE '", text, "'");
+  if (type.id() == TypeId::timestamp && micros) return concat("TIMESTAMP '", text, "'");
+  if (type.id() == TypeId::timestamp_ntz && micros) return concat("TIMESTAMP_NTZ '", text, "'");
+  return concat("CAST(", string_literal(text), " AS ", type.to_string(), ")");
+}
+
+inline std::string name_sql(const std::string& name) {
+  return is_reserved(name) ? concat('`', name, '`') : quote_name(name);
+}
+
+/// A higher one binds more tightly.
+inline int precedence_of(Op op) {
+  if (op == Op::disjunction) return 1;
+  if (op == Op::conjunction) return 2;
+  if (op == Op::negation) return 3;
+  if (is_arithmetic(op)) return op <= Op::subtract ? 5 : 6;
+  return op <= Op::like ? 4 : 7;
+}
+
+inline std::string operand_sql(const Node& parent, size_t index) {
+  const Node& operand = parent[index];
+  const bool compared = parent.op <= Op::null_safe_equal || parent.op == Op::in;
+  if (operand.is_literal() && operand.name.empty()) return literal_sql(operand.value, compared);
+  const bool enclosed = parent.op >= Op::cast || (parent.op == Op::in && index > 0);
+  const bool chains = (is_arithmetic(parent.op) && index == 0) || parent.op == Op::field;
+  const bool bare = enclosed || precedence_of(operand.op) + chains > precedence_of(parent.op);
+  return bare ? to_sql(operand) : concat('(', to_sql(operand), ')');
+}
+
+inline std::string operands_sql(const Node& node, size_t first, std::string_view separator) {
+  std::string sql;
+  for (size_t index = first; index < node.operands.size(); ++index) {
+    if (index != first) sql += separator;
+    sql += operand_sql(node, index);
+  }
+  return sql;
+}
+
+inline std::string choice_sql(const Node& node) {
+  std::string sql = "CASE";
+  const size_t last = node.operands.size() - 1;
+  for (size_t test = 0; test < last; test += 2) {
+    sql += concat(" WHEN ", operand_sql(node, test), " THEN ", operand_sql(node, test + 1));
+  }
+  return concat(sql, " ELSE ", operand_sql(node, last), " END");
+}
+
+LAKEKIT_INLINE std::string to_sql(const Node& node) {
+  switch (node.op) {
+    case Op::literal:
+      return node.name.empty() ? literal_sql(node.value, false) : node.name;
+    case Op::column:
+      return name_sql(node.name);
+    case Op::field:
+      return concat(operand_sql(node, 0), '.', name_sql(node.name));
+    case Op::negation:
+      if (node[0].op == Op::is_null) return operand_sql(node[0], 0) + " IS NOT NULL";
+      return "NOT " + operand_sql(node, 0);
+    case Op::is_null:
+      return operand_sql(node, 0) + " IS NULL";
+    case Op::in:
+      return concat(operand_sql(node, 0), " IN (", operands_sql(node, 1, ", "), ')');
+    case Op::like:
+      return operands_sql(node, 0, " LIKE ");
+    case Op::cast:
+    case Op::try_cast:
+      return concat(node.op == Op::cast ? "CAST(" : "TRY_CAST(", to_sql(node[0]), " AS ", node.type.to_string(), ')');
+    case Op::choice:
+      return choice_sql(node);
+    case Op::call:
+      if (node.function->has(Function::unit_first)) {
+        return concat(node.function->name, '(', node[0].value.bytes(), ", ", operands_sql(node, 1, ", "), ')');
+      }
+      return concat(node.function->name, '(', operands_sql(node, 0, ", "), ')');
+    default:
+      return operands_sql(node, 0, concat(' ', symbol_of(node.op), ' '));
+  }
+}
+
+}  // namespace lakekit::detail::expr
