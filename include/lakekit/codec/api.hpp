@@ -2,5 +2,6 @@
 #pragma once
 
 #include "lakekit/codec/compression.hpp"
+#include "lakekit/codec/elias.hpp"
 #include "lakekit/codec/varint.hpp"
 #include "lakekit/core/config.hpp"

@@ -1,4 +1,5 @@
 unit_tests += {
   'codec/simd': files(
+    'kernels_test.cpp',
   ),
 }

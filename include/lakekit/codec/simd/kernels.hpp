@@ -87,7 +87,10 @@ const Kernels& kernels();
 /// The table of that name, or null if this build or CPU cannot run it.
 const Kernels* kernels_named(std::string_view name);
 
-/// True if this CPU has BMI2's bit deposit and extract, they are not microcoded, and LAKEKIT_SIMD is not "portable".
+/// True if this CPU has BMI2, and LAKEKIT_SIMD is not "portable".
+bool has_bmi2();
+
+/// True if, what is more, its bit deposit and extract are not microcoded.
 bool has_fast_bit_deposit();
 
 /// Bounds of 32- or 64-bit integers, floats or doubles. NaNs are left out.

@@ -56,12 +56,12 @@ constexpr MinMax<T> no_bounds() {
   return {Limits::max(), Limits::lowest()};
 }
 
-/// Widens `bounds` by the lanes of two vectors.
-template <class T, size_t lanes>
-MinMax<T> with_lanes(MinMax<T> bounds, const T (&least)[lanes], const T (&greatest)[lanes]) {
+/// Widens `bounds` by `ends`, which holds `lanes` least values and then as many greatest ones.
+template <class T>
+MinMax<T> with_lanes(MinMax<T> bounds, const void* ends, size_t lanes) {
   for (size_t lane = 0; lane < lanes; ++lane) {
-    bounds.min = std::min(bounds.min, least[lane]);
-    bounds.max = std::max(bounds.max, greatest[lane]);
+    bounds.min = std::min(bounds.min, load<T>(static_cast<const T*>(ends) + lane));
+    bounds.max = std::max(bounds.max, load<T>(static_cast<const T*>(ends) + lanes + lane));
   }
   return bounds;
 }
@@ -153,27 +153,26 @@ Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
   return previous;
 }
 
+/// `flip` is ignored for floats.
 template <class T>
-[[gnu::noinline]] MinMax<T> min_max_integers(const T* values, size_t count, T flip) {
+[[gnu::noinline]] MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
   MinMax<T> bounds = no_bounds<T>();
   for (size_t i = 0; i < count; ++i) {
-    const T value = load<T>(values + i) ^ flip;
-    bounds.min = std::min(bounds.min, value);
-    bounds.max = std::max(bounds.max, value);
+    T value = load<T>(values + i);
+    if constexpr (std::is_integral_v<T>) {
+      value ^= flip;
+    } else {
+      bounds.has_nan |= __builtin_isnan(value);
+    }
+    bounds.min = value < bounds.min ? value : bounds.min;
+    bounds.max = value > bounds.max ? value : bounds.max;
   }
   return bounds;
 }
 
 template <class T>
-[[gnu::noinline]] MinMax<T> min_max_floats(const T* values, size_t count) {
-  MinMax<T> bounds = no_bounds<T>();
-  for (size_t i = 0; i < count; ++i) {
-    const T value = load<T>(values + i);
-    bounds.min = value < bounds.min ? value : bounds.min;
-    bounds.max = value > bounds.max ? value : bounds.max;
-    bounds.has_nan |= __builtin_isnan(value);
-  }
-  return bounds;
+MinMax<T> min_max_floats(const T* values, size_t count) {
+  return min_max_flipped(values, count, T{});
 }
 
 template <class T, class Test>
@@ -268,8 +267,8 @@ inline constexpr Kernels table = {
     .compress64 = compress<uint64_t>,
     .prefix_sum32 = prefix_sum<uint32_t>,
     .prefix_sum64 = prefix_sum<uint64_t>,
-    .min_max32 = min_max_integers<int32_t>,
-    .min_max64 = min_max_integers<int64_t>,
+    .min_max32 = min_max_flipped<int32_t>,
+    .min_max64 = min_max_flipped<int64_t>,
     .min_max_float = min_max_floats<float>,
     .min_max_double = min_max_floats<double>,
     .in_range32 = in_range<uint32_t>,

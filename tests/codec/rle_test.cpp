@@ -1,0 +1,136 @@
+#include "lakekit/codec/rle.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "lakekit/core/bits.hpp"
+#include "support/check.hpp"
+#include "support/fenced.hpp"
+#include "support/random.hpp"
+
+namespace rle_test {
+
+using namespace lakekit;
+using namespace lakekit::detail;
+using namespace testing;
+using Values = std::vector<uint32_t>;
+using Encoded = std::vector<uint8_t>;
+
+/// Runs of every length among noise.
+Values random_runs(Random& random, size_t count, unsigned width) {
+  Values values;
+  while (values.size() < count) {
+    const size_t length = random.one_in(12) ? random.below(random.one_in(3) ? 200 : 20) : 1;
+    values.insert(values.end(), length, random.below(uint64_t{1} << width));
+  }
+  values.resize(count);
+  return values;
+}
+
+Encoded bytes_of(const Buffer& buffer) {
+  return {buffer.data(), buffer.data() + buffer.size()};
+}
+
+TEST_CASE("run-length coding gives the specification's bytes") {
+  Buffer out;
+  must(rle_encode(Values{0, 1, 2, 3, 4, 5, 6, 7}, 3, out));
+  must(rle_encode(Values(100, 5), 3, out));
+  CHECK(bytes_of(out) == Encoded{0x03, 0x88, 0xc6, 0xfa, 0xc8, 0x01, 0x05});
+}
+
+TEST_CASE("runs come back at every width, read and skipped in pieces of any size") {
+  Random random(1);
+  for (unsigned width = 0; width <= 32; ++width) {
+    const Values values = random_runs(random, 2000 + width, width);
+    Buffer out;
+    must(rle_encode(std::span(values).first(800), width, out));
+    must(rle_encode(std::span(values).subspan(800), width, out));
+    Fenced encoded(bytes_of(out));
+    RleDecoder decoder(encoded.span(), width);
+    for (auto at = values.begin(); at != values.end();) {
+      const Values piece(at, at + std::min<ptrdiff_t>(random.below(150), values.end() - at));
+      at += static_cast<ptrdiff_t>(piece.size());
+      if (random.one_in(5)) {
+        must(decoder.skip(piece.size()));
+      } else if (random.one_in(5)) {
+        CHECK(must(decoder.skip_counting(piece.size(), 0)) == size_t(std::count(piece.begin(), piece.end(), 0u)));
+      } else {
+        Fenced<uint32_t> read(piece.size());
+        must(decoder.read(read.data(), piece.size()));
+        CHECK(read.holds(piece));
+      }
+    }
+  }
+}
+
+TEST_CASE("levels and bitmaps are the same stream as values of width 1") {
+  Random random(2);
+  for (size_t count : {1, 7, 64, 1000, 4099}) {
+    const Values values = random_runs(random, count, 1);
+    const Encoded levels(values.begin(), values.end());
+    Encoded bitmap(bytes_for_bits(count));
+    for (size_t i = 0; i < count; ++i) set_bit(bitmap.data(), i, values[i]);
+    Buffer from_levels;
+    Buffer from_bitmap;
+    must(rle_encode(levels, 1, from_levels));
+    must(rle_encode_bits(bitmap.data(), count, from_bitmap));
+    for (const Buffer& out : {from_levels, from_bitmap}) {
+      Fenced encoded(bytes_of(out));
+      Fenced<uint8_t> read_levels(count);
+      must(RleDecoder(encoded.span(), 1).read(read_levels.data(), count));
+      CHECK(read_levels.holds(levels));
+      Fenced<uint8_t> bits(bitmap.size());
+      RleDecoder decoder(encoded.span(), 1);
+      for (size_t done = 0, piece = 0; done < count; done += piece) {
+        piece = std::min<size_t>(random.below(300), count - done);
+        const auto ones = static_cast<size_t>(std::count(&levels[done], &levels[done] + piece, 1));
+        CHECK(must(decoder.read_bits(bits.data(), done, piece)) == ones);
+      }
+      CHECK(bits.holds(bitmap));
+    }
+  }
+}
+
+TEST_CASE("dictionary entries of any size are gathered, and an index outside the dictionary is refused") {
+  Random random(3);
+  const Values indices = random_runs(random, 3000, 4);
+  Buffer out;
+  must(rle_encode(indices, 4, out));
+  for (size_t size : {1, 4, 8, 12}) {
+    Encoded dictionary(16 * size);
+    for (uint8_t& byte : dictionary) byte = static_cast<uint8_t>(random.bits());
+    Encoded expected;
+    for (uint32_t index : indices) std::copy_n(&dictionary[index * size], size, std::back_inserter(expected));
+    Fenced<uint8_t> read(expected.size());
+    must(RleDecoder(out.bytes(), 4).read_gathered(dictionary.data(), 16, size, read.data(), indices.size()));
+    CHECK(read.holds(expected));
+    check_fails(RleDecoder(out.bytes(), 4).read_gathered(dictionary.data(), 15, size, read.data(), indices.size()),
+                Errc::corrupt, "dictionary of 15 entries");
+  }
+}
+
+TEST_CASE("a page without nulls is seen to be one run") {
+  Buffer out;
+  must(rle_encode_run(1, 1000, 1, out));
+  RleDecoder decoder(out.bytes(), 1);
+  CHECK(!decoder.skip_if_repeated(10, 0));
+  CHECK(decoder.skip_if_repeated(600, 1));
+  CHECK(!decoder.skip_if_repeated(401, 1));
+  CHECK(decoder.skip_if_repeated(400, 1));
+  check_fails(decoder.skip(1), Errc::corrupt);
+}
+
+TEST_CASE("a last run without its padding is read, and damaged runs are refused") {
+  Values read(8);
+  const Encoded unpadded = {0x03, 7, 9};
+  must(RleDecoder(unpadded, 8).read(read.data(), 2));
+  CHECK(read[1] == 9);
+  check_fails(RleDecoder(unpadded, 8).read(read.data(), 3), Errc::corrupt, "ends too soon");
+  check_fails(RleDecoder(unpadded, 33).read(read.data(), 1), Errc::corrupt, "bit width of 33");
+  check_fails(RleDecoder(Encoded{0x10, 2}, 1).read(read.data(), 1), Errc::corrupt);
+  check_fails(RleDecoder(Encoded{0x10, 2}, 9).read(read.data(), 1), Errc::corrupt);
+  must(RleDecoder({}, 0).read(read.data(), 8));
+  CHECK(read == Values(8, 0));
+}
+
+}  // namespace rle_test
