@@ -1,4 +1,4 @@
-// The actions of a Delta commit, and their JSON.
+// The actions of a Delta commit.
 #pragma once
 
 #include <optional>
@@ -64,6 +64,9 @@ struct CdcFile : FileAction {};
 RemoveFile removal_of(const AddFile& add, int64_t now_millis, bool data_change = true);
 /// Equal exactly for actions on the same logical file.
 std::string file_key(const FileAction& file);
+/// The two halves of that test. `/a`, `file:/a` and `file:///a` are one path.
+std::string_view path_key(std::string_view path);
+bool same_vector(const std::optional<DeletionVector>& a, const std::optional<DeletionVector>& b);
 
 struct Protocol {
   int32_t min_reader_version = 1;

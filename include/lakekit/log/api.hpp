@@ -1,4 +1,4 @@
 // The public headers of log/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/log/snapshot.hpp"

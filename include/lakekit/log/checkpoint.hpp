@@ -5,11 +5,12 @@
 
 namespace lakekit::detail::delta {
 
-/// True if `snapshot` is far enough past `last_checkpoint`. Without `delta.checkpointInterval` the distance grows with
-/// the file list, so that the bytes written stay linear in the commits.
-bool checkpoint_due(const Snapshot& snapshot, Version last_checkpoint);
+/// True if `snapshot` is far enough past the checkpoint at `last_version`, which has `last_rows` rows. Without
+/// `delta.checkpointInterval` the distance grows with the rows, so that the bytes written stay linear in the commits.
+bool checkpoint_due(const Snapshot& snapshot, Version last_version, uint64_t last_rows);
 
 /// Writes the checkpoint of `snapshot`, its version checksum and `_last_checkpoint`. Each appears whole or not at all.
-Status write_checkpoint(const Snapshot& snapshot, Durability durability);
+/// Tombstones and `txn`s expire as of `now`. Returns the number of rows.
+Result<uint64_t> write_checkpoint(const Snapshot& snapshot, Timestamp now, Durability durability);
 
 }  // namespace lakekit::detail::delta

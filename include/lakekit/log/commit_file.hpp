@@ -15,6 +15,21 @@ std::string encode_commit(const Actions& actions);
 /// ignored.
 Result<Actions> decode_commit(std::string_view text);
 
+/// Tells one commit from another by its first 4 KiB, which hold a time, an id or a seal. Never 0.
+uint64_t commit_fingerprint(Bytes commit);
+
+/// What the first 4 KiB of a commit say.
+struct CommitHead {
+  uint64_t fingerprint = 0;  ///< 0 if there is no such commit.
+  int64_t timestamp = 0;     ///< 0 if unknown.
+};
+Result<CommitHead> read_commit_head(const TableLocation& table, Version version);
+
+/// When a commit says that it was made; 0 if it does not.
+int64_t stated_time(const Actions& actions);
+
+/// Any file of JSON actions. `hash` gets its `commit_fingerprint`.
+Result<Actions> read_actions(Storage& storage, const std::string& path, uint64_t* hash = nullptr);
 /// `Errc::not_found` if there is no such commit; other errors name the file.
 Result<Actions> read_commit(const TableLocation& table, Version version);
 

@@ -16,8 +16,6 @@ Status check_readable(const Protocol& protocol);
 /// It lets pass those that `Transaction` and the row checks honour: append-only, invariants, constraints, generated
 /// columns, change feed, in-commit timestamps, and row tracking through `assign_row_ids`.
 Status check_writable(const TableDefinition& table);
-/// As `check_writable`, for an operation that copies rows into new files or adds them under another version.
-Status check_rewritable(const TableDefinition& table);
 
 /// The lowest protocol that has all that `current` has, and all that the schema and properties of `metadata` use.
 /// For a new table, `current` is `Protocol{}`.

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "lakekit/data/builder.hpp"
 #include "lakekit/log/statistics.hpp"
 
 namespace lakekit::detail::delta {
@@ -36,12 +37,20 @@ struct AddField {
 Result<Column> adds_to_column(std::span<const AddFile> adds);
 AddFile add_at(const Column& adds, size_t row);
 
+void append_add(ColumnBuilder& adds, const AddFile& add);
+std::optional<DeletionVector> vector_at(const Column& adds, size_t row);
+/// One partition column's values, from `AddField::partition_values`.
+Result<Column> parse_partition_column(const Column& maps, const Field& field);
+
 /// Sums over some files.
 struct FileTotals {
   uint64_t files = 0;
   uint64_t bytes = 0;
   uint64_t deletion_vectors = 0;
   uint64_t deleted_rows = 0;
+
+  /// Counts a row of a column of `add_type()`; with a `sign` of -1, takes it out again.
+  void count(const Column& adds, size_t row, int sign = 1);
 };
 
 /// Some files, never changed. Thread-safe. An index overrides the calls that it can answer without `adds`.
@@ -105,7 +114,8 @@ class FileList {
 
  private:
   class Changes;
-  Status retire(Segment& segment, const Changes& changes);
+  static Status retire(Segment& segment, const Changes& changes);
+  Status merge(size_t first, size_t count);
   Status merge_tail();
 
   std::vector<Segment> segments_;

@@ -20,4 +20,20 @@ Result<std::vector<MatchedFile>> match_files(const Snapshot& snapshot, const Exp
 Result<std::vector<MatchedFile>> match_files(const TableDefinition& table, std::span<const AddFile> files,
                                              const Expr& where);
 
+/// A scan of `table`'s columns that lacks only its `next_file`.
+FileScan table_scan(const TableLocation& location, const TableDefinition& table);
+/// A file for that scan: its path, its partition values, and the rows of its deletion vector as `deleted`.
+Result<ScanFile> scan_file_of(const TableLocation& location, const TableDefinition& table, const FileAction& file);
+/// A scan of these files, each prepared when its turn comes. `ScanFile::number` is the position in `files`.
+FileScan table_scan(const Snapshot& snapshot, std::vector<AddFile> files);
+
+/// The rows of one segment that a filter leaves; both lists ascend.
+struct SegmentMatch {
+  std::vector<uint32_t> rows = {};
+  std::vector<bool> all_match = {};  ///< For each of `rows`.
+  uint64_t skipped_by_partition = 0;
+};
+Result<SegmentMatch> match_segment(const TableDefinition& table, const FileList::Segment& segment,
+                                   const BoundExpr& filter);
+
 }  // namespace lakekit::detail::delta

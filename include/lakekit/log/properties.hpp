@@ -20,7 +20,9 @@ inline constexpr const char* in_commit_timestamps_time = "delta.inCommitTimestam
 inline constexpr const char* column_mapping_mode = "delta.columnMapping.mode";
 inline constexpr const char* max_column_id = "delta.columnMapping.maxColumnId";
 inline constexpr const char* constraint_prefix = "delta.constraints.";
+inline constexpr const char* feature_prefix = "delta.feature.";
 inline constexpr const char* symlink_manifest = "delta.compatibility.symlinkFormatManifest.enabled";
+inline constexpr const char* age_column = "lakekit.upkeep.ageColumn";
 inline constexpr const char* key = "lakekit.key";               ///< Column names, joined by commas.
 inline constexpr const char* ordering = "lakekit.ordering";     ///< A column name.
 inline constexpr const char* table_type = "lakekit.tableType";  ///< `cow` or `mor`.
@@ -67,7 +69,7 @@ struct TableSettings {
   UpkeepPolicy upkeep = {};
 };
 
-/// For reading a table: a malformed value counts as its default.
+/// For reading a table: a malformed value counts as its default, and a malformed retention as for ever.
 TableSettings read_settings(const Properties& configuration);
 
 /// For properties that a user sets: refuses a malformed value and an unknown `delta.` or `lakekit.upkeep` name, and

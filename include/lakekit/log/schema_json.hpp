@@ -9,6 +9,9 @@
 
 namespace lakekit::detail::delta {
 
+/// The column metadata that records type widening.
+inline constexpr std::string_view type_changes_key = "delta.typeChanges";
+
 /// Column metadata lands in `Field::metadata`; `Field::id` stays unset.
 Result<Schema> parse_schema(std::string_view json);
 /// A type that Delta lacks is an error: see `storable_schema`.

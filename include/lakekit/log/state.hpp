@@ -26,7 +26,7 @@ struct SnapshotState {
   /// When `version` was committed, in milliseconds; 0 if its commit is gone or does not say. The next commit's
   /// timestamp must be above it.
   int64_t timestamp = 0;
-  uint64_t commit_hash = 0;         ///< Of that commit's bytes, to notice a table that was replaced; 0 if it is gone.
+  uint64_t commit_hash = 0;  ///< That commit's fingerprint, to notice a table that was replaced; 0 if it is gone.
   Version checkpoint_version = -1;  ///< Of the checkpoint that replay started from.
 };
 

@@ -12,11 +12,15 @@
 
 namespace lakekit::detail::delta {
 
+/// Our addition to the statistics: `false` promises that a float column with a maximum holds no NaN.
+inline constexpr std::string_view nan_above_max_key = "nanAboveMax";
+
 /// A column that is not a struct, and lies in no list or map.
 struct StatisticsLeaf {
   std::vector<size_t> path = {};        ///< Field positions in the table's schema.
   std::vector<std::string> names = {};  ///< Physical names along that path.
   Type type = {};
+  bool widened = false;  ///< Older files may have a narrower type.
 };
 
 /// The leaves that get statistics under the table's properties, in schema order. Key and ordering columns always do;
@@ -40,6 +44,8 @@ std::string statistics_to_json(int64_t rows, std::span<const StatisticsLeaf> lea
 
 /// `numRecords`, which counts deleted rows too.
 std::optional<int64_t> record_count(std::string_view stats);
+/// The same for a string column, as int64.
+Result<Column> parse_record_counts(const Column& stats);
 /// The statistics for a file that gets a deletion vector: with `numRecords`, and `tightBounds` false.
 std::string with_loose_bounds(std::string_view stats, int64_t rows);
 

@@ -40,6 +40,8 @@ class RoaringBitmap {
 
  private:
   enum class Form : uint8_t { array, bitmap, runs };
+  static constexpr uint32_t block_values = 65536;
+  static constexpr uint32_t bitmap_words = block_values / 16;  // also the longest array
 
   /// The values that share their upper 48 bits. Never empty.
   struct Block {
@@ -50,6 +52,7 @@ class RoaringBitmap {
 
     template <class Visit>
     void for_each_run(uint32_t begin, uint32_t end, Visit&& visit) const;
+    uint32_t next_bit(uint32_t from, bool value) const;
     void to_bitmap();
     void assign(const Block& other, bool value);
     Status parse(Bytes& bytes);

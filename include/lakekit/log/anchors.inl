@@ -1,0 +1,37 @@
+// Setting and finding anchors.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/log/anchors.hpp"
+
+namespace lakekit::detail::delta {
+
+LAKEKIT_INLINE SetTransaction set_anchor(std::string_view kind, std::string_view name, int64_t version) {
+  return {concat(kind, name), version};
+}
+
+LAKEKIT_INLINE SetTransaction drop_anchor(std::string_view kind, std::string_view name) {
+  return set_anchor(kind, name, -1);
+}
+
+LAKEKIT_INLINE std::vector<Anchor> anchors_of(const Snapshot& snapshot, std::string_view kind) {
+  const TransactionMap& all = *snapshot.state().transactions;
+  std::vector<Anchor> anchors;
+  for (auto entry = all.lower_bound(kind); entry != all.end() && entry->first.starts_with(kind); ++entry) {
+    if (entry->second.version >= 0) anchors.push_back({entry->first.substr(kind.size()), entry->second.version});
+  }
+  return anchors;
+}
+
+LAKEKIT_INLINE Result<Version> savepoint_version(const Snapshot& snapshot, std::string_view name) {
+  std::vector<std::string> names;
+  for (const Anchor& savepoint : anchors_of(snapshot, savepoint_anchor)) {
+    if (savepoint.name == name) return savepoint.version;
+    names.push_back(quote(savepoint.name));
+  }
+  return fail(Errc::not_found, snapshot.state().location.path, ": there is no savepoint ", quote(name),
+              "; the table has ", names.empty() ? "none" : join(names, ", "));
+}
+
+}  // namespace lakekit::detail::delta

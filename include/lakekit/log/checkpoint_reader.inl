@@ -1,0 +1,221 @@
+// Reading checkpoints.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/cast/cast.hpp"
+#include "lakekit/data/select.hpp"
+#include "lakekit/log/action_json.hpp"
+#include "lakekit/log/checkpoint_reader.hpp"
+#include "lakekit/log/column_json.hpp"
+#include "lakekit/log/commit_file.hpp"
+#include "lakekit/parquet/read/reader.hpp"
+#include "lakekit/storage/path.hpp"
+
+namespace lakekit::detail::delta {
+
+inline Result<ParquetReader> open_checkpoint_file(const TableLocation& table, const std::string& path) {
+  LAKEKIT_TRY(auto file, table.storage->open(path));
+  return ParquetReader::open(std::move(file));
+}
+
+inline Status for_each_batch(const ParquetReader& reader, std::vector<std::string> columns,
+                             const std::function<Status(const Batch&)>& visit) {
+  if (columns.empty()) return {};
+  LAKEKIT_TRY(Scan scan, reader.scan({.columns = std::move(columns)}));
+  while (true) {
+    LAKEKIT_TRY(const Batch* batch, scan.next());
+    if (!batch) return {};
+    LAKEKIT_CHECK(visit(*batch));
+  }
+}
+
+/// Decodes the actions of the kinds in `names`, which are joined by commas, and hands them over a batch at a time.
+inline Status read_action_columns(const ParquetReader& reader, std::string_view names, Actions& actions,
+                                  const std::function<Status()>& after_batch) {
+  std::vector<std::string> columns;
+  for (const std::string_view name : split(names, ',')) {
+    if (reader.schema().find(name)) columns.emplace_back(name);
+  }
+  return for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
+    std::string text;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const Column& column = batch.columns[i];
+      for (size_t row = 0; row < column.length && column.null_count < column.length; ++row) {
+        if (column.is_null(row)) continue;
+        text.clear();
+        json::Writer writer(text);
+        write_row(writer, column, row);
+        if (text == "{}") continue;
+        json::Reader parser(text);
+        read_action(parser, columns[i], actions);
+        if (parser.failed()) return fail(Errc::corrupt, batch.schema[i].name, " is malformed: ", parser.fault());
+      }
+    }
+    return after_batch ? after_batch() : Status();
+  });
+}
+
+/// `column` as `type`: a struct's fields are picked by name, and those that it lacks are null.
+inline Result<Column> conform(const Column& column, const Type& type) {
+  if (type.id() != TypeId::structure || column.type.id() != TypeId::structure) return cast(column, type);
+  Column result{type, column.length, column.null_count, column.validity};
+  for (const Field& field : type.fields()) {
+    const std::optional<size_t> index = find_field(column.type.fields(), field.name);
+    LAKEKIT_TRY(Column child,
+                index ? conform(column.children[*index], field.type) : repeat(Value::null(field.type), column.length));
+    result.children.push_back(std::move(child));
+  }
+  return result;
+}
+
+/// Fills in missing JSON statistics from `stats_parsed`.
+inline Result<Column> with_struct_statistics(const Column& stats, const Column& parsed) {
+  ColumnBuilder merged(TypeId::string);
+  std::string text;
+  for (size_t row = 0; row < stats.length; ++row) {
+    if (!stats.is_null(row) || parsed.is_null(row)) {
+      merged.append_rows(stats, row, 1);
+      continue;
+    }
+    text.clear();
+    json::Writer writer(text);
+    write_row(writer, parsed, row);
+    merged.append_bytes(text);
+  }
+  return merged.finish();
+}
+
+/// `batch` has a column for each of `fields`, the first of which is the path.
+inline Result<Column> adds_in_batch(const Batch& batch, const std::vector<Field>& fields) {
+  Column stored{Type::structure(fields), batch.rows};
+  stored.children = batch.columns;
+  const Column& paths = batch.columns[0];
+  if (paths.null_count != 0) {
+    LAKEKIT_TRY(stored, filter(stored, paths.validity.data()));
+  }
+  LAKEKIT_TRY(Column adds, conform(stored, add_type()));
+  if (adds.children[AddField::size].null_count != 0) return fail(Errc::corrupt, "an add has no size");
+  if (fields.back().name == "stats_parsed") {
+    Column& stats = adds.children[AddField::stats];
+    LAKEKIT_TRY(stats, with_struct_statistics(stats, stored.children.back()));
+  }
+  return adds;
+}
+
+/// `stats_parsed` is read only if some file turns out to have no JSON statistics.
+inline Status read_add_columns(const ParquetReader& reader, FileList& files, bool with_parsed = false) {
+  const std::optional<size_t> index = reader.schema().find("add");
+  if (!index) return {};
+  const std::span<const Field> stored = reader.schema()[*index].type.fields();
+  if (!find_field(stored, "path")) return fail(Errc::corrupt, "the adds have no paths");
+  const std::optional<size_t> parsed = find_field(stored, "stats_parsed");
+  with_parsed = parsed && (with_parsed || !find_field(stored, "stats"));
+  std::vector<Field> fields;
+  for (const Field& wanted : add_type().fields()) {
+    if (const std::optional<size_t> found = find_field(stored, wanted.name)) fields.push_back(stored[*found]);
+  }
+  if (with_parsed) fields.push_back(stored[*parsed]);
+  std::vector<std::string> columns;
+  for (const Field& field : fields) columns.push_back("add." + field.name);
+
+  FileList extended = files;
+  bool lacks_statistics = false;
+  LAKEKIT_CHECK(for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
+    if (batch.columns[0].null_count == batch.rows) return {};
+    LAKEKIT_TRY(Column adds, adds_in_batch(batch, fields));
+    lacks_statistics = lacks_statistics || adds.children[AddField::stats].null_count != 0;
+    extended.append(make_chunk(std::move(adds)));
+    return {};
+  }));
+  if (lacks_statistics && parsed && !with_parsed) return read_add_columns(reader, files, true);
+  files = std::move(extended);
+  return {};
+}
+
+/// Gathers the actions of `names` from each file of a checkpoint, and adds the paths of the sidecars that it finds to
+/// those still to read.
+class CheckpointWalk {
+ public:
+  CheckpointWalk(const TableLocation& table, const CheckpointFiles& checkpoint) : table_(table) {
+    for (const std::string& name : checkpoint.names) paths_.push_back(table.log_file(name));
+  }
+
+  /// With `files`, reads the adds into it; with `visit`, streams the removes.
+  Status run(std::string_view names, FileList* files, const RemoveVisitor& visit) {
+    const size_t parts = paths_.size();
+    for (size_t i = 0; i < paths_.size(); ++i) {
+      const std::string path = paths_[i];
+      const Status read = path.ends_with(".json") ? read_json(path, files) : read_parquet(path, names, files, visit);
+      if (!read) return read.error().message().starts_with(path) ? read.error() : read.error().at(path);
+      LAKEKIT_CHECK(flush_removes(visit));
+      if (i + 1 != parts || (!files && !visit)) continue;
+      for (const std::string& name : sidecar_names()) paths_.push_back(table_.log_file("_sidecars/" + name));
+    }
+    return {};
+  }
+
+  std::vector<std::string> sidecar_names() const {
+    std::vector<std::string> names;
+    for (const std::string& uri : actions.sidecars) names.emplace_back(file_name(percent_decode(uri)));
+    return names;
+  }
+
+  Actions actions;
+
+ private:
+  Status read_json(const std::string& path, FileList* files) {
+    LAKEKIT_TRY(actions, read_actions(*table_.storage, path));
+    const Actions* const all = &actions;
+    if (files) LAKEKIT_CHECK(files->apply({&all, 1}));
+    actions.adds.clear();
+    return {};
+  }
+
+  Status read_parquet(const std::string& path, std::string_view names, FileList* files, const RemoveVisitor& visit) {
+    LAKEKIT_TRY(const ParquetReader reader, open_checkpoint_file(table_, path));
+    LAKEKIT_CHECK(read_action_columns(reader, names, actions, [&] { return flush_removes(visit); }));
+    return files ? read_add_columns(reader, *files) : Status();
+  }
+
+  Status flush_removes(const RemoveVisitor& visit) {
+    for (size_t i = 0; visit && i < actions.removes.size(); ++i) LAKEKIT_CHECK(visit(actions.removes[i]));
+    actions.removes.clear();
+    return {};
+  }
+
+  const TableLocation& table_;
+  std::vector<std::string> paths_;
+};
+
+LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const TableLocation& table,
+                                                         const CheckpointFiles& checkpoint) {
+  CheckpointWalk walk(table, checkpoint);
+  CheckpointContent content;
+  LAKEKIT_CHECK(walk.run("protocol,metaData,txn,domainMetadata,sidecar", &content.files, nullptr));
+  content.actions = std::move(walk.actions);
+  return content;
+}
+
+LAKEKIT_INLINE Status read_checkpoint_removes(const TableLocation& table, const CheckpointFiles& checkpoint,
+                                              const RemoveVisitor& visit) {
+  return CheckpointWalk(table, checkpoint).run("remove,sidecar", nullptr, visit);
+}
+
+LAKEKIT_INLINE Result<std::vector<std::string>> read_sidecar_names(const TableLocation& table,
+                                                                   const CheckpointFiles& checkpoint) {
+  CheckpointWalk walk(table, checkpoint);
+  LAKEKIT_CHECK(walk.run("sidecar", nullptr, nullptr));
+  return walk.sidecar_names();
+}
+
+LAKEKIT_INLINE CheckpointHint read_checkpoint_hint(const TableLocation& table) {
+  const Result<Buffer> bytes = table.storage->read(table.log_file("_last_checkpoint"));
+  if (!bytes) return {};
+  const Result<json::Node> hint = json::parse(bytes->text());
+  if (!hint) return {};
+  return {std::max<Version>((*hint)["version"].integer().value_or(-1), -1),
+          static_cast<uint64_t>(std::max<int64_t>((*hint)["size"].integer().value_or(0), 0))};
+}
+
+}  // namespace lakekit::detail::delta

@@ -1,0 +1,83 @@
+// Reading the timeline.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/data/format/timestamp.hpp"
+#include "lakekit/log/commit_file.hpp"
+#include "lakekit/log/history.hpp"
+#include "lakekit/log/listing.hpp"
+
+namespace lakekit::detail::delta {
+
+LAKEKIT_INLINE Result<CommitRecord> read_commit_record(const TableLocation& table, Version version) {
+  LAKEKIT_TRY(Actions actions, read_commit(table, version));
+  CommitRecord record{version, stated_time(actions), std::move(actions.info).value_or(CommitInfo{})};
+  if (record.timestamp == 0) {
+    LAKEKIT_TRY(const std::optional<FileInfo> file, table.storage->stat(table.commit_path(version)));
+    if (file) record.timestamp = to_millis(file->modified);
+  }
+  return record;
+}
+
+/// Visits the commits from `first` up to the snapshot that the log holds, oldest first, with times that ascend.
+inline Status walk_history(const SnapshotState& state, Version first, const std::function<void(CommitRecord&)>& visit) {
+  const BudgetScope scope(state.resources.memory);
+  LAKEKIT_TRY(const LogListing listing, list_log(state.location, first));
+  int64_t previous = INT64_MIN;
+  for (const Version version : listing.commits) {
+    if (version > state.version) break;
+    Result<CommitRecord> record = read_commit_record(state.location, version);
+    if (!record && record.error().code() == Errc::not_found) continue;  // cleaned meanwhile
+    if (!record) return record.error();
+    if (!record->info.in_commit_timestamp) record->timestamp = std::max(record->timestamp, previous + 1);
+    previous = record->timestamp;
+    visit(*record);
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Result<std::vector<HistoryEntry>> read_history(const Snapshot& snapshot) {
+  std::vector<HistoryEntry> entries;
+  LAKEKIT_CHECK(walk_history(snapshot.state(), 0, [&](CommitRecord& record) {
+    CommitInfo& info = record.info;
+    entries.push_back({record.version, from_millis(record.timestamp), std::move(info.operation),
+                       std::move(info.parameters), std::move(info.metrics), std::move(info.engine)});
+  }));
+  std::reverse(entries.begin(), entries.end());
+  return entries;
+}
+
+LAKEKIT_INLINE Result<std::vector<Timestamp>> commit_times(const Snapshot& snapshot, Version first) {
+  std::vector<Timestamp> times;
+  LAKEKIT_CHECK(walk_history(snapshot.state(), first, [&](CommitRecord& record) {
+    if (record.version == first + static_cast<Version>(times.size())) times.push_back(from_millis(record.timestamp));
+  }));
+  const Version missing = first + static_cast<Version>(times.size());
+  if (missing > snapshot.version()) return times;
+  return fail(Errc::not_found, snapshot.state().location.path, ": version ", missing,
+              " has been cleaned out of the log");
+}
+
+LAKEKIT_INLINE Result<Version> version_at(const Snapshot& latest, Timestamp at) {
+  Version found = -1;
+  std::optional<Timestamp> oldest;
+  LAKEKIT_CHECK(walk_history(latest.state(), 0, [&](CommitRecord& record) {
+    if (!oldest) oldest = from_millis(record.timestamp);
+    if (from_millis(record.timestamp) <= at) found = record.version;
+  }));
+  if (found >= 0) return found;
+  return fail(Errc::not_found, latest.state().location.path, ": there is no version as old as ", format_timestamp(at),
+              oldest ? "; the log starts at " + format_timestamp(*oldest) : "");
+}
+
+LAKEKIT_INLINE Result<Version> version_since(const Snapshot& latest, Timestamp at) {
+  Version found = latest.version() + 1;
+  LAKEKIT_CHECK(walk_history(latest.state(), 0, [&](CommitRecord& record) {
+    if (from_millis(record.timestamp) >= at) found = std::min(found, record.version);
+  }));
+  return found;
+}
+
+}  // namespace lakekit::detail::delta

@@ -1,0 +1,233 @@
+// Replaying the log into snapshots.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/log/checkpoint_reader.hpp"
+#include "lakekit/log/commit_file.hpp"
+#include "lakekit/log/state.hpp"
+
+namespace lakekit::detail::delta {
+
+/// A snapshot in the making. File actions wait until there are enough to be worth a pass over the file list.
+class Replay {
+ public:
+  explicit Replay(SnapshotState start) : state(std::move(start)) {}
+
+  Status add(Actions actions) {
+    take_state(actions);
+    actions.info.reset();
+    waiting_files_ += actions.adds.size() + actions.removes.size() + 1;
+    waiting_.push_back(std::move(actions));
+    return waiting_files_ < memory_share(chunk_files << 9, 16) >> 11 ? Status() : flush();
+  }
+
+  /// False if there is no next commit.
+  Result<bool> read_next() {
+    const TableLocation& table = state.location;
+    Result<Actions> actions = read_actions(*table.storage, table.commit_path(state.version + 1), &state.commit_hash);
+    if (!actions) return actions.error().code() == Errc::not_found ? Result<bool>(false) : actions.error();
+    ++state.version;
+    state.timestamp = stated_time(*actions);
+    LAKEKIT_CHECK(add(*std::move(actions)));
+    return true;
+  }
+
+  /// All but the file actions.
+  void take_state(const Actions& actions) {
+    if (actions.protocol) protocol_ = actions.protocol;
+    if (actions.metadata) metadata_ = actions.metadata;
+    for (const SetTransaction& transaction : actions.transactions) {
+      if (!transactions_) state.transactions = transactions_ = std::make_shared<TransactionMap>(*state.transactions);
+      (*transactions_)[transaction.app_id] = transaction;
+    }
+    for (const DomainMetadata& domain : actions.domains) {
+      if (!domains_) state.domains = domains_ = std::make_shared<DomainMap>(*state.domains);
+      (*domains_)[domain.domain] = domain;
+      if (domain.removed) domains_->erase(domain.domain);
+    }
+  }
+
+  Result<Snapshot> finish() {
+    LAKEKIT_CHECK(flush());
+    if (protocol_ || metadata_ || !state.definition) {
+      auto definition = define();
+      if (!definition) return definition.error().at(state.location.path, ", version ", state.version);
+      state.definition = *std::move(definition);
+    }
+    return Snapshot(std::make_shared<const SnapshotState>(std::move(state)));
+  }
+
+  SnapshotState state;
+
+ private:
+  Status flush() {
+    std::vector<const Actions*> commits;
+    for (const Actions& actions : waiting_) commits.push_back(&actions);
+    LAKEKIT_CHECK(state.files.apply(commits));
+    waiting_.clear();
+    waiting_files_ = 0;
+    return {};
+  }
+
+  Result<std::shared_ptr<const TableDefinition>> define() const {
+    const TableDefinition* old = state.definition.get();
+    if (!old && (!protocol_ || !metadata_)) {
+      return fail(Errc::corrupt, "the log has no ", protocol_ ? "metaData" : "protocol", " action");
+    }
+    return define_table(protocol_ ? *protocol_ : old->protocol, metadata_ ? *metadata_ : old->metadata);
+  }
+
+  std::optional<Protocol> protocol_;
+  std::optional<Metadata> metadata_;
+  std::shared_ptr<TransactionMap> transactions_;  // the state's, once it has been copied
+  std::shared_ptr<DomainMap> domains_;
+  std::vector<Actions> waiting_;
+  size_t waiting_files_ = 0;
+};
+
+/// Loads one version from one listing of the log.
+class Loader {
+ public:
+  Loader(const SnapshotState& empty, const LogListing& listing, Version target)
+      : table_(empty.location), listing_(listing), target_(target), replay_(empty) {}
+
+  Result<Snapshot> load() {
+    LAKEKIT_CHECK(start_from_checkpoint());
+    SnapshotState& state = replay_.state;
+    bool at_commit = false;
+    while (state.version < target_) {
+      LAKEKIT_TRY(const bool compacted, take_compaction());
+      at_commit = !compacted;
+      if (compacted) continue;
+      LAKEKIT_TRY(const bool found, replay_.read_next());
+      if (!found) return missing_commit(state.version + 1);
+    }
+    if (!at_commit) {
+      LAKEKIT_TRY(const CommitHead head, read_commit_head(table_, target_));
+      state.commit_hash = head.fingerprint;
+      state.timestamp = head.timestamp;
+    }
+    return replay_.finish();
+  }
+
+ private:
+  Status start_from_checkpoint() {
+    for (auto checkpoint = listing_.checkpoints.rbegin(); checkpoint != listing_.checkpoints.rend(); ++checkpoint) {
+      if (checkpoint->version > target_) continue;
+      Result<CheckpointContent> content = read_checkpoint(table_, *checkpoint);
+      if (content) {
+        replay_.take_state(content->actions);
+        replay_.state.files = std::move(content->files);
+        replay_.state.version = replay_.state.checkpoint_version = checkpoint->version;
+        break;
+      }
+      if (content.error().code() == Errc::out_of_memory) return content.error();
+      if (bad_checkpoint_) bad_checkpoint_ = content.error();
+    }
+    return {};
+  }
+
+  /// Compacted logs carry no checksum, so they only stand in for commits that are gone.
+  Result<bool> take_compaction() {
+    const Version next = replay_.state.version + 1;
+    const Compaction* longest = nullptr;
+    for (const Compaction& compaction : listing_.compactions) {
+      if (compaction.first == next && compaction.last <= target_) longest = &compaction;
+    }
+    if (!longest || listing_.run_start(longest->last) <= next) return false;
+    const std::string name = log_name(next, '.' + log_name(longest->last, ".compacted.json"));
+    LAKEKIT_TRY(Actions actions, read_actions(*table_.storage, table_.log_file(name)));
+    LAKEKIT_CHECK(replay_.add(std::move(actions)));
+    replay_.state.version = longest->last;
+    return true;
+  }
+
+  Error missing_commit(Version version) const {
+    if (!bad_checkpoint_) return bad_checkpoint_.error();
+    for (const CheckpointFiles& checkpoint : listing_.checkpoints) {
+      const bool cleaned = version == 0 || !listing_.has_commit(version - 1) || !listing_.has_commit(target_);
+      if (checkpoint.version <= target_ || !cleaned) continue;
+      return fail(Errc::not_found, table_.path, ": version ", target_,
+                  " has been cleaned out of the log; the next that opens is ", checkpoint.version);
+    }
+    return fail(Errc::corrupt, table_.commit_path(version), ": version ", version,
+                " is missing from the log; run `lakekit verify` for a remedy");
+  }
+
+  const TableLocation& table_;
+  const LogListing& listing_;
+  Version target_;
+  Replay replay_;
+  Status bad_checkpoint_;
+};
+
+LAKEKIT_INLINE Snapshot empty_snapshot(TableLocation location, Resources resources) {
+  return Snapshot(std::make_shared<const SnapshotState>(SnapshotState{std::move(location), std::move(resources)}));
+}
+
+inline Result<Snapshot> load_listed(const SnapshotState& empty, const LogListing& listing,
+                                    std::optional<Version> version) {
+  const std::string& path = empty.location.path;
+  const Version latest = listing.latest();
+  if (latest < 0) return fail(Errc::not_found, path, ": there is no Delta table here: _delta_log holds no commit");
+  if (version && (*version < 0 || *version > latest)) {
+    return fail(Errc::not_found, path, ": there is no version ", *version, "; the latest is ", latest);
+  }
+  return Loader(empty, listing, version.value_or(latest)).load();
+}
+
+LAKEKIT_INLINE Result<Snapshot> load_snapshot(const TableLocation& location, const Resources& resources,
+                                              std::optional<Version> version) {
+  const BudgetScope scope(resources.memory);
+  const SnapshotState empty{location, resources};
+  const Version hint = read_checkpoint_hint(location).version;
+  if (hint > 0 && hint <= version.value_or(hint)) {
+    LAKEKIT_TRY(const LogListing listing, list_log(location, hint));
+    // Whatever goes wrong, the whole log knows better: the hint may be stale, or clean-up may be under way.
+    if (!listing.checkpoints.empty()) {
+      if (Result<Snapshot> snapshot = load_listed(empty, listing, version)) return snapshot;
+    }
+  }
+  LAKEKIT_TRY(const LogListing listing, list_log(location));
+  return load_listed(empty, listing, version);
+}
+
+LAKEKIT_INLINE Result<bool> is_anchored(const Snapshot& snapshot) {
+  const SnapshotState& state = snapshot.state();
+  if (state.commit_hash != 0) {
+    LAKEKIT_TRY(const CommitHead head, read_commit_head(state.location, state.version));
+    return head.fingerprint == state.commit_hash;
+  }
+  LAKEKIT_TRY(const LogListing listing, list_log(state.location, state.version));
+  return listing.latest() == state.version;
+}
+
+LAKEKIT_INLINE Result<Snapshot> refresh_snapshot(const Snapshot& base) {
+  const SnapshotState& state = base.state();
+  const BudgetScope scope(state.resources.memory);
+  Replay replay(state);
+  for (bool found = state.version >= 0; found;) {
+    LAKEKIT_TRY(found, replay.read_next());
+  }
+  // Clean-up goes oldest first, so if the old commit is still there, the one that was not found is not yet written.
+  LAKEKIT_TRY(const bool anchored, is_anchored(base));
+  if (!anchored) return load_snapshot(state.location, state.resources);
+  return replay.state.version == state.version ? base : replay.finish();
+}
+
+LAKEKIT_INLINE Result<Snapshot> advance(const Snapshot& base, const Actions& actions, std::string_view encoded) {
+  const BudgetScope scope(base.state().resources.memory);
+  Replay replay(base.state());
+  replay.take_state(actions);
+  const Actions* const commit = &actions;
+  LAKEKIT_CHECK(replay.state.files.apply({&commit, 1}));
+  ++replay.state.version;
+  replay.state.timestamp = stated_time(actions);
+  replay.state.commit_hash = commit_fingerprint(as_bytes(encoded));
+  return replay.finish();
+}
+
+}  // namespace lakekit::detail::delta
