@@ -1,6 +1,22 @@
 // The bodies of text/.
 #pragma once
 
+#include "lakekit/text/concatenation.inl"
+#include "lakekit/text/connect.inl"
+#include "lakekit/text/csv/column_reader.inl"
+#include "lakekit/text/csv/layout.inl"
+#include "lakekit/text/csv/source.inl"
+#include "lakekit/text/csv/splitter.inl"
+#include "lakekit/text/debezium.inl"
+#include "lakekit/text/evidence.inl"
+#include "lakekit/text/input.inl"
+#include "lakekit/text/input_file.inl"
+#include "lakekit/text/jsonl/append.inl"
+#include "lakekit/text/jsonl/infer.inl"
+#include "lakekit/text/jsonl/source.inl"
 #include "lakekit/text/output.inl"
+#include "lakekit/text/source.inl"
+#include "lakekit/text/spelling.inl"
 #include "lakekit/text/variant_encode.inl"
 #include "lakekit/text/variant_json.inl"
+#include "lakekit/text/window.inl"

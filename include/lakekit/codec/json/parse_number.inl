@@ -59,8 +59,7 @@ inline bool digits_are_exact(const Scientific& parts) {
   return count - zeros - (zeros == parts.whole.size() ? leading_zeros(parts.fraction) : 0) <= 19;
 }
 
-/// The bits of `digits * 10^exponent`. False if it is not a normal number, or too near a tie to tell.
-inline bool round_to_bits(uint64_t digits, int64_t exponent, Format format, uint64_t& bits) {
+LAKEKIT_INLINE bool round_to_bits(uint64_t digits, int64_t exponent, Format format, uint64_t& bits) {
   bits = 0;
   if (digits == 0) return true;
   if (exponent < least_power || exponent > greatest_power) return false;

@@ -98,12 +98,4 @@ inline Wide leading_bits_of_power(int exponent) {
   return powers[static_cast<unsigned>(exponent - least_power)];
 }
 
-/// The shape of an IEEE 754 format.
-struct Format {
-  int fraction_bits;
-  int bias;
-};
-inline constexpr Format binary64 = {52, 1023};
-inline constexpr Format binary32 = {23, 127};
-
 }  // namespace lakekit::detail::number

@@ -18,4 +18,15 @@ struct Scientific {
 /// False unless all of `text` is such a number, with at least one digit.
 bool split_scientific(std::string_view text, Scientific& parts);
 
+/// The shape of an IEEE 754 format.
+struct Format {
+  int fraction_bits;
+  int bias;
+};
+inline constexpr Format binary64 = {52, 1023};
+inline constexpr Format binary32 = {23, 127};
+
+/// The bits of `digits * 10^exponent`. False if it is not a normal number, or too near a tie to tell.
+bool round_to_bits(uint64_t digits, int64_t exponent, Format format, uint64_t& bits);
+
 }  // namespace lakekit::detail::number

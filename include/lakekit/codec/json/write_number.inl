@@ -6,6 +6,7 @@
 
 #include "lakekit/codec/json/number.hpp"
 #include "lakekit/codec/json/powers.hpp"
+#include "lakekit/codec/json/scientific.hpp"
 #include "lakekit/core/bits.hpp"
 #include "lakekit/core/config.hpp"
 

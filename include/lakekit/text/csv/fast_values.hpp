@@ -1,0 +1,182 @@
+// The usual spellings of numbers and times, read eight bytes at a time.
+//
+// Each function may read eight bytes past the field, and declines whatever is unusual: `read_numeric` has the last word.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "lakekit/codec/json/number.hpp"
+#include "lakekit/codec/json/scientific.hpp"
+#include "lakekit/core/bits.hpp"
+#include "lakekit/core/int128.hpp"
+#include "lakekit/data/format/calendar.hpp"
+
+namespace lakekit::detail::csv {
+
+inline constexpr uint64_t every_byte = 0x0101010101010101;
+inline constexpr uint32_t small_powers[] = {1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+
+/// Nonzero in the lowest byte that is not 0 to 9.
+inline uint64_t non_digits(uint64_t values) {
+  return (values | (values + 0x76 * every_byte)) & (0x80 * every_byte);
+}
+
+/// Adds the digits at `at` to `number`, which may wrap, and moves past them.
+[[gnu::always_inline]] inline void take_digits(const char*& at, const char* end, uint64_t& number) {
+  int count;
+  do {
+    uint64_t values = load<uint64_t>(at) ^ ('0' * every_byte);
+    count = std::countr_zero(non_digits(values)) / 8;
+    values = values << (32 - 4 * count) << (32 - 4 * count);
+    values = (values * (10 * 256 + 1)) >> 8 & 0x00ff00ff00ff00ff;
+    values = (values * (100 * 65536 + 1)) >> 16 & 0x0000ffff0000ffff;
+    number = number * small_powers[count] + ((values * ((uint64_t{10'000} << 32) + 1)) >> 32);
+    at += count;
+  } while (count == 8 && at < end);
+}
+
+/// A sign and at most 18 digits with at most one point, without leading zeros.
+struct Plain {
+  uint64_t digits = 0;
+  int scale = 0;
+  bool negative = false;
+
+  int64_t with_sign(uint64_t magnitude) const { return static_cast<int64_t>(negative ? 0 - magnitude : magnitude); }
+};
+
+[[gnu::always_inline]] inline bool read_plain(const char* at, const char* end, char mark, Plain& plain) {
+  plain.negative = *at == '-';
+  const char* start = at += plain.negative;
+  take_digits(at, end, plain.digits);
+  if (at == start || end - start > 19 || ((*start == '0') & (at - start > 1))) return false;
+  if (at >= end || *at != mark) return at == end && end - start <= 18;
+  start = ++at;
+  take_digits(at, end, plain.digits);
+  plain.scale = static_cast<int>(at - start);
+  return at == end && plain.scale != 0;
+}
+
+template <class T>
+struct FastInteger {
+  using Element = T;
+  bool operator()(const char* at, const char* end, T& out) const {
+    Plain plain;
+    if (!read_plain(at, end, '.', plain) || plain.scale != 0) return false;
+    out = static_cast<T>(plain.with_sign(plain.digits));
+    return out == plain.with_sign(plain.digits);
+  }
+};
+
+template <class T>
+struct FastReal {
+  using Element = T;
+  char mark;
+
+  bool operator()(const char* at, const char* end, T& out) const {
+    constexpr bool single = sizeof(T) == 4;
+    static constexpr T powers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
+    Plain plain;
+    if (!read_plain(at, end, mark, plain)) return false;
+    T magnitude;
+    // The quotient of two exact numbers is correctly rounded.
+    if (plain.digits <= uint64_t{1} << (single ? 24 : 53) && plain.scale <= 10) {
+      magnitude = static_cast<T>(static_cast<int64_t>(plain.digits)) / powers[plain.scale];
+    } else {
+      uint64_t bits;
+      const number::Format format = single ? number::binary32 : number::binary64;
+      if (plain.scale == 0 || !number::round_to_bits(plain.digits, -plain.scale, format, bits)) return false;
+      magnitude = load<T>(&bits);
+    }
+    out = plain.negative ? -magnitude : magnitude;
+    return true;
+  }
+};
+
+/// For decimals of up to 18 digits.
+struct FastDecimal {
+  using Element = int64_t;
+  char mark;
+  int scale;
+  uint64_t bound;  ///< Ten to the precision.
+
+  bool operator()(const char* at, const char* end, int64_t& out) const {
+    Plain plain;
+    if (!read_plain(at, end, mark, plain) || plain.scale > scale) return false;
+    for (; plain.scale < scale && plain.digits < bound; ++plain.scale) plain.digits *= 10;
+    out = plain.with_sign(plain.digits);
+    return plain.digits < bound;
+  }
+};
+
+/// The three numbers of `12:34:56` or `24-01-31`, in bytes 0, 3 and 6. False if it is not of that shape.
+inline bool read_pairs(const char* at, char separator, uint64_t& pairs) {
+  constexpr uint64_t separators = 0x0000010000010000;
+  const uint64_t values = load<uint64_t>(at) ^ ('0' * (every_byte ^ separators) | static_cast<uint8_t>(separator) * separators);
+  pairs = values * 10 + (values >> 8);
+  return (non_digits(values) | (values & 0xff * separators)) == 0;
+}
+
+/// `2024-01-31`. Neighbouring rows often have the same month, so its first day is kept.
+class FastDate {
+ public:
+  using Element = int32_t;
+
+  bool operator()(const char* at, const char* end, int32_t& out) {
+    uint64_t pairs;
+    if (end - at != 10 || !read_pairs(at + 2, '-', pairs)) return false;
+    const auto day = static_cast<int32_t>(pairs >> 48 & 0xff);
+    if (load<uint64_t>(at) != month_text_ || day > 28 || day == 0) {
+      if (!is_digit(at[0]) || !is_digit(at[1])) return false;
+      const int32_t year = (at[0] - '0') * 1000 + (at[1] - '0') * 100 + static_cast<int32_t>(pairs & 0xff);
+      const CivilDate date = {year, static_cast<int32_t>(pairs >> 24 & 0xff), day};
+      if (!is_real_date(date)) return false;
+      month_text_ = load<uint64_t>(at);
+      day_before_month_ = static_cast<int32_t>(days_from_civil(date)) - day;
+    }
+    out = day_before_month_ + day;
+    return true;
+  }
+
+ private:
+  uint64_t month_text_ = 0;
+  int32_t day_before_month_ = 0;
+};
+
+/// `2024-01-31T08:15:00`, with a fraction or not, in UTC, as microseconds.
+class FastTimestamp {
+ public:
+  using Element = int64_t;
+
+  bool operator()(const char* at, const char* end, int64_t& out) {
+    int32_t days;
+    uint64_t pairs, fraction = 0;
+    if (end - at < 19 || (at[10] != 'T' && at[10] != ' ') || !read_pairs(at + 11, ':', pairs) || !date_(at, at + 10, days)) {
+      return false;
+    }
+    const uint64_t hour = pairs & 0xff, minute = pairs >> 24 & 0xff, second = pairs >> 48 & 0xff;
+    at += 19;
+    if (at != end && *at == '.') {
+      const char* start = ++at;
+      take_digits(at, end, fraction);
+      if (at == start || at - start > 9 || at > end) return false;
+      fraction = fraction * small_powers[9 - (at - start)] / 1000;
+    }
+    const std::string_view zone(at, static_cast<size_t>(end - at));
+    const auto seconds = days * seconds_per_day + static_cast<int64_t>(hour * 3600 + minute * 60 + second);
+    out = seconds * 1'000'000 + static_cast<int64_t>(fraction);
+    return hour < 24 && minute < 60 && second < 60 &&
+           (zone.empty() || zone == "Z" || zone == "+00" || zone == "+0000" || zone == "+00:00");
+  }
+
+ private:
+  FastDate date_;
+};
+
+/// For the types that have no fast path.
+struct NeverFast {
+  using Element = Int128;
+  bool operator()(const char*, const char*, Int128&) const { return false; }
+};
+
+}  // namespace lakekit::detail::csv

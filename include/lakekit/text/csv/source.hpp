@@ -1,0 +1,54 @@
+// CSV and TSV as a stream of batches.
+#pragma once
+
+#include <vector>
+
+#include "lakekit/text/csv/column_reader.hpp"
+#include "lakekit/text/csv/layout.hpp"
+#include "lakekit/text/source.hpp"
+
+namespace lakekit::detail::csv {
+
+class Source final : public input::TextSource {
+ public:
+  Source(input::Window window, const InputOptions& options) : TextSource(std::move(window), options) {}
+
+  std::string place_of(size_t row) const override;
+  bool is_undecided(size_t column) const override { return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred; }
+
+ private:
+  struct Slot {
+    std::string name = {};
+    bool unnamed = false;  ///< Left out while it is empty.
+    input::Evidence evidence = {};
+    input::Reading reading = {};
+    uint64_t doubt_line = 0;
+    uint64_t text_line = 0;  ///< Of the first value that is only text.
+    bool text_says_total = false;
+  };
+
+  Result<bool> read_layout(std::string_view text, bool last) override;
+  void restart() override;
+  void forget() override;
+  Result<size_t> observe(std::string_view text, bool last) override;
+  Result<bool> plan() override;
+  void declare(size_t column, const Type& type) override { columns_[shown_[column]].evidence.declared = type; }
+  Result<size_t> convert(std::string_view text, bool last) override;
+
+  Result<size_t> split_rows(std::string_view text, bool last);
+  Error wrong_width(const char* row, size_t width) const;
+  Fields fields_of(size_t slot) const;
+  void observe_column(Slot& slot, const Fields& fields);
+  Status check_stray_rows() const;
+  Error misfit(size_t slot, size_t row);
+
+  FileLayout layout_;
+  std::vector<Slot> columns_;
+  std::vector<size_t> shown_;  // the slot of each column of the schema
+  Splitter splitter_;
+  const char* text_ = nullptr;
+  size_t rows_ = 0;
+  size_t to_skip_ = 0;
+};
+
+}  // namespace lakekit::detail::csv

@@ -1,0 +1,137 @@
+// The CSV splitter's bodies.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/core/bits.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/text/csv/splitter.hpp"
+
+namespace lakekit::detail::csv {
+
+LAKEKIT_INLINE std::string_view text_of(const char* text, Cell cell, std::string& scratch) {
+  const std::string_view raw(text + cell.begin, cell.size());
+  if ((cell.size_and_flags & Cell::escaped) == 0) return raw;
+  scratch.clear();
+  for (size_t i = 0; i < raw.size(); i += raw[i] == '"' ? 2 : 1) scratch += raw[i];
+  return scratch;
+}
+
+/// Writes the index of each set bit. It writes eight at a time, wanted or not, which spares a mispredicted branch.
+inline uint32_t* list_bits(uint64_t word, uint32_t base, uint32_t* out) {
+  do {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      *out = base + static_cast<uint32_t>(__builtin_ctzll(word | uint64_t{1} << 63));
+      out += word != 0;
+      word &= word - 1;
+    }
+  } while (word != 0);
+  return out;
+}
+
+LAKEKIT_INLINE Status Splitter::start(std::string_view text, char delimiter, bool last) {
+  text_ = text;
+  delimiter_ = delimiter;
+  last_ = last;
+  LAKEKIT_CHECK(bits_.reset(bytes_for_bits(text.size())));
+  const simd::ByteClass special = {{static_cast<uint8_t>(delimiter), '\n', '\r', '"'}};
+  simd::kernels().classify(as_bytes(text).data(), text.size(), special, bits_.data());
+  const uint64_t count = count_bits(bits_.data(), text.size()) + 1;
+  LAKEKIT_CHECK(marks_.reserve(count * sizeof(uint32_t)));
+  LAKEKIT_CHECK(cells_.reserve(count * sizeof(Cell)));
+  uint32_t* out = marks_.as<uint32_t>();
+  for (uint32_t base = 0; base < text.size(); base += 64) {
+    out = list_bits(bitmap_word(bits_.data(), text.size(), base / 64), base, out);
+  }
+  *out = static_cast<uint32_t>(text.size());
+  mark_ = marks_.as<uint32_t>();
+  position_ = 0;
+  row_start_ = cell_count_ = 0;
+  return {};
+}
+
+/// `mark` is a quote in the field that begins at `start`. If it closes, `mark` moves to the end of the field.
+LAKEKIT_INLINE Splitter::Quoted Splitter::read_quoted(uint32_t start, const uint32_t*& mark, Cell& cell) {
+  const char* text = text_.data();
+  const uint32_t open = *mark;
+  while (text[start] == ' ') ++start;
+  if (start != open) return Quoted::literal;
+  // Tab-separated files often quote nothing, so there a quote that makes no sense is only a character.
+  const bool lenient = delimiter_ == '\t';
+  uint32_t flags = Cell::quoted;
+  const uint32_t* close = mark + 1;
+  for (;; ++close) {
+    if (*close == text_.size()) {
+      fault_ = open;
+      return !last_ ? Quoted::incomplete : lenient ? Quoted::literal : Quoted::unclosed;
+    }
+    if (text[*close] != '"') continue;
+    if (*close + 1 == text_.size() || text[*close + 1] != '"') break;
+    flags |= Cell::escaped;
+    ++close;
+  }
+  uint32_t after = *close + 1;
+  while (after != close[1] && text[after] == ' ') ++after;
+  if (after != close[1] || (after != text_.size() && text[after] == '"')) {
+    fault_ = *close;
+    return lenient ? Quoted::literal : Quoted::stray;
+  }
+  cell = {open + 1, (*close - open - 1) | flags};
+  mark = close + 1;
+  return Quoted::closed;
+}
+
+LAKEKIT_INLINE Splitter::Row Splitter::end_row(const uint32_t* mark, Cell* end) {
+  if (*mark == text_.size()) {
+    if (!last_) return Row::none;
+    position_ = *mark;
+  } else {
+    // A CRLF that is cut in two reads as a row and a blank one.
+    mark += text_[*mark] == '\r' && *mark + 1 != text_.size() && text_[*mark + 1] == '\n';
+    position_ = *mark++ + 1;
+  }
+  mark_ = mark;
+  cell_count_ = static_cast<size_t>(end - cells_.as<Cell>());
+  return Row::whole;
+}
+
+LAKEKIT_INLINE Splitter::Row Splitter::next_row() {
+  row_start_ = cell_count_;
+  const auto size = static_cast<uint32_t>(text_.size());
+  if (position_ == size) return Row::none;
+  const char* text = text_.data();
+  const char delimiter = delimiter_;
+  Cell* cell = cells_.as<Cell>() + cell_count_;
+  uint32_t start = position_;
+  for (const uint32_t* mark = mark_;; ++mark) {
+    *cell = {start, *mark - start};
+    char letter = *mark == size ? '\n' : text[*mark];
+    if (letter == '"') {
+      const uint32_t* moved = mark;
+      const Quoted quoted = read_quoted(start, moved, *cell);
+      if (quoted == Quoted::literal) continue;
+      if (quoted == Quoted::incomplete) return Row::none;
+      if (quoted != Quoted::closed) return quoted == Quoted::unclosed ? Row::unclosed_quote : Row::stray_quote;
+      mark = moved;
+      letter = *mark == size ? '\n' : text[*mark];
+    }
+    ++cell;
+    if (letter != delimiter) return end_row(mark, cell);
+    start = *mark + 1;
+  }
+}
+
+LAKEKIT_INLINE bool Splitter::row_is_blank() {
+  for (const Cell cell : row()) {
+    if (cell.is_quoted()) return false;
+    for (const char letter : text_.substr(cell.begin, cell.size())) {
+      if (letter != ' ' && letter != '\t' && letter != '\x1a') return false;  // DOS ends a file with Ctrl-Z
+    }
+  }
+  return true;
+}
+
+}  // namespace lakekit::detail::csv

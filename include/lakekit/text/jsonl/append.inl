@@ -1,0 +1,124 @@
+// Reading JSON values into columns.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/text/jsonl/shape.hpp"
+#include "lakekit/text/variant.hpp"
+
+namespace lakekit::detail::jsonl {
+
+inline bool inside(std::string_view name, Misfit& misfit) {
+  misfit.column = misfit.column.empty() ? std::string(name) : concat(name, '.', misfit.column);
+  return false;
+}
+
+LAKEKIT_INLINE bool Shape::refuse(std::string_view text, Misfit& misfit) const {
+  misfit.cause = explain_misfit(text, reading_, misfit.settled);
+  return false;
+}
+
+LAKEKIT_INLINE bool Shape::append_object(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
+  ++objects_read_;
+  reader.enter_object();
+  size_t found = 0;
+  for (size_t index = 0;; ++index, ++found) {
+    // Keys nearly always come in the same order as before.
+    if (index >= children_.size() || !children_[index].plain_name_ || !reader.take_key(children_[index].name_)) {
+      std::string_view key;
+      if (!reader.next_key(key)) break;
+      const Shape* child = find(key);
+      if (!child) {
+        misfit.cause = key.empty() ? "a key is empty" : "the first rows did not have this key; name it in --schema";
+        return inside(key, misfit);
+      }
+      index = static_cast<size_t>(child - children_.data());
+    }
+    Shape& child = children_[index];
+    if (std::exchange(child.stamp_, objects_read_) == objects_read_) {
+      misfit = {.cause = "the object has this key twice, perhaps in another letter case", .settled = true};
+      return inside(child.name_, misfit);
+    }
+    if (!child.append(reader, builder.child(index), misfit)) return inside(child.name_, misfit);
+  }
+  for (size_t index = 0; found != children_.size() && index < children_.size(); ++index) {
+    if (!had(children_[index])) builder.child(index).append_nulls();
+  }
+  builder.close_nested();
+  return true;
+}
+
+LAKEKIT_INLINE bool Shape::append_map(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
+  Shape& entry = children_[0];
+  ColumnBuilder& entries = builder.child(0);
+  reader.enter_object();
+  for (std::string_view key; reader.next_key(key);) {
+    const Shape& keys = entry.children_[0];
+    const bool null_key = keys.type().layout() != Layout::bytes && input::is_null_word(input::trim_spaces(key));
+    if (null_key || !append_text(entries.child(0), key, keys.reading_)) return keys.refuse(key, misfit);
+    if (!entry.children_[1].append(reader, entries.child(1), misfit)) return false;
+    entries.close_nested();
+  }
+  builder.close_nested();
+  return true;
+}
+
+/// JSON's numbers have a point, whatever the mark of those in strings.
+LAKEKIT_INLINE bool Shape::append_number(std::string_view text, ColumnBuilder& builder) const {
+  if (int64_t integer; type().id() == TypeId::int64 && parse_integer(text, integer)) {
+    builder.append_number(integer);
+    return true;
+  }
+  const bool surely_exact = text.size() < 16 || text.find('.') != text.npos;
+  if (double real; type().id() == TypeId::float64 && surely_exact && parse_real(text, real)) {
+    builder.append_number(real);
+    return true;
+  }
+  if (reading_.mark == '.') return append_text(builder, text, reading_);
+  return append_text(builder, text, {.type = type(), .inferred = reading_.inferred});
+}
+
+LAKEKIT_INLINE bool Shape::append_scalar(json::Reader& reader, json::Kind kind, ColumnBuilder& builder, Misfit& misfit) {
+  const bool is_string = kind == json::Kind::string;
+  const std::string_view text = is_string ? reader.string() : kind == json::Kind::number ? reader.number() : reader.skip();
+  if (reader.failed()) return true;
+  if (form_ == Form::object && children_.empty() && kind == json::Kind::object && trim(text.substr(1)) == "}") {
+    builder.append_bytes("{}");
+    return true;
+  }
+  // In a string, digits are text unless the column is known to hold numbers.
+  const bool never_in_string = reading_.inferred && (type().is_numeric() || type().id() == TypeId::boolean);
+  if (type().is_nested() || (is_string && never_in_string && !input::is_null_word(input::trim_spaces(text)))) {
+    return refuse(text, misfit);
+  }
+  const bool fits = is_string || type().id() == TypeId::string
+                        ? append_text(builder, text, reading_)
+                        : type().layout() != Layout::bytes && append_number(text, builder);
+  return fits || refuse(text, misfit);
+}
+
+LAKEKIT_INLINE bool Shape::append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
+  const json::Kind kind = reader.peek();
+  if (kind == json::Kind::null && reader.take_null()) {
+    builder.append_nulls();
+    return true;
+  }
+  if (type().id() == TypeId::variant) {
+    const variant::Encoded encoded = variant::encode(json::read_node(reader));
+    builder.child(0).append_bytes(encoded.metadata);
+    builder.child(1).append_bytes(encoded.value);
+    builder.close_nested();
+    return true;
+  }
+  if (kind == json::Kind::object && type().id() == TypeId::structure) return append_object(reader, builder, misfit);
+  if (kind == json::Kind::object && form_ == Form::map) return append_map(reader, builder, misfit);
+  if (kind != json::Kind::array || type().layout() != Layout::list) return append_scalar(reader, kind, builder, misfit);
+  for (reader.enter_array(); reader.next_element();) {
+    if (!children_[0].append(reader, builder.child(0), misfit)) return false;
+  }
+  builder.close_nested();
+  return true;
+}
+
+}  // namespace lakekit::detail::jsonl

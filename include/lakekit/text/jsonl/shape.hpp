@@ -1,0 +1,85 @@
+// The shape of JSON values: inferring a type from them, and reading them as that type.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lakekit/codec/json/reader.hpp"
+#include "lakekit/text/evidence.hpp"
+
+namespace lakekit::detail::jsonl {
+
+/// A value that cannot be read.
+struct Misfit {
+  std::string column = {};  ///< Its path.
+  std::string cause = {};
+  bool settled = false;  ///< No wider type could help.
+};
+
+/// What an observation may use, and what it found.
+struct Survey {
+  size_t shapes = 0;
+  bool too_wide = false;
+  bool found_doubt = false;  ///< A value with two readings, the first of its column.
+};
+
+/// One column, at any depth. Values of mixed kinds, and objects whose keys are data, are read as their JSON text.
+class Shape {
+ public:
+  Shape() = default;
+  /// Of a given type; a struct still gains the fields that it lacks.
+  static Shape declared(std::string name, const Type& type);
+
+  /// Takes a given type in place of the inferred one.
+  void redeclare(const Type& type);
+
+  const std::string& name() const { return name_; }
+  /// As of the last `plan`.
+  const Type& type() const { return reading_.type; }
+  bool is_undecided() const { return !evidence_.declared && !is_nested() && evidence_.is_empty(); }
+  bool was_seen() const { return seen_; }
+  std::vector<Shape>& children() { return children_; }
+  const std::vector<Shape>& children() const { return children_; }
+  /// The field for `key`, in any spelling that `match_field` allows, or null.
+  Shape* find(std::string_view key);
+  Shape& add(Shape child);
+
+  /// Learns from the next value. Faults are left in `reader`.
+  void observe(json::Reader& reader, Survey& survey, int depth = 0);
+  void teach(input::Conventions& conventions) const;
+  /// Chooses the type; true if the reading changed. Unless `may_widen`, a column without values takes any as text.
+  Result<bool> plan(const input::Conventions& conventions, bool may_widen = false);
+
+  /// Reads the next value. False if it does not fit; faults are left in `reader`.
+  bool append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
+  /// After `append` of an object: whether it had this field.
+  bool had(const Shape& child) const { return child.stamp_ == objects_read_; }
+
+ private:
+  enum class Form : uint8_t { scalar, object, array, map, text };
+
+  bool is_nested() const { return form_ != Form::scalar && form_ != Form::text; }
+  void become(Form form);
+  void observe_object(json::Reader& reader, Survey& survey, int depth);
+  void observe_scalar(json::Reader& reader, json::Kind kind, Survey& survey);
+  Type nested_type() const;
+  bool append_object(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
+  bool append_map(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
+  bool append_scalar(json::Reader& reader, json::Kind kind, ColumnBuilder& builder, Misfit& misfit);
+  bool append_number(std::string_view text, ColumnBuilder& builder) const;
+  bool refuse(std::string_view text, Misfit& misfit) const;
+
+  std::string name_;
+  Form form_ = Form::scalar;
+  bool seen_ = false;
+  bool plain_name_ = false;  // JSON spells it without escapes
+  input::Evidence evidence_;
+  input::Reading reading_;
+  std::vector<Shape> children_;  // fields; or the element; or a map's `key_value`
+  std::map<std::string, size_t, std::less<>> index_of_key_;
+  uint64_t objects_read_ = 0;
+  uint64_t stamp_ = 0;  // the parent's count when this field was last read
+};
+
+}  // namespace lakekit::detail::jsonl

@@ -1,0 +1,61 @@
+// JSON Lines as a stream of batches.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lakekit/text/jsonl/shape.hpp"
+#include "lakekit/text/source.hpp"
+
+namespace lakekit::detail::jsonl {
+
+class Source : public input::TextSource {
+ public:
+  Source(input::Window window, const InputOptions& options);
+
+  std::string place_of(size_t row) const final;
+  bool is_undecided(size_t column) const final;
+
+ protected:
+  /// The row that a record stands for, as a JSON object; empty for none. Errors need no place.
+  virtual Result<std::string_view> row_of(std::string_view record) { return record; }
+  /// Columns that go last, in this order.
+  virtual std::span<const std::string_view> trailing_columns() const { return {}; }
+
+  /// True while columns may be added.
+  bool is_observing() const { return !builder_; }
+
+  Shape root_;
+
+ private:
+  /// Whether the records are the elements of one array.
+  enum class Array : uint8_t { none, open, closed };
+
+  Result<bool> read_layout(std::string_view text, bool last) final;
+  void restart() final;
+  void forget() final {}
+  Result<size_t> observe(std::string_view text, bool last) final;
+  Result<bool> plan() final;
+  void declare(size_t column, const Type& type) final;
+  Result<size_t> convert(std::string_view text, bool last) final;
+
+  Result<std::string_view> take_record(std::string_view& text, bool last);
+  Result<std::string_view> take_value(std::string_view& text, bool last);
+  Result<bool> start_row(std::string_view record);
+  Status finish_row(std::string_view record);
+  void choose_columns();
+  void list_absent(ColumnBuilder& absent) const;
+  Status finish_batch(ColumnBuilder& absent);
+
+  json::Reader reader_;
+  bool one_per_line_ = true;
+  bool rewritten_ = false;  // `reader_` is not on the text of the input
+  Array array_ = Array::none;
+  Survey survey_;
+  uint64_t doubt_line_ = 0;
+  std::vector<size_t> shown_;  // the child of `root_` for each column of the schema
+  std::optional<ColumnBuilder> builder_;
+  std::vector<const char*> row_starts_;
+};
+
+}  // namespace lakekit::detail::jsonl

@@ -1,0 +1,92 @@
+// What all inputs have in common, and what the text formats have: sampling, widening and waiting.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lakekit/text/evidence.hpp"
+#include "lakekit/text/window.hpp"
+
+namespace lakekit::detail::input {
+
+/// A record may be this long.
+inline constexpr size_t max_record_bytes = size_t{256} << 20;
+/// An input may have this many columns, nested ones included.
+inline constexpr size_t max_columns = 20'000;
+/// The column that lists what a row leaves out.
+inline constexpr std::string_view unchanged_column = "_unchanged";
+
+inline Field unchanged_field() {
+  return {std::string(unchanged_column), Type::list({.type = TypeId::string})};
+}
+
+/// One input among several.
+class Input : public BatchSource {
+ public:
+  /// Goes back to the first row, and frees what it can until it is read again.
+  virtual Status rewind() = 0;
+  /// True if the column is a string only for want of values.
+  virtual bool is_undecided(size_t /*column*/) const { return false; }
+  /// Reads its columns as the types that `schema` has for them, if it can.
+  virtual Status adopt(const Schema& /*schema*/) { return {}; }
+};
+
+class TextSource : public Input {
+ public:
+  /// Reads a sample and settles the schema.
+  Status start();
+
+  const Schema& schema() const final { return batch_.schema; }
+  Result<const Batch*> next() final;
+  Status rewind() final;
+  Status adopt(const Schema& schema) final;
+
+ protected:
+  TextSource(Window window, InputOptions options) : window_(std::move(window)), options_(std::move(options)) {}
+
+  /// Looks at the start of the input, which is all of it if `last`. False if it is too short to tell anything.
+  virtual Result<bool> read_layout(std::string_view text, bool last) = 0;
+  /// The next `observe` or `convert` is given the start of the input.
+  virtual void restart() = 0;
+  /// Drops what was observed, since it is about to be observed again.
+  virtual void forget() = 0;
+  /// Learns from the whole records at the front of `text`, and returns their length.
+  virtual Result<size_t> observe(std::string_view text, bool last) = 0;
+  /// Chooses how to read each column from what was observed, and sets the schema of `batch_`. True if that changed.
+  virtual Result<bool> plan() = 0;
+  /// Fixes the type of a column.
+  virtual void declare(size_t column, const Type& type) = 0;
+  /// Makes `batch_` of whole records at the front of `text`, and returns their length.
+  virtual Result<size_t> convert(std::string_view text, bool last) = 0;
+
+  Window window_;
+  InputOptions options_;
+  Batch batch_;
+  /// Set with an error from `convert` that a look at the whole input may mend.
+  bool may_widen_ = false;
+  /// True once every record has been observed.
+  bool surveyed_ = false;
+
+ private:
+  enum class Progress : uint8_t { advanced, idle, ended };
+  using Step = Result<size_t> (TextSource::*)(std::string_view, bool);
+
+  Status read_sample();
+  Result<Progress> advance(Step step);
+  Status survey();
+  Error widen(Error cause);
+
+  Status failure_;
+};
+
+/// `open_inputs`; or with `make_text`, which may be null, inputs in a text format of its own.
+using MakeText = std::function<std::unique_ptr<TextSource>(Window)>;
+Result<std::unique_ptr<BatchSource>> open_all(std::span<const std::string> paths, const InputOptions& options,
+                                              const MakeText& make_text);
+
+/// Rows of all `inputs`, with the union of their columns.
+Result<std::unique_ptr<BatchSource>> concatenate(std::vector<std::unique_ptr<Input>> inputs, const InputOptions& options);
+
+}  // namespace lakekit::detail::input

@@ -1,0 +1,115 @@
+// Driving a text format over its input.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/text/source.hpp"
+
+namespace lakekit::detail::input {
+
+/// Text for one batch: with its columns, it stays in the L2 cache.
+inline constexpr size_t batch_bytes = size_t{192} << 10;
+inline constexpr size_t sample_bytes = size_t{1} << 20;
+
+inline Error too_long(const Window& window) {
+  return fail(Errc::invalid_data, window.place(window.text().data()), ": a record is longer than ",
+              format_size(max_record_bytes), "; is a closing quote missing?");
+}
+
+LAKEKIT_INLINE Status TextSource::read_sample() {
+  size_t wanted = memory_share(sample_bytes, 32);
+  // A live stream may never fill the sample, so what it gives in its first moments has to do.
+  for (int rounds = 0;; ++rounds) {
+    LAKEKIT_CHECK(window_.fill(wanted));
+    const bool full = window_.text().size() >= wanted;
+    if (!full && !window_.at_end() && (options_.widen || rounds < 3)) continue;
+    LAKEKIT_TRY(const bool known, read_layout(window_.text(), window_.at_end()));
+    if (known) return {};
+    if (full && wanted > max_record_bytes) return too_long(window_);
+    if (full) wanted *= 2;
+  }
+}
+
+LAKEKIT_INLINE Status TextSource::start() {
+  LAKEKIT_CHECK(read_sample());
+  restart();
+  LAKEKIT_CHECK(observe(window_.text(), window_.at_end()));
+  surveyed_ = window_.at_end();
+  restart();
+  const Result<bool> planned = plan();
+  if (planned) return {};
+  if (surveyed_ || !options_.widen) return planned.error();
+  LAKEKIT_CHECK(survey());  // later values may settle the doubt
+  LAKEKIT_CHECK(plan());
+  return {};
+}
+
+LAKEKIT_INLINE Result<TextSource::Progress> TextSource::advance(Step step) {
+  for (size_t wanted = memory_share(batch_bytes, 64); wanted <= 2 * max_record_bytes; wanted *= 2) {
+    const Status filled = window_.fill(wanted);
+    if (!filled && filled.error().code() == Errc::out_of_memory) {
+      return filled.error().at(window_.place(window_.text().data()));
+    }
+    if (!filled) return filled.error();
+    const std::string_view text = window_.text().substr(0, wanted);
+    const bool last = window_.at_end() && text.size() == window_.text().size();
+    LAKEKIT_TRY(const size_t used, (this->*step)(text, last));
+    window_.consume(used);
+    if (used != 0) return Progress::advanced;
+    if (last) return Progress::ended;
+    if (text.size() < wanted) return Progress::idle;
+  }
+  return too_long(window_);
+}
+
+LAKEKIT_INLINE Status TextSource::rewind() {
+  restart();
+  batch_.columns.clear();
+  return window_.rewind();
+}
+
+LAKEKIT_INLINE Status TextSource::survey() {
+  LAKEKIT_CHECK(rewind());
+  forget();
+  for (Progress progress = Progress::idle; progress != Progress::ended;) {
+    LAKEKIT_TRY(progress, advance(&TextSource::observe));
+  }
+  surveyed_ = true;
+  return rewind();
+}
+
+/// Looks at the whole input, so that it never has to start again twice.
+LAKEKIT_INLINE Error TextSource::widen(Error cause) {
+  if (!std::exchange(may_widen_, false) || surveyed_ || !options_.widen) return cause;
+  LAKEKIT_CHECK(survey());
+  LAKEKIT_TRY(const bool changed, plan());
+  if (!changed) return cause;
+  return fail(Errc::widened, window_.name(), ": a late value changed the inferred types; read it again");
+}
+
+LAKEKIT_INLINE Result<const Batch*> TextSource::next() {
+  const BudgetScope scope(options_.resources.memory);
+  while (failure_) {
+    const Result<Progress> progress = advance(&TextSource::convert);
+    if (!progress) {
+      Error error = widen(progress.error());
+      if (error.code() == Errc::widened) return error;
+      failure_ = std::move(error);
+    } else if (*progress == Progress::ended) {
+      return nullptr;
+    } else if (*progress == Progress::idle || batch_.rows != 0) {
+      return &batch_;
+    }
+  }
+  return failure_.error();
+}
+
+LAKEKIT_INLINE Status TextSource::adopt(const Schema& wanted) {
+  for (size_t column = 0; column < schema().size(); ++column) {
+    const std::optional<size_t> index = wanted.find(schema()[column].name);
+    if (index && wanted[*index].type != schema()[column].type) declare(column, wanted[*index].type);
+  }
+  LAKEKIT_CHECK(plan());
+  return {};
+}
+
+}  // namespace lakekit::detail::input

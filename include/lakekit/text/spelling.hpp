@@ -1,0 +1,57 @@
+// Numbers, dates and nulls as people spell them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "lakekit/data/builder.hpp"
+#include "lakekit/data/format/calendar.hpp"
+#include "lakekit/text/input.hpp"
+
+namespace lakekit::detail::input {
+
+/// Without white space and no-break spaces around it.
+std::string_view trim_spaces(std::string_view text);
+/// Empty, `NA`, `N/A`, `#N/A`, `NULL`, `None` or `\N`, in any letter case.
+bool is_null_word(std::string_view trimmed);
+
+/// A number, whatever its separators were.
+struct Number {
+  std::string_view plain = {};  ///< As `parse_real` reads it.
+  size_t whole_digits = 0;
+  size_t scale = 0;
+  bool is_integer = false;    ///< Neither a fraction nor an exponent.
+  bool is_real_only = false;  ///< With an exponent, or not finite.
+  bool is_code = false;       ///< It would lose something as a number: `007`, or a telephone number.
+  bool is_long = false;       ///< An integer too large to be sure of as a double.
+};
+
+/// Reads `-1234.5`, `1,234.5` or `1 234.5`; with `,` as the `mark`, `1.234,5`. `scratch` may hold the result.
+bool read_number(std::string_view trimmed, char mark, std::string& scratch, Number& number);
+
+/// Reads ISO 8601, `2024/01/31`, `31.01.2024`, `31 Jan 2024`, `January 31, 2024`, and in the given order `31/01/2024`
+/// or `1-31-2024`; each with an optional time. With `short_years`, 69 is 1969 and 68 is 2068.
+bool read_moment(std::string_view trimmed, DateOrder order, bool short_years, DateTime& moment);
+
+/// How the values of a column are read.
+struct Reading {
+  Type type = TypeId::string;
+  char mark = '.';
+  DateOrder order = DateOrder::detect;  ///< Unknown: only dates that need no order are read.
+  bool inferred = false;                ///< Refuse what would have led to another type, though it could be converted.
+  bool undecided = false;               ///< No value was seen: refuse all but null words.
+
+  bool operator==(const Reading&) const = default;
+};
+
+enum class Outcome : uint8_t { value, null, misfit };
+
+/// Reads a value of a numeric layout into `out`, which has room for 16 bytes.
+Outcome read_numeric(std::string_view text, const Reading& reading, void* out);
+/// Reads a value of a type that is not nested; a binary is base64. False, with nothing appended, if it does not fit.
+bool append_text(ColumnBuilder& builder, std::string_view text, const Reading& reading);
+
+/// Why `text` does not fit: "'x' is not a valid int". `settled` says whether no other reading could help.
+std::string explain_misfit(std::string_view text, const Reading& reading, bool& settled);
+
+}  // namespace lakekit::detail::input

@@ -1,0 +1,254 @@
+// Reading values in their many spellings.
+#pragma once
+
+#include <cstring>
+
+#include "lakekit/codec/json/scientific.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/text/spelling.hpp"
+
+namespace lakekit::detail::input {
+
+inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+inline std::string_view take_while(std::string_view& text, bool (*wanted)(char)) {
+  size_t count = 0;
+  while (count < text.size() && wanted(text[count])) ++count;
+  const std::string_view taken = text.substr(0, count);
+  text.remove_prefix(count);
+  return taken;
+}
+
+inline constexpr std::string_view no_break_space = "\xc2\xa0";
+
+LAKEKIT_INLINE std::string_view trim_spaces(std::string_view text) {
+  if (!text.empty() && is_digit(text.front()) && is_digit(text.back())) return text;
+  text = trim(text);
+  while (take_prefix(text, no_break_space)) text = trim(text);
+  while (text.ends_with(no_break_space)) text = trim(text.substr(0, text.size() - no_break_space.size()));
+  return text;
+}
+
+LAKEKIT_INLINE bool is_null_word(std::string_view text) {
+  if (text.empty()) return true;
+  if (text.size() > 4 || is_digit(text.back())) return false;
+  for (const std::string_view word : {"NA", "N/A", "NULL", "#N/A", "None", "\\N"}) {
+    if (equals_ignoring_case(text, word)) return true;
+  }
+  return false;
+}
+
+inline bool take_group_separator(std::string_view& text, char mark) {
+  for (const std::string_view separator : {mark == '.' ? "," : ".", " ", "\xc2\xa0", "\xe2\x80\xaf", "'"}) {
+    if (take_prefix(text, separator)) return true;
+  }
+  return false;
+}
+
+/// Drops thousands separators, and makes the mark a point and the minus a hyphen.
+inline bool make_plain(std::string_view text, char mark, std::string& plain) {
+  plain = take_prefix(text, "-") || take_prefix(text, "\xe2\x88\x92") ? "-" : take_prefix(text, "+") ? "+" : "";
+  const std::string_view first = take_while(text, is_digit);
+  plain += first;
+  while (take_group_separator(text, mark)) {
+    const std::string_view group = take_while(text, is_digit);
+    if (first.empty() || first.size() > 3 || first[0] == '0' || group.size() != 3) return false;
+    plain += group;
+  }
+  if (take_prefix(text, {&mark, 1})) plain += '.';
+  plain += text;
+  return true;
+}
+
+LAKEKIT_INLINE bool read_number(std::string_view text, char mark, std::string& scratch, Number& found) {
+  number::Scientific parts;
+  found = {.plain = text};
+  if (!number::split_scientific(text, parts) || (mark != '.' && text.find('.') != text.npos)) {
+    if (text.empty() || !make_plain(text, mark, scratch)) return false;
+    found.plain = scratch;
+    if (!number::split_scientific(scratch, parts)) {
+      double special;
+      found.is_real_only = true;
+      return parse_real(scratch, special);
+    }
+  }
+  const size_t sign = found.plain[0] == '-' || found.plain[0] == '+';
+  found.whole_digits = parts.whole.size();
+  found.scale = parts.fraction.size();
+  found.is_integer = sign + parts.whole.size() == found.plain.size();
+  found.is_real_only = sign + parts.whole.size() + 1 + parts.fraction.size() < found.plain.size();
+  found.is_code = (parts.whole.size() > 1 && parts.whole[0] == '0') ||
+                  (found.is_integer && found.plain[0] == '+' && parts.whole.size() > 7);
+  found.is_long = found.is_integer && (parts.whole.size() > 18 || parts.digits > uint64_t{1} << 53);
+  return true;
+}
+
+/// A part of a date: a number, or the name of a month.
+struct DatePart {
+  int32_t value = 0;
+  size_t digits = 0;
+};
+
+inline bool take_date_part(std::string_view& text, DatePart& part) {
+  const std::string_view digits = take_while(text, is_digit);
+  part.digits = digits.size();
+  if (digits.size() > 4) return false;
+  for (const char digit : digits) part.value = part.value * 10 + (digit - '0');
+  if (!digits.empty()) return true;
+  const std::string_view word = take_while(text, [](char c) { return (c | 32) >= 'a' && (c | 32) <= 'z'; });
+  for (const std::string_view month : {"january", "february", "march", "april", "may", "june", "july", "august",
+                                       "september", "october", "november", "december"}) {
+    ++part.value;
+    if (word.size() >= 3 && equals_ignoring_case(word, month.substr(0, word.size()))) return true;
+  }
+  return false;
+}
+
+inline bool arrange_date(const DatePart (&parts)[3], char separator, DateOrder order, bool short_years, CivilDate& date) {
+  const auto& [first, second, third] = parts;
+  if (first.digits == 4) {
+    date = {first.value, second.value, third.value};
+    // A version such as 2024.1.2 is not a date.
+    return third.digits != 0 && second.digits <= 2 && (separator != '.' || second.digits + third.digits == 4);
+  }
+  const bool named = first.digits == 0 || second.digits == 0;
+  if ((first.digits == 0 && second.digits == 0) || (!named && separator == ' ')) return false;
+  if (third.digits != 4 && !(third.digits == 2 && (short_years || named))) return false;
+  if (named) order = first.digits == 0 ? DateOrder::month_first : DateOrder::day_first;
+  if (!named && separator == '.') order = DateOrder::day_first;
+  const int32_t year = third.value + (third.digits == 4 ? 0 : third.value < 69 ? 2000 : 1900);
+  date = order == DateOrder::month_first ? CivilDate{year, first.value, second.value}
+                                         : CivilDate{year, second.value, first.value};
+  return order != DateOrder::detect || first.value == second.value;
+}
+
+LAKEKIT_INLINE bool read_moment(std::string_view text, DateOrder order, bool short_years, DateTime& moment) {
+  if (parse_date_time(text, moment)) return true;
+  DatePart parts[3];
+  if (!take_date_part(text, parts[0]) || text.empty()) return false;
+  const char separator = text[0];
+  if (std::string_view("/.- ").find(separator) == std::string_view::npos) return false;
+  text.remove_prefix(1);
+  if (!take_date_part(text, parts[1])) return false;
+  if (separator == ' ') take_prefix(text, ",");
+  CivilDate date;
+  if (!take_prefix(text, {&separator, 1}) || !take_date_part(text, parts[2]) ||
+      !arrange_date(parts, separator, order, short_years, date) || !is_real_date(date)) {
+    return false;
+  }
+  moment = {.days = days_from_civil(date)};
+  if (text.empty()) return true;
+  return (take_prefix(text, ", ") || take_prefix(text, " ") || take_prefix(text, "T")) && parse_clock(text, moment);
+}
+
+inline bool read_amount(std::string_view text, const Reading& reading, void* out) {
+  const Type& type = reading.type;
+  std::string scratch;
+  Number found;
+  if (!read_number(text, reading.mark, scratch, found)) return false;
+  if (reading.inferred) {
+    const bool usual = type.is_float() ? !found.is_long : type.scale() == 0 ? found.is_integer : !found.is_real_only;
+    if (!usual || found.is_code) return false;
+  }
+  if (type.id() == TypeId::float64) return parse_real(found.plain, *static_cast<double*>(out));
+  if (type.id() == TypeId::float32) return parse_real(found.plain, *static_cast<float*>(out));
+  Int128 value;
+  const bool fits = parse_integral(found.plain, type, value);
+  store(out, value);
+  return fits;
+}
+
+inline bool read_temporal(std::string_view text, const Reading& reading, void* out) {
+  const Type& type = reading.type;
+  DateTime moment;
+  const bool valid = type.id() == TypeId::time ? parse_clock(text, moment) && !moment.has_zone
+                                               : read_moment(text, reading.order, !reading.inferred, moment);
+  if (!valid) return false;
+  if (type.id() != TypeId::date) return to_ticks(moment, type.unit(), *static_cast<int64_t*>(out));
+  const auto days = static_cast<int32_t>(moment.days);
+  store(out, days);
+  return days == moment.days && (reading.inferred ? !moment.has_time : moment.nanos == 0);
+}
+
+LAKEKIT_INLINE Outcome read_numeric(std::string_view text, const Reading& reading, void* out) {
+  text = trim_spaces(text);
+  if (is_null_word(text)) return Outcome::null;
+  const bool fits = reading.type.is_numeric() ? read_amount(text, reading, out) : read_temporal(text, reading, out);
+  return fits ? Outcome::value : Outcome::misfit;
+}
+
+inline bool append_other(ColumnBuilder& builder, std::string_view text, const Reading& reading) {
+  const Type& type = reading.type;
+  if (type.id() == TypeId::boolean) {
+    bool value;
+    if (!parse_boolean(text, value) || (reading.inferred && text.size() < 4)) return false;
+    builder.append_bool(value);
+  } else if (type.id() == TypeId::uuid) {
+    const Result<Value> value = parse_value(text, type);
+    if (!value) return false;
+    builder.append_value(*value);
+  } else {
+    const std::optional<std::string> bytes = decode_base64(text);
+    if (!bytes || (type.id() != TypeId::binary && (type.id() != TypeId::fixed_binary || bytes->size() != type.width()))) {
+      return false;
+    }
+    builder.append_bytes(*bytes);
+  }
+  return true;
+}
+
+LAKEKIT_INLINE bool append_text(ColumnBuilder& builder, std::string_view text, const Reading& reading) {
+  const Type& type = reading.type;
+  if (type.id() == TypeId::string) {
+    if (reading.undecided && !is_null_word(trim_spaces(text))) return false;
+    builder.append_bytes(text);
+    return true;
+  }
+  if (!is_numeric_layout(type.layout())) {
+    text = trim_spaces(text);
+    if (type.id() == TypeId::binary || !is_null_word(text)) return append_other(builder, text, reading);
+    builder.append_nulls();
+    return true;
+  }
+  alignas(8) uint8_t value[16];
+  const Outcome outcome = read_numeric(text, reading, value);
+  if (outcome == Outcome::null) builder.append_nulls();
+  if (outcome == Outcome::value) visit_numeric(type.layout(), [&]<class T>(T) { builder.append_number(load<T>(value)); });
+  return outcome != Outcome::misfit;
+}
+
+LAKEKIT_INLINE std::string explain_misfit(std::string_view text, const Reading& reading, bool& settled) {
+  const Type& type = reading.type;
+  settled = false;
+  if (reading.inferred) {
+    return concat(quote(text), " does not fit the type ", type.to_string(),
+                  " that the first rows showed; give the types with --schema");
+  }
+  const std::string start = concat(quote(text), " is not a valid ", type.to_string());
+  if (is_numeric_layout(type.layout())) {
+    alignas(8) uint8_t value[16];
+    Reading other = reading;
+    other.mark = reading.mark == '.' ? ',' : '.';
+    if (read_numeric(text, other, value) == Outcome::value) {
+      return concat(start, " with '", reading.mark, "' as the decimal mark; --decimal-mark sets it");
+    }
+    for (const DateOrder order : {DateOrder::day_first, DateOrder::month_first}) {
+      other.order = order;
+      if (read_numeric(text, other, value) == Outcome::value) {
+        return concat(start, " in the order of the other dates; --date-order sets it");
+      }
+    }
+  }
+  settled = true;
+  if (type.id() == TypeId::date) return start + "; write it as 2024-01-31";
+  if (type.is_timestamp()) return start + "; write it as 2024-01-31T08:15:00Z";
+  return type.id() == TypeId::binary || type.id() == TypeId::fixed_binary ? start + "; write it in base64" : start;
+}
+
+}  // namespace lakekit::detail::input

@@ -1,0 +1,55 @@
+// A sliding window of UTF-8 over an input in any of the encodings that spreadsheets save.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "lakekit/text/input_file.hpp"
+
+namespace lakekit::detail::input {
+
+class Window {
+ public:
+  explicit Window(InputFile file) : file_(std::move(file)) {}
+
+  const std::string& name() const { return file_.name(); }
+  /// What has been read and not consumed. It is followed by a zero byte and by `Buffer::padding - 1` more.
+  std::string_view text() const { return buffer_.text().substr(start_, decoded_ - start_); }
+  /// True if `text` reaches the end of the input.
+  bool at_end() const { return at_end_; }
+
+  /// Reads until `text` has `wanted` bytes or the input ends. A silent pipe is given up on after a tenth of a second.
+  Status fill(size_t wanted);
+  /// Drops the front of `text`. Pointers stay valid until the next `fill`.
+  void consume(size_t bytes) { start_ += bytes; }
+  /// Goes back to the start of the input, and frees what can be read again.
+  Status rewind();
+
+  /// `orders.csv, line 17`, for a byte that is in the window or was consumed since the last `fill`.
+  std::string place(const char* at) const { return concat(name(), ", line ", line_of(at)); }
+  uint64_t line_of(const char* at) const;
+
+ private:
+  enum class Encoding : uint8_t { unknown, ascii, utf8, windows_1252, utf16_little, utf16_big };
+
+  void slide();
+  Status detect_encoding();
+  Status decode();
+  Status check_utf8();
+  Status decode_windows_1252(std::string_view raw, std::string& out);
+  size_t decode_utf16(std::string_view raw, std::string& out) const;
+
+  InputFile file_;
+  Buffer buffer_;  // consumed text, then `text`, then from `decoded_` the bytes just read
+  std::string unfinished_;  // the first bytes of a character that a read cut in two
+  size_t start_ = 0;
+  size_t decoded_ = 0;
+  bool at_end_ = false;
+  bool has_slid_ = false;
+  Encoding encoding_ = Encoding::unknown;
+  char line_end_ = 0;
+  mutable size_t counted_ = 0;  // `line_` is the line of this byte
+  mutable uint64_t line_ = 1;
+};
+
+}  // namespace lakekit::detail::input
