@@ -76,12 +76,15 @@ LAKEKIT_INLINE bool Shape::append_number(std::string_view text, ColumnBuilder& b
     return true;
   }
   if (reading_.mark == '.') return append_text(builder, text, reading_);
-  return append_text(builder, text, {.type = type(), .inferred = reading_.inferred});
+  return input::append_text(builder, text, {.type = type(), .inferred = reading_.inferred});
 }
 
-LAKEKIT_INLINE bool Shape::append_scalar(json::Reader& reader, json::Kind kind, ColumnBuilder& builder, Misfit& misfit) {
+LAKEKIT_INLINE bool Shape::append_scalar(json::Reader& reader, json::Kind kind, ColumnBuilder& builder,
+                                         Misfit& misfit) {
   const bool is_string = kind == json::Kind::string;
-  const std::string_view text = is_string ? reader.string() : kind == json::Kind::number ? reader.number() : reader.skip();
+  const std::string_view text = is_string                    ? reader.string()
+                                : kind == json::Kind::number ? reader.number()
+                                                             : reader.skip();
   if (reader.failed()) return true;
   if (form_ == Form::object && children_.empty() && kind == json::Kind::object && trim(text.substr(1)) == "}") {
     builder.append_bytes("{}");
