@@ -1,9 +1,130 @@
+// write and alter.
+
+#include <algorithm>
+
 #include "cli/call.hpp"
+#include "cli/ingest_flags.hpp"
+#include "lakekit/table/alter.hpp"
 
 namespace lakekit::cli {
+namespace {
+
+Result<WriteOptions> write_options(Call& call) {
+  const std::string mode = call.text("mode");
+  if (call.has("replace-where") && call.has("mode") && mode != "overwrite") {
+    return call.misuse("--replace-where overwrites; leave out --mode ", mode);
+  }
+  if (call.has("overwrite-schema") && (mode != "overwrite" || call.has("replace-where"))) {
+    return call.misuse("--overwrite-schema needs --mode overwrite, and no --replace-where");
+  }
+  WriteOptions options = {.replace_where = call.expression("replace-where"),
+                          .merge_schema = call.has("merge-schema"),
+                          .overwrite_schema = call.has("overwrite-schema"),
+                          .schema = call.schema("schema"),
+                          .definition = {.partition_by = call.names("partition-by"),
+                                         .key = call.names("key"),
+                                         .ordering = call.text("ordering"),
+                                         .properties = call.pairs("property")}};
+  if (mode == "overwrite") options.mode = WriteMode::overwrite;
+  if (mode == "error") options.mode = WriteMode::error;
+  if (call.has("table-type")) {
+    options.definition.type = call.text("table-type") == "mor" ? TableType::merge_on_read : TableType::copy_on_write;
+  }
+  if (call.has("compression")) {
+    LAKEKIT_TRY(options.compression, parse_compression(call.text("compression")));
+  }
+  return options;
+}
+
+Status run_write(Call& call) {
+  LAKEKIT_TRY(const WriteOptions options, write_options(call));
+  LAKEKIT_TRY(InputOptions reading, input_options(call));
+  LAKEKIT_TRY(const CommitOptions commits, commit_options(call));
+  LAKEKIT_TRY(Table table, open_for_ingest(call));
+  reading.schema = options.schema;
+  if (const auto stored = table.snapshot(); stored && !options.schema && !options.overwrite_schema) {
+    reading.schema = stored->schema();
+  }
+  LAKEKIT_TRY(const auto input, open_inputs(input_paths(call), reading));
+  ProgressSource rows(*input, call.progress());
+  LAKEKIT_TRY(const Written written, table.write(rows, options, commits));
+  remark_on(call, written);
+  return call.report({{"version", written.version}, {"rows", written.rows}, {"commits", written.commits}});
+}
+
+Result<Alteration> alteration_of(Call& call) {
+  Alteration alteration = {.drop_constraints = call.texts("drop-constraint"),
+                           .drop_columns = call.names("drop-column"),
+                           .rename_columns = call.pairs("rename-column"),
+                           .unset_properties = call.texts("unset-property"),
+                           .set_properties = call.pairs("property"),
+                           .add_constraints = call.pairs("add-constraint")};
+  for (const std::string& text : call.texts("add-column")) {
+    // A schema has no dotted names, so `a.b int` is read as if the name were quoted.
+    const std::string_view column = detail::trim(text);
+    const std::string_view name = column.substr(0, column.find_first_of(" :`"));
+    const bool dotted = name.find('.') != std::string_view::npos;
+    const auto columns = Schema::parse(dotted ? detail::concat('`', name, '`', column.substr(name.size())) : text);
+    if (!columns) return call.misuse("--add-column: ", columns.error().message());
+    alteration.add_columns.insert(alteration.add_columns.end(), columns->fields().begin(), columns->fields().end());
+  }
+  return alteration;
+}
+
+bool maps_columns(const Snapshot& table) {
+  const Properties properties = table.properties();
+  const auto mode = properties.find("delta.columnMapping.mode");
+  return mode != properties.end() && mode->second != "none";
+}
+
+const std::vector<Flag> alter_flags = {
+    {"add-column", Kind::texts, "'c int'", "a new column, null in old rows; 'a.b int' adds a field to a struct"},
+    {"rename-column", Kind::pairs, "OLD=NEW", "switches column mapping on"},
+    {"drop-column", Kind::names, "c", "switches column mapping on"},
+    {"property", Kind::pairs, "K=V", "set a table property"},
+    {"unset-property", Kind::texts, "K", "remove a table property"},
+    {"add-constraint", Kind::pairs, "NAME=EXPR", "SQL that must be true of every row, old and new"},
+    {"drop-constraint", Kind::texts, "NAME", "remove a constraint"},
+};
+
+Status run_alter(Call& call) {
+  if (std::none_of(alter_flags.begin(), alter_flags.end(), [&](const Flag& flag) { return call.has(flag.name); })) {
+    return call.misuse("say what to change, as with --add-column or --property");
+  }
+  LAKEKIT_TRY(const Alteration alteration, alteration_of(call));
+  LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(const Snapshot before, table.snapshot());
+  LAKEKIT_TRY(const Version version, alter(table, alteration));
+  LAKEKIT_TRY(const Snapshot after, table.snapshot());
+  if (!maps_columns(before) && maps_columns(after)) {
+    call.remark("column mapping is on now: older readers cannot read this table, and deltalake cannot write to it");
+  }
+  return call.report({{"version", version}, {"schema", after.schema().to_string()}});
+}
+
+}  // namespace
 
 Commands write_commands() {
-  return {};
+  return {
+      {"write", "TABLE INPUT...", "Load CSV, TSV, JSON Lines or Parquet into a table, which is created if missing",
+       "lakekit write readings june.csv july.csv --partition-by day",
+       with_ingest_flags({
+           {"mode", Kind::choice, "append|overwrite|error", "what to do if the table exists; append by default"},
+           {"replace-where", Kind::expression, "EXPR", "overwrite only these rows; all input must match too"},
+           {"schema", Kind::schema, "'id long not null, ...'", "the columns, if not as inferred"},
+           {"overwrite-schema", Kind::toggle, "", "with --mode overwrite, replace the schema and partitioning too"},
+           {"partition-by", Kind::names, "a,b", "a folder for each value of these columns"},
+           {"key", Kind::names, "a,b", "the columns that identify a row; a write then replaces rows by key"},
+           {"ordering", Kind::text, "COL", "of two rows with one key, the greater value here wins"},
+           {"table-type", Kind::choice, "cow|mor", "change rows by rewriting files, or with deletion vectors"},
+           {"property", Kind::pairs, "K=V", "a table property"},
+           {"compression", Kind::choice, "zstd|snappy|none", "zstd by default"},
+       }),
+       run_write},
+      {"alter", "TABLE", "Add, rename or drop columns, and set properties and constraints",
+       "lakekit alter readings --add-column 'humidity float' --add-constraint 'sane=celsius > -100'", alter_flags,
+       run_alter},
+  };
 }
 
 }  // namespace lakekit::cli

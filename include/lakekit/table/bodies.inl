@@ -1,2 +1,21 @@
 // The bodies of table/.
 #pragma once
+
+#include "lakekit/table/alter.inl"
+#include "lakekit/table/changed_files.inl"
+#include "lakekit/table/changes.inl"
+#include "lakekit/table/chunker.inl"
+#include "lakekit/table/conflicts.inl"
+#include "lakekit/table/copied_rows.inl"
+#include "lakekit/table/delta_feed.inl"
+#include "lakekit/table/evolution.inl"
+#include "lakekit/table/ingest.inl"
+#include "lakekit/table/open_dataset.inl"
+#include "lakekit/table/publish.inl"
+#include "lakekit/table/row_checks.inl"
+#include "lakekit/table/schema_merge.inl"
+#include "lakekit/table/staging.inl"
+#include "lakekit/table/steps.inl"
+#include "lakekit/table/table.inl"
+#include "lakekit/table/transaction.inl"
+#include "lakekit/table/write.inl"

@@ -12,6 +12,16 @@ Result<delta::Metadata> new_metadata(const Schema& schema, const TableDefinition
 /// key, ordering column and properties that it lacks.
 Status ensure_table(Staging& staging, const Schema& input, const TableDefinition& definition);
 
+/// Stages `input` and `definition` in place of the table's schema and partitioning. Its files must all be removed.
+Status replace_schema(Staging& staging, const Schema& input, const TableDefinition& definition);
+
+/// Stores properties that a user gave, checked. Column mapping can be switched on, and never off.
+Status set_properties(delta::Metadata& metadata, const Properties& given);
+/// Stages `metadata`, once its key and its rules are seen to fit its schema.
+Status stage_metadata(Staging& staging, delta::Metadata metadata, Change change = {});
+/// A field of some input as a table holds it when it is added: in Delta's types, unmapped, and nullable.
+Field added_field(const Field& field);
+
 /// Stages the columns and struct fields of `input` that the table lacks, as nullable; and wider types, if the table has
 /// type widening. Stages nothing if there are none.
 Status merge_schema(Staging& staging, const Schema& input);

@@ -68,6 +68,8 @@ struct WriteOptions {
   Expr replace_where = {};        ///< Replace only the rows that match. Every input row must match too.
   bool merge_schema = false;      ///< Add input columns and struct fields that the table lacks, as nullable.
   bool overwrite_schema = false;  ///< With `overwrite`: the input's schema and `definition` replace the table's.
+  /// The schema of a table that is created or overwritten, if not the input's. It must agree with any other table.
+  std::optional<Schema> schema = std::nullopt;
   TableDefinition definition = {};
   std::optional<Compression> compression = std::nullopt;  ///< Default: the table's, else zstd.
 };

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "lakekit/data/batch.hpp"
+#include "lakekit/expr/bound.hpp"
 #include "lakekit/log/snapshot.hpp"
 
 namespace lakekit::detail::table {
@@ -28,5 +29,11 @@ class RowChecks {
   struct Rules;
   std::shared_ptr<const Rules> rules_;
 };
+
+/// The SQL of the invariant in a field's metadata, if it has one.
+Result<std::optional<std::string>> invariant_of(const Field& field);
+
+/// Fails on the first row for which `test` is not true, with its values: "place: the row (x = 1) <complaint>".
+Status require_rows(BoundExpr test, const Batch& rows, const BatchSource* source, std::string_view complaint);
 
 }  // namespace lakekit::detail::table

@@ -1,6 +1,7 @@
 // The inside of a transaction, for operations: what it has read, the files it owns, and the changes it will commit.
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -21,6 +22,7 @@ struct Change {
   std::vector<std::pair<std::string, uint64_t>> metrics = {};  ///< Summed over the steps.
   /// Without `info`. With `metadata`, the protocol is raised to what that needs.
   delta::Actions actions = {};
+  bool repairs = false;  ///< It removes files that are lost already, which even an append-only table allows.
 };
 
 /// What a transaction's outcome depends on. Files that it removes and `txn`s that it sets count without being listed.
@@ -30,6 +32,7 @@ struct ReadSet {
   bool all_files = false;                      ///< Nor any other.
   std::vector<std::string> app_prefixes = {};  ///< A rival must set no `txn` that starts with one.
   bool serializable = false;                   ///< Blind appends count too, whatever the table's isolation level.
+  bool joins_twin = false;  ///< If it creates the table, a rival's creation of the very same one will do.
 };
 
 class Staging {
@@ -54,6 +57,10 @@ class Staging {
   bool table_exists() const { return definition_ != nullptr; }
   /// The table with the steps so far; `Errc::not_found` unless it exists. Records no read.
   Result<Snapshot> view();
+  /// The protocol and metadata of `view()`. Only if the table exists.
+  const delta::TableDefinition& definition() const { return *definition_; }
+  /// The number of the latest `txn` of `app`, staged or committed.
+  std::optional<int64_t> txn_number(std::string_view app) const;
 
   /// The files of `view()` in which `where` may be true. Records the filter, and all of them, as read.
   Result<std::vector<delta::MatchedFile>> read_files(const Expr& where);
@@ -83,7 +90,10 @@ class Staging {
  private:
   Status check_open() const;
   void discard_files(size_t keep);
+  Status stage_definition(delta::Actions& actions);
   Status complete_change_feed();
+  Result<Version> publish_steps();
+  void drop_cancelled_files(const std::vector<std::string>& uris);
 
   Table table_;
   Snapshot base_;

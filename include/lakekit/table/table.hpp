@@ -51,8 +51,10 @@ class Table {
   /// What it was opened with; `storage` is never null.
   const TableOptions& options() const;
 
-  /// By default, the newest version that this handle has seen: when it was opened or refreshed, or when it committed.
-  Result<Snapshot> snapshot(const AsOf& as_of = {}) const;
+  /// The newest version that this handle has seen: when it was opened or refreshed, or when it committed.
+  Result<Snapshot> snapshot() const;
+  /// An earlier version: `table.snapshot({.version = 3})`.
+  Result<Snapshot> snapshot(const AsOf& as_of) const;
   /// Reads only the commits made since, and gives the newest version.
   Result<Snapshot> refresh() const;
   /// The commits that the log still holds, newest first.

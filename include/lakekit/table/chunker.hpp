@@ -1,0 +1,66 @@
+// A source, cut into the rows of one commit after another.
+#pragma once
+
+#include "lakekit/data/batch.hpp"
+#include "lakekit/storage/storage.hpp"
+#include "lakekit/table/options.hpp"
+
+namespace lakekit::detail::table {
+
+/// As a `BatchSource` it gives one chunk, which ends when `options` say that a commit is due.
+class Chunker final : public BatchSource {
+ public:
+  /// With `keep`, a small chunk is held so that it can be given again.
+  Chunker(BatchSource& source, const CommitOptions& options, Storage& clock, bool keep);
+
+  /// Starts a chunk at input row `first`, skipping the rows before it, and waits for that row or the end.
+  Status start(uint64_t first);
+  /// Goes back to the start of the chunk. False if it was too large to keep.
+  bool rewind();
+
+  /// The input row after the last one given.
+  uint64_t position() const { return first_ + given_; }
+  /// The rows given since `start`.
+  uint64_t rows() const { return given_; }
+  /// True if no row is left, or none is wanted because of a stop request.
+  bool finished() const { return held_rows() == 0 && (ended_ || stopped_); }
+  bool stopped() const { return stopped_; }
+  /// True if `start` had to wait for the source.
+  bool waited() const { return waited_; }
+
+  const Schema& schema() const override { return source_.schema(); }
+  Result<const Batch*> next() override;
+  std::string place_of(size_t row) const override;
+
+ private:
+  size_t held_rows() const { return held_ ? held_->rows - offset_ : 0; }
+  Status fetch();
+  bool due();
+  Result<const Batch*> give();
+  void forget_chunk();
+
+  BatchSource& source_;
+  const CommitOptions& options_;
+  Storage& clock_;
+  const size_t keep_limit_;
+
+  const Batch* held_ = nullptr;  // the source's latest batch, of which the rows from `offset_` are not yet given
+  size_t offset_ = 0;
+  uint64_t fetched_ = 0;
+  bool ended_ = false;
+  bool stopped_ = false;
+  bool waited_ = false;
+
+  uint64_t first_ = 0;
+  uint64_t given_ = 0;
+  bool closed_ = false;
+  Timestamp started_ = {};
+  Batch part_;
+  std::optional<size_t> part_offset_;  // in `held_`; none for a batch that is given again
+
+  std::vector<Batch> kept_;
+  size_t kept_bytes_ = 0;
+  size_t replayed_ = 0;
+};
+
+}  // namespace lakekit::detail::table

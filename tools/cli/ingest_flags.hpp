@@ -1,0 +1,105 @@
+// The flags that `write` and `upsert` share: how to read the inputs, and how to commit them.
+#pragma once
+
+#include <algorithm>
+
+#include "cli/call.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/table/table.hpp"
+#include "lakekit/text/input.hpp"
+
+namespace lakekit::cli {
+
+inline std::vector<Flag> with_ingest_flags(std::vector<Flag> flags) {
+  flags.insert(
+      flags.end(),
+      {
+          {"merge-schema", Kind::toggle, "", "add the input's new columns to the table"},
+          {"txn", Kind::text, "APP:N", "do nothing if APP has committed N or later; a stream resumes where it stopped"},
+          {"commit-every", Kind::text, "ROWS|DURATION", "commit as the input arrives, and on SIGTERM"},
+          {"durability", Kind::choice, "full|none", "none syncs nothing, so a power cut may damage the table"},
+          {"input-format", Kind::choice, "csv|tsv|jsonl|parquet", "if not as detected"},
+          {"delimiter", Kind::text, "CHAR", "between the fields of a CSV file; tab is a tab"},
+          {"no-header", Kind::toggle, "", "the first line is data"},
+          {"skip-lines", Kind::number, "N", "lines above the header"},
+          {"null", Kind::texts, "TEXT", "a field that means null"},
+          {"decimal-mark", Kind::choice, ".|,", "if not as detected"},
+          {"date-order", Kind::choice, "dmy|mdy", "how to read 01/02/2024"},
+      });
+  return flags;
+}
+
+/// The first operand, which need not be a table yet.
+inline Result<Table> open_for_ingest(Call& call) {
+  return Table::open(call.path(),
+                     {.durability = call.text("durability") == "none" ? Durability::none : Durability::full,
+                      .allow_missing = true,
+                      .resources = call.resources()});
+}
+
+/// The operands after the table.
+inline std::span<const std::string> input_paths(const Call& call) {
+  return std::span(call.operands()).subspan(1);
+}
+
+/// All but `schema`.
+inline Result<InputOptions> input_options(Call& call) {
+  InputOptions options = {.widen = !call.has("commit-every"),
+                          .header = !call.has("no-header"),
+                          .skip_lines = call.number("skip-lines"),
+                          .nulls = call.texts("null"),
+                          .resources = call.resources()};
+  const std::pair<const char*, InputFormat> formats[] = {{"csv", InputFormat::csv},
+                                                         {"tsv", InputFormat::tsv},
+                                                         {"jsonl", InputFormat::jsonl},
+                                                         {"parquet", InputFormat::parquet}};
+  for (const auto& [name, format] : formats) {
+    if (call.text("input-format") == name) options.format = format;
+  }
+  if (call.has("delimiter")) {
+    const std::string delimiter = call.text("delimiter");
+    const bool is_tab = delimiter == "tab" || delimiter == "\\t";
+    if (!is_tab && delimiter.size() != 1) return call.misuse("--delimiter takes one ASCII character, or tab");
+    options.delimiter = is_tab ? '\t' : delimiter[0];
+  }
+  if (call.has("decimal-mark")) options.decimal_mark = call.text("decimal-mark")[0];
+  if (call.has("date-order")) {
+    options.date_order = call.text("date-order") == "dmy" ? DateOrder::day_first : DateOrder::month_first;
+  }
+  return options;
+}
+
+/// From `--txn` and `--commit-every`. With the latter, SIGTERM and SIGINT become requests to stop.
+inline Result<CommitOptions> commit_options(Call& call) {
+  CommitOptions options;
+  if (call.has("txn")) {
+    const std::string text = call.text("txn");
+    const size_t colon = text.rfind(':');
+    const auto number = colon == std::string::npos ? std::nullopt : detail::parse_int(text.substr(colon + 1));
+    if (colon == 0 || !number || *number < 0) return call.misuse("--txn takes a name and a number, such as loader:17");
+    options.txn = {text.substr(0, colon), *number};
+  }
+  if (!call.has("commit-every")) return options;
+  const std::string every = call.text("commit-every");
+  if (const auto rows = detail::parse_int(every)) {
+    options.every_rows = static_cast<uint64_t>(std::max<int64_t>(*rows, 0));
+  } else if (const auto time = parse_duration(every)) {
+    options.every_time = *time;
+  }
+  if (options.every_rows == 0 && options.every_time <= Duration::zero()) {
+    return call.misuse("--commit-every takes a number of rows or a duration, above zero: 1000 or 5s");
+  }
+  options.stop = call.catch_stop_signals();
+  return options;
+}
+
+/// Says why nothing, or not all, was written.
+inline void remark_on(Call& call, const Written& written) {
+  if (written.stopped) {
+    call.remark("stopped on request; the rows read so far are committed");
+  } else if (written.commits == 0 && call.has("txn")) {
+    call.remark(detail::concat(detail::quote(call.text("txn")), " was committed before; nothing was written"));
+  }
+}
+
+}  // namespace lakekit::cli
