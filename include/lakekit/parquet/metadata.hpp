@@ -63,11 +63,12 @@ enum class Logical : uint8_t {
   geometry = 17,
   geography = 18,
   map_key_value = 100,  ///< Only a converted type.
+  unknown = 101,        ///< Only decoded.
 };
 
 /// A logical type and its older twin, the converted type: decoding takes either, and encoding writes both.
 struct LogicalType {
-  Logical kind = Logical::none;  ///< Also `none` for a type that we do not know.
+  Logical kind = Logical::none;
   int32_t precision = 0;
   int32_t scale = 0;
   TimeUnit unit = TimeUnit::micros;

@@ -107,7 +107,7 @@ inline bool decode_parameter(MetadataReader& in, thrift::FieldHeader field, Logi
   if (unit >= 1 && unit <= 3) {
     logical.unit = static_cast<TimeUnit>(unit - 1);
   } else {
-    logical.kind = Logical::none;
+    logical.kind = Logical::unknown;
   }
   return true;
 }
@@ -115,7 +115,7 @@ inline bool decode_parameter(MetadataReader& in, thrift::FieldHeader field, Logi
 inline void decode(MetadataReader& in, thrift::Wire type, LogicalType& logical) {
   for (auto member = in.enter(type); in.next(member);) {
     const bool known = member.id >= 1 && member.id <= static_cast<int32_t>(Logical::geography);
-    logical.kind = known ? static_cast<Logical>(member.id) : Logical::none;
+    logical.kind = known ? static_cast<Logical>(member.id) : Logical::unknown;
     for (auto field = in.enter(member.type); in.next(field);) {
       if (!decode_parameter(in, field, logical)) in.skip(field.type);
     }
@@ -137,7 +137,8 @@ inline void decode(MetadataReader& in, thrift::Wire type, SchemaElement& element
     if (!known) in.skip(field.type);
   }
   if (!named) in.reject("schema element without a name");
-  if (element.logical.kind == Logical::none && static_cast<uint32_t>(converted) < converted_types.size()) {
+  const bool understood = element.logical.kind != Logical::none && element.logical.kind != Logical::unknown;
+  if (!understood && static_cast<uint32_t>(converted) < converted_types.size()) {
     element.logical = converted_types[static_cast<size_t>(converted)];
     element.logical.scale = scale;
     element.logical.precision = precision;

@@ -45,7 +45,7 @@ inline std::optional<int32_t> converted_type_of(const LogicalType& type) {
 }
 
 inline void encode_logical_type(thrift::Writer& out, const LogicalType& type) {
-  if (type.kind == Logical::none || type.kind == Logical::interval || type.kind == Logical::map_key_value) return;
+  if (type.kind == Logical::none || type.kind == Logical::interval || type.kind >= Logical::map_key_value) return;
   out.begin(10);
   out.begin(static_cast<int>(type.kind));
   if (type.kind == Logical::decimal) {

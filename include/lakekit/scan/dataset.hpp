@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,12 @@ struct DataFile {
   uint64_t deleted_rows = 0;                    ///< Marked in a deletion vector.
   std::vector<Value> partition_values = {};     ///< One for each partition column.
   Timestamp modified = {};                      ///< When it was written.
+};
+
+/// The size of a dataset.
+struct DatasetTotals {
+  uint64_t files = 0;  ///< How many.
+  uint64_t bytes = 0;  ///< Of all of them.
 };
 
 /// One commit of a table.
@@ -47,6 +54,14 @@ class Dataset {
   virtual Properties properties() const = 0;
   /// The files that hold the rows.
   virtual Result<std::vector<DataFile>> files() const = 0;
+  /// How many files there are, and their size. A table knows that without listing them.
+  virtual Result<DatasetTotals> totals() const;
+  /// The commits up to this version, newest first. A Parquet file has none, which is an error.
+  virtual Result<std::vector<HistoryEntry>> history() const;
+  /// The last version that each application has recorded.
+  virtual std::map<std::string, int64_t> transactions() const { return {}; }
+  /// What is particular to the format, for people: `format`, and for a table its protocol, features or type.
+  virtual Properties details() const { return {}; }
 
   /// Reads rows.
   virtual Result<Scan> scan(const ScanOptions& options = {}) const = 0;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lakekit/codec/roaring/roaring.hpp"
+#include "lakekit/parquet/read/plan/plan.hpp"
 #include "lakekit/scan/scan.hpp"
 #include "lakekit/storage/storage.hpp"
 
@@ -22,6 +23,7 @@ struct ScanFile {
   std::shared_ptr<const RoaringBitmap> deleted = nullptr;  ///< Rows to leave out.
   std::shared_ptr<const RoaringBitmap> only = nullptr;     ///< If set, every other row is left out.
   int64_t number = 0;                                      ///< The value of the file number column.
+  std::shared_ptr<ReadableFile> file = nullptr;            ///< If set, it is read in place of `path`.
 };
 
 /// Files are read in the order given, and a batch never holds rows of two files.
@@ -39,16 +41,13 @@ struct FileScan {
   std::vector<size_t> constant_columns = {};
   /// The next file, or none at the end. Called as the scan goes, on the thread that calls `Scan::next`.
   std::function<Result<std::optional<ScanFile>>()> next_file = nullptr;
-  /// Adds two int64 columns after the others: `ScanFile::number`, then the row's position.
+  /// Adds two int64 columns after the others: `file_number_column`, then `row_position_column`.
   bool with_positions = false;
   /// An empty `ScanOptions::columns` means none, and not all.
   bool no_columns = false;
   /// Where the scan's counts start: `files_total`, and the files that the caller has pruned.
   ScanMetrics metrics = {};
 };
-
-inline constexpr std::string_view file_number_column = "_lakekit_file";
-inline constexpr std::string_view row_position_column = "_lakekit_row";
 
 /// A `next_file` for a list that is at hand.
 std::function<Result<std::optional<ScanFile>>()> each_file(std::vector<ScanFile> files);

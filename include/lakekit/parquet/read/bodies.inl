@@ -1,7 +1,27 @@
-// The bodies of parquet/read/.
+// The bodies of parquet/read/, and of the metadata that it shares with parquet/write/.
 #pragma once
 
 #include "lakekit/parquet/bloom.inl"
 #include "lakekit/parquet/integrity.inl"
 #include "lakekit/parquet/metadata_decode.inl"
 #include "lakekit/parquet/metadata_encode.inl"
+#include "lakekit/parquet/read/audit.inl"
+#include "lakekit/parquet/read/decode/convert.inl"
+#include "lakekit/parquet/read/decode/leaf_reader.inl"
+#include "lakekit/parquet/read/decode/levels.inl"
+#include "lakekit/parquet/read/decode/strings.inl"
+#include "lakekit/parquet/read/decode/values.inl"
+#include "lakekit/parquet/read/decode/variant.inl"
+#include "lakekit/parquet/read/file/file.inl"
+#include "lakekit/parquet/read/file/pages.inl"
+#include "lakekit/parquet/read/file/statistics.inl"
+#include "lakekit/parquet/read/file/tree.inl"
+#include "lakekit/parquet/read/plan/binding.inl"
+#include "lakekit/parquet/read/plan/plan.inl"
+#include "lakekit/parquet/read/plan/planner.inl"
+#include "lakekit/parquet/read/plan/skipping.inl"
+#include "lakekit/parquet/read/reader.inl"
+#include "lakekit/parquet/read/run/column_reader.inl"
+#include "lakekit/parquet/read/run/group_reader.inl"
+#include "lakekit/parquet/read/run/lanes.inl"
+#include "lakekit/parquet/read/run/pipeline.inl"

@@ -1,0 +1,284 @@
+// Reading chosen rows of one column chunk.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/data/select.hpp"
+#include "lakekit/parquet/read/decode/leaf_reader.hpp"
+
+namespace lakekit::detail::pq_read {
+
+LAKEKIT_INLINE Status LeafReader::open(const File& file, ChunkId id, Workspace& workspace) {
+  file_ = &file;
+  leaf_ = &file.tree().leaves[id.leaf];
+  workspace_ = &workspace;
+  id_ = id;
+  row_ = 0;
+  page_left_ = 0;
+  chunk_left_ = file.chunk(id).num_values;
+  locations_ = {};
+  locations_memory_ = {};
+  locations_loaded_ = false;
+  lookahead_.truncate(0);
+  lookahead_used_ = 0;
+  values_.open(*leaf_, workspace);
+  if (Status opened = pages_.open(file, id, workspace); !opened) return pages_.locate(opened.error());
+  return {};
+}
+
+LAKEKIT_INLINE Status LeafReader::load_locations() {
+  if (std::exchange(locations_loaded_, true)) return {};
+  LAKEKIT_TRY(locations_, file_->offset_index(id_, locations_memory_, workspace_->metrics));
+  return {};
+}
+
+LAKEKIT_INLINE Status LeafReader::plan_reads(std::span<const RowRange> ranges, std::vector<ByteRange>& reads) {
+  const pq::ColumnChunk& chunk = file_->chunk(id_);
+  const auto add = [&reads](int64_t begin, int64_t end) {
+    if (end > begin) reads.push_back({static_cast<uint64_t>(begin), static_cast<uint64_t>(end - begin)});
+  };
+  const bool whole = ranges[0].begin == 0 && ranges[0].end == file_->group_rows(id_.group);
+  if (!whole) LAKEKIT_CHECK(load_locations());
+  if (locations_.empty()) {
+    add(chunk.start(), chunk.start() + chunk.compressed_size);
+    return {};
+  }
+  add(chunk.start(), locations_[0].offset);
+  for (const RowRange& range : ranges) {
+    const pq::PageLocation& last = locations_[page_of_row(locations_, range.end - 1)];
+    add(locations_[page_of_row(locations_, range.begin)].offset, last.offset + last.size);
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status LeafReader::jump_towards(uint64_t row) {
+  if (row - row_ <= page_left_ && !repeated()) return {};
+  LAKEKIT_CHECK(load_locations());
+  if (locations_.empty()) return {};
+  const size_t target = page_of_row(locations_, row);
+  const auto is_ahead = [this](size_t page) {
+    return static_cast<uint64_t>(locations_[page].offset) >= pages_.next_offset();
+  };
+  if (!is_ahead(target)) return {};
+  for (size_t page = target; page > 0 && is_ahead(page - 1); --page) ++workspace_->metrics.pages_skipped;
+  pages_.seek(static_cast<uint64_t>(locations_[target].offset));
+  row_ = static_cast<uint64_t>(locations_[target].first_row);
+  page_left_ = 0;
+  lookahead_used_ = lookahead_.size();
+  return {};
+}
+
+LAKEKIT_INLINE bool LeafReader::has_next_page() const {
+  if (locations_.empty()) return chunk_left_ > 0;
+  return pages_.next_offset() <= static_cast<uint64_t>(locations_.back().offset);
+}
+
+LAKEKIT_INLINE Status LeafReader::read_dictionary(PageCursor& cursor) {
+  LAKEKIT_TRY(const Bytes body, cursor.read_body(workspace_->dictionary_page));
+  return values_.set_dictionary(cursor.header(), body);
+}
+
+// For a dictionary that was passed over.
+LAKEKIT_INLINE Status LeafReader::fetch_dictionary() {
+  PageCursor cursor;
+  LAKEKIT_CHECK(cursor.open(*file_, id_, *workspace_));
+  LAKEKIT_CHECK(cursor.advance());
+  if (cursor.header().type != pq::PageType::dictionary) return fail(Errc::corrupt, "the column has no dictionary");
+  if (Status done = read_dictionary(cursor); !done) return done.error().at("dictionary at offset ", cursor.offset());
+  return {};
+}
+
+// Reads only the header. Pages of other types, which the format lets a reader ignore, are passed over.
+LAKEKIT_INLINE Status LeafReader::next_data_page(bool skipping) {
+  while (true) {
+    if (!has_next_page()) return fail(Errc::corrupt, "the column ends before the last row of its row group");
+    const bool first = pages_.next_offset() == static_cast<uint64_t>(file_->chunk(id_).start());
+    LAKEKIT_CHECK(pages_.advance());
+    const pq::PageHeader& header = pages_.header();
+    if (header.type == pq::PageType::dictionary) {
+      if (!first) return fail(Errc::corrupt, "a dictionary page is not the first of its column");
+      if (!skipping) LAKEKIT_CHECK(read_dictionary(pages_));
+    } else if ((header.type == pq::PageType::data || header.type == pq::PageType::data_v2) && header.num_values != 0) {
+      chunk_left_ -= std::min<int64_t>(chunk_left_, header.num_values);
+      return {};
+    }
+  }
+}
+
+// The deprecated BIT_PACKED encoding has its highest bit first. It is recoded, so that one decoder serves.
+inline Status recode_bit_packed(Bytes packed, size_t count, unsigned width, Buffer& out) {
+  LAKEKIT_TRY(Buffer levels, Buffer::allocate(count));
+  uint64_t bit = 0;
+  for (size_t i = 0; i < count; ++i) {
+    unsigned level = 0;
+    for (unsigned k = 0; k < width; ++k, ++bit)
+      level = level << 1 | (packed[static_cast<size_t>(bit / 8)] >> (7 - bit % 8) & 1);
+    levels.data()[i] = static_cast<uint8_t>(level);
+  }
+  out.truncate(0);
+  return rle_encode(levels.bytes(), width, out);
+}
+
+// Takes the levels from the front of a version 1 page.
+LAKEKIT_INLINE Status LeafReader::open_levels(pq::Encoding encoding, uint8_t greatest, Bytes& body, RleDecoder& decoder,
+                                              Buffer& recoded) {
+  if (greatest == 0) return {};
+  if (encoding != pq::Encoding::rle && encoding != pq::Encoding::bit_packed) {
+    return fail(Errc::corrupt, "levels cannot have the encoding ", pq::name_of(encoding));
+  }
+  const auto width = static_cast<unsigned>(std::bit_width(greatest));
+  const bool runs = encoding == pq::Encoding::rle;
+  const uint64_t size = runs ? uint64_t{load<uint32_t>(body.data())} + 4 : (uint64_t{page_left_} * width + 7) / 8;
+  if (size > body.size()) return fail(Errc::corrupt, "the levels are larger than their page");
+  const Bytes levels = body.first(static_cast<size_t>(size));
+  body = body.subspan(levels.size());
+  if (!runs) LAKEKIT_CHECK(recode_bit_packed(levels, page_left_, width, recoded));
+  decoder = RleDecoder(runs ? levels.subspan(4) : recoded.bytes(), width);
+  return {};
+}
+
+LAKEKIT_INLINE Status LeafReader::start_page() {
+  const pq::PageHeader& header = pages_.header();
+  const Levels levels = leaf_->levels;
+  if (uses_dictionary(header.encoding) && !values_.has_dictionary()) LAKEKIT_CHECK(fetch_dictionary());
+  LAKEKIT_TRY(Bytes body, pages_.read_body(page_));
+  page_left_ = static_cast<size_t>(header.num_values);
+  if (header.type == pq::PageType::data) {
+    LAKEKIT_CHECK(open_levels(header.repetition_encoding, levels.repetition, body, repetition_runs_, recoded_[0]));
+    LAKEKIT_CHECK(open_levels(header.definition_encoding, levels.present, body, definition_runs_, recoded_[1]));
+  } else {
+    const auto take_runs = [&body](int32_t size, uint8_t greatest) {
+      const Bytes runs = body.first(static_cast<size_t>(size));
+      body = body.subspan(runs.size());
+      return RleDecoder(runs, static_cast<unsigned>(std::bit_width(greatest)));
+    };
+    repetition_runs_ = take_runs(header.repetition_bytes, levels.repetition);
+    definition_runs_ = take_runs(header.definition_bytes, levels.present);
+  }
+  return values_.start_page(header.encoding, body);
+}
+
+// Returns how many of the entries have a value. A top-level column's levels are its validity bitmap already.
+LAKEKIT_INLINE Result<size_t> LeafReader::read_definitions(size_t entries, Column& out) {
+  const uint64_t total = uint64_t{entries_} + entries;
+  if (total > INT32_MAX) return fail(Errc::unsupported, "one batch of rows holds more than 2^31 list elements");
+  if (leaf_->levels.present == 0) return entries;
+  if (!leaf_->nested) {
+    LAKEKIT_CHECK(out.validity.resize(bytes_for_bits(entries_ + entries)));
+    return definition_runs_.read_bits(out.validity.data(), entries_, entries);
+  }
+  LAKEKIT_CHECK(definitions_.resize(total));
+  LAKEKIT_CHECK(definition_runs_.read(definitions_.data() + entries_, entries));
+  return count_greatest(definitions_.data() + entries_, entries, leaf_->levels.present);
+}
+
+LAKEKIT_INLINE Status LeafReader::consume(size_t entries, Column* out) {
+  page_left_ -= entries;
+  size_t present = entries;
+  if (out) {
+    LAKEKIT_TRY(present, read_definitions(entries, *out));
+    entries_ += entries;
+    return values_.read(present, *out);
+  }
+  if (leaf_->levels.present != 0) {
+    LAKEKIT_TRY(present, definition_runs_.skip_counting(entries, leaf_->levels.present));
+  }
+  return values_.skip(present);
+}
+
+LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
+  row_ += rows;
+  while (rows != 0) {
+    if (page_left_ == 0) {
+      LAKEKIT_CHECK(next_data_page(out == nullptr));
+      if (const auto page_rows = static_cast<uint64_t>(pages_.header().num_values); !out && page_rows <= rows) {
+        rows -= page_rows;
+        ++workspace_->metrics.pages_skipped;
+        continue;
+      }
+      LAKEKIT_CHECK(start_page());
+    }
+    const auto entries = static_cast<size_t>(std::min<uint64_t>(rows, page_left_));
+    rows -= entries;
+    if (!out && entries == page_left_) {
+      page_left_ = 0;
+    } else {
+      LAKEKIT_CHECK(consume(entries, out));
+    }
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status LeafReader::refill_repetitions() {
+  if (page_left_ == 0) {
+    LAKEKIT_CHECK(next_data_page(false));
+    LAKEKIT_CHECK(start_page());
+  }
+  LAKEKIT_CHECK(lookahead_.reset(std::min<size_t>(page_left_, 4096)));
+  lookahead_used_ = 0;
+  LAKEKIT_CHECK(repetition_runs_.read(lookahead_.data(), lookahead_.size()));
+  LAKEKIT_CHECK(count_greatest(lookahead_.data(), lookahead_.size(), leaf_->levels.repetition));
+  return {};
+}
+
+LAKEKIT_INLINE Status LeafReader::advance_repeated(uint64_t rows, Column* out) {
+  if (rows == 0) return {};
+  row_ += rows;
+  for (bool first = true;; first = false) {
+    if (lookahead_used_ == lookahead_.size()) {
+      // Where there is an offset index, no row spans two pages.
+      if (rows == 0 && page_left_ == 0 && (!locations_.empty() || !has_next_page())) return {};
+      LAKEKIT_CHECK(refill_repetitions());
+    }
+    const Bytes levels = lookahead_.bytes().subspan(lookahead_used_);
+    if (first && levels[0] != 0) return fail(Errc::corrupt, "a row starts in the middle of a list");
+    size_t entries = 0;
+    while (entries < levels.size() && (rows != 0 || levels[entries] != 0)) rows -= levels[entries++] == 0;
+    lookahead_used_ += entries;
+    if (out) LAKEKIT_CHECK(repetitions_.append(levels.first(entries)));
+    LAKEKIT_CHECK(consume(entries, out));
+    if (entries < levels.size()) return {};
+  }
+}
+
+LAKEKIT_INLINE Status LeafReader::read_runs(std::span<const RowRange> runs, Column& out) {
+  const auto advance = repeated() ? &LeafReader::advance_repeated : &LeafReader::advance_flat;
+  for (const RowRange& run : runs) {
+    if (run.begin != row_) {
+      LAKEKIT_CHECK(jump_towards(run.begin));
+    }
+    Status moved = (this->*advance)(run.begin - row_, nullptr);
+    if (moved) moved = (this->*advance)(run.end - run.begin, &out);
+    if (!moved) return pages_.locate(moved.error());
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Result<Entries> LeafReader::read(std::span<const RowRange> runs, Column& out) {
+  entries_ = 0;
+  definitions_.truncate(0);
+  repetitions_.truncate(0);
+  out.validity.truncate(0);
+  LAKEKIT_CHECK(clear_values(*leaf_, out));
+  LAKEKIT_CHECK(read_runs(runs, out));
+  const Entries entries{.definitions = leaf_->nested && leaf_->levels.present != 0 ? definitions_.data() : nullptr,
+                        .repetitions = repeated() ? repetitions_.data() : nullptr,
+                        .count = entries_};
+  const size_t present = out.length;
+  if (leaf_->nested) {
+    LAKEKIT_CHECK(mark_rows(entries, leaf_->levels, out, workspace_->numbers));
+  } else {
+    out.length = entries_;
+    out.null_count = entries_ - present;
+  }
+  if (leaf_->type.layout() == Layout::none) {
+    LAKEKIT_TRY(out, repeat(Value(), out.length));
+  } else {
+    LAKEKIT_CHECK(spread_values(out, present));
+  }
+  return entries;
+}
+
+}  // namespace lakekit::detail::pq_read

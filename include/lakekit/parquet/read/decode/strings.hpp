@@ -1,0 +1,44 @@
+// The three encodings of byte arrays.
+#pragma once
+
+#include "lakekit/codec/delta_packed.hpp"
+#include "lakekit/data/column.hpp"
+#include "lakekit/parquet/metadata.hpp"
+
+namespace lakekit::detail::pq_read {
+
+inline Error values_cut_short() {
+  return fail(Errc::corrupt, "the page ends before its values do");
+}
+
+/// Empties a column of strings, keeping its memory if nobody else holds it.
+Status clear_strings(Column& column);
+
+/// Adds the dictionary's entries at `indices`, which have been checked, to a plain column.
+Status append_entries(const Column& dictionary, const uint32_t* indices, size_t count, Column& out);
+
+/// Decodes a piece at a time, from padded bytes that it borrows. `scratch` holds nothing between calls.
+class StringDecoder {
+ public:
+  /// `encoding` is PLAIN, DELTA_LENGTH_BYTE_ARRAY or DELTA_BYTE_ARRAY.
+  Status open(pq::Encoding encoding, Bytes data);
+  /// Adds to a plain column.
+  Status read(size_t count, Column& out, Buffer& scratch);
+  Status skip(size_t count, Buffer& scratch);
+
+ private:
+  Status read_plain(size_t count, int32_t* ends, Buffer& bytes);
+  Status read_lengths(size_t count, int32_t* ends, Buffer& bytes);
+  Status read_prefixed(size_t count, int32_t* ends, Buffer& bytes, Buffer& scratch);
+  Result<size_t> take_lengths(int32_t* lengths, size_t count);
+  Status skip_prefixed(size_t count, const int32_t* lengths, int32_t* prefixes, const uint8_t* suffixes);
+
+  pq::Encoding encoding_ = pq::Encoding::plain;
+  const uint8_t* at_ = nullptr;
+  const uint8_t* end_ = nullptr;
+  DeltaPackedDecoder lengths_;
+  DeltaPackedDecoder prefixes_;
+  Buffer previous_;
+};
+
+}  // namespace lakekit::detail::pq_read

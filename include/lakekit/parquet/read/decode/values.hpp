@@ -1,0 +1,62 @@
+// Decoding the values of one page, whatever their encoding.
+#pragma once
+
+#include <memory>
+
+#include "lakekit/codec/delta_packed.hpp"
+#include "lakekit/codec/rle.hpp"
+#include "lakekit/parquet/read/decode/strings.hpp"
+#include "lakekit/parquet/read/file/pages.hpp"
+
+namespace lakekit::detail::pq_read {
+
+inline bool uses_dictionary(pq::Encoding encoding) {
+  return encoding == pq::Encoding::rle_dictionary || encoding == pq::Encoding::plain_dictionary;
+}
+
+/// Makes `column` an empty one of the leaf's type, keeping its memory if nobody else holds it.
+Status clear_values(const Leaf& leaf, Column& column);
+
+/// Gives values in the layout of the leaf's type, without gaps for nulls. Strings stay dictionary indices for as long
+/// as all in the column are.
+class ValueDecoder {
+ public:
+  /// Starts a chunk.
+  void open(const Leaf& leaf, Workspace& workspace);
+
+  bool has_dictionary() const { return dictionary_ != nullptr; }
+  /// Copies what it needs from the body of a dictionary page.
+  Status set_dictionary(const pq::PageHeader& header, Bytes body);
+
+  /// Starts a page, whose padded bytes it borrows.
+  Status start_page(pq::Encoding encoding, Bytes data);
+  /// Adds to a column that `clear_values` started.
+  Status read(size_t count, Column& out);
+  Status skip(size_t count);
+
+ private:
+  enum class Form : uint8_t { nothing, plain, split, delta, indices, strings, bits, bit_runs };
+
+  Result<Form> form_of(pq::Encoding encoding) const;
+  Status take_fixed(size_t count);
+  Status read_bits(size_t count, Column& out);
+  Status read_indices(size_t count, Column& out);
+  Status read_strings(size_t count, Column& out);
+  Status read_fixed(size_t count, uint8_t* out);
+  Status decode_stored(size_t count, uint8_t* out);
+
+  const Leaf* leaf_ = nullptr;
+  Workspace* workspace_ = nullptr;
+  std::shared_ptr<const Column> dictionary_;
+  Column dictionary_memory_;  // the next chunk refills it, unless a batch still holds it
+
+  Form form_ = Form::nothing;
+  Bytes data_;
+  size_t position_ = 0;  // for the forms whose values have a fixed place
+  size_t capacity_ = 0;
+  RleDecoder runs_;
+  DeltaPackedDecoder deltas_;
+  StringDecoder strings_;
+};
+
+}  // namespace lakekit::detail::pq_read

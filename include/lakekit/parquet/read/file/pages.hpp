@@ -1,0 +1,59 @@
+// Walking the pages of a column chunk, holding one at a time.
+#pragma once
+
+#include "lakekit/codec/compression.hpp"
+#include "lakekit/parquet/read/file/file.hpp"
+
+namespace lakekit::detail::pq_read {
+
+/// What the columns that one thread reads can share.
+struct Workspace {
+  Decompressor decompressor = {};
+  Buffer compressed = {};
+  Buffer dictionary_page = {};
+  Buffer numbers = {};  ///< Lengths, indices, levels, or values that await conversion.
+  Column strings = {};  ///< Byte arrays that await conversion.
+  ScanMetrics metrics = {};
+};
+
+/// Its errors do not name the place: `locate` adds it.
+class PageCursor {
+ public:
+  /// Goes to the chunk's first page, keeping its memory.
+  Status open(const File& file, ChunkId id, Workspace& workspace);
+
+  /// Where the next page starts.
+  uint64_t next_offset() const { return next_; }
+  /// True if the chunk's stated size is used up.
+  bool at_end() const { return next_ >= end_; }
+  void seek(uint64_t offset) { next_ = offset; }
+
+  /// Moves to the next page, and reads only its header.
+  Status advance();
+  const pq::PageHeader& header() const { return header_; }
+  uint64_t offset() const { return offset_; }
+
+  /// The page's body, checked and decompressed; padded. It lies in `into` or in the cursor, until the next `advance`.
+  Result<Bytes> read_body(Buffer& into);
+
+  Error locate(const Error& error) const;
+
+ private:
+  Bytes window_from(uint64_t offset) const;
+  Status fill(uint64_t offset, size_t size, Buffer& into);
+  Result<Bytes> read_stored(Buffer& into);
+  size_t lookahead(uint64_t offset) const;
+
+  const File* file_ = nullptr;
+  Workspace* workspace_ = nullptr;
+  ChunkId id_;
+  pq::PageHeader header_;
+  uint64_t offset_ = 0;
+  uint64_t next_ = 0;
+  uint64_t end_ = 0;
+  Buffer window_;  // the bytes around the next header; many pages, if they are small
+  uint64_t window_offset_ = 0;
+  size_t small_pages_ = 0;  // in a row
+};
+
+}  // namespace lakekit::detail::pq_read

@@ -1,0 +1,136 @@
+// Walking the pages of a column chunk.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "lakekit/codec/hash.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/parquet/integrity.hpp"
+#include "lakekit/parquet/read/file/pages.hpp"
+
+namespace lakekit::detail::pq_read {
+
+inline constexpr size_t header_guess = 256;
+inline constexpr size_t max_header_size = 64 << 20;  // old writers put whole values in a page's statistics
+inline constexpr size_t small_page_size = 4 << 10;
+// Early parquet-mr left the dictionary page's header out of a chunk's size.
+inline constexpr uint64_t chunk_size_slack = 100;
+
+LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& workspace) {
+  file_ = &file;
+  workspace_ = &workspace;
+  id_ = id;
+  header_ = {};
+  window_.truncate(0);
+  small_pages_ = 0;
+  const pq::ColumnChunk& chunk = file.chunk(id);
+  offset_ = next_ = static_cast<uint64_t>(chunk.start());
+  if (chunk.encrypted) return fail(Errc::unsupported, "the column is encrypted, which is not supported");
+  if (chunk.external) return fail(Errc::unsupported, "the pages are in another file, which is not supported");
+  if (chunk.physical != file.tree().leaves[id.leaf].physical) {
+    return fail(Errc::corrupt, "the chunk's type is not the schema's");
+  }
+  const auto size = static_cast<uint64_t>(chunk.compressed_size);
+  if (next_ < pq::magic.size() || next_ > file.data_end() || size > file.data_end() - next_) {
+    return fail(Errc::corrupt, "a chunk of ", chunk.compressed_size, " bytes there lies outside the file's data");
+  }
+  end_ = next_ + size;
+  return {};
+}
+
+LAKEKIT_INLINE Error PageCursor::locate(const Error& error) const {
+  return error.at(file_->place(id_), ", page at offset ", offset_);
+}
+
+LAKEKIT_INLINE Bytes PageCursor::window_from(uint64_t offset) const {
+  if (offset < window_offset_ || offset - window_offset_ >= window_.size()) return {};
+  return window_.bytes().subspan(static_cast<size_t>(offset - window_offset_));
+}
+
+// How much to read beyond what is needed: the next header, or more and more of a run of small pages.
+LAKEKIT_INLINE size_t PageCursor::lookahead(uint64_t offset) const {
+  const uint64_t left = end_ - std::min(offset, end_);
+  const size_t wanted = small_pages_ < 2 ? header_guess : small_page_size * std::min<size_t>(small_pages_, 8);
+  return static_cast<size_t>(left <= small_page_size ? left : std::min<uint64_t>(left, wanted));
+}
+
+// Makes `into` that range. What the window holds of it is not read again.
+LAKEKIT_INLINE Status PageCursor::fill(uint64_t offset, size_t size, Buffer& into) {
+  const Bytes known = window_from(offset);
+  const size_t reused = std::min(known.size(), size);
+  LAKEKIT_CHECK(into.reset(size));
+  std::copy_n(known.data(), reused, into.data());
+  return file_->read(offset + reused, {into.data() + reused, size - reused}, workspace_->metrics);
+}
+
+LAKEKIT_INLINE Status PageCursor::advance() {
+  offset_ = next_;
+  const uint64_t limit = std::min(file_->data_end(), end_ + chunk_size_slack);
+  if (offset_ >= limit) return fail(Errc::corrupt, "the column ends before the last row of its row group");
+  size_t length = 0;
+  while (true) {
+    const Bytes known = window_from(offset_);
+    LAKEKIT_TRY(length, pq::decode_page_header(known, header_));
+    if (length != 0) break;
+    if (known.size() >= std::min<uint64_t>(limit - offset_, max_header_size)) {
+      return fail(Errc::corrupt, "the page header does not end");
+    }
+    const size_t wanted = std::max({lookahead(offset_), 4 * known.size(), size_t{32}});
+    Buffer& staging = workspace_->compressed;
+    LAKEKIT_CHECK(fill(offset_, static_cast<size_t>(std::min<uint64_t>(wanted, limit - offset_)), staging));
+    window_.truncate(0);
+    LAKEKIT_CHECK(window_.append(staging.bytes()));
+    window_offset_ = offset_;
+  }
+  if (file_->sealed() && !pq::page_header_intact(window_from(offset_).first(length))) {
+    return fail(Errc::corrupt, "the page header's checksum does not match; the file is damaged");
+  }
+  const auto size = static_cast<size_t>(header_.compressed_size);
+  next_ = offset_ + length + size;
+  if (next_ > limit) return fail(Errc::corrupt, "a page of ", size, " bytes runs past the end of its column");
+  small_pages_ = size < small_page_size ? small_pages_ + 1 : 0;
+  return {};
+}
+
+LAKEKIT_INLINE Result<Bytes> PageCursor::read_stored(Buffer& into) {
+  const auto size = static_cast<size_t>(header_.compressed_size);
+  const uint64_t start = next_ - size;
+  if (const Bytes known = window_from(start); known.size() >= size && size != 0) return known.first(size);
+  LAKEKIT_CHECK(fill(start, size + lookahead(next_), into));
+  window_.truncate(0);
+  LAKEKIT_CHECK(window_.append(into.bytes().subspan(size)));
+  window_offset_ = next_;
+  return into.bytes().first(size);
+}
+
+LAKEKIT_INLINE Result<Bytes> PageCursor::read_body(Buffer& into) {
+  const auto codec = static_cast<Compression>(file_->chunk(id_).codec);
+  const bool compressed = codec != Compression::none && header_.is_compressed;
+  LAKEKIT_TRY(const Bytes stored, read_stored(compressed ? workspace_->compressed : into));
+  ++workspace_->metrics.pages_read;
+  if (header_.crc && crc32(stored) != *header_.crc) {
+    return fail(Errc::corrupt, "the page's CRC does not match; the file is damaged");
+  }
+  // Version 2 keeps its levels in front of what is compressed.
+  const size_t levels = static_cast<size_t>(header_.definition_bytes) + static_cast<size_t>(header_.repetition_bytes);
+  const auto size = static_cast<size_t>(header_.uncompressed_size);
+  if (levels > stored.size() || levels > size) return fail(Errc::corrupt, "the levels are larger than their page");
+  if (!compressed) return stored;
+  if (codec > Compression::lz4_raw) {
+    return fail(Errc::unsupported, "compression codec ", static_cast<int>(codec), " is not supported");
+  }
+  if (size - levels > max_decompressed_size(codec, stored.size() - levels)) {
+    return fail(Errc::corrupt, stored.size(), " compressed bytes cannot hold ", size);
+  }
+  LAKEKIT_CHECK(into.reset(size));
+  std::copy_n(stored.data(), levels, into.data());
+  if (size == levels) return into.bytes();
+  const auto started = std::chrono::steady_clock::now();
+  LAKEKIT_CHECK(
+      workspace_->decompressor.decompress(codec, stored.subspan(levels), {into.data() + levels, size - levels}));
+  workspace_->metrics.decompression_time += std::chrono::round<Duration>(std::chrono::steady_clock::now() - started);
+  return into.bytes();
+}
+
+}  // namespace lakekit::detail::pq_read

@@ -1,0 +1,39 @@
+// Reading one Parquet file.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/parquet/read/reader.hpp"
+#include "lakekit/parquet/read/run/pipeline.hpp"
+
+namespace lakekit {
+
+LAKEKIT_INLINE Result<ParquetReader> ParquetReader::open(std::string_view path, const ParquetReadOptions& options) {
+  LAKEKIT_TRY(const Location location, open_storage(path, options.storage));
+  LAKEKIT_TRY(auto source, location.storage->open(location.path));
+  return open(std::move(source), options.resources);
+}
+
+LAKEKIT_INLINE Result<ParquetReader> ParquetReader::open(std::shared_ptr<ReadableFile> source,
+                                                         const Resources& resources) {
+  const detail::BudgetScope scope(resources.memory);
+  LAKEKIT_TRY(auto file, detail::pq_read::File::open(std::move(source)));
+  return ParquetReader(std::move(file));
+}
+
+LAKEKIT_INLINE const Schema& ParquetReader::schema() const {
+  return file_->tree().schema;
+}
+
+LAKEKIT_INLINE uint64_t ParquetReader::rows() const {
+  return file_->rows();
+}
+
+LAKEKIT_INLINE Properties ParquetReader::metadata() const {
+  return {file_->metadata().key_values.begin(), file_->metadata().key_values.end()};
+}
+
+LAKEKIT_INLINE Result<Scan> ParquetReader::scan(const ScanOptions& options) const {
+  return detail::pq_read::scan_file(file_, options, false);
+}
+
+}  // namespace lakekit

@@ -1,0 +1,41 @@
+// Putting one column of a scan together from its leaves.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "lakekit/parquet/read/decode/leaf_reader.hpp"
+#include "lakekit/parquet/read/plan/planner.hpp"
+
+namespace lakekit::detail::pq_read {
+
+class ColumnReader {
+ public:
+  /// Starts a row group, keeping its memory. `binding` and `unit` must outlive the reading.
+  Status open(const Binding& binding, const Unit& unit, Workspace& workspace);
+
+  /// Makes `out` the rows of `runs`, which number `rows` and lie after all that were read before.
+  Status read(std::span<const RowRange> runs, size_t rows, Column& out);
+
+  /// Adds the parts of the file that the unit needs.
+  Status plan_reads(std::vector<ByteRange>& reads);
+
+ private:
+  Result<Entries> read_stored(std::span<const RowRange> runs, Column& out);
+  Result<Entries> read_leaf(std::span<const RowRange> runs, Column& out);
+  Result<Entries> read_nested(std::span<const RowRange> runs, Column& out);
+  Status finish_nested(const Entries& entries, Column& out);
+  Status read_constant(size_t rows, Column& out);
+  Status read_positions(std::span<const RowRange> runs, size_t rows, Column& out) const;
+  Error locate(const Error& error) const;
+
+  const Binding* binding_ = nullptr;
+  const Unit* unit_ = nullptr;
+  Workspace* workspace_ = nullptr;
+  std::unique_ptr<LeafReader> leaf_;
+  std::vector<ColumnReader> children_;
+  Column held_;  // a constant's rows, or values as stored, before they are cast or unshredded
+};
+
+}  // namespace lakekit::detail::pq_read
