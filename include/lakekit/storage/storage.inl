@@ -105,7 +105,13 @@ LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_p
   if (scheme == "file" && path.starts_with("//")) {
     return fail(Errc::invalid_argument, url, ": a file URL cannot name a host; write file:///absolute/path");
   }
-  if (is_s3_scheme(scheme)) path = normalize_path(concat("s3", url.substr(scheme.size())));
+  if (is_s3_scheme(scheme)) {
+    path = normalize_path(concat("s3", url.substr(scheme.size())));
+    // Not quoted back: Hadoop's old spelling has the keys before the bucket.
+    if (path.find_first_of(":@", 5) < path.find('/', 5)) {
+      return fail(Errc::invalid_argument, "an s3:// URL takes no keys and no port; use the AWS_* variables");
+    }
+  }
   while (path.size() > 1 && path.back() == '/') path.pop_back();
 
   if (!storage && (scheme.empty() || scheme == "file")) storage = local_storage();

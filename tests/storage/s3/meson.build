@@ -1,4 +1,8 @@
 unit_tests += {
   'storage/s3': files(
+    'request_test.cpp',
+    'server_test.cpp',
+    'settings_test.cpp',
+    'signing_test.cpp',
   ),
 }
