@@ -7,6 +7,7 @@
 #include "lakekit/parquet/write/column_writer.inl"
 #include "lakekit/parquet/write/dictionaries.inl"
 #include "lakekit/parquet/write/file_output.inl"
+#include "lakekit/parquet/write/file_writer.inl"
 #include "lakekit/parquet/write/leaves.inl"
 #include "lakekit/parquet/write/levels.inl"
 #include "lakekit/parquet/write/number_encoder.inl"

@@ -1,10 +1,9 @@
 // The least and greatest value of a page, a chunk or a file, as PLAIN bytes.
 #pragma once
 
-#include <cmath>
-
 #include "lakekit/core/bits.hpp"
 #include "lakekit/core/config.hpp"
+#include "lakekit/core/half.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/parquet/write/bounds.hpp"
 
@@ -30,11 +29,7 @@ LAKEKIT_INLINE void Bounds::merge(const Bounds& other, Order order) {
 LAKEKIT_INLINE double real_bound(std::string_view plain) {
   if (plain.size() == 8) return load<double>(plain.data());
   if (plain.size() == 4) return load<float>(plain.data());
-  const unsigned half = load<uint16_t>(plain.data());
-  const unsigned magnitude = half & 0x7fff;
-  const uint32_t widened = magnitude << 13;
-  const float size = magnitude >= 0x7c00 ? INFINITY : load<float>(&widened) * 0x1p112f;
-  return half == magnitude ? size : -size;
+  return half_to_float(load<uint16_t>(plain.data()));
 }
 
 LAKEKIT_INLINE int compare_plain(Order order, std::string_view a, std::string_view b) {

@@ -22,6 +22,9 @@ struct DataWriterOptions {
   Resources resources = {};
 };
 
+/// `given`, or if that is 0 the table's target, or else the default.
+uint64_t target_file_size(const Snapshot& table, uint64_t given);
+
 /// Splits rows by partition, gives columns their physical names and ids, and writes files of about the target size,
 /// with Bloom filters on the table's key. However the rows of many partitions are mixed, it keeps few files open and
 /// makes no needless small ones: what does not fit in memory is spilled. Folders are not synced; the commit does that.

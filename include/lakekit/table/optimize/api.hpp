@@ -1,4 +1,4 @@
 // The public headers of table/optimize/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/table/optimize/optimize.hpp"

@@ -1,2 +1,8 @@
 // The bodies of table/optimize/.
 #pragma once
+
+#include "lakekit/table/optimize/cluster.inl"
+#include "lakekit/table/optimize/curve.inl"
+#include "lakekit/table/optimize/optimize.inl"
+#include "lakekit/table/optimize/plan.inl"
+#include "lakekit/table/optimize/ranks.inl"

@@ -14,6 +14,9 @@ struct OptimizeOptions {
   std::vector<std::string> zorder = {};  ///< Up to eight columns to cluster by. None: only pack small files.
   uint64_t target_size = 0;              ///< Of a file, in bytes. 0: the table's `delta.targetFileSize`, else 256 MiB.
   Expr where = {};                       ///< Only the files that may hold a matching row.
+  /// For frequent calls: pack a file only together with at least as many bytes of others, so that a row is rewritten a
+  /// few times and not on every call.
+  bool incremental = false;
 };
 
 /// What `optimize` did.

@@ -1,0 +1,136 @@
+// Making one data file of a table after another.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/uuid.hpp"
+#include "lakekit/log/partition.hpp"
+#include "lakekit/log/state.hpp"
+#include "lakekit/table/files/buckets.hpp"
+#include "lakekit/table/files/file_maker.hpp"
+
+namespace lakekit::detail::files {
+
+/// A codec that this build cannot write counts as none chosen: any codec makes a valid table.
+inline Compression compression_of(const delta::TableDefinition& table) {
+  const auto property = table.metadata.configuration.find("delta.parquet.compression.codec");
+  if (property == table.metadata.configuration.end()) return Compression::zstd;
+  const Result<Compression> named = parse_compression(property->second);
+  return named ? *named : Compression::zstd;
+}
+
+LAKEKIT_INLINE uint64_t target_file_size(const Snapshot& table, uint64_t given) {
+  return given != 0 ? given : table.state().definition->settings.target_file_size.value_or(uint64_t{256} << 20);
+}
+
+LAKEKIT_INLINE FileMaker::FileMaker(const Snapshot& table, const DataWriterOptions& options, size_t row_group_bytes)
+    : location_(table.state().location),
+      table_(table.state().definition),
+      options_(options),
+      target_size_(target_file_size(table, options.target_file_size)),
+      workers_(std::make_shared<pq_write::Workers>(options.resources)) {
+  choose_columns();
+  parquet_.compression = options.compression ? *options.compression : compression_of(*table_);
+  // The writer measures itself several times in a row group, and so several times in a small file.
+  const uint64_t near_target = 2 * std::clamp<uint64_t>(target_size_, 32 << 10, parquet_.row_group_bytes / 2);
+  parquet_.row_group_bytes = std::min(row_group_bytes, static_cast<size_t>(near_target));
+  if (options.change_data) return;
+  statistics_leaves_ = delta::statistics_leaves(*table_);
+  for (const std::string& name : table_->settings.key) {
+    const std::optional<size_t> field = table_->schema.find(name);
+    if (field && !table_->is_partition_field(*field)) parquet_.bloom_filters.push_back(table_->physical[*field].name);
+  }
+}
+
+LAKEKIT_INLINE FileMaker::~FileMaker() {
+  for (const std::string& path : owned_paths_) static_cast<void>(location_.storage->remove(path));
+}
+
+inline void FileMaker::choose_columns() {
+  const auto& features = table_->protocol.writer_features;
+  const bool with_partitions = std::count(features.begin(), features.end(), "materializePartitionColumns") > 0;
+  std::vector<Field> fields;
+  for (size_t index = 0; index < table_->physical.size(); ++index) {
+    const Field& field = table_->physical[index];
+    if (field.type.id() == TypeId::null || (table_->is_partition_field(index) && !with_partitions)) continue;
+    stored_fields_.push_back(index);
+    fields.push_back(field);
+  }
+  if (options_.change_data) {
+    stored_fields_.push_back(table_->physical.size());
+    fields.push_back({"_change_type", TypeId::string});
+  }
+  file_schema_ = std::move(fields);
+}
+
+LAKEKIT_INLINE Batch FileMaker::stored_columns(const Batch& rows) const {
+  Batch stored{.schema = file_schema_, .rows = rows.rows};
+  stored.columns.reserve(stored_fields_.size());
+  for (const size_t field : stored_fields_) stored.columns.push_back(rows.columns[field]);
+  return stored;
+}
+
+inline Result<OpenFile> FileMaker::start(const delta::StringMap& partition) {
+  OpenFile open;
+  const bool compressed = parquet_.compression != Compression::none;
+  open.relative_path =
+      concat(options_.change_data ? "_change_data/" : "", delta::partition_folder(partition),
+             options_.change_data ? "cdc" : "part", "-00000-", Uuid::random().to_string(), "-c000.",
+             compressed ? compression_name(parquet_.compression) : "", compressed ? "." : "", "parquet");
+  LAKEKIT_TRY(open.file,
+              location_.storage->create(location_.file(open.relative_path), Placement::unique, options_.durability));
+  ParquetWriter::Sink sink = [file = open.file.get()](Bytes bytes) { return file->append(bytes); };
+  LAKEKIT_TRY(open.writer, pq_write::FileWriter::create(std::move(sink), file_schema_, parquet_, workers_));
+  return open;
+}
+
+LAKEKIT_INLINE Status FileMaker::write(const Batch& stored, const delta::StringMap& partition, OpenFile& open) {
+  const size_t step = rows_within(stored, static_cast<size_t>(std::min<uint64_t>(target_size_ / 8, 8 << 20)));
+  for (size_t row = 0; row < stored.rows; row += step) {
+    if (!open.writer) {
+      LAKEKIT_TRY(open, start(partition));
+    }
+    LAKEKIT_CHECK(open.writer->write(stored, row, std::min(step, stored.rows - row)));
+    if (open.writer->size_estimate() >= target_size_) LAKEKIT_CHECK(close(partition, open));
+  }
+  return {};
+}
+
+inline std::string FileMaker::statistics_of(const ParquetFileSummary& summary) const {
+  std::vector<delta::LeafSummary> leaves(statistics_leaves_.size());
+  auto from = summary.columns.begin();
+  for (size_t index = 0; index < leaves.size(); ++index) {
+    // Both lists are in schema order. A list, a map or a variant is no leaf of the file, and gets nothing.
+    const auto column = std::find_if(from, summary.columns.end(), [&](const ParquetColumnSummary& candidate) {
+      return candidate.path == statistics_leaves_[index].names;
+    });
+    if (column == summary.columns.end()) continue;
+    leaves[index] = {column->min, column->max, static_cast<int64_t>(column->null_count), column->nan_count > 0};
+    from = column;
+  }
+  return delta::statistics_to_json(static_cast<int64_t>(summary.rows), statistics_leaves_, leaves);
+}
+
+LAKEKIT_INLINE Status FileMaker::close(const delta::StringMap& partition, OpenFile& open) {
+  if (!open.writer) return {};
+  const OpenFile ending = std::exchange(open, {});
+  LAKEKIT_TRY(const ParquetFileSummary summary, ending.writer->finish());
+  owned_paths_.push_back(location_.file(ending.relative_path));  // a failed close may still leave it there
+  LAKEKIT_CHECK(ending.file->close());
+  delta::AddFile& add = closed_.emplace_back();
+  add.path = delta::encode_path(ending.relative_path);
+  add.partition_values = partition;
+  add.size = static_cast<int64_t>(summary.bytes);
+  add.data_change = options_.data_change;
+  add.modification_time = delta::to_millis(location_.storage->now());
+  if (!options_.change_data) add.stats = statistics_of(summary);
+  return {};
+}
+
+LAKEKIT_INLINE std::vector<delta::AddFile> FileMaker::hand_over() {
+  owned_paths_.clear();
+  return std::exchange(closed_, {});
+}
+
+}  // namespace lakekit::detail::files
