@@ -14,11 +14,12 @@ headers = include_directories('include')
 system_deps = [dependency('libzstd'), dependency('threads')]
 cxx.has_header('xxhash.h', required: true)
 
+# The command takes every opt-in that is found; a project that embeds lakekit gets only those it asks for.
 opt_in_flags = []
 foreach name, packages : {'gzip': ['zlib'], 'brotli': ['libbrotlidec', 'libbrotlienc'], 's3': ['libcurl']}
   found = []
   foreach package : packages
-    candidate = dependency(package, required: get_option(name))
+    candidate = dependency(package, required: get_option(name).disable_auto_if(meson.is_subproject()))
     found += candidate.found() ? [candidate] : []
   endforeach
   if found.length() == packages.length()

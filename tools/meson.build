@@ -19,4 +19,25 @@ cli_sources = files(
   'cli/transfer_commands.cpp',
   'cli/upkeep_commands.cpp',
   'cli/write_commands.cpp',
+  'conformance/check.cpp',
+  'conformance/delta_cases.cpp',
+  'conformance/model.cpp',
+  'conformance/model_table.cpp',
+  'conformance/parquet_cases.cpp',
+  'conformance/process.cpp',
+  'conformance/report.cpp',
+  'conformance/runner.cpp',
+  'conformance/suite.cpp',
+  'conformance/vector_cases.cpp',
+)
+
+install_subdir('../include/lakekit', install_dir: get_option('includedir'))
+install_subdir('conformance/adapters', install_dir: get_option('datadir') / 'lakekit', exclude_directories: '__pycache__')
+subdir('cmake')
+import('pkgconfig').generate(
+  name: 'lakekit',
+  description: 'Delta Lake tables and Parquet files, header-only',
+  requires: 'libzstd',
+  libraries: '-pthread',
+  install_dir: get_option('datadir') / 'pkgconfig',
 )

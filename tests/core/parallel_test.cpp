@@ -1,0 +1,58 @@
+#include "lakekit/core/parallel.hpp"
+
+#include <numeric>
+#include <vector>
+
+#include "lakekit/core/buffer.hpp"
+#include "support/check.hpp"
+
+namespace parallel_test {
+using namespace lakekit;
+using testing::check_fails;
+using testing::must;
+
+// A pool so busy that nothing runs until the test lets it.
+struct StalledPool final : Executor {
+  std::vector<std::function<void()>> waiting;
+  void submit(std::function<void()> task) override { waiting.push_back(std::move(task)); }
+};
+
+TEST_CASE("every index runs once, and the lowest failure wins") {
+  for (const unsigned threads : {1, 2, 5}) {
+    std::vector<int> runs(500);
+    must(detail::parallel_for({.threads = threads}, runs.size(), [&](size_t index) {
+      ++runs[index];
+      return Status();
+    }));
+    CHECK(runs == std::vector<int>(500, 1));
+
+    const auto some_fail = [](size_t index) {
+      return index % 40 == 39 ? detail::fail(Errc::io, "at ", index) : Status();
+    };
+    check_fails(detail::parallel_for({.threads = threads}, 500, some_fail), Errc::io, "at 39");
+  }
+}
+
+TEST_CASE("work finishes even if the executor never gets to it") {
+  const auto pool = std::make_shared<StalledPool>();
+  size_t total = 0;
+  must(detail::parallel_for({.threads = 3, .executor = pool}, 10, [&](size_t index) {
+    total += index;
+    return Status();
+  }));
+  CHECK(pool->waiting.size() == 2);
+  for (const auto& late : pool->waiting) late();
+  CHECK(total == 45);
+}
+
+TEST_CASE("tasks inherit the memory budget") {
+  const detail::BudgetScope scope(memory_limit(1000));
+  std::atomic<int> refused = 0;
+  must(detail::parallel_for({.threads = 3}, 50, [&](size_t) {
+    refused += !Buffer::allocate(5000);
+    return Status();
+  }));
+  CHECK(refused == 50);
+}
+
+}  // namespace parallel_test

@@ -1,0 +1,41 @@
+#include "support/columns.hpp"
+
+namespace type_test {
+using namespace lakekit;
+using testing::check_fails;
+using testing::must;
+
+TEST_CASE("a schema reads back from its own spelling") {
+  const Schema schema =
+      must(Schema::parse("ID BIGINT NOT NULL, `odd ``name`: varchar(20), t timestamp(9), d decimal(38, 2),"
+                         "m map<string, array<struct<a: int not null, b float> not null>>"));
+  CHECK(schema.to_string() ==
+        "ID long not null, `odd ``name` string, t timestamp(9), d decimal(38,2), "
+        "m map<string, array<struct<a: int not null, b: float> not null>>");
+  CHECK(must(Schema::parse(schema.to_string())) == schema);
+  CHECK(schema.find("id") == 0);
+  check_fails(schema.index_of("nope"), Errc::invalid_argument, "the columns are ID, odd `name, t");
+}
+
+TEST_CASE("a wrong schema says where") {
+  check_fails(Schema::parse("a int, b strng"), Errc::invalid_argument, "column 'b': there is no type 'strng'");
+  check_fails(Schema::parse("a int b int"), Errc::invalid_argument, "expected a comma or the end at 'b int'");
+  check_fails(Schema::parse("a decimal(39,0)"), Errc::invalid_argument, "1 to 38 digits");
+  check_fails(Schema::parse("a int, A int"), Errc::invalid_argument, "differ only in letter case");
+  check_fails(Schema::parse("s struct<x int, x int>"), Errc::invalid_argument, "in 's': two columns are named 'x'");
+  check_fails(Schema::parse(""), Errc::invalid_argument, "expected a column name");
+  std::string deep;
+  for (int level = 0; level < 10'000; ++level) deep += "array<";
+  check_fails(Type::parse(deep), Errc::invalid_argument, "deeper than 64");
+}
+
+TEST_CASE("values are ordered as Spark orders them") {
+  CHECK(compare(Value::null(TypeId::float64), -1e300) < 0);
+  CHECK(compare(std::nan(""), std::numeric_limits<double>::infinity()) > 0);
+  CHECK(compare(std::nan(""), std::nan("")) == 0);
+  CHECK(compare(-0.0, 0.0) == 0);
+  CHECK(compare("é", "z") > 0);
+  CHECK(compare(uint64_t{1} << 63, uint64_t{0}) > 0);
+}
+
+}  // namespace type_test

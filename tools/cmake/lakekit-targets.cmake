@@ -1,0 +1,45 @@
+# Given lakekit_INCLUDE_DIR, defines lakekit::lakekit (header-only) and lakekit::compiled (bodies compiled once).
+if(TARGET lakekit::lakekit)
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+add_library(lakekit_headers INTERFACE)
+target_include_directories(lakekit_headers INTERFACE "${lakekit_INCLUDE_DIR}")
+target_compile_features(lakekit_headers INTERFACE cxx_std_20)
+target_link_libraries(lakekit_headers INTERFACE Threads::Threads)
+
+# Finds a header and any libraries, and makes them a requirement of lakekit.
+function(lakekit_require name header)
+  find_path(LAKEKIT_${name}_INCLUDE_DIR ${header} REQUIRED)
+  target_include_directories(lakekit_headers SYSTEM INTERFACE "${LAKEKIT_${name}_INCLUDE_DIR}")
+  foreach(library IN LISTS ARGN)
+    find_library(LAKEKIT_${library}_LIBRARY ${library} REQUIRED)
+    target_link_libraries(lakekit_headers INTERFACE "${LAKEKIT_${library}_LIBRARY}")
+  endforeach()
+endfunction()
+
+function(lakekit_opt_in name)
+  option(LAKEKIT_WITH_${name} "Build lakekit with ${name}" OFF)
+  if(LAKEKIT_WITH_${name})
+    lakekit_require(${name} ${ARGN})
+    target_compile_definitions(lakekit_headers INTERFACE LAKEKIT_WITH_${name}=1)
+  endif()
+endfunction()
+
+lakekit_require(ZSTD zstd.h zstd)
+lakekit_require(XXHASH xxhash.h)
+lakekit_opt_in(GZIP zlib.h z)
+lakekit_opt_in(BROTLI brotli/decode.h brotlidec brotlienc)
+lakekit_opt_in(S3 curl/curl.h curl)
+
+set(lakekit_bodies "${CMAKE_CURRENT_BINARY_DIR}/lakekit_bodies.cpp")
+file(CONFIGURE OUTPUT "${lakekit_bodies}" CONTENT "#define LAKEKIT_IMPLEMENTATION\n#include <lakekit/lakekit.hpp>\n")
+add_library(lakekit_compiled STATIC EXCLUDE_FROM_ALL "${lakekit_bodies}")
+set_target_properties(lakekit_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(lakekit_compiled PRIVATE -ffunction-sections -fdata-sections)
+target_compile_definitions(lakekit_compiled PUBLIC LAKEKIT_COMPILE_ONCE)
+target_link_libraries(lakekit_compiled PUBLIC lakekit_headers)
+
+add_library(lakekit::lakekit ALIAS lakekit_headers)
+add_library(lakekit::compiled ALIAS lakekit_compiled)

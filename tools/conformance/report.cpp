@@ -1,0 +1,71 @@
+// The outcome of a run, by feature.
+
+#include <algorithm>
+#include <map>
+
+#include "conformance/runner.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/builder.hpp"
+
+namespace lakekit::conformance {
+namespace {
+
+using detail::concat;
+
+std::map<std::string, std::vector<Outcome>> by_feature(const std::vector<Outcome>& outcomes) {
+  std::map<std::string, std::vector<Outcome>> groups;
+  for (const Outcome& outcome : outcomes) groups[outcome.check.feature].push_back(outcome);
+  return groups;
+}
+
+int64_t tally(const std::vector<Outcome>& outcomes, Verdict verdict) {
+  return std::count_if(outcomes.begin(), outcomes.end(), [=](const Outcome& one) { return one.verdict == verdict; });
+}
+
+std::string attribute(std::string_view name, std::string_view text) {
+  std::string out = concat(' ', name, "=\"");
+  for (const char letter : detail::printable(text)) {
+    const bool special = letter == '<' || letter == '>' || letter == '&' || letter == '"';
+    out += special ? concat("&#", int{letter}, ';') : concat(letter);
+  }
+  return out + '"';
+}
+
+std::string counts(const std::vector<Outcome>& outcomes) {
+  return attribute("tests", concat(outcomes.size())) + attribute("failures", concat(tally(outcomes, Verdict::failed))) +
+         attribute("skipped", concat(tally(outcomes, Verdict::skipped)));
+}
+
+}  // namespace
+
+Result<Batch> summary_by_feature(const std::vector<Outcome>& outcomes) {
+  LAKEKIT_TRY(const Schema schema, Schema::parse("feature string, passed long, failed long, skipped long"));
+  BatchBuilder builder(schema);
+  const auto add = [&builder](std::string_view name, const std::vector<Outcome>& group) {
+    const Value row[] = {name, tally(group, Verdict::passed), tally(group, Verdict::failed),
+                         tally(group, Verdict::skipped)};
+    builder.append_row(row);
+  };
+  for (const auto& [feature, group] : by_feature(outcomes)) add(feature, group);
+  add("all", outcomes);
+  return builder.finish();
+}
+
+std::string junit_xml(const std::vector<Outcome>& outcomes) {
+  std::string out = concat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", counts(outcomes), ">\n");
+  for (const auto& [feature, group] : by_feature(outcomes)) {
+    out += concat("  <testsuite", attribute("name", feature), counts(group), ">\n");
+    for (const Outcome& outcome : group) {
+      out += concat("    <testcase", attribute("classname", feature), attribute("name", outcome.check.name), '>');
+      if (outcome.verdict != Verdict::passed) {
+        out += concat(outcome.verdict == Verdict::failed ? "<failure" : "<skipped",
+                      attribute("message", outcome.reason), "/>");
+      }
+      out += "</testcase>\n";
+    }
+    out += "  </testsuite>\n";
+  }
+  return out + "</testsuites>\n";
+}
+
+}  // namespace lakekit::conformance

@@ -1,0 +1,130 @@
+// Vectors for Elias codes and Z-order keys. The expected answers come from the definitions, a bit at a time.
+
+#include <bit>
+
+#include "conformance/runner.hpp"
+#include "conformance/suite.hpp"
+#include "lakekit/codec/elias.hpp"
+#include "lakekit/codec/morton.hpp"
+#include "lakekit/core/strings.hpp"
+
+namespace lakekit::conformance {
+namespace {
+
+using detail::concat;
+using Numbers = std::vector<uint64_t>;
+
+std::string binary(uint64_t number, unsigned digits) {
+  std::string bits;
+  while (digits-- > 0) bits += (number >> digits) & 1 ? '1' : '0';
+  return bits;
+}
+
+std::string binary(uint64_t number) {
+  return binary(number, static_cast<unsigned>(std::bit_width(number)));
+}
+
+std::string gamma_bits(uint64_t number) {
+  return std::string(binary(number).size() - 1, '0') + binary(number);
+}
+
+std::string delta_bits(uint64_t number) {
+  return gamma_bits(binary(number).size()) + binary(number).substr(1);
+}
+
+std::string elias_bits(std::string (*code)(uint64_t), const Numbers& numbers) {
+  std::string bits;
+  for (const uint64_t number : numbers) bits += code(number);
+  return bits.append((8 - bits.size() % 8) % 8, '0');
+}
+
+std::string interleaved_bits(const Numbers& coordinates) {
+  std::string bits;
+  for (size_t level = 64 / coordinates.size(); level-- > 0;) {
+    for (const uint64_t coordinate : coordinates) bits += binary(coordinate >> level, 1);
+  }
+  return bits.insert(0, 64 - bits.size(), '0');
+}
+
+void add_vectors(Suite& suite, std::string_view code, std::string description, const std::vector<Numbers>& inputs,
+                 const std::function<std::string(const Numbers&)>& answer) {
+  const std::string name = concat("vectors/", code);
+  std::string answers;
+  for (const Numbers& numbers : inputs) {
+    std::vector<std::string> texts;
+    for (const uint64_t number : numbers) texts.push_back(concat('"', number, '"'));
+    suite.files[name + "/input.jsonl"] +=
+        concat(R"({"code":")", code, R"(","numbers":[)", detail::join(texts, ","), "]}\n");
+    answers += concat(R"({"bits":")", answer(numbers), "\"}\n");
+  }
+  suite.expect({.name = name,
+                .feature = "vectors",
+                .description = std::move(description),
+                .verb = "vectors",
+                .path = name + "/input.jsonl",
+                .expected = name + "/expected.jsonl",
+                .ordered = true},
+               suite.take(parse_lines(answers)), suite.schema("bits string"));
+}
+
+Result<std::string> our_bits(std::string_view code, const Numbers& numbers) {
+  if (code == "z-order") {
+    if (numbers.empty() || numbers.size() > 8) return detail::fail(Errc::invalid_data, "a key has 1 to 8 coordinates");
+    const std::vector<uint32_t> coordinates(numbers.begin(), numbers.end());
+    std::vector<const uint32_t*> columns;
+    for (const uint32_t& coordinate : coordinates) columns.push_back(&coordinate);
+    uint64_t key = 0;
+    detail::morton_keys(columns, 1, &key);
+    return binary(key, 64);
+  }
+  Buffer bytes;
+  const EliasOptions textbook = {.mapping = EliasMapping::positive};
+  LAKEKIT_CHECK(code == "elias-gamma" ? elias_encode<Elias::gamma>(numbers, bytes, textbook)
+                                      : elias_encode<Elias::delta>(numbers, bytes, textbook));
+  std::string bits;
+  for (const uint8_t byte : bytes.bytes()) bits += binary(byte, 8);
+  return bits;
+}
+
+}  // namespace
+
+void add_vector_cases(Suite& suite) {
+  std::vector<Numbers> sequences = {
+      {UINT64_MAX}, {1, 1, 1, 1, 1, 1, 1, 1, 1}, {5, UINT64_MAX, 1, uint64_t{1} << 32, 2}};
+  for (uint64_t number = 1; number <= 17; ++number) sequences.push_back({number});
+  for (unsigned bit = 5; bit < 64; ++bit) sequences.push_back({(uint64_t{1} << bit) - 1, uint64_t{1} << bit});
+  add_vectors(suite, "elias-gamma", "Gamma codes, padded with zeros to a byte", sequences,
+              [](const Numbers& numbers) { return elias_bits(gamma_bits, numbers); });
+  add_vectors(suite, "elias-delta", "Delta codes, padded with zeros to a byte", sequences,
+              [](const Numbers& numbers) { return elias_bits(delta_bits, numbers); });
+
+  std::vector<Numbers> points;
+  for (size_t dimensions = 2; dimensions <= 8; ++dimensions) {
+    const uint64_t greatest = (uint64_t{1} << (64 / dimensions)) - 1;
+    Numbers mixed;
+    for (size_t axis = 0; axis < dimensions; ++axis) {
+      points.emplace_back(dimensions)[axis] = greatest;
+      mixed.push_back((0x9e3779b97f4a7c15 >> (3 * axis)) & greatest);
+    }
+    points.push_back(mixed);
+  }
+  add_vectors(suite, "z-order", "64-bit keys of 2 to 8 coordinates; the first is the most significant", points,
+              interleaved_bits);
+}
+
+Result<std::string> answer_vectors(const Rows& questions) {
+  std::string out;
+  for (const Json& question : questions) {
+    Numbers numbers;
+    for (const Json& number : question["numbers"].children) {
+      LAKEKIT_TRY(const Value value,
+                  to_value({.kind = detail::json::Kind::number, .text = number.text}, TypeId::uint64));
+      numbers.push_back(value.wide().low);
+    }
+    LAKEKIT_TRY(const std::string bits, our_bits(question["code"].text, numbers));
+    out += concat(R"({"bits":")", bits, "\"}\n");
+  }
+  return out;
+}
+
+}  // namespace lakekit::conformance
