@@ -84,15 +84,20 @@ meson.override_dependency('lakekit-compiled', lakekit_compiled_dep)
 
 if not meson.is_subproject()
   subdir('tools')
+  # Loading the C++ runtime is a good part of a short command's time.
+  command_link_flags = cxx.get_supported_link_arguments(
+    ['-Wl,--gc-sections'] + (get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []),
+  )
   command = executable(
     'lakekit',
     cli_sources,
     include_directories: cli_headers,
     cpp_args: own_flags,
-    link_args: cxx.get_supported_link_arguments('-Wl,--gc-sections'),
-    dependencies: lakekit_compiled_dep,
+    link_args: command_link_flags,
+    dependencies: [lakekit_compiled_dep, cxx.find_library('dl', required: false)],
     install: true,
   )
+  subdir('examples')
   subdir('tests')
   subdir('bench')
 endif

@@ -9,6 +9,7 @@ cli_sources = files(
   'cli/help.cpp',
   'cli/index_commands.cpp',
   'cli/inspect_commands.cpp',
+  'cli/lazy_curl.cpp',
   'cli/main.cpp',
   'cli/optimize_commands.cpp',
   'cli/progress.cpp',

@@ -1,3 +1,4 @@
+#include "lakekit/core/resources.hpp"
 #include "support/columns.hpp"
 
 namespace select_test {
