@@ -169,6 +169,11 @@ inline Result<NodePtr> bind_in(const std::vector<NodePtr>& operands) {
   return bind_chain(Op::disjunction, tests);
 }
 
+inline Result<NodePtr> bind_sorted_in(const NodePtr& subject, const Column& set) {
+  LAKEKIT_TRY(const NodePtr typed, converted(subject, set.type));
+  return folded(make({.op = Op::in, .operands = {typed}, .type = TypeId::boolean, .set = set}));
+}
+
 /// A fixed start becomes a range, which statistics can prune.
 inline Result<NodePtr> bind_like(const std::vector<NodePtr>& operands) {
   LAKEKIT_TRY(const NodePtr subject, converted(operands[0], TypeId::string));
@@ -210,7 +215,8 @@ inline Result<NodePtr> bind_arithmetic(const NodePtr& left, Op op, const NodePtr
     return make_arithmetic(left, TypeId::date, op, right, TypeId::int32, TypeId::date);
   }
   LAKEKIT_TRY(Type type, combined_type(left->type, right->type));
-  if (type.id() == TypeId::date && op == Op::subtract) return make_arithmetic(left, type, op, right, type, TypeId::int32);
+  if (type.id() == TypeId::date && op == Op::subtract)
+    return make_arithmetic(left, type, op, right, type, TypeId::int32);
   if (type.id() == TypeId::null || type.id() == TypeId::string) type = TypeId::float64;
   if (!type.is_numeric() || (op == Op::integer_divide && type.is_float())) {
     return fail(Errc::invalid_argument, quote(symbol_of(op)), " does not apply to ", type.to_string());
@@ -250,7 +256,7 @@ inline Result<NodePtr> bind_cast(const Node& node, const NodePtr& operand) {
 
 /// The type that a letter of `Function::parameters` or `Function::result` stands for.
 inline Result<Type> lettered_type(char letter, const Type& given, const Type& common) {
-  constexpr TypeId plain[] = {TypeId::string, TypeId::int32,     TypeId::float64, TypeId::date,
+  constexpr TypeId plain[] = {TypeId::string,    TypeId::int32,   TypeId::float64, TypeId::date,
                               TypeId::timestamp, TypeId::boolean, TypeId::int64};
   if (const size_t index = std::string_view("sifdtbl").find(letter); index != std::string_view::npos) {
     return Type(plain[index]);
@@ -311,7 +317,7 @@ inline Result<NodePtr> bind_operator(const Node& node, std::vector<NodePtr> oper
     case Op::is_null:
       return make_test(Op::is_null, std::move(operands));
     case Op::in:
-      return bind_in(operands);
+      return operands.size() == 1 ? bind_sorted_in(operands[0], node.set) : bind_in(operands);
     case Op::like:
       return bind_like(operands);
     case Op::field:

@@ -36,6 +36,10 @@ LAKEKIT_INLINE std::vector<Expr> split_conjuncts(const Expr& test) {
   return {test.node()->operands.begin(), test.node()->operands.end()};
 }
 
+LAKEKIT_INLINE Expr in_sorted(const Expr& subject, Column values) {
+  return Expr(expr::make({.op = expr::Op::in, .operands = {expr::node_of(subject)}, .set = std::move(values)}));
+}
+
 LAKEKIT_INLINE std::vector<std::vector<std::string>> referenced_paths(const Expr& expression) {
   std::vector<std::vector<std::string>> paths;
   if (!expression.empty()) expr::collect_paths(*expression.node(), paths);

@@ -30,7 +30,8 @@ inline std::string literal_sql(const Value& value, bool compared) {
   const bool micros = type.unit() == TimeUnit::micros;
   if (type.id() == TypeId::boolean) return value.integer() ? "TRUE" : "FALSE";
   if (type.id() == TypeId::string) return string_literal(text);
-  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary) return concat("X'", to_hex(as_bytes(text)), "'");
+  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary)
+    return concat("X'", to_hex(as_bytes(text)), "'");
   if (type.id() == TypeId::int32 || (compared && type.is_integer())) return text;
   if (type.id() == TypeId::int64) return text + 'L';
   if (type.id() == TypeId::decimal) return type.scale() == 0 ? text + "BD" : text;
@@ -73,6 +74,13 @@ inline std::string operands_sql(const Node& node, size_t first, std::string_view
   return sql;
 }
 
+inline std::string set_sql(const Column& set) {
+  std::string sql;
+  for (size_t row = 0; row < set.length; ++row)
+    sql += concat(row == 0 ? "" : ", ", literal_sql(set.value_at(row), true));
+  return sql;
+}
+
 inline std::string choice_sql(const Node& node) {
   std::string sql = "CASE";
   const size_t last = node.operands.size() - 1;
@@ -96,7 +104,7 @@ LAKEKIT_INLINE std::string to_sql(const Node& node) {
     case Op::is_null:
       return operand_sql(node, 0) + " IS NULL";
     case Op::in:
-      return concat(operand_sql(node, 0), " IN (", operands_sql(node, 1, ", "), ')');
+      return concat(operand_sql(node, 0), " IN (", operands_sql(node, 1, ", "), set_sql(node.set), ')');
     case Op::like:
       return operands_sql(node, 0, " LIKE ");
     case Op::cast:

@@ -6,12 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "lakekit/data/column.hpp"
 #include "lakekit/expr/expr.hpp"
 
 namespace lakekit::detail {
 
 /// The operands of a top-level AND, in order; none for an empty expression.
 std::vector<Expr> split_conjuncts(const Expr& test);
+
+/// `subject IN (values)` for a long list: a column of the subject's type, ascending and without nulls.
+Expr in_sorted(const Expr& subject, Column values);
 
 /// Each column it names, as spelled, with the struct fields taken from it: `a.b > c` gives {a, b} and {c}.
 std::vector<std::vector<std::string>> referenced_paths(const Expr& expression);

@@ -1,4 +1,5 @@
 unit_tests += {
   'data/cast': files(
+    'cast_test.cpp',
   ),
 }
