@@ -3,7 +3,6 @@
 
 #include "lakekit/core/config.hpp"
 #include "lakekit/data/builder.hpp"
-#include "lakekit/hudi/access.hpp"
 #include "lakekit/table/change_feed.hpp"
 
 namespace lakekit {

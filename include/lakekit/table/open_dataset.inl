@@ -2,7 +2,6 @@
 #pragma once
 
 #include "lakekit/core/config.hpp"
-#include "lakekit/hudi/access.hpp"
 #include "lakekit/storage/path.hpp"
 #include "lakekit/table/open_dataset.hpp"
 #include "lakekit/table/table_state.hpp"
