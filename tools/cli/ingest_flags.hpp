@@ -37,6 +37,18 @@ inline Result<Table> open_for_ingest(Call& call) {
                       .resources = call.resources()});
 }
 
+/// From `--partition-by`, `--key`, `--ordering`, `--table-type` and `--property`.
+inline TableDefinition definition_of(const Call& call) {
+  TableDefinition definition = {.partition_by = call.names("partition-by"),
+                                .key = call.names("key"),
+                                .ordering = call.text("ordering"),
+                                .properties = call.pairs("property")};
+  if (call.has("table-type")) {
+    definition.type = call.text("table-type") == "mor" ? TableType::merge_on_read : TableType::copy_on_write;
+  }
+  return definition;
+}
+
 /// The operands after the table.
 inline std::span<const std::string> input_paths(const Call& call) {
   return std::span(call.operands()).subspan(1);

@@ -21,15 +21,9 @@ Result<WriteOptions> write_options(Call& call) {
                           .merge_schema = call.has("merge-schema"),
                           .overwrite_schema = call.has("overwrite-schema"),
                           .schema = call.schema("schema"),
-                          .definition = {.partition_by = call.names("partition-by"),
-                                         .key = call.names("key"),
-                                         .ordering = call.text("ordering"),
-                                         .properties = call.pairs("property")}};
+                          .definition = definition_of(call)};
   if (mode == "overwrite") options.mode = WriteMode::overwrite;
   if (mode == "error") options.mode = WriteMode::error;
-  if (call.has("table-type")) {
-    options.definition.type = call.text("table-type") == "mor" ? TableType::merge_on_read : TableType::copy_on_write;
-  }
   if (call.has("compression")) {
     LAKEKIT_TRY(options.compression, parse_compression(call.text("compression")));
   }

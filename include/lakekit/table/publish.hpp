@@ -25,9 +25,9 @@ class Publisher {
 
  private:
   Storage& storage() const { return *tip_.state().location.storage; }
+  Status sync_folders();
   Status prepare();
   Status stamp_time();
-  Status put();
   Result<bool> catch_up();
   Status pass(const delta::Actions& rival);
 

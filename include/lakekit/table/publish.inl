@@ -55,17 +55,17 @@ LAKEKIT_INLINE Status Publisher::prepare() {
   return {};
 }
 
-LAKEKIT_INLINE Status Publisher::put() {
+LAKEKIT_INLINE Status Publisher::sync_folders() {
+  if (durability_ == Durability::none) return {};
   const delta::TableLocation& table = tip_.state().location;
-  LAKEKIT_TRY(const auto file, storage().create(table.commit_path(version()), Placement::if_absent, durability_));
-  if (version() == 0 && durability_ == Durability::full) {
-    // Before the table can be seen, since a later writer syncs nothing above the table's folder.
-    std::vector<std::string> paths(new_files_.begin(), new_files_.end());
-    paths.push_back(table.log_folder());
-    LAKEKIT_CHECK(sync_parents(storage(), "", paths));
-  }
-  LAKEKIT_CHECK(file->append(as_bytes(text_)));
-  return file->close();
+  if (version() > 0) return sync_parents(storage(), table.path, new_files_);
+
+  // A later writer syncs nothing above the table's folder, so all the way to the log must be durable before the table
+  // can be seen. Starting a file makes its folders, and dropping it leaves them.
+  LAKEKIT_CHECK(storage().create(table.commit_path(0), Placement::if_absent, Durability::none));
+  std::vector<std::string> paths(new_files_.begin(), new_files_.end());
+  paths.push_back(table.log_folder());
+  return sync_parents(storage(), "", paths);
 }
 
 LAKEKIT_INLINE Status Publisher::pass(const delta::Actions& rival) {
@@ -103,23 +103,18 @@ LAKEKIT_INLINE Result<bool> Publisher::catch_up() {
 LAKEKIT_INLINE Status Publisher::run(Version known) {
   constexpr unsigned max_attempts = 1000;
   const delta::TableLocation table = tip_.state().location;
+  LAKEKIT_CHECK(sync_folders());
   if (version() > 0) {
-    if (durability_ == Durability::full) LAKEKIT_CHECK(sync_parents(storage(), table.path, new_files_));
     LAKEKIT_TRY(const bool anchored, delta::is_anchored(tip_));
     if (!anchored) {
       return fail(Errc::conflict, table.path, ": version ", version() - 1,
                   " left the log while this commit was made on it; nothing was changed, run it again");
     }
   }
-  if (known >= version()) {
-    if (version() == 0 && durability_ == Durability::full) {
-      LAKEKIT_CHECK(sync_parents(storage(), table.path, new_files_));
-    }
-    LAKEKIT_CHECK(catch_up());
-  }
+  if (known >= version()) LAKEKIT_CHECK(catch_up());
   for (unsigned attempt = 0; attempt < max_attempts; ++attempt) {
     LAKEKIT_CHECK(prepare());
-    Status placed = put();
+    Status placed = storage().put_if_absent(table.commit_path(version()), as_bytes(text_), durability_);
     if (placed || placed.error().code() != Errc::already_exists) return placed;
     back_off(storage(), attempt);
     LAKEKIT_TRY(const bool ours, catch_up());

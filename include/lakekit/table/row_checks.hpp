@@ -30,8 +30,8 @@ class RowChecks {
   std::shared_ptr<const Rules> rules_;
 };
 
-/// The SQL of the invariant in a field's metadata, if it has one.
-Result<std::optional<std::string>> invariant_of(const Field& field);
+/// `Errc::invalid_data`, with the row's place in front if `source` is not null and knows it.
+Error row_error(const BatchSource* source, size_t row, std::string_view cause);
 
 /// Fails on the first row for which `test` is not true, with its values: "place: the row (x = 1) <complaint>".
 Status require_rows(BoundExpr test, const Batch& rows, const BatchSource* source, std::string_view complaint);

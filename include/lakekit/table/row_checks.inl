@@ -13,6 +13,14 @@
 
 namespace lakekit::detail::table {
 
+inline Result<std::optional<std::string>> invariant_of(const Field& field) {
+  const auto text = delta::metadata_text(field, "delta.invariants");
+  if (!text) return std::nullopt;
+  const auto document = json::parse(*text);
+  if (!document) return document.error().at("the invariant of ", quote(field.name));
+  return (*document)["expression"]["expression"].text;
+}
+
 struct RowChecks::Rules {
   struct Rule {
     BoundExpr expression;
@@ -69,18 +77,10 @@ struct RowChecks::Rules {
   }
 };
 
-inline Error row_error(const BatchSource* source, size_t row, std::string_view cause) {
+LAKEKIT_INLINE Error row_error(const BatchSource* source, size_t row, std::string_view cause) {
   const std::string place = source ? source->place_of(row) : std::string();
   const Error error(Errc::invalid_data, cause);
   return place.empty() ? error : error.at(place);
-}
-
-LAKEKIT_INLINE Result<std::optional<std::string>> invariant_of(const Field& field) {
-  const auto text = delta::metadata_text(field, "delta.invariants");
-  if (!text) return std::nullopt;
-  const auto document = json::parse(*text);
-  if (!document) return document.error().at("the invariant of ", quote(field.name));
-  return (*document)["expression"]["expression"].text;
 }
 
 LAKEKIT_INLINE Status require_rows(BoundExpr test, const Batch& rows, const BatchSource* source,
