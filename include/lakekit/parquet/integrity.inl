@@ -18,9 +18,9 @@ inline constexpr size_t footer_seal_size = 8 + footer_mark.size() + 1;
 // A page header ends with its 4-byte hash and the stop byte.
 inline constexpr size_t page_seal_size = 4 + 1;
 
-// The hash of all but the last `seal_size` bytes.
+// The hash of all but the last `seal_size` bytes. It is kept to ASCII: some readers skip an unknown field as UTF-8.
 inline uint64_t hash_before_seal(Bytes bytes, size_t seal_size) {
-  return xxh3(bytes.first(bytes.size() - seal_size));
+  return xxh3(bytes.first(bytes.size() - seal_size)) & 0x7f7f'7f7f'7f7f'7f7f;
 }
 
 template <class Hash>
