@@ -2,3 +2,4 @@
 #pragma once
 
 #include "lakekit/core/config.hpp"
+#include "lakekit/log/index/index.hpp"
