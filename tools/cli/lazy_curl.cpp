@@ -30,6 +30,8 @@ Function* curl_function(const char* name) {
 #define REAL(name) curl_function<decltype(name)>(#name)
 #undef curl_easy_setopt
 #undef curl_easy_getinfo
+// The signatures are libcurl's, whose enums are passed as they are.
+#pragma GCC diagnostic ignored "-Wvarargs"
 
 CURLcode curl_global_init(long flags) {
   return curl_library() ? REAL(curl_global_init)(flags) : CURLE_FAILED_INIT;
