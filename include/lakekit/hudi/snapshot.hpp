@@ -39,6 +39,7 @@ class HudiSnapshot final : public Dataset {
   std::vector<std::string> partition_columns() const override;
   /// The content of `hoodie.properties`.
   Properties properties() const override;
+  Properties details() const override;
   /// Base files and log files.
   Result<std::vector<DataFile>> files() const override;
   Result<Scan> scan(const ScanOptions& options = {}) const override;
@@ -46,7 +47,7 @@ class HudiSnapshot final : public Dataset {
 
   /// The instants of the active timeline, newest first; an opened older state leaves out the later ones. `parameters`
   /// has each one's `action` and `state`.
-  Result<std::vector<HistoryEntry>> history() const;
+  Result<std::vector<HistoryEntry>> history() const override;
 
   /// What the writes from version `from` up to this one changed, write by write: the columns of `schema()`, then
   /// `_change_type`, `_commit_version` and `_commit_timestamp`, as in Delta's change data feed.

@@ -1,2 +1,5 @@
 // The bodies of codec/avro/.
 #pragma once
+
+#include "lakekit/codec/avro/decoder.inl"
+#include "lakekit/codec/avro/schema.inl"
