@@ -104,7 +104,7 @@ Commands optimize_commands() {
            {"row-group-rows", Kind::number, "N", "at most; default 1048576"},
            {"row-group-size", Kind::size, "SIZE", "at most, roughly; default 64MiB"},
            {"page-rows", Kind::number, "N", "at most; default 32768"},
-           {"page-size", Kind::size, "SIZE", "at most, roughly, before compression; default 512KiB"},
+           {"page-size", Kind::size, "SIZE", "at most, roughly, before compression; default 256KiB"},
            {"page-version", Kind::choice, "1|2", "of data pages; default 1"},
            {"bloom-filter", Kind::names, "a,b", "columns that get one"},
            {"no-statistics", Kind::toggle, "", "write no bounds and null counts"},

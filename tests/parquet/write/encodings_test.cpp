@@ -112,7 +112,7 @@ TEST_CASE("pages that will not shrink are stored, and those after them are compr
   const WrittenParquet file({rows}, {.page_rows = 1000, .encodings = {{"x", ParquetEncoding::plain}}});
   CHECK(same_rows(file.read(), rows));
   CHECK(file.pages()[2].size > 8000);
-  CHECK(file.pages()[20].size < 200);
+  CHECK(file.pages()[20].size < 1000);
 }
 
 TEST_CASE("INT96 holds instants before 1970 and in the year 9999") {

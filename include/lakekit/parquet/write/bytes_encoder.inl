@@ -148,7 +148,7 @@ class BytesEncoder final : public ValueEncoder {
   }
 
   Status add_indices(Views views) {
-    LAKEKIT_TRY(uint8_t * out, extend(page_, views.size() * sizeof(uint32_t)));
+    LAKEKIT_TRY(uint8_t * out, extend_page(views.size(), sizeof(uint32_t)));
     return dictionary_.look_up(views, reinterpret_cast<uint32_t*>(out));
   }
 
@@ -159,7 +159,7 @@ class BytesEncoder final : public ValueEncoder {
       std::memset(mapping_.data(), 0xff, mapping_.size());
       mapped_ = values.column->dictionary;
     }
-    LAKEKIT_TRY(uint8_t * room, extend(page_, uint64_t{values.count} * sizeof(uint32_t)));
+    LAKEKIT_TRY(uint8_t * room, extend_page(values.count, sizeof(uint32_t)));
     auto* out = reinterpret_cast<uint32_t*>(room);
     const uint32_t* given = values.column->values.as<uint32_t>() + values.start;
     if (values.present) {

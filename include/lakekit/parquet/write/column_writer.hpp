@@ -39,7 +39,7 @@ class ColumnWriter {
 
  private:
   Status finish_page(bool last, Scratch& scratch);
-  Status compress(Bytes body, Scratch& scratch);
+  Status compress(const pq::PageHeader& header, Bytes body, Scratch& scratch);
   Result<Buffer> pack_page(pq::PageHeader& header, Bytes levels, Bytes body, Scratch& scratch);
   pq::Statistics statistics_of(const Bounds& bounds) const;
   void index_page(const Bounds& bounds, size_t count);

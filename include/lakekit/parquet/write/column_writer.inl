@@ -88,16 +88,21 @@ LAKEKIT_INLINE Status ColumnWriter::add(const Column& top, size_t start, size_t 
 }
 
 /// Appends to `scratch.compressed`. After a page that would not shrink, the next few are not even tried.
-inline Status ColumnWriter::compress(Bytes body, Scratch& scratch) {
+inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, Scratch& scratch) {
   constexpr size_t too_small_to_shrink = 64;
   constexpr size_t large_enough_to_judge = 2048;
+  constexpr size_t large_text = 16 << 10;
   Buffer& out = scratch.compressed;
   if (settings_.compression == Compression::zstd && (body.size() < too_small_to_shrink || pages_to_store_ > 0)) {
     pages_to_store_ -= pages_to_store_ > 0;
     return store_as_zstd(body, out);
   }
   const size_t start = out.size();
-  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, settings_.level, body, out));
+  // Only text has enough repeats to repay a better search for them than zstd's fastest.
+  const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
+  const bool try_harder = text && settings_.compression == Compression::zstd && body.size() >= large_text;
+  const int level = settings_.level == 0 && try_harder ? 3 : settings_.level;
+  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, level, body, out));
   const bool futile = out.size() - start > body.size() - body.size() / 64;
   if (futile && body.size() >= large_enough_to_judge && settings_.level <= 1) pages_to_store_ = 7;
   return {};
@@ -112,7 +117,7 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   header.is_compressed = settings_.compression != Compression::none;
   if (header.is_compressed) {
     scratch.compressed.truncate(0);
-    LAKEKIT_CHECK(compress(body, scratch));
+    LAKEKIT_CHECK(compress(header, body, scratch));
     body = scratch.compressed.bytes();
   }
   header.uncompressed_size = static_cast<int32_t>(size);

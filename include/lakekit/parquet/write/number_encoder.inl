@@ -52,7 +52,7 @@ class NumberEncoder final : public ValueEncoder {
   using ValueEncoder::ValueEncoder;
 
   Status add(const Values& values, Scratch&) override {
-    LAKEKIT_TRY(uint8_t * out, extend(page_, uint64_t{values.count} * leaf_.width));
+    LAKEKIT_TRY(uint8_t * out, extend_page(values.count, leaf_.width));
     copy_plain(leaf_, values, out);
     return {};
   }

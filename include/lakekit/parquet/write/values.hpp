@@ -103,6 +103,8 @@ class ValueEncoder {
       at += size;
     }
   }
+  /// Makes room in the page for `count` values of `width` bytes, and returns it.
+  Result<uint8_t*> extend_page(size_t count, size_t width);
   /// Notes `count` PLAIN values for the Bloom filter, if there is one. The dictionary's are noted at the end.
   Status note_hashes(Bytes plain, size_t count);
   /// Appends the page, of a fixed width, as BYTE_STREAM_SPLIT.

@@ -91,6 +91,15 @@ LAKEKIT_INLINE Result<double> trial_cost(const Settings& settings, Bytes encoded
   return static_cast<double>(scratch.compressed.size()) + size * cost_of_input_byte;
 }
 
+LAKEKIT_INLINE Result<uint8_t*> ValueEncoder::extend_page(size_t count, size_t width) {
+  // A large batch foretells full pages, and growing by steps would touch three times their memory.
+  if (count >= min_trial_values && page_.empty()) {
+    LAKEKIT_CHECK(
+        page_.reserve(std::min<uint64_t>({uint64_t{settings_.page_rows} * width, settings_.page_bytes, 1 << 20})));
+  }
+  return extend(page_, uint64_t{count} * width);
+}
+
 LAKEKIT_INLINE Status ValueEncoder::note_hashes(Bytes plain, size_t count) {
   if (!leaf_.bloom_filter) return {};
   LAKEKIT_TRY(uint8_t * out, extend(hashes_, uint64_t{count} * sizeof(uint64_t)));

@@ -30,11 +30,11 @@ enum class ParquetEncoding : uint8_t {
 /// `prices.key_value.value`. The name of a nested column stands for all the leaves below it.
 struct ParquetWriteOptions {
   Compression compression = Compression::zstd;
-  int compression_level = 0;                              ///< 0: the codec's default.
+  int compression_level = 0;                              ///< 0: the codec's default; for zstd 1, and 3 for text.
   size_t row_group_rows = 1 << 20;                        ///< A row group ends at this many rows,
   size_t row_group_bytes = 64 << 20;                      ///< or at about this size; less under a memory limit.
   size_t page_rows = 32768;                               ///< A page ends at this many rows,
-  size_t page_bytes = 512 << 10;                          ///< or at about this size before compression.
+  size_t page_bytes = 256 << 10;                          ///< or at about this size before compression.
   bool data_page_v2 = false;                              ///< Some engines read only version 1.
   bool statistics = true;                                 ///< Bounds and null counts for each column of a row group.
   bool page_index = true;                                 ///< The same for each page, and where each page starts.

@@ -19,18 +19,6 @@ namespace lakekit::detail::optimizing {
 inline constexpr uint64_t cell_rows = 8192;
 inline constexpr uint64_t most_first_cells = 1024;
 
-LAKEKIT_INLINE Status read_rows(table::Staging& staging, const Files& files, std::vector<std::string> columns,
-                                const std::function<Status(const Batch&)>& take) {
-  LAKEKIT_TRY(const Snapshot snapshot, staging.view());
-  const ScanOptions options{.columns = std::move(columns), .resources = staging.options().resources};
-  LAKEKIT_TRY(Scan scan, scan_files(delta::table_scan(snapshot, files), options));
-  while (true) {
-    LAKEKIT_TRY(const Batch* rows, scan.next());
-    if (!rows) return {};
-    LAKEKIT_CHECK(take(*rows));
-  }
-}
-
 /// Takes one row, at a place that looks random, from each stretch of `stride` rows.
 class Sampler {
  public:

@@ -57,11 +57,7 @@ inline Result<Job> job_for(const Snapshot& snapshot, const OptimizeOptions& opti
 }
 
 inline Result<Files> rewrite(table::Staging& staging, const Files& old_files, const Job& job) {
-  if (job.columns.empty()) {
-    LAKEKIT_TRY(auto writer, staging.open_writer({.target_file_size = job.packing.target_size, .data_change = false}));
-    LAKEKIT_CHECK(read_rows(staging, old_files, {}, [&](const Batch& rows) { return writer.write(rows); }));
-    return staging.finish_writer(writer);
-  }
+  if (job.columns.empty()) return pack(staging, old_files, job.packing.target_size);
   LAKEKIT_TRY(Files new_files, cluster(staging, old_files, job.columns, job.packing.target_size));
   const std::string run = Uuid::random().to_string().substr(0, 8);
   for (delta::AddFile& file : new_files) {

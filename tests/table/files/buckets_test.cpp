@@ -1,0 +1,48 @@
+#include "lakekit/table/files/buckets.hpp"
+
+#include "lakekit/storage/fault_storage.hpp"
+#include "support/columns.hpp"
+
+namespace buckets_test {
+using namespace lakekit;
+using namespace testing;
+using detail::files::Buckets;
+
+TEST_CASE("each bucket gives back its rows in order, whether they spilled or not") {
+  const Schema schema = must(Schema::parse("a long, b string, c boolean, d map<string, array<decimal(30,1)>>, e byte"));
+  for (const size_t memory : {size_t{1}, size_t{20'000}, size_t{1} << 24}) {
+    Random random(memory);
+    const FaultStorage disk;
+    Buckets buckets(disk.storage(), "/", memory);
+    std::vector<std::vector<Row>> wanted(12);
+    for (int batch = 0; batch < 10; ++batch) {
+      const Batch rows = random_batch(random, schema, random.below(120));
+      std::vector<uint32_t> ids;
+      for (const Row& row : rows_of(rows)) wanted[ids.emplace_back(2 * random.below(5))].push_back(row);
+      must(buckets.add(rows, ids));
+    }
+    CHECK((disk.counters().bytes_written > 0) == (memory < 1 << 24));
+    for (uint32_t id = 12; id-- > 0;) {
+      CHECK(buckets.rows_in(id) == wanted[id].size());
+      std::vector<Row> found;
+      const auto collect = [&](const Batch& rows) {
+        for (const Row& row : rows_of(rows)) found.push_back(row);
+        return detail::validate(rows);
+      };
+      must(buckets.drain(id, collect));
+      must(buckets.drain(id, collect));
+      CHECK(found == wanted[id]);
+    }
+  }
+}
+
+TEST_CASE("a full disk is reported") {
+  Random random(1);
+  FaultStorage disk;
+  disk.set_capacity(100);
+  Buckets buckets(disk.storage(), "/", 1000);
+  check_fails(buckets.add(random_batch(random, must(Schema::parse("a long")), 500), std::vector<uint32_t>(500)),
+              Errc::no_space);
+}
+
+}  // namespace buckets_test

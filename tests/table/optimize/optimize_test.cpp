@@ -1,0 +1,119 @@
+#include "table/fixture.hpp"
+
+namespace optimize_test {
+using namespace testing;
+
+size_t file_count(const Lake& lake) {
+  return must(lake.latest().files()).size();
+}
+
+void append_three(Table& table, const TableDefinition& definition = {}) {
+  for (const int id : {1, 2, 3}) {
+    must(write_batch(table, id_rows({{id, "a"}, {id + 10, "a"}, {id + 20, "b"}}), {.definition = definition}));
+  }
+}
+
+TEST_CASE("small files are packed within each partition, as no data change, and once") {
+  Lake lake;
+  append_three(lake.table, {.partition_by = {"p"}, .properties = {{"delta.appendOnly", "true"}}});
+  const std::string before = lake.content();
+  const Optimized done = must(optimize(lake.table));
+  CHECK(done.version == 3);
+  CHECK(done.files_removed == 6);
+  CHECK(done.files_added == 2);
+  CHECK(done.rows == 9);
+  CHECK(done.bytes_added == must(lake.latest().totals()).bytes);
+  CHECK(lake.content() == before);
+  const auto commit = lake.commit(3);
+  CHECK(commit.info->operation == "OPTIMIZE");
+  for (const auto& add : commit.adds) CHECK(!add.data_change);
+  for (const auto& remove : commit.removes) CHECK(!remove.data_change);
+
+  const Optimized again = must(optimize(lake.table));
+  CHECK(again.version == 3);
+  CHECK(again.files_removed == 0);
+}
+
+TEST_CASE("a filter picks files, and never drops a row of them") {
+  Lake lake;
+  append_three(lake.table, {.partition_by = {"p"}});
+  const std::string before = lake.content();
+  CHECK(must(optimize(lake.table, {.where = sql("p = 'a' AND id > 11")})).files_removed == 2);
+  CHECK(lake.content() == before);
+}
+
+TEST_CASE("files of half the target size or more are left alone") {
+  Lake lake;
+  append_three(lake.table);
+  const uint64_t size = must(lake.latest().files())[0].size;
+  CHECK(must(optimize(lake.table, {.target_size = size + size / 2})).files_removed == 0);
+}
+
+TEST_CASE("deletion vectors are folded in") {
+  for (const std::vector<std::string>& zorder : {std::vector<std::string>{}, {"id"}}) {
+    Lake lake;
+    must(write_batch(lake.table, id_rows({{1, "a"}, {2, "b"}, {3, "c"}}),
+                     {.definition = {.type = TableType::merge_on_read}}));
+    must(optimize(lake.table, {.zorder = zorder}));
+    must(delete_rows(lake.table, sql("id = 2")));
+    CHECK(must(lake.latest().files())[0].deleted_rows == 1);
+    CHECK(must(optimize(lake.table, {.zorder = zorder})).rows == 2);
+    CHECK(must(lake.latest().files())[0].deleted_rows == 0);
+    CHECK(lake.content() == "1,a 3,c");
+  }
+}
+
+TEST_CASE("packing after every append, incrementally, rewrites each row only a few times") {
+  Lake lake;
+  Random random(1);
+  uint64_t rewritten = 0;
+  constexpr uint64_t appends = 64;
+  for (uint64_t append = 0; append < appends; ++append) {
+    std::vector<Row> rows;
+    while (rows.size() < 200) rows.push_back({static_cast<int64_t>(random.bits())});
+    must(write_batch(lake.table, batch_of("id long", rows)));
+    rewritten += must(optimize(lake.table, {.incremental = true})).rows;
+    CHECK(file_count(lake) <= 7);
+  }
+  CHECK(rewritten <= 7 * appends * 200);
+}
+
+/// Runs `rival` when optimize is about to create its first file.
+void interrupt(Lake& lake, std::function<void(Table&)> rival) {
+  lake.disk.before_call([&lake, rival](std::string_view call, std::string_view) mutable {
+    if (call != "create" || !rival) return;
+    Table other = lake.open();
+    std::exchange(rival, nullptr)(other);
+  });
+}
+
+TEST_CASE("an append beside it is no conflict") {
+  Lake lake;
+  append_three(lake.table);
+  interrupt(lake, [](Table& rival) { must(write_batch(rival, id_rows({{99, "z"}}))); });
+  const Optimized done = must(optimize(lake.table, {.zorder = {"id"}}));
+  CHECK(done.version == 4);
+  CHECK(done.files_removed == 3);
+  CHECK(must(lake.latest().count()) == 10);
+}
+
+TEST_CASE("after a rival's delete it starts again, and revives no row") {
+  for (const TableType type : {TableType::copy_on_write, TableType::merge_on_read}) {
+    Lake lake;
+    append_three(lake.table, {.type = type});
+    interrupt(lake, [](Table& rival) { must(delete_rows(rival, sql("id = 2"))); });
+    CHECK(must(optimize(lake.table)).rows == 8);
+    CHECK(must(lake.latest().count()) == 8);
+    CHECK(file_count(lake) == 1);
+  }
+}
+
+TEST_CASE("a power cut or an I/O error at any call leaves the old files or the new ones") {
+  for (const std::vector<std::string>& zorder : {std::vector<std::string>{}, {"id"}}) {
+    const CrashTest crash({.prepare = [](Table& table) { append_three(table, {.partition_by = {"p"}}); },
+                           .operation = [&](Table& table) { return status_of(optimize(table, {.zorder = zorder})); }});
+    crash.check();
+  }
+}
+
+}  // namespace optimize_test
