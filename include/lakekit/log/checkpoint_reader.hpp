@@ -20,6 +20,8 @@ Result<CheckpointContent> read_checkpoint(const TableLocation& table, const Chec
 /// Streams its tombstones.
 Status read_checkpoint_removes(const TableLocation& table, const CheckpointFiles& checkpoint,
                                const RemoveVisitor& visit);
+/// Decodes all of it, holding only a batch at a time.
+Status check_checkpoint(const TableLocation& table, const CheckpointFiles& checkpoint);
 /// The names of its files in `_delta_log/_sidecars`.
 Result<std::vector<std::string>> read_sidecar_names(const TableLocation& table, const CheckpointFiles& checkpoint);
 

@@ -52,7 +52,7 @@ inline Status read_action_columns(const ParquetReader& reader, std::string_view 
         if (parser.failed()) return fail(Errc::corrupt, batch.schema[i].name, " is malformed: ", parser.fault());
       }
     }
-    return after_batch ? after_batch() : Status();
+    return after_batch();
   });
 }
 
@@ -103,53 +103,41 @@ inline Result<Column> adds_in_batch(const Batch& batch, const std::vector<Field>
   return adds;
 }
 
-/// `stats_parsed` is read only if some file turns out to have no JSON statistics.
-inline Status read_add_columns(const ParquetReader& reader, FileList& files, bool with_parsed = false) {
-  const std::optional<size_t> index = reader.schema().find("add");
-  if (!index) return {};
-  const std::span<const Field> stored = reader.schema()[*index].type.fields();
-  if (!find_field(stored, "path")) return fail(Errc::corrupt, "the adds have no paths");
-  const std::optional<size_t> parsed = find_field(stored, "stats_parsed");
-  with_parsed = parsed && (with_parsed || !find_field(stored, "stats"));
+using AddVisitor = std::function<void(Column adds)>;
+
+/// The fields of `add_type()` that the file has, then `stats_parsed` if `with_parsed`.
+inline Status scan_adds(const ParquetReader& reader, std::span<const Field> stored, bool with_parsed,
+                        const AddVisitor& visit) {
   std::vector<Field> fields;
   for (const Field& wanted : add_type().fields()) {
     if (const std::optional<size_t> found = find_field(stored, wanted.name)) fields.push_back(stored[*found]);
   }
-  if (with_parsed) fields.push_back(stored[*parsed]);
+  if (with_parsed) fields.push_back(stored[*find_field(stored, "stats_parsed")]);
   std::vector<std::string> columns;
   for (const Field& field : fields) columns.push_back("add." + field.name);
-
-  FileList extended = files;
-  bool lacks_statistics = false;
-  LAKEKIT_CHECK(for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
+  return for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
     if (batch.columns[0].null_count == batch.rows) return {};
     LAKEKIT_TRY(Column adds, adds_in_batch(batch, fields));
-    lacks_statistics = lacks_statistics || adds.children[AddField::stats].null_count != 0;
-    extended.append(make_chunk(std::move(adds)));
+    visit(std::move(adds));
     return {};
-  }));
-  if (lacks_statistics && parsed && !with_parsed) return read_add_columns(reader, files, true);
-  files = std::move(extended);
-  return {};
+  });
 }
 
-/// Gathers the actions of `names` from each file of a checkpoint, and adds the paths of the sidecars that it finds to
-/// those still to read.
+/// Reads each file of a checkpoint, then its sidecars if a visitor wants file actions.
 class CheckpointWalk {
  public:
   CheckpointWalk(const TableLocation& table, const CheckpointFiles& checkpoint) : table_(table) {
     for (const std::string& name : checkpoint.names) paths_.push_back(table.log_file(name));
   }
 
-  /// With `files`, reads the adds into it; with `visit`, streams the removes.
-  Status run(std::string_view names, FileList* files, const RemoveVisitor& visit) {
+  /// `names` are the kinds of action to decode, besides adds.
+  Status run(std::string_view names) {
     const size_t parts = paths_.size();
     for (size_t i = 0; i < paths_.size(); ++i) {
       const std::string path = paths_[i];
-      const Status read = path.ends_with(".json") ? read_json(path, files) : read_parquet(path, names, files, visit);
+      const Status read = path.ends_with(".json") ? read_json(path) : read_parquet(path, names);
       if (!read) return read.error().message().starts_with(path) ? read.error() : read.error().at(path);
-      LAKEKIT_CHECK(flush_removes(visit));
-      if (i + 1 != parts || (!files && !visit)) continue;
+      if (i + 1 != parts || (!on_adds && !on_remove)) continue;
       for (const std::string& name : sidecar_names()) paths_.push_back(table_.log_file("_sidecars/" + name));
     }
     return {};
@@ -161,25 +149,41 @@ class CheckpointWalk {
     return names;
   }
 
+  AddVisitor on_adds;
+  RemoveVisitor on_remove;
+  bool use_parsed = false;         ///< Read `stats_parsed` even where there is a `stats` column.
+  bool passed_over_parsed = false;  ///< Some file has no JSON statistics, and `stats_parsed` was not read.
   Actions actions;
 
  private:
-  Status read_json(const std::string& path, FileList* files) {
+  Status read_json(const std::string& path) {
     LAKEKIT_TRY(actions, read_actions(*table_.storage, path));
-    const Actions* const all = &actions;
-    if (files) LAKEKIT_CHECK(files->apply({&all, 1}));
+    for (std::span<const AddFile> rest = actions.adds; on_adds && !rest.empty();) {
+      LAKEKIT_TRY(Column adds, adds_to_column(rest.first(std::min(rest.size(), chunk_files))));
+      rest = rest.subspan(adds.length);
+      on_adds(std::move(adds));
+    }
     actions.adds.clear();
-    return {};
+    return flush_removes();
   }
 
-  Status read_parquet(const std::string& path, std::string_view names, FileList* files, const RemoveVisitor& visit) {
+  Status read_parquet(const std::string& path, std::string_view names) {
     LAKEKIT_TRY(const ParquetReader reader, open_checkpoint_file(table_, path));
-    LAKEKIT_CHECK(read_action_columns(reader, names, actions, [&] { return flush_removes(visit); }));
-    return files ? read_add_columns(reader, *files) : Status();
+    LAKEKIT_CHECK(read_action_columns(reader, names, actions, [&] { return flush_removes(); }));
+    const std::optional<size_t> index = reader.schema().find("add");
+    if (!index || !on_adds) return {};
+    const std::span<const Field> stored = reader.schema()[*index].type.fields();
+    if (!find_field(stored, "path")) return fail(Errc::corrupt, "the adds have no paths");
+    const bool has_parsed = find_field(stored, "stats_parsed").has_value();
+    const bool with_parsed = has_parsed && (use_parsed || !find_field(stored, "stats"));
+    return scan_adds(reader, stored, with_parsed, [&](Column adds) {
+      passed_over_parsed |= has_parsed && !with_parsed && adds.children[AddField::stats].null_count != 0;
+      on_adds(std::move(adds));
+    });
   }
 
-  Status flush_removes(const RemoveVisitor& visit) {
-    for (size_t i = 0; visit && i < actions.removes.size(); ++i) LAKEKIT_CHECK(visit(actions.removes[i]));
+  Status flush_removes() {
+    for (size_t i = 0; on_remove && i < actions.removes.size(); ++i) LAKEKIT_CHECK(on_remove(actions.removes[i]));
     actions.removes.clear();
     return {};
   }
@@ -188,24 +192,39 @@ class CheckpointWalk {
   std::vector<std::string> paths_;
 };
 
-LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const TableLocation& table,
-                                                         const CheckpointFiles& checkpoint) {
+inline constexpr std::string_view state_actions = "protocol,metaData,txn,domainMetadata,sidecar";
+
+LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const TableLocation& table, const CheckpointFiles& checkpoint) {
+  for (bool use_parsed = false;; use_parsed = true) {
+    CheckpointContent content;
+    CheckpointWalk walk(table, checkpoint);
+    walk.use_parsed = use_parsed;
+    walk.on_adds = [&](Column adds) { content.files.append(make_chunk(std::move(adds))); };
+    LAKEKIT_CHECK(walk.run(state_actions));
+    content.actions = std::move(walk.actions);
+    if (!walk.passed_over_parsed) return content;
+  }
+}
+
+LAKEKIT_INLINE Status check_checkpoint(const TableLocation& table, const CheckpointFiles& checkpoint) {
   CheckpointWalk walk(table, checkpoint);
-  CheckpointContent content;
-  LAKEKIT_CHECK(walk.run("protocol,metaData,txn,domainMetadata,sidecar", &content.files, nullptr));
-  content.actions = std::move(walk.actions);
-  return content;
+  walk.on_adds = [](const Column&) {};
+  LAKEKIT_CHECK(walk.run(concat(state_actions, ",remove")));
+  if (walk.actions.protocol && walk.actions.metadata) return {};
+  return fail(Errc::corrupt, table.log_file(checkpoint.names[0]), ": the checkpoint has no protocol or no metaData");
 }
 
 LAKEKIT_INLINE Status read_checkpoint_removes(const TableLocation& table, const CheckpointFiles& checkpoint,
                                               const RemoveVisitor& visit) {
-  return CheckpointWalk(table, checkpoint).run("remove,sidecar", nullptr, visit);
+  CheckpointWalk walk(table, checkpoint);
+  walk.on_remove = visit;
+  return walk.run("remove,sidecar");
 }
 
 LAKEKIT_INLINE Result<std::vector<std::string>> read_sidecar_names(const TableLocation& table,
                                                                    const CheckpointFiles& checkpoint) {
   CheckpointWalk walk(table, checkpoint);
-  LAKEKIT_CHECK(walk.run("sidecar", nullptr, nullptr));
+  LAKEKIT_CHECK(walk.run("sidecar"));
   return walk.sidecar_names();
 }
 

@@ -39,7 +39,7 @@ struct UpkeepPolicy {
   bool drop_at_cap = false;
   bool compact = true;
   int64_t interval = 100;  ///< Commits between runs.
-  Duration max_clock_step = std::chrono::days(30);
+  Duration max_clock_step = std::chrono::days(180);
 };
 
 struct TableSettings {

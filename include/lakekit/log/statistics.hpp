@@ -44,7 +44,9 @@ std::string statistics_to_json(int64_t rows, std::span<const StatisticsLeaf> lea
 
 /// `numRecords`, which counts deleted rows too.
 std::optional<int64_t> record_count(std::string_view stats);
-/// The same for a string column, as int64.
+/// That, less the rows of the deletion vector.
+std::optional<uint64_t> live_record_count(const FileAction& file);
+/// `record_count` for a string column, as int64.
 Result<Column> parse_record_counts(const Column& stats);
 /// The statistics for a file that gets a deletion vector: with `numRecords`, and `tightBounds` false.
 std::string with_loose_bounds(std::string_view stats, int64_t rows);

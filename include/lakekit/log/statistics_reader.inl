@@ -22,6 +22,13 @@ LAKEKIT_INLINE std::optional<int64_t> record_count(std::string_view stats) {
   return std::nullopt;
 }
 
+LAKEKIT_INLINE std::optional<uint64_t> live_record_count(const FileAction& file) {
+  const std::optional<int64_t> rows = record_count(file.stats);
+  const int64_t deleted = file.deletion_vector ? file.deletion_vector->cardinality : 0;
+  if (!rows || deleted < 0 || deleted > *rows) return std::nullopt;
+  return *rows - deleted;
+}
+
 LAKEKIT_INLINE Result<Column> parse_record_counts(const Column& stats) {
   ColumnBuilder counts(TypeId::int64);
   for (size_t row = 0; row < stats.length; ++row) {

@@ -1,4 +1,6 @@
 // The public headers of table/upkeep/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/table/upkeep/restore.hpp"
+#include "lakekit/table/upkeep/upkeep.hpp"
+#include "lakekit/table/upkeep/verify.hpp"

@@ -1,0 +1,60 @@
+// Finding the clock's latest jump.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/log/anchors.hpp"
+#include "lakekit/log/commit_file.hpp"
+#include "lakekit/log/history.hpp"
+#include "lakekit/log/listing.hpp"
+#include "lakekit/table/upkeep/clock.hpp"
+#include "lakekit/table/upkeep/sweep.hpp"
+
+namespace lakekit::detail::upkeep {
+
+struct DatedVersion {
+  Version version;
+  Timestamp time;
+};
+
+inline Result<DatedVersion> date_version(const delta::TableLocation& table, Version version) {
+  LAKEKIT_TRY(const delta::CommitHead head, delta::read_commit_head(table, version));
+  if (head.timestamp != 0) return DatedVersion{version, delta::from_millis(head.timestamp)};
+  LAKEKIT_TRY(const delta::CommitRecord record, delta::read_commit_record(table, version));
+  return DatedVersion{version, delta::from_millis(record.timestamp)};
+}
+
+/// Commit times ascend, so a span of no more than `step` holds no jump, and bisection reads only a few commits.
+inline Result<std::optional<Timestamp>> latest_landing(const delta::TableLocation& table, DatedVersion first,
+                                                       DatedVersion last, Duration step) {
+  if (last.time - first.time <= step) return std::nullopt;
+  if (last.version - first.version <= 1) return last.time;
+  LAKEKIT_TRY(const DatedVersion middle, date_version(table, (first.version + last.version) / 2));
+  LAKEKIT_TRY(const std::optional<Timestamp> later, latest_landing(table, middle, last, step));
+  return later ? later : latest_landing(table, first, middle, step);
+}
+
+LAKEKIT_INLINE Result<TrustedClock> TrustedClock::read(const Snapshot& snapshot) {
+  const delta::SnapshotState& state = snapshot.state();
+  TrustedClock clock{state.location.storage->now()};
+  for (const delta::Anchor& jump : delta::anchors_of(snapshot, clock_jump_anchor)) {
+    clock.landed = delta::from_millis(jump.version);
+  }
+  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(state.location));
+  const Version oldest = listing.run_start(state.version);
+  if (oldest <= state.version) {
+    LAKEKIT_TRY(const DatedVersion first, date_version(state.location, oldest));
+    LAKEKIT_TRY(const std::optional<Timestamp> landing,
+                latest_landing(state.location, first, {state.version + 1, clock.now},
+                               state.definition->settings.upkeep.max_clock_step));
+    clock.anchored = landing <= clock.landed;
+    clock.landed = std::max(clock.landed, landing);
+  }
+  if (clock.landed > clock.now + std::chrono::days(1)) return TrustedClock{clock.now};  // it was set right again
+  return clock;
+}
+
+LAKEKIT_INLINE Timestamp TrustedClock::ago(Duration age) const {
+  return landed && now - age < *landed ? distant_past : now - age;
+}
+
+}  // namespace lakekit::detail::upkeep

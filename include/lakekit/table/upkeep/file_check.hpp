@@ -1,0 +1,29 @@
+// Checking one data file against itself and against the log.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lakekit/log/state.hpp"
+#include "lakekit/parquet/read/audit.hpp"
+
+namespace lakekit::detail::upkeep {
+
+/// The file is there at its size, and its deletion vector reads.
+Status check_present(const delta::TableLocation& table, const delta::AddFile& add);
+
+/// Checks a Parquet file's checksums, and gives its columns' bounds and null counts: the footer's, or with `deep`, which
+/// decodes every page, the true ones.
+Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, bool deep, const Resources& resources);
+
+struct FileVerdict {
+  uint64_t rows = 0;
+  std::string false_statistic = {};  ///< The first thing that the log says and the file contradicts.
+};
+
+/// An error if the file or its deletion vector is missing or damaged.
+Result<FileVerdict> check_file(const Snapshot& snapshot, const delta::AddFile& add, bool deep);
+
+}  // namespace lakekit::detail::upkeep

@@ -1,0 +1,143 @@
+// Checking a data file.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/cast/cast.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/data/select.hpp"
+#include "lakekit/log/deletion_vector.hpp"
+#include "lakekit/log/matching.hpp"
+#include "lakekit/table/upkeep/file_check.hpp"
+
+namespace lakekit::detail::upkeep {
+
+LAKEKIT_INLINE Status check_present(const delta::TableLocation& table, const delta::AddFile& add) {
+  LAKEKIT_TRY(const std::string path, delta::resolve_path(table, add.path));
+  LAKEKIT_TRY(const std::optional<FileInfo> file, table.storage->stat(path));
+  if (!file) return fail(Errc::not_found, path, ": the file is missing");
+  if (file->size != static_cast<uint64_t>(add.size)) {
+    return fail(Errc::corrupt, path, ": the file has ", file->size, " bytes, and the log says ", add.size);
+  }
+  if (add.deletion_vector) LAKEKIT_CHECK(delta::read_deletion_vector(table, *add.deletion_vector));
+  return {};
+}
+
+inline bool is_nan_at(const Column& column, size_t row) {
+  if (column.type.id() == TypeId::float32) return column.values.as<float>()[row] != column.values.as<float>()[row];
+  return column.type.id() == TypeId::float64 && column.values.as<double>()[row] != column.values.as<double>()[row];
+}
+
+inline Status observe(const Batch& batch, FooterStatistics& seen) {
+  Column column = batch.columns[seen.path[0]];
+  for (const size_t index : std::span(seen.path).subspan(1)) {
+    LAKEKIT_TRY(column, field_of(column, index));
+  }
+  *seen.null_count += static_cast<int64_t>(column.null_count);
+  std::optional<size_t> least, greatest;
+  for (size_t row = 0; row < column.length && column.null_count < column.length; ++row) {
+    if (column.is_null(row)) continue;
+    if (is_nan_at(column, row)) {
+      seen.may_hold_nan = true;
+    } else if (!least) {
+      least = greatest = row;
+    } else if (compare_rows(column, row, column, *greatest) > 0) {
+      greatest = row;
+    } else if (compare_rows(column, row, column, *least) < 0) {
+      least = row;
+    }
+  }
+  if (!least) return {};
+  if (seen.min.is_null() || compare(column.value_at(*least), seen.min) < 0) seen.min = column.value_at(*least);
+  if (seen.max.is_null() || compare(column.value_at(*greatest), seen.max) > 0) seen.max = column.value_at(*greatest);
+  return {};
+}
+
+LAKEKIT_INLINE Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, bool deep,
+                                                             const Resources& resources) {
+  LAKEKIT_CHECK(check_indexes(file));
+  std::vector<FooterStatistics> columns = footer_statistics(file);
+  for (FooterStatistics& column : columns) {
+    // A footer's string bounds may be cut, and it only guesses at NaN.
+    if (deep || column.min.type().layout() == Layout::bytes) column.min = {};
+    if (deep || column.max.type().layout() == Layout::bytes) column.max = {};
+    if (deep) column.null_count = 0;
+    column.may_hold_nan = false;
+  }
+  if (!deep) return columns;
+  LAKEKIT_TRY(Scan scan, file.scan({.resources = resources}));
+  while (true) {
+    LAKEKIT_TRY(const Batch* batch, scan.next());
+    if (!batch) return columns;
+    for (FooterStatistics& column : columns) LAKEKIT_CHECK(observe(*batch, column));
+  }
+}
+
+/// The path in `to` of the column that has `path` in `from`, by names.
+inline std::optional<FieldPath> same_column(const Schema& from, const FieldPath& path, const Schema& to) {
+  FieldPath found;
+  std::span<const Field> from_fields = from.fields();
+  std::span<const Field> to_fields = to.fields();
+  for (const size_t index : path) {
+    const std::optional<size_t> match = find_field(to_fields, from_fields[index].name);
+    if (!match) return std::nullopt;
+    found.push_back(*match);
+    from_fields = from_fields[index].type.fields();
+    to_fields = to_fields[*match].type.fields();
+  }
+  return found;
+}
+
+/// Empty if the one row of `claimed` can be true of the column.
+inline std::string contradiction(const ColumnStatistics& claimed, const FooterStatistics& seen, const Type& type) {
+  const auto known = [](const Column& column) { return column.length == 1 && !column.is_null(0); };
+  const auto beyond = [&](const Column& bound, const Value& value, int side) {
+    if (!known(bound) || value.is_null()) return false;
+    const Result<Value> converted = cast(value, type);
+    const Value limit = bound.value_at(0);
+    return converted && limit.real() == limit.real() && compare(*converted, limit) * side > 0;
+  };
+  if (beyond(claimed.min, seen.min, -1)) return concat("holds ", quote(to_text(seen.min)), ", below its minimum in the log");
+  if (beyond(claimed.max, seen.max, 1)) return concat("holds ", quote(to_text(seen.max)), ", above its maximum in the log");
+  if (known(claimed.nan_count) && seen.may_hold_nan) return "holds NaN, which the log denies";
+  if (known(claimed.null_count) && seen.null_count && claimed.null_count.value_at(0).integer() != *seen.null_count) {
+    return concat("has ", *seen.null_count, " nulls, and the log says ", claimed.null_count.value_at(0).integer());
+  }
+  return {};
+}
+
+inline Result<std::string> first_false_statistic(const delta::TableDefinition& table, const delta::AddFile& add,
+                                                 const Schema& stored, std::span<const FooterStatistics> columns) {
+  LAKEKIT_TRY(const Column stats, repeat(Value(add.stats), 1));
+  for (const FooterStatistics& seen : columns) {
+    const std::optional<FieldPath> path = same_column(stored, seen.path, table.physical);
+    if (!path || table.is_partition_field(path->front())) continue;
+    const delta::StatisticsLeaf leaf = delta::leaf_at(table, *path);
+    LAKEKIT_TRY(const ColumnStatistics claimed, delta::parse_statistics(stats, leaf));
+    const std::string wrong = contradiction(claimed, seen, leaf.type);
+    if (!wrong.empty()) return concat("column ", quote(join(leaf.names, ".")), ' ', wrong);
+  }
+  return std::string();
+}
+
+LAKEKIT_INLINE Result<FileVerdict> check_file(const Snapshot& snapshot, const delta::AddFile& add, bool deep) {
+  const delta::SnapshotState& state = snapshot.state();
+  LAKEKIT_CHECK(check_present(state.location, add));
+  LAKEKIT_TRY(const ScanFile described, delta::scan_file_of(state.location, *state.definition, add));
+  LAKEKIT_TRY(auto opened, state.location.storage->open(described.path, described.size));
+  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), state.resources));
+  LAKEKIT_TRY(const std::vector<FooterStatistics> columns, examine(file, deep, state.resources));
+  FileVerdict verdict{file.rows()};
+  if (described.deleted && !described.deleted->empty() && described.deleted->maximum() >= verdict.rows) {
+    return fail(Errc::corrupt, described.path, ": its deletion vector lists a row past its last");
+  }
+  const std::optional<int64_t> claimed_rows = delta::record_count(add.stats);
+  if (claimed_rows && static_cast<uint64_t>(*claimed_rows) != verdict.rows) {
+    verdict.false_statistic = concat("it has ", verdict.rows, " rows, and the log says ", *claimed_rows);
+  } else if (!described.deleted) {  // else the statistics may leave out the deleted rows
+    LAKEKIT_TRY(verdict.false_statistic, first_false_statistic(*state.definition, add, file.schema(), columns));
+  }
+  return verdict;
+}
+
+}  // namespace lakekit::detail::upkeep

@@ -1,0 +1,101 @@
+// Which files must stay.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/codec/hash.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/log/anchors.hpp"
+#include "lakekit/log/commit_file.hpp"
+#include "lakekit/log/deletion_vector.hpp"
+#include "lakekit/log/listing.hpp"
+#include "lakekit/log/tombstones.hpp"
+#include "lakekit/storage/path.hpp"
+#include "lakekit/table/upkeep/sweep.hpp"
+
+namespace lakekit::detail::upkeep {
+
+LAKEKIT_INLINE Result<uint64_t> FileSet::hash_of(const std::string& path) {
+  const std::string_view folder = parent_path(path);
+  auto real = real_folders_.find(folder);
+  if (real == real_folders_.end()) {
+    LAKEKIT_TRY(std::string canonical, table_.storage->canonical(folder.empty() ? "." : folder));
+    real = real_folders_.emplace(folder, std::move(canonical)).first;
+  }
+  return xxh3(as_bytes(to_lower(normalize_path(join_path(real->second, file_name(path))))));
+}
+
+LAKEKIT_INLINE Status FileSet::add(const delta::FileAction& file) {
+  std::string paths[] = {resolve_uri(table_.path, file.path), ""};
+  if (file.deletion_vector) {
+    LAKEKIT_TRY(paths[1], delta::deletion_vector_path(table_, *file.deletion_vector));
+  }
+  for (const std::string& path : paths) {
+    if (path.empty() || url_scheme(path) != url_scheme(table_.path)) continue;
+    LAKEKIT_TRY(const uint64_t hash, hash_of(path));
+    hashes_.push_back(hash);
+    sorted_ = false;
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status FileSet::add_live(const Snapshot& snapshot) {
+  return snapshot.state().files.for_each([&](const delta::AddFile& file) { return add(file); });
+}
+
+LAKEKIT_INLINE bool FileSet::contains_hash(uint64_t hash) {
+  if (!std::exchange(sorted_, true)) std::sort(hashes_.begin(), hashes_.end());
+  return std::binary_search(hashes_.begin(), hashes_.end(), hash);
+}
+
+LAKEKIT_INLINE Result<bool> FileSet::contains(std::string_view relative) {
+  if (hashes_.empty()) return false;
+  LAKEKIT_TRY(const uint64_t hash, hash_of(table_.file(relative)));
+  return contains_hash(hash);
+}
+
+LAKEKIT_INLINE Result<bool> FileSet::contains(const delta::FileAction& file) {
+  if (hashes_.empty()) return false;
+  LAKEKIT_TRY(const uint64_t hash, hash_of(resolve_uri(table_.path, file.path)));
+  return contains_hash(hash);
+}
+
+LAKEKIT_INLINE Version first_unshipped(const Snapshot& snapshot) {
+  Version first = snapshot.version() + 1;
+  for (const delta::Anchor& target : delta::anchors_of(snapshot, delta::unshipped_anchor)) {
+    first = std::min(first, target.version);
+  }
+  return first;
+}
+
+LAKEKIT_INLINE Status add_savepoint_files(const Snapshot& snapshot, FileSet& files) {
+  const delta::SnapshotState& state = snapshot.state();
+  for (const delta::Anchor& savepoint : delta::anchors_of(snapshot, delta::savepoint_anchor)) {
+    const Result<Snapshot> kept = delta::load_snapshot(state.location, state.resources, savepoint.version);
+    if (!kept) {
+      return fail(kept.error().code(), kept.error().message(), "; the savepoint ", quote(savepoint.name),
+                  " needs that version: drop it with `lakekit savepoint --drop`");
+    }
+    LAKEKIT_CHECK(files.add_live(*kept));
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status add_unshipped_files(const Snapshot& snapshot, FileSet& files) {
+  const delta::TableLocation& table = snapshot.state().location;
+  const Version first = first_unshipped(snapshot);
+  if (first > snapshot.version()) return {};
+  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(table, first));
+  for (const Version version : listing.commits) {
+    LAKEKIT_TRY(const delta::Actions actions, delta::read_commit(table, version));
+    for (const delta::AddFile& add : actions.adds) LAKEKIT_CHECK(files.add(add));
+    for (const delta::CdcFile& cdc : actions.cdcs) LAKEKIT_CHECK(files.add(cdc));
+  }
+  if (first > 0 || listing.has_commit(0)) return {};
+  // Nothing is shipped, and the commits that added the oldest files are gone.
+  LAKEKIT_CHECK(files.add_live(snapshot));
+  return delta::for_each_tombstone(snapshot, [&](const delta::RemoveFile& remove) { return files.add(remove); });
+}
+
+}  // namespace lakekit::detail::upkeep

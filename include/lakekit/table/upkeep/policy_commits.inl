@@ -1,0 +1,182 @@
+// The steps of a policy that commit: dropping data, and compaction.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/log/anchors.hpp"
+#include "lakekit/log/commit_file.hpp"
+#include "lakekit/log/listing.hpp"
+#include "lakekit/table/optimize/plan.hpp"
+#include "lakekit/table/upkeep/policy.hpp"
+
+namespace lakekit::detail::upkeep {
+
+/// Calls `visit` with each live file and its date. One that is dated far before the file that was added ahead of it,
+/// or in the future, was written under a wrong clock, and takes that file's date.
+inline Status for_each_dated(const Snapshot& snapshot, Timestamp now,
+                             const std::function<Status(const delta::AddFile&, int64_t)>& visit) {
+  const Duration step = snapshot.state().definition->settings.upkeep.max_clock_step;
+  std::optional<Timestamp> previous;
+  return snapshot.state().files.for_each([&](const delta::AddFile& add) {
+    const Timestamp stated = delta::from_millis(add.modification_time);
+    if (!previous || (stated >= *previous - step && stated <= now + step)) previous = stated;
+    return visit(add, delta::to_millis(*previous));
+  });
+}
+
+/// The files that neither a savepoint nor `sync` holds on to, oldest first.
+LAKEKIT_INLINE Result<std::vector<DatedFile>> PolicyRun::unpinned_files(const Snapshot& snapshot) const {
+  FileSet pinned(location_);
+  LAKEKIT_CHECK(add_savepoint_files(snapshot, pinned));
+  LAKEKIT_CHECK(add_unshipped_files(snapshot, pinned));
+  std::multimap<int64_t, delta::AddFile> by_date;
+  LAKEKIT_CHECK(for_each_dated(snapshot, clock_.now, [&](const delta::AddFile& add, int64_t written) -> Status {
+    LAKEKIT_TRY(const bool held, pinned.contains(add));
+    if (!held) by_date.emplace(written, add);
+    return {};
+  }));
+  std::vector<DatedFile> files;
+  for (auto& [written, add] : by_date) files.push_back({std::move(add), written});
+  return files;
+}
+
+LAKEKIT_INLINE Status PolicyRun::stage_drop(table::Staging& staging, std::span<const delta::AddFile> files,
+                                            const char* reason) {
+  if (files.empty()) return {};
+  table::Change change{.operation = "DELETE", .parameters = {{"upkeep", reason}}};
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  for (const delta::AddFile& add : files) {
+    change.actions.removes.push_back(delta::removal_of(add, staging.now_millis()));
+    rows += delta::live_record_count(add).value_or(0);
+    bytes += static_cast<uint64_t>(add.size);
+  }
+  change.metrics = {{"numRemovedFiles", files.size()}, {"numRemovedBytes", bytes}, {"numDeletedRows", rows}};
+  report.files_dropped += files.size();
+  report.rows_dropped += rows;
+  return dry_run_ ? staging.check_removable() : staging.stage(std::move(change));
+}
+
+inline Result<std::vector<delta::AddFile>> expired_files(const Snapshot& snapshot, Timestamp cutoff, Timestamp now) {
+  const std::string& column = snapshot.state().definition->settings.upkeep.age_column;
+  std::vector<delta::AddFile> files;
+  if (column.empty()) {
+    LAKEKIT_CHECK(for_each_dated(snapshot, now, [&](const delta::AddFile& add, int64_t written) {
+      if (delta::from_millis(written) < cutoff) files.push_back(add);
+      return Status();
+    }));
+    return files;
+  }
+  // A day is old only once all of it is.
+  const std::optional<size_t> index = snapshot.schema().find(column);
+  const bool by_day = index && snapshot.schema()[*index].type.id() == TypeId::date;
+  const Value limit = by_day ? Value(std::chrono::floor<std::chrono::days>(cutoff)) : Value(cutoff);
+  Result<std::vector<delta::MatchedFile>> matched = delta::match_files(snapshot, col(column) < limit);
+  if (!matched) return matched.error().at(delta::property::age_column);
+  for (delta::MatchedFile& file : *matched) {
+    if (file.all_match) files.push_back(std::move(file.add));
+  }
+  return files;
+}
+
+LAKEKIT_INLINE Status PolicyRun::drop_expired(size_t most_files) {
+  if (!policy().max_age || ago(*policy().max_age) == distant_past) return {};
+  return commit([&](table::Staging& staging) -> Status {
+    LAKEKIT_TRY(const auto files, expired_files(staging.base(), ago(*policy().max_age), clock_.now));
+    return stage_drop(staging, std::span(files).first(std::min(files.size(), most_files)), "retention");
+  });
+}
+
+LAKEKIT_INLINE Status PolicyRun::drop_oldest(uint64_t bytes, size_t most_files) {
+  return commit([&](table::Staging& staging) -> Status {
+    LAKEKIT_TRY(std::vector<DatedFile> candidates, unpinned_files(staging.base()));
+    std::vector<delta::AddFile> files;
+    uint64_t freed = 0;
+    for (DatedFile& file : candidates) {
+      if (freed >= bytes || files.size() == most_files) break;
+      freed += static_cast<uint64_t>(file.add.size);
+      files.push_back(std::move(file.add));
+    }
+    return stage_drop(staging, files, "size-cap");
+  });
+}
+
+/// Moves every `sync` position past the oldest commits that added `bytes`, which unpins their files.
+LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
+  return commit([&](table::Staging& staging) -> Status {
+    const Version first = first_unshipped(staging.base());
+    LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_, first));
+    Version next = first;
+    uint64_t freed = 0;
+    for (const Version version : listing.commits) {
+      if (freed >= bytes || version > staging.base().version()) break;
+      LAKEKIT_TRY(const delta::Actions actions, delta::read_commit(location_, version));
+      for (const delta::AddFile& add : actions.adds) freed += static_cast<uint64_t>(add.size);
+      if (actions.adds.empty()) continue;
+      ++report.unshipped_commits_dropped;
+      next = version + 1;
+    }
+    table::Change change{.operation = "GIVE UP UNSHIPPED",
+                         .parameters = {{"upkeep", "size-cap"}, {"from", concat(first)}, {"to", concat(next - 1)}}};
+    for (const delta::Anchor& target : delta::anchors_of(staging.base(), delta::unshipped_anchor)) {
+      if (target.version >= next) continue;
+      change.actions.transactions.push_back(delta::set_anchor(delta::unshipped_anchor, target.name, next));
+    }
+    return staging.stage(std::move(change));
+  });
+}
+
+/// Rewrites `files`; the new ones keep the date of the newest, so that rows age as if they had not moved.
+inline Status add_packed(table::Staging& staging, const optimizing::Files& files, uint64_t target_size, Actions& actions) {
+  LAKEKIT_TRY(optimizing::Files packed, optimizing::pack(staging, files, target_size));
+  int64_t newest = INT64_MIN;
+  for (const delta::AddFile& file : files) {
+    newest = std::max(newest, file.modification_time);
+    actions.removes.push_back(delta::removal_of(file, staging.now_millis(), false));
+  }
+  for (delta::AddFile& file : packed) {
+    file.modification_time = newest;
+    actions.adds.push_back(std::move(file));
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status PolicyRun::stage_compaction(table::Staging& staging) {
+  // Data is dropped a file at a time, so no file may hold much of the size cap or span much of the age limit.
+  constexpr size_t least_files = 8;
+  const uint64_t cap = policy().max_size.value_or(UINT64_MAX);
+  const uint64_t target_size = std::min(settings().target_file_size.value_or(32 << 20), cap / 16);
+  const int64_t window = std::max<int64_t>(policy().max_age.value_or(Duration::max()).count() / 8000, 1);
+  LAKEKIT_TRY(const std::optional<uint64_t> free, location_.storage->free_space(location_.path));
+  uint64_t room = std::min(cap - std::min(cap, report.folder_bytes), free.value_or(UINT64_MAX) / 2);
+
+  LAKEKIT_TRY(std::vector<DatedFile> files, unpinned_files(staging.base()));
+  table::Change change{.operation = "OPTIMIZE", .parameters = {{"auto", "true"}}};
+  for (size_t next = 0; next < files.size();) {
+    optimizing::Files same_window;
+    for (const int64_t number = files[next].written / window; next < files.size() && files[next].written / window == number; ++next) {
+      same_window.push_back(std::move(files[next].add));
+      same_window.back().modification_time = files[next].written;
+    }
+    LAKEKIT_TRY(auto partitions, optimizing::group_by_partition(*definition_, std::move(same_window)));
+    for (optimizing::Files& partition : partitions) {
+      const optimizing::Files small = optimizing::files_to_pack(std::move(partition), {target_size, true});
+      if (small.size() < least_files || optimizing::total_size(small) / 2 > room) continue;
+      room -= optimizing::total_size(small) / 2;
+      report.files_compacted += small.size();
+      if (!dry_run_) LAKEKIT_CHECK(add_packed(staging, small, target_size, change.actions));
+    }
+  }
+  change.metrics = {{"numRemovedFiles", change.actions.removes.size()}, {"numAddedFiles", change.actions.adds.size()}};
+  return staging.stage(std::move(change));
+}
+
+LAKEKIT_INLINE Status PolicyRun::compact() {
+  if (!policy().compact) return {};
+  if (policy().max_size) LAKEKIT_CHECK(measure());
+  return commit([&](table::Staging& staging) { return stage_compaction(staging); });
+}
+
+}  // namespace lakekit::detail::upkeep

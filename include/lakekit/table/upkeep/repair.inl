@@ -1,0 +1,85 @@
+// Carrying out the cures of a diagnosis.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/uuid.hpp"
+#include "lakekit/log/features.hpp"
+#include "lakekit/table/staging.hpp"
+#include "lakekit/table/table_state.hpp"
+#include "lakekit/table/upkeep/diagnosis.hpp"
+#include "lakekit/table/upkeep/policy.hpp"
+
+namespace lakekit {
+namespace detail::upkeep {
+
+/// Copies, and only then removes, so that a power cut loses no file.
+inline Status set_aside(const delta::TableLocation& table, const std::vector<Finding>& findings, Durability durability) {
+  const std::string folder = table.file("_set_aside/" + Uuid::random().to_string().substr(0, 8));
+  for (const Finding& finding : findings) {
+    for (const std::string& name : finding.set_aside) {
+      const Result<Buffer> bytes = table.storage->read(table.log_file(name));
+      if (!bytes && bytes.error().code() == Errc::not_found) continue;
+      if (!bytes) return bytes.error();
+      const std::string copy = concat(folder, '/', name);
+      LAKEKIT_CHECK(table.storage->replace(copy, bytes->bytes(), durability));
+      LAKEKIT_CHECK(sync_parents(*table.storage, table.path, {&copy, 1}));
+      LAKEKIT_CHECK(table.storage->remove(table.log_file(name)));
+    }
+  }
+  return table.storage->sync_folder(table.log_folder());
+}
+
+inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lost, const TableOptions& options) {
+  const Table handle = table::TableState::at(*diagnosis.snapshot, options);
+  const Turn no_upkeep(table::TableState::of(handle).hooks);  // which might delete what was just taken out
+  LAKEKIT_TRY(Transaction transaction, table::Staging::begin(handle, *diagnosis.snapshot));
+  table::Staging& staging = table::Staging::of(transaction);
+  table::Change change{.operation = "FSCK", .repairs = true};
+  for (const Finding& finding : diagnosis.findings) {
+    if (finding.remove) change.actions.removes.push_back(delta::removal_of(*finding.remove, staging.now_millis()));
+  }
+  for (const Finding& finding : diagnosis.findings) {
+    if (!finding.corrected) continue;
+    const auto same = [key = delta::file_key(*finding.corrected)](const auto& file) { return delta::file_key(file) == key; };
+    if (std::any_of(change.actions.removes.begin(), change.actions.removes.end(), same)) continue;
+    change.actions.adds.push_back(*finding.corrected);
+    change.actions.adds.back().data_change = false;
+    staging.reads().files.insert(finding.corrected->path);
+  }
+  change.metrics = {{"numRemovedFiles", change.actions.removes.size()}, {"numLostRows", rows_lost}};
+  LAKEKIT_CHECK(staging.stage(std::move(change)));
+  return transaction.commit();
+}
+
+}  // namespace detail::upkeep
+
+LAKEKIT_INLINE Result<Repaired> repair(std::string_view path, const RepairOptions& options) {
+  const detail::BudgetScope scope(options.table.resources.memory);
+  LAKEKIT_TRY(const Location place, open_storage(path, options.table.storage));
+  const detail::delta::TableLocation table{place.storage, place.path};
+  LAKEKIT_TRY(auto diagnosis, detail::upkeep::diagnose(table, options.table.resources, true));
+  Repaired done;
+  if (diagnosis.snapshot) {
+    done.version = diagnosis.snapshot->version();
+    const Status writable = detail::delta::check_writable(*diagnosis.snapshot->state().definition);
+    if (!writable) return writable.error().at(table.path);
+  }
+  for (detail::upkeep::Finding& finding : diagnosis.findings) {
+    if (diagnosis.blocked) finding.cure.clear();
+    if (finding.cure.empty()) {
+      done.left.push_back({finding.problem, finding.advice});
+    } else {
+      done.mended.push_back({finding.problem, finding.cure});
+      done.rows_lost += finding.rows_lost;
+    }
+  }
+  if (options.dry_run || done.mended.empty()) return done;
+  LAKEKIT_CHECK(detail::upkeep::set_aside(table, diagnosis.findings, options.table.durability));
+  if (!diagnosis.snapshot) return done;
+  // The commit that the snapshot is anchored on may just have been set aside.
+  LAKEKIT_TRY(diagnosis.snapshot, detail::delta::load_snapshot(table, options.table.resources, done.version));
+  LAKEKIT_TRY(done.version, detail::upkeep::commit_cures(diagnosis, done.rows_lost, options.table));
+  return done;
+}
+
+}  // namespace lakekit

@@ -1,0 +1,70 @@
+// Deleting what a table no longer needs: data files, and log files.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lakekit/log/state.hpp"
+#include "lakekit/table/upkeep/upkeep.hpp"
+
+namespace lakekit::detail::upkeep {
+
+/// A cutoff by which nothing has expired, and one by which everything has.
+inline constexpr Timestamp distant_past = Timestamp(Duration(INT64_MIN / 2));
+inline constexpr Timestamp distant_future = Timestamp(Duration(INT64_MAX / 2));
+
+/// Files in a table's folder, however the log spells their paths. Letter case is ignored, as some file systems do.
+class FileSet {
+ public:
+  explicit FileSet(delta::TableLocation table) : table_(std::move(table)) {}
+
+  /// Adds the action's file, and that of its deletion vector.
+  Status add(const delta::FileAction& file);
+  Status add_live(const Snapshot& snapshot);
+  /// `relative` as a listing of the table's folder gives it.
+  Result<bool> contains(std::string_view relative);
+  Result<bool> contains(const delta::FileAction& file);
+
+ private:
+  Result<uint64_t> hash_of(const std::string& path);
+  bool contains_hash(uint64_t hash);
+
+  delta::TableLocation table_;
+  std::map<std::string, std::string, std::less<>> real_folders_;
+  std::vector<uint64_t> hashes_;
+  bool sorted_ = true;
+};
+
+/// The first version that some `sync` has yet to ship; past the snapshot's if there is none.
+Version first_unshipped(const Snapshot& snapshot);
+/// Adds the files that savepoints need, and those that `sync` does.
+Status add_savepoint_files(const Snapshot& snapshot, FileSet& files);
+Status add_unshipped_files(const Snapshot& snapshot, FileSet& files);
+
+/// The newest version; refused if the table has a writer feature that we lack.
+Result<Snapshot> writable_snapshot(const Table& table);
+
+/// Every file in the table's folder, at any depth.
+Result<std::vector<FileInfo>> list_table(const delta::TableLocation& table);
+
+struct SweepRule {
+  Timestamp removed_before = distant_past;  ///< A file that left the table by then goes,
+  Timestamp written_before = distant_past;  ///< and so does one that left it later, if it was written by then.
+  Timestamp unnamed_before = distant_past;  ///< A file that the log does not name goes if it was written by then.
+  bool read_old_commits = false;            ///< Look for tombstones that checkpoints have dropped, and for change files.
+  const delta::Actions* pending = nullptr;  ///< About to be committed; its files stay.
+  bool dry_run = false;
+};
+
+/// List before taking the snapshot, so that a file that is committed in between is known to be live.
+Result<Vacuumed> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing, const SweepRule& rule);
+
+/// Deletes, oldest first, what precedes the newest sound checkpoint that was written by `cutoff`. A savepoint among
+/// the versions that go gets a checkpoint of its own, which stays.
+Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
+
+/// `write_checkpoint`, and the index if the table has one.
+Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability);
+
+}  // namespace lakekit::detail::upkeep

@@ -1,0 +1,175 @@
+// Vacuum: deleting data files.
+#pragma once
+
+#include <algorithm>
+#include <set>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/log/anchors.hpp"
+#include "lakekit/log/commit_file.hpp"
+#include "lakekit/log/features.hpp"
+#include "lakekit/log/listing.hpp"
+#include "lakekit/log/tombstones.hpp"
+#include "lakekit/storage/path.hpp"
+#include "lakekit/table/upkeep/sweep.hpp"
+
+namespace lakekit {
+namespace detail::upkeep {
+
+LAKEKIT_INLINE Result<std::vector<FileInfo>> list_table(const delta::TableLocation& table) {
+  return table.storage->list(table.path, {.recursive = true});
+}
+
+class DataSweep {
+ public:
+  DataSweep(const Snapshot& snapshot, const SweepRule& rule)
+      : snapshot_(snapshot), table_(snapshot.state().location), rule_(rule), needed_(table_), recent_(table_), expired_(table_) {}
+
+  Result<Vacuumed> run(const std::vector<FileInfo>& listing) {
+    LAKEKIT_CHECK(gather());
+    find_neighbours(listing);
+    Vacuumed swept;
+    for (const FileInfo& file : listing) {
+      LAKEKIT_TRY(const bool goes, is_garbage(file));
+      if (!goes) continue;
+      if (!rule_.dry_run) LAKEKIT_CHECK(remove(file.name));
+      swept.files.push_back(file.name);
+      swept.bytes += file.size;
+    }
+    return swept;
+  }
+
+ private:
+  Status gather() {
+    LAKEKIT_CHECK(needed_.add_live(snapshot_));
+    LAKEKIT_CHECK(add_savepoint_files(snapshot_, needed_));
+    LAKEKIT_CHECK(add_unshipped_files(snapshot_, needed_));
+    if (rule_.pending) {
+      for (const delta::AddFile& add : rule_.pending->adds) LAKEKIT_CHECK(needed_.add(add));
+      for (const delta::CdcFile& cdc : rule_.pending->cdcs) LAKEKIT_CHECK(needed_.add(cdc));
+    }
+    for (const delta::Anchor& keys : delta::anchors_of(snapshot_, delta::deleted_keys_anchor)) {
+      LAKEKIT_CHECK(needed_.add({.path = delta::encode_path(join_path(delta::deleted_keys_folder, keys.name))}));
+    }
+    LAKEKIT_CHECK(delta::for_each_tombstone(snapshot_, [&](const delta::RemoveFile& remove) {
+      return add_removed(remove, remove.deletion_timestamp.value_or(0));
+    }));
+    return rule_.read_old_commits ? gather_old_commits() : Status();
+  }
+
+  Status add_removed(const delta::FileAction& file, int64_t millis) {
+    return (delta::from_millis(millis) <= rule_.removed_before ? expired_ : recent_).add(file);
+  }
+
+  /// Goes back to the first commit that is past retention.
+  Status gather_old_commits() {
+    for (Version version = snapshot_.version(); version >= 0; --version) {
+      const Result<delta::Actions> actions = delta::read_commit(table_, version);
+      if (!actions) return actions.error().code() == Errc::not_found ? Status() : actions.error();
+      const int64_t time = delta::stated_time(*actions);
+      const bool past = time != 0 && delta::from_millis(time) <= rule_.removed_before;
+      for (const delta::CdcFile& cdc : actions->cdcs) LAKEKIT_CHECK((past ? expired_ : recent_).add(cdc));
+      for (const delta::RemoveFile& remove : actions->removes) {
+        LAKEKIT_CHECK(add_removed(remove, remove.deletion_timestamp.value_or(time)));
+      }
+      if (past && !snapshot_.state().definition->settings.change_data_feed) break;
+    }
+    return {};
+  }
+
+  /// Other tables may lie in this one's folder, and a Hudi table that was converted in place shares it.
+  void find_neighbours(const std::vector<FileInfo>& listing) {
+    for (const FileInfo& file : listing) {
+      shares_with_hudi_ = shares_with_hudi_ || file.name.starts_with(".hoodie/");
+      for (const std::string_view mark : {"/_delta_log/", "/.hoodie/"}) {
+        const size_t at = file.name.find(mark);
+        if (at != std::string::npos) inner_tables_.insert(file.name.substr(0, at + 1));
+      }
+    }
+  }
+
+  bool is_ours(const std::string& path) const {
+    for (const std::string& inner : inner_tables_) {
+      if (path.starts_with(inner)) return false;
+    }
+    const std::string_view name = file_name(path);
+    if (is_temporary_name(name)) return true;
+    for (const std::string_view part : split(path, '/')) {
+      const bool hidden = part.starts_with('.') || part.starts_with('_');
+      const bool holds_data = part == "_change_data" || part == delta::deleted_keys_folder ||
+                              (part != name && part.find('=') != std::string_view::npos);
+      if (hidden && !holds_data) return false;
+    }
+    return !shares_with_hudi_ || name.starts_with("part-") || name.starts_with("deletion_vector_") || path[0] == '_';
+  }
+
+  Result<bool> is_garbage(const FileInfo& file) {
+    if (!is_ours(file.name)) return false;
+    LAKEKIT_TRY(const bool needed, needed_.contains(file.name));
+    if (needed) return false;
+    LAKEKIT_TRY(const bool recent, recent_.contains(file.name));
+    if (recent) return file.modified <= rule_.written_before;
+    LAKEKIT_TRY(const bool expired, expired_.contains(file.name));
+    if (expired) return true;
+    // What does not look like a table's file is somebody else's.
+    const std::string_view name = file_name(file.name);
+    const bool table_like = name.ends_with(".parquet") || name.starts_with("deletion_vector_") ||
+                            is_temporary_name(name) || file.name.starts_with(delta::deleted_keys_folder);
+    return table_like && file.modified <= rule_.unnamed_before;
+  }
+
+  Status remove(std::string_view relative) {
+    LAKEKIT_CHECK(table_.storage->remove(table_.file(relative)));
+    // A partition folder goes with its last file; one that holds others refuses.
+    std::string_view folder = parent_path(relative);
+    while (file_name(folder).find('=') != std::string_view::npos && url_scheme(table_.path).empty() &&
+           table_.storage->remove(table_.file(folder))) {
+      folder = parent_path(folder);
+    }
+    return {};
+  }
+
+  const Snapshot& snapshot_;
+  const delta::TableLocation& table_;
+  const SweepRule& rule_;
+  FileSet needed_;
+  FileSet recent_;   // removed, or change files, within retention
+  FileSet expired_;  // the same, before it
+  std::set<std::string> inner_tables_;
+  bool shares_with_hudi_ = false;
+};
+
+LAKEKIT_INLINE Result<Vacuumed> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing,
+                                           const SweepRule& rule) {
+  return DataSweep(snapshot, rule).run(listing);
+}
+
+LAKEKIT_INLINE Result<Snapshot> writable_snapshot(const Table& table) {
+  LAKEKIT_TRY(Snapshot snapshot, table.refresh());
+  const Status writable = delta::check_writable(*snapshot.state().definition);
+  if (!writable) return writable.error().at(table.path());
+  return snapshot;
+}
+
+}  // namespace detail::upkeep
+
+LAKEKIT_INLINE Result<Vacuumed> vacuum(Table& table, const VacuumOptions& options) {
+  const detail::BudgetScope scope(table.options().resources.memory);
+  const Timestamp now = table.options().storage->now();
+  LAKEKIT_TRY(const auto listing, detail::upkeep::list_table({table.options().storage, table.path()}));
+  LAKEKIT_TRY(const Snapshot snapshot, detail::upkeep::writable_snapshot(table));
+  const Duration usual = snapshot.state().definition->settings.deleted_file_retention;
+  const Duration retain = std::clamp(options.retain.value_or(usual), Duration(0), Duration(INT64_MAX / 4));
+  if (retain < usual && !options.force) {
+    return detail::fail(Errc::invalid_argument, table.path(), ": retaining ", format_duration(retain),
+                        " is less than the table's ", format_duration(usual),
+                        ", and may delete files that readers still use; give --force to do it anyway");
+  }
+  const Duration grace = std::clamp(options.grace, retain, Duration(INT64_MAX / 4));
+  return detail::upkeep::sweep_data(
+      snapshot, listing,
+      {.removed_before = now - retain, .unnamed_before = now - grace, .read_old_commits = true, .dry_run = options.dry_run});
+}
+
+}  // namespace lakekit

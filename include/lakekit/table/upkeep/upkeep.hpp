@@ -1,0 +1,64 @@
+// Keeping a table small and quick to open: checkpoints, vacuum, and the upkeep policy.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lakekit/table/table.hpp"
+
+namespace lakekit {
+
+/// What `checkpoint` did.
+struct Checkpointed {
+  Version version = -1;            ///< The version that the checkpoint holds.
+  uint64_t log_files_deleted = 0;  ///< Past `delta.logRetentionDuration`.
+};
+
+/// Writes a checkpoint and a version checksum of the newest version, then deletes the log files that have expired.
+Result<Checkpointed> checkpoint(Table& table);
+
+/// What `vacuum` keeps.
+struct VacuumOptions {
+  /// The files of the versions that were current within this time. Default: `delta.deletedFileRetentionDuration`.
+  std::optional<Duration> retain = std::nullopt;
+  bool force = false;  ///< Allows a `retain` below the table's.
+  /// A file that no commit names may be a write in flight, and is kept at least this long whatever `retain` is.
+  Duration grace = std::chrono::hours(1);
+  bool dry_run = false;  ///< Only report.
+};
+
+/// What `vacuum` deleted.
+struct Vacuumed {
+  std::vector<std::string> files = {};  ///< Relative to the table's folder.
+  uint64_t bytes = 0;
+};
+
+/// Deletes the data files that no retained version, savepoint or unfinished `sync` needs, and the leavings of failed
+/// writes. It commits nothing, so it works on a full disk.
+Result<Vacuumed> vacuum(Table& table, const VacuumOptions& options = {});
+
+/// Options of `run_upkeep`.
+struct UpkeepOptions {
+  bool dry_run = false;  ///< Only report what the first round of each step would do.
+};
+
+/// What a run of the upkeep policy did.
+struct UpkeepReport {
+  Version version = -1;                    ///< The table's, afterwards.
+  bool has_policy = false;                 ///< If false, nothing was done.
+  bool clock_jumped = false;               ///< The clock is distrusted, so something was not expired by age.
+  bool checkpointed = false;               ///< A checkpoint was written.
+  uint64_t files_dropped = 0;              ///< Taken out of the table with their rows, by age or for room.
+  uint64_t rows_dropped = 0;               ///< In those files, as far as statistics tell.
+  uint64_t unshipped_commits_dropped = 0;  ///< Given up before `sync` had sent them.
+  uint64_t files_compacted = 0;            ///< Rewritten into larger ones.
+  uint64_t files_deleted = 0;              ///< Data and log files.
+  uint64_t bytes_deleted = 0;              ///< In those files.
+  uint64_t folder_bytes = 0;               ///< All that is left in the table's folder.
+};
+
+/// Runs the policy in the table's `lakekit.upkeep` properties once. A writer also runs it by itself, now and then.
+Result<UpkeepReport> run_upkeep(Table& table, const UpkeepOptions& options = {});
+
+}  // namespace lakekit
