@@ -19,7 +19,7 @@ inline constexpr std::string_view savepoint_anchor = "lakekit:savepoint:";
 /// In a source of `sync`: the name stands for the target, and the version is the first one NOT yet shipped. Upkeep
 /// spares the commits from it on, the snapshot before it, and the files that those commits add.
 inline constexpr std::string_view unshipped_anchor = "lakekit:unshipped:";
-/// The name is a file's in `_deleted_keys/`. Vacuum removes the old files there that no anchor names.
+/// Names the file `_deleted_keys/NAME-VERSION.parquet`. Vacuum removes the old files there that no anchor names.
 inline constexpr std::string_view deleted_keys_anchor = "lakekit:deleted-keys:";
 inline constexpr std::string_view deleted_keys_folder = "_deleted_keys";
 
@@ -32,6 +32,8 @@ SetTransaction set_anchor(std::string_view kind, std::string_view name, int64_t 
 SetTransaction drop_anchor(std::string_view kind, std::string_view name);
 /// Those of one kind that are not dropped, by name.
 std::vector<Anchor> anchors_of(const Snapshot& snapshot, std::string_view kind);
+/// The file of a `deleted_keys_anchor`, relative to the table's folder.
+std::string deleted_keys_file(const Anchor& anchor);
 /// The version that a savepoint keeps, or an error that lists the savepoints there are.
 Result<Version> savepoint_version(const Snapshot& snapshot, std::string_view name);
 

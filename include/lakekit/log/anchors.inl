@@ -24,6 +24,10 @@ LAKEKIT_INLINE std::vector<Anchor> anchors_of(const Snapshot& snapshot, std::str
   return anchors;
 }
 
+LAKEKIT_INLINE std::string deleted_keys_file(const Anchor& anchor) {
+  return concat(deleted_keys_folder, '/', anchor.name, '-', anchor.version, ".parquet");
+}
+
 LAKEKIT_INLINE Result<Version> savepoint_version(const Snapshot& snapshot, std::string_view name) {
   std::vector<std::string> names;
   for (const Anchor& savepoint : anchors_of(snapshot, savepoint_anchor)) {

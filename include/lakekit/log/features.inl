@@ -28,7 +28,7 @@ inline constexpr Feature known_features[] = {
     {"generatedColumns", 1, 4, {}, "delta.generationExpression"},
     {"columnMapping", 2, 5},
     {"identityColumns", 1, 6, {}, "delta.identity.", false},
-    {"allowColumnDefaults", 1, 7, {}, "CURRENT_DEFAULT", false},
+    {"allowColumnDefaults", 1, 7, {}, "CURRENT_DEFAULT"},
     {"clustering", 1, 7},
     {"deletionVectors", 3, 7, property::deletion_vectors},
     {"domainMetadata", 1, 7},

@@ -21,6 +21,10 @@ class Snapshot final : public Dataset {
   std::vector<std::string> partition_columns() const override;
   Properties properties() const override;
   Result<std::vector<DataFile>> files() const override;
+  Result<DatasetTotals> totals() const override;
+  Result<std::vector<HistoryEntry>> history() const override;
+  std::map<std::string, int64_t> transactions() const override;
+  Properties details() const override;
 
   /// Options that set no memory or threads get the table's.
   Result<Scan> scan(const ScanOptions& options = {}) const override;

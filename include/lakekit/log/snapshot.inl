@@ -130,6 +130,38 @@ LAKEKIT_INLINE Result<std::vector<DataFile>> Snapshot::files() const {
   return files;
 }
 
+LAKEKIT_INLINE Result<DatasetTotals> Snapshot::totals() const {
+  const detail::delta::FileTotals totals = state_->files.totals();
+  return DatasetTotals{totals.files, totals.bytes};
+}
+
+LAKEKIT_INLINE Result<std::vector<HistoryEntry>> Snapshot::history() const {
+  return detail::delta::read_history(*this);
+}
+
+LAKEKIT_INLINE std::map<std::string, int64_t> Snapshot::transactions() const {
+  std::map<std::string, int64_t> numbers;
+  for (const auto& [app, transaction] : *state_->transactions) {
+    if (!app.starts_with(detail::delta::anchor_prefix)) numbers[app] = transaction.version;
+  }
+  return numbers;
+}
+
+LAKEKIT_INLINE Properties Snapshot::details() const {
+  const detail::delta::TableDefinition& table = *state_->definition;
+  Properties details;
+  details["format"] = "delta";
+  details["id"] = table.metadata.id;
+  details["protocol"] =
+      detail::concat("reader ", table.protocol.min_reader_version, ", writer ", table.protocol.min_writer_version);
+  if (!table.protocol.writer_features.empty()) details["features"] = detail::join(table.protocol.writer_features, ",");
+  if (table.metadata.name) details["name"] = *table.metadata.name;
+  if (!table.settings.key.empty()) details["key"] = detail::join(table.settings.key, ",");
+  if (!table.settings.ordering.empty()) details["ordering"] = table.settings.ordering;
+  details["table_type"] = table.settings.merge_on_read ? "mor" : "cow";
+  return details;
+}
+
 LAKEKIT_INLINE Result<Scan> Snapshot::scan(const ScanOptions& options) const {
   const ScanOptions settled = detail::delta::with_resources(options, state_->resources);
   const detail::BudgetScope scope(settled.resources.memory);

@@ -40,6 +40,7 @@ class Doctor {
     if (result_.snapshot) {
       LAKEKIT_CHECK(check_checksum());
       LAKEKIT_CHECK(check_files());
+      LAKEKIT_CHECK(check_deleted_keys());
       LAKEKIT_CHECK(check_savepoints());
     }
     return std::move(result_);
@@ -198,6 +199,18 @@ class Doctor {
       return verdict.error();
     }
     result_.findings.push_back(std::move(finding));
+    return {};
+  }
+
+  Status check_deleted_keys() {
+    for (const delta::Anchor& keys : delta::anchors_of(*result_.snapshot, delta::deleted_keys_anchor)) {
+      const Status sound = check_parquet({table_.storage, table_.file(delta::deleted_keys_file(keys))}, deep_, resources_);
+      if (sound) continue;
+      if (!is_damage(sound.error())) return sound;
+      Finding finding{sound.error().message(), "forgets these deleted keys: a late update may revive their rows", from_backup};
+      finding.anchor = delta::drop_anchor(delta::deleted_keys_anchor, keys.name);
+      result_.findings.push_back(std::move(finding));
+    }
     return {};
   }
 

@@ -14,9 +14,8 @@ namespace lakekit::detail::upkeep {
 /// The file is there at its size, and its deletion vector reads.
 Status check_present(const delta::TableLocation& table, const delta::AddFile& add);
 
-/// Checks a Parquet file's checksums, and gives its columns' bounds and null counts: the footer's, or with `deep`, which
-/// decodes every page, the true ones.
-Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, bool deep, const Resources& resources);
+/// Checks the footer, the page indexes and the Bloom filters; with `deep`, also decodes every page.
+Status check_parquet(const Location& location, bool deep, const Resources& resources);
 
 struct FileVerdict {
   uint64_t rows = 0;

@@ -53,7 +53,8 @@ inline Status observe(const Batch& batch, FooterStatistics& seen) {
   return {};
 }
 
-LAKEKIT_INLINE Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, bool deep,
+/// The columns' bounds and null counts: the footer's, or with `deep` the true ones.
+inline Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, bool deep,
                                                              const Resources& resources) {
   LAKEKIT_CHECK(check_indexes(file));
   std::vector<FooterStatistics> columns = footer_statistics(file);
@@ -71,6 +72,13 @@ LAKEKIT_INLINE Result<std::vector<FooterStatistics>> examine(const ParquetReader
     if (!batch) return columns;
     for (FooterStatistics& column : columns) LAKEKIT_CHECK(observe(*batch, column));
   }
+}
+
+LAKEKIT_INLINE Status check_parquet(const Location& location, bool deep, const Resources& resources) {
+  LAKEKIT_TRY(auto opened, location.storage->open(location.path));
+  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), resources));
+  LAKEKIT_CHECK(examine(file, deep, resources));
+  return {};
 }
 
 /// The path in `to` of the column that has `path` in `from`, by names.

@@ -30,10 +30,6 @@ struct HookState {
   bool refused_at_cap = false;  ///< The latest `Errc::no_space` came from the cap, and not from the disk.
   unsigned full_disk_rounds = 0;  ///< Since the last commit.
 };
-  Version last_checkpoint = -1;
-  Version last_run = -1;
-  int64_t folder_bytes = -1;  ///< As last measured, plus what was committed since; -1 before it is measured.
-};
 
 /// Call once, before the first attempt to commit `actions` (whose files are written) to a table that exists. At the
 /// size cap it makes room, perhaps by commits of its own that the caller then rebases on, or fails with

@@ -36,6 +36,7 @@ inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lo
   table::Staging& staging = table::Staging::of(transaction);
   table::Change change{.operation = "FSCK", .repairs = true};
   for (const Finding& finding : diagnosis.findings) {
+    if (finding.anchor) change.actions.transactions.push_back(*finding.anchor);
     if (finding.remove) change.actions.removes.push_back(delta::removal_of(*finding.remove, staging.now_millis()));
   }
   for (const Finding& finding : diagnosis.findings) {

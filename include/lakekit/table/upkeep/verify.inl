@@ -30,8 +30,7 @@ inline Result<Verification> verify_hudi(const table::FoundDataset& found, const 
 }
 
 inline Result<Verification> verify_parquet(const table::FoundDataset& found, const VerifyOptions& options) {
-  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(found.path, {found.storage, options.resources}));
-  LAKEKIT_CHECK(examine(file, options.deep, options.resources));
+  LAKEKIT_CHECK(check_parquet({found.storage, found.path}, options.deep, options.resources));
   return Verification{0, 1};
 }
 
