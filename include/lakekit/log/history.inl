@@ -7,6 +7,7 @@
 #include "lakekit/data/format/timestamp.hpp"
 #include "lakekit/log/commit_file.hpp"
 #include "lakekit/log/history.hpp"
+#include "lakekit/log/index/hooks.hpp"
 #include "lakekit/log/listing.hpp"
 
 namespace lakekit::detail::delta {
@@ -26,9 +27,20 @@ inline Status walk_history(const SnapshotState& state, Version first, const std:
   const BudgetScope scope(state.resources.memory);
   LAKEKIT_TRY(const LogListing listing, list_log(state.location, first));
   int64_t previous = INT64_MIN;
+  constexpr Version run_length = 4096;
+  std::vector<CommitRecord> packed;
+  auto next = packed.end();
+  Version packed_until = -1;
   for (const Version version : listing.commits) {
     if (version > state.version) break;
-    Result<CommitRecord> record = read_commit_record(state.location, version);
+    if (version > packed_until) {
+      packed_until = std::min(version + run_length - 1, state.version);
+      packed = delta_index::load_history(state.location, version, packed_until);
+      next = packed.begin();
+    }
+    while (next != packed.end() && next->version < version) ++next;
+    const bool is_packed = next != packed.end() && next->version == version;
+    Result<CommitRecord> record = is_packed ? std::move(*next) : read_commit_record(state.location, version);
     if (!record && record.error().code() == Errc::not_found) continue;  // cleaned meanwhile
     if (!record) return record.error();
     if (!record->info.in_commit_timestamp) record->timestamp = std::max(record->timestamp, previous + 1);

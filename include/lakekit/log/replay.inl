@@ -7,6 +7,7 @@
 #include "lakekit/core/strings.hpp"
 #include "lakekit/log/checkpoint_reader.hpp"
 #include "lakekit/log/commit_file.hpp"
+#include "lakekit/log/index/hooks.hpp"
 #include "lakekit/log/state.hpp"
 
 namespace lakekit::detail::delta {
@@ -94,8 +95,8 @@ class Loader {
   Loader(const SnapshotState& empty, const LogListing& listing, Version target)
       : table_(empty.location), listing_(listing), target_(target), replay_(empty) {}
 
-  Result<Snapshot> load() {
-    LAKEKIT_CHECK(start_from_checkpoint());
+  Result<Snapshot> load(bool use_index) {
+    if (!use_index || !start_from_index()) LAKEKIT_CHECK(start_from_checkpoint());
     SnapshotState& state = replay_.state;
     bool at_commit = false;
     while (state.version < target_) {
@@ -114,6 +115,20 @@ class Loader {
   }
 
  private:
+  bool start_from_index() {
+    Version checkpoint = -1;
+    for (const CheckpointFiles& files : listing_.checkpoints) {
+      if (files.version <= target_) checkpoint = files.version;
+    }
+    std::optional<SnapshotState> indexed = delta_index::load_state(table_, std::max<Version>(checkpoint, 0), target_);
+    // The index stands in only for a log that could be replayed.
+    if (!indexed || listing_.run_start(indexed->version) > checkpoint + 1) return false;
+    indexed->resources = replay_.state.resources;
+    indexed->checkpoint_version = checkpoint;
+    replay_.state = *std::move(indexed);
+    return true;
+  }
+
   Status start_from_checkpoint() {
     for (auto checkpoint = listing_.checkpoints.rbegin(); checkpoint != listing_.checkpoints.rend(); ++checkpoint) {
       if (checkpoint->version > target_) continue;
@@ -169,18 +184,18 @@ LAKEKIT_INLINE Snapshot empty_snapshot(TableLocation location, Resources resourc
 }
 
 inline Result<Snapshot> load_listed(const SnapshotState& empty, const LogListing& listing,
-                                    std::optional<Version> version) {
+                                    std::optional<Version> version, bool use_index) {
   const std::string& path = empty.location.path;
   const Version latest = listing.latest();
   if (latest < 0) return fail(Errc::not_found, path, ": there is no Delta table here: _delta_log holds no commit");
   if (version && (*version < 0 || *version > latest)) {
     return fail(Errc::not_found, path, ": there is no version ", *version, "; the latest is ", latest);
   }
-  return Loader(empty, listing, version.value_or(latest)).load();
+  return Loader(empty, listing, version.value_or(latest)).load(use_index);
 }
 
 LAKEKIT_INLINE Result<Snapshot> load_snapshot(const TableLocation& location, const Resources& resources,
-                                              std::optional<Version> version) {
+                                              std::optional<Version> version, bool use_index) {
   const BudgetScope scope(resources.memory);
   const SnapshotState empty{location, resources};
   const Version hint = read_checkpoint_hint(location).version;
@@ -188,11 +203,11 @@ LAKEKIT_INLINE Result<Snapshot> load_snapshot(const TableLocation& location, con
     LAKEKIT_TRY(const LogListing listing, list_log(location, hint));
     // Whatever goes wrong, the whole log knows better: the hint may be stale, or clean-up may be under way.
     if (!listing.checkpoints.empty()) {
-      if (Result<Snapshot> snapshot = load_listed(empty, listing, version)) return snapshot;
+      if (Result<Snapshot> snapshot = load_listed(empty, listing, version, use_index)) return snapshot;
     }
   }
   LAKEKIT_TRY(const LogListing listing, list_log(location));
-  return load_listed(empty, listing, version);
+  return load_listed(empty, listing, version, use_index);
 }
 
 LAKEKIT_INLINE Result<bool> is_anchored(const Snapshot& snapshot) {

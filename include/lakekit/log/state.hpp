@@ -35,7 +35,7 @@ Snapshot empty_snapshot(TableLocation location, Resources resources);
 
 /// Replays the log up to `version`, or to its end. `Errc::not_found` if there is no such table or version.
 Result<Snapshot> load_snapshot(const TableLocation& location, const Resources& resources,
-                               std::optional<Version> version = std::nullopt);
+                               std::optional<Version> version = std::nullopt, bool use_index = true);
 
 /// The latest version. Reads only the commits after `base`, and does not list the log unless `base`'s own commit is
 /// gone or changed: then the log was cleaned or the table replaced, and it loads anew.

@@ -49,6 +49,8 @@ class Doctor {
  private:
   static constexpr const char* from_backup = "put the file back from a backup";
 
+  Result<Snapshot> replay(Version version) const { return delta::load_snapshot(table_, resources_, version, false); }
+
   /// Without the pointer to `verify` that errors carry.
   static std::string problem_of(const Error& error) {
     return error.message().substr(0, error.message().rfind("; run `lakekit verify`"));
@@ -87,12 +89,14 @@ class Doctor {
   /// The damaged commits, and the first missing one of each gap, with their problems.
   Result<std::map<Version, std::string>> bad_commits() const {
     std::map<Version, std::string> bad;
-    Version expected = listing_.commits.empty() ? last_checkpoint_ + 1 : std::min(listing_.commits[0], last_checkpoint_ + 1);
+    Version expected =
+        listing_.commits.empty() ? last_checkpoint_ + 1 : std::min(listing_.commits[0], last_checkpoint_ + 1);
     const auto note_gap = [&](Version before) {
       for (const delta::Compaction& compaction : listing_.compactions) {
         if (compaction.first <= expected && expected < before) expected = std::max(expected, compaction.last + 1);
       }
-      if (expected < before) bad[expected] = concat(table_.commit_path(expected), ": version ", expected, " is missing from the log");
+      if (expected < before)
+        bad[expected] = concat(table_.commit_path(expected), ": version ", expected, " is missing from the log");
     };
     for (const Version version : listing_.commits) {
       note_gap(version);
@@ -132,7 +136,7 @@ class Doctor {
 
   Status open(Version version) {
     if (version < 0) return {};
-    Result<Snapshot> snapshot = delta::load_snapshot(table_, resources_, version);
+    Result<Snapshot> snapshot = replay(version);
     if (snapshot) {
       result_.snapshot = *std::move(snapshot);
       return {};
@@ -147,14 +151,16 @@ class Doctor {
   Status check_checksum() {
     for (auto file = log_files_.rbegin(); file != log_files_.rend(); ++file) {
       const std::optional<delta::LogName> name = delta::parse_log_name(file->name);
-      if (!name || name->kind != delta::LogName::Kind::checksum || name->version > result_.snapshot->version()) continue;
-      const Result<Snapshot> snapshot = name->version == result_.snapshot->version()
-                                            ? Result<Snapshot>(*result_.snapshot)
-                                            : delta::load_snapshot(table_, resources_, name->version);
+      if (!name || name->kind != delta::LogName::Kind::checksum || name->version > result_.snapshot->version())
+        continue;
+      const Result<Snapshot> snapshot =
+          name->version == result_.snapshot->version() ? Result<Snapshot>(*result_.snapshot) : replay(name->version);
       const Status agreed = snapshot ? delta::check_version_checksum(*snapshot) : Status();
       if (agreed || !is_damage(agreed.error())) return agreed;
-      result_.findings.push_back({agreed.error().message(), "trusts the log and sets the checksum aside",
-                                  "put the log back from a backup", {file->name}});
+      result_.findings.push_back({agreed.error().message(),
+                                  "trusts the log and sets the checksum aside",
+                                  "put the log back from a backup",
+                                  {file->name}});
     }
     return {};
   }
@@ -183,13 +189,15 @@ class Doctor {
     if (verdict && verdict->false_statistic.empty()) return {};
     Finding finding;
     if (verdict) {
-      finding = {concat(path, ": the statistics are false: ", verdict->false_statistic), "drops them, and keeps the rows"};
+      finding = {concat(path, ": the statistics are false: ", verdict->false_statistic),
+                 "drops them, and keeps the rows"};
       finding.corrected = add;
       finding.corrected->stats = concat("{\"numRecords\":", verdict->rows, '}');
     } else if (is_damage(verdict.error())) {
       const std::optional<uint64_t> rows = delta::live_record_count(add);
       finding = {verdict.error().message(),
-                 concat("takes ", printable(add.path), " out of the table: its ", rows ? concat(*rows, ' ') : "", "rows are lost"),
+                 concat("takes ", printable(add.path), " out of the table: its ", rows ? concat(*rows, ' ') : "",
+                        "rows are lost"),
                  from_backup};
       finding.remove = add;
       finding.rows_lost = rows.value_or(0);
@@ -204,10 +212,12 @@ class Doctor {
 
   Status check_deleted_keys() {
     for (const delta::Anchor& keys : delta::anchors_of(*result_.snapshot, delta::deleted_keys_anchor)) {
-      const Status sound = check_parquet({table_.storage, table_.file(delta::deleted_keys_file(keys))}, deep_, resources_);
+      const Status sound =
+          check_parquet({table_.storage, table_.file(delta::deleted_keys_file(keys))}, deep_, resources_);
       if (sound) continue;
       if (!is_damage(sound.error())) return sound;
-      Finding finding{sound.error().message(), "forgets these deleted keys: a late update may revive their rows", from_backup};
+      Finding finding{sound.error().message(), "forgets these deleted keys: a late update may revive their rows",
+                      from_backup};
       finding.anchor = delta::drop_anchor(delta::deleted_keys_anchor, keys.name);
       result_.findings.push_back(std::move(finding));
     }
@@ -216,15 +226,17 @@ class Doctor {
 
   Status check_savepoints() {
     for (const delta::Anchor& savepoint : delta::anchors_of(*result_.snapshot, delta::savepoint_anchor)) {
-      const Result<Snapshot> saved = delta::load_snapshot(table_, resources_, savepoint.version);
-      const Status intact = !saved ? saved.error() : saved->state().files.for_each([&](const delta::AddFile& add) -> Status {
-        if (deep_) LAKEKIT_CHECK(check_file(*saved, add, true));
-        return check_present(table_, add);
-      });
+      const Result<Snapshot> saved = replay(savepoint.version);
+      const Status intact =
+          !saved ? saved.error() : saved->state().files.for_each([&](const delta::AddFile& add) -> Status {
+            if (deep_) LAKEKIT_CHECK(check_file(*saved, add, true));
+            return check_present(table_, add);
+          });
       if (intact) continue;
       if (!is_damage(intact.error())) return intact;
-      result_.findings.push_back({concat(problem_of(intact.error()), "; the savepoint ", quote(savepoint.name), " needs it"), "",
-                                  concat(from_backup, ", or drop the savepoint with `lakekit savepoint --drop`")});
+      result_.findings.push_back(
+          {concat(problem_of(intact.error()), "; the savepoint ", quote(savepoint.name), " needs it"), "",
+           concat(from_backup, ", or drop the savepoint with `lakekit savepoint --drop`")});
     }
     return {};
   }

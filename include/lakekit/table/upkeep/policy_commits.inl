@@ -8,6 +8,7 @@
 #include "lakekit/log/anchors.hpp"
 #include "lakekit/log/commit_file.hpp"
 #include "lakekit/log/listing.hpp"
+#include "lakekit/table/optimize/cluster.hpp"
 #include "lakekit/table/optimize/plan.hpp"
 #include "lakekit/table/upkeep/policy.hpp"
 
@@ -129,8 +130,11 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
 }
 
 /// Rewrites `files`; the new ones keep the date of the newest, so that rows age as if they had not moved.
-inline Status add_packed(table::Staging& staging, const optimizing::Files& files, uint64_t target_size, Actions& actions) {
-  LAKEKIT_TRY(optimizing::Files packed, optimizing::pack(staging, files, target_size));
+inline Status add_packed(table::Staging& staging, const optimizing::Files& files, uint64_t target_size,
+                         Actions& actions) {
+  LAKEKIT_TRY(auto writer, staging.open_writer({.target_file_size = target_size, .data_change = false}));
+  LAKEKIT_CHECK(optimizing::read_rows(staging, files, {}, [&](const Batch& rows) { return writer.write(rows); }));
+  LAKEKIT_TRY(optimizing::Files packed, staging.finish_writer(writer));
   int64_t newest = INT64_MIN;
   for (const delta::AddFile& file : files) {
     newest = std::max(newest, file.modification_time);
@@ -156,7 +160,8 @@ LAKEKIT_INLINE Status PolicyRun::stage_compaction(table::Staging& staging) {
   table::Change change{.operation = "OPTIMIZE", .parameters = {{"auto", "true"}}};
   for (size_t next = 0; next < files.size();) {
     optimizing::Files same_window;
-    for (const int64_t number = files[next].written / window; next < files.size() && files[next].written / window == number; ++next) {
+    for (const int64_t number = files[next].written / window;
+         next < files.size() && files[next].written / window == number; ++next) {
       same_window.push_back(std::move(files[next].add));
       same_window.back().modification_time = files[next].written;
     }

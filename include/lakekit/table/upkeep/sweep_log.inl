@@ -32,7 +32,8 @@ class LogSweep {
     for (const FileInfo& file : files_) {
       const std::optional<delta::LogName> name = delta::parse_log_name(file.name);
       if (!name || name->version > kept - (name->kind != Kind::compaction)) continue;
-      if (name->kind == Kind::compaction && name->last_version > kept && listing_.run_start(name->last_version) > kept + 1) {
+      if (name->kind == Kind::compaction && name->last_version > kept &&
+          listing_.run_start(name->last_version) > kept + 1) {
         continue;  // it stands in for commits that are gone
       }
       if (name->kind != Kind::checkpoint || !savepoints_.contains(name->version)) LAKEKIT_CHECK(remove(file.name));
@@ -120,14 +121,15 @@ class LogSweep {
   Vacuumed swept_;
 };
 
-LAKEKIT_INLINE Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run) {
+LAKEKIT_INLINE Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability,
+                                          bool dry_run) {
   if (!snapshot.state().definition->settings.log_cleanup || cutoff == distant_past) return Vacuumed{};
   return LogSweep(snapshot, durability, dry_run).run(cutoff);
 }
 
 LAKEKIT_INLINE Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability) {
   LAKEKIT_TRY(const uint64_t rows, delta::write_checkpoint(snapshot, now, durability));
-  //INDEX (void)delta_index::keep_up(snapshot, durability);  // the log alone gives every answer
+  (void)delta_index::keep_up(snapshot, durability);  // the log alone gives every answer
   return rows;
 }
 
