@@ -97,6 +97,20 @@ if not meson.is_subproject()
     dependencies: [lakekit_compiled_dep, cxx.find_library('dl', required: false)],
     install: true,
   )
+  if get_option('capi')
+    c_library = shared_library(
+      'lakekit',
+      'tools/capi/capi.cpp',
+      'tools/cli/arguments.cpp',
+      include_directories: cli_headers,
+      cpp_args: own_flags,
+      link_args: cxx.get_supported_link_arguments('-Wl,--gc-sections'),
+      dependencies: lakekit_compiled_dep,
+      gnu_symbol_visibility: 'inlineshidden',
+      soversion: '0',
+      install: true,
+    )
+  endif
   subdir('examples')
   subdir('tests')
   subdir('bench')

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("LAKEKIT_BUILD", ROOT / "build"))
 
 
 def missing(what):
@@ -30,7 +31,7 @@ class Command:
     """The program in $LAKEKIT."""
 
     def __init__(self):
-        self.argv = shlex.split(os.environ.get("LAKEKIT", str(ROOT / "build" / "lakekit")))
+        self.argv = shlex.split(os.environ.get("LAKEKIT", str(BUILD / "lakekit")))
 
     def run(self, *args, code=0, stdin=None, env=None):
         done = subprocess.run(

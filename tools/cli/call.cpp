@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
 #include "cli/row_printer.hpp"
+#include "cli/table_flags.hpp"
 #include "cli/terminal_table.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/builder.hpp"
@@ -15,14 +15,6 @@ namespace lakekit::cli {
 namespace {
 
 std::atomic<bool> stop_requested = false;
-
-Resources resources_from(const Arguments& arguments) {
-  constexpr int64_t most_threads = 256;
-  const int64_t asked = arguments.number("threads").value_or(1);
-  const int64_t threads = std::clamp<int64_t>(asked == 0 ? sysconf(_SC_NPROCESSORS_ONLN) : asked, 1, most_threads);
-  const auto limit = arguments.size("memory-limit");
-  return {.memory = limit ? memory_limit(*limit) : nullptr, .threads = static_cast<unsigned>(threads)};
-}
 
 Result<Batch> as_batch(const Record& record) {
   std::vector<Field> fields;
@@ -52,7 +44,7 @@ Value map_value(const Properties& properties) {
 
 Call::Call(const Command& command, Arguments arguments)
     : Arguments(std::move(arguments)),
-      resources_(resources_from(*this)),
+      resources_(resources_of(*this)),
       progress_(command.name, !has("quiet") && isatty(STDERR_FILENO)) {}
 
 Status Call::at_most_one_of(std::initializer_list<std::string_view> flags) {

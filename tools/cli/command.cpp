@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "cli/help.hpp"
+#include "cli/table_flags.hpp"
 
 namespace lakekit::cli {
 
 Commands all_commands() {
   static constexpr Flag common_flags[] = {
       {"format", Kind::choice, "table|csv|jsonl", "a table on a terminal, else CSV"},
-      {"threads", Kind::number, "N", "work on N threads (default 1; 0 is one for each core)"},
-      {"memory-limit", Kind::size, "SIZE", "stay within this much memory, such as 16MiB or 1GB"},
+      threads_flag,
+      memory_limit_flag,
       {"quiet", Kind::toggle, "", "print no progress, remarks or summary"},
       {"help", Kind::toggle, "", "print this help"},
   };

@@ -1,6 +1,7 @@
 // scan, info, files and history.
 
 #include "cli/call.hpp"
+#include "cli/table_flags.hpp"
 #include "lakekit/data/builder.hpp"
 #include "lakekit/data/format/value_text.hpp"
 #include "lakekit/table/open_dataset.hpp"
@@ -10,11 +11,9 @@ namespace {
 
 Result<std::unique_ptr<Dataset>> open_path(Call& call) {
   LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint"}));
-  return open_dataset(call.path(), {.as_of = {.version = call.number("version"),
-                                              .timestamp = call.timestamp("timestamp"),
-                                              .savepoint = call.text("savepoint")},
-                                    .read_optimized = call.text("view") == "read-optimized",
-                                    .resources = call.resources()});
+  return open_dataset(
+      call.path(),
+      {.as_of = as_of(call), .read_optimized = call.text("view") == "read-optimized", .resources = call.resources()});
 }
 
 Status explain_scan(Call& call, Scan& scan) {
@@ -45,10 +44,7 @@ Status explain_scan(Call& call, Scan& scan) {
 Status run_scan(Call& call) {
   LAKEKIT_CHECK(call.at_most_one_of({"count", "explain", "output"}));
   LAKEKIT_TRY(const auto dataset, open_path(call));
-  const ScanOptions options = {.columns = call.names("columns"),
-                               .where = call.expression("where"),
-                               .limit = call.number("limit"),
-                               .resources = call.resources()};
+  const ScanOptions options = scan_options(call, call.resources());
   if (call.has("count")) {
     LAKEKIT_TRY(const uint64_t count, dataset->count(options));
     return call.print_text(detail::concat(count, '\n'));
@@ -131,29 +127,19 @@ Status run_history(Call& call) {
   return call.print(rows);
 }
 
-std::vector<Flag> with_time_travel(std::vector<Flag> flags) {
-  flags.insert(flags.begin(), {{"version", Kind::number, "N", "as of this version"},
-                               {"timestamp", Kind::timestamp, "T", "as of this time (ISO 8601; UTC without an offset)"},
-                               {"savepoint", Kind::text, "NAME", "as of this savepoint"}});
-  return flags;
-}
-
 }  // namespace
 
 Commands read_commands() {
   return {
       {"scan", "PATH", "Print the rows of a Delta table, a Hudi table or a Parquet file",
        "lakekit scan readings --columns at,celsius --where \"sensor = 'roof' AND celsius > 30\" --version 3",
-       with_time_travel({
-           {"columns", Kind::names, "a,b", "only these columns; a.b is a field of a struct"},
-           {"where", Kind::expression, "EXPR", "only rows where this SQL is true"},
-           {"limit", Kind::number, "N", "at most N rows"},
+       with_time_travel(with_selection({
            {"count", Kind::toggle, "", "print only the number of rows"},
            {"explain", Kind::toggle, "", "run the scan, and print what it read and skipped"},
            {"view", Kind::choice, "snapshot|read-optimized", "read-optimized leaves out a Hudi table's log files"},
            output_flag,
            row_format_flag,
-       }),
+       })),
        run_scan},
       {"info", "PATH", "Describe a table or file: version, size, schema, properties",
        "lakekit info readings --format jsonl", with_time_travel({}), run_info},

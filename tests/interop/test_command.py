@@ -1,0 +1,117 @@
+"""What all commands share: usage errors, help, output formats and pipes."""
+
+import json
+import os
+import pty
+import re
+import shlex
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def table(lakekit, tmp_path):
+    source = tmp_path / "rows.jsonl"
+    rows = [{"id": 1, "name": "日本"}, {"id": 200, "name": "a\x1b[2Jb"}, {"id": 3, "name": None}]
+    source.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    lakekit.run("write", tmp_path / "table", source, "--txn", "loader:7")
+    return tmp_path / "table"
+
+
+def command_names(lakekit):
+    listing = lakekit.run("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    return [line.split()[0] for line in listing.splitlines()]
+
+
+def test_every_example_in_the_help_is_accepted(lakekit):
+    names = command_names(lakekit)
+    assert len(names) > 20
+    for name in names:
+        example = lakekit.run(name, "--help").stdout.split("Example:\n")[1]
+        words = shlex.split(re.search(rf"lakekit ({name} [^\n]*?)\)?$", example, re.MULTILINE)[1])
+        # Flags and their values are checked before --help ends the run.
+        lakekit.run(*words, "--help")
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["scna"], "did you mean scan?"),
+        (["scan"], "PATH is missing"),
+        (["scan", "a", "b"], "one operand too many"),
+        (["scan", ""], "an operand is empty"),
+        (["scan", "a", "--colums", "x"], "did you mean --columns?"),
+        (["scan", "a", "--limit"], "needs a value"),
+        (["scan", "a", "--limit", "-1"], "a whole number"),
+        (["scan", "a", "--limit=1", "--limit=2"], "given twice"),
+        (["scan", "a", "--count=yes"], "takes no value"),
+        (["scan", "a", "--where", "x >"], "--where"),
+        (["delete", "a", "--where", " "], "expected an expression"),
+        (["scan", "a", "--format", "xml"], "table|csv|jsonl"),
+        (["scan", "a", "--memory-limit", "lots"], "16MiB"),
+        (["scan", "a", "--version", "1", "--savepoint", "s"], "do not go together"),
+    ],
+)
+def test_wrong_usage_is_exit_code_two(lakekit, words, complaint):
+    done = lakekit.run(*words, code=2)
+    assert complaint in done.stderr
+    assert done.stderr.count("\n") == 1
+    assert done.stdout == ""
+
+
+def test_info_files_and_history(lakekit, table):
+    [info] = lakekit.rows("info", table)
+    [file] = lakekit.rows("files", table)
+    assert (info["version"], info["num_files"], info["partition_columns"]) == (0, 1, [])
+    assert info["transactions"] == {"loader": 7}
+    assert info["size_bytes"] == file["size_bytes"] == (table / file["path"]).stat().st_size
+    assert [entry["version"] for entry in lakekit.rows("history", table)] == [0]
+    assert lakekit.run("scan", table, "--count").stdout == "3\n"
+    assert lakekit.run("scan", table, "--format", "null", "--limit", 2).stdout == "2\n"
+
+
+def test_a_terminal_gets_an_aligned_table_without_control_characters(lakekit, table):
+    ours, theirs = pty.openpty()
+    subprocess.run([*lakekit.argv, "scan", table, "--columns", "name,id"], stdout=theirs, check=True)
+    os.close(theirs)
+    assert os.read(ours, 4096).decode().splitlines() == [
+        "name        id",
+        "---------  ---",
+        "日本         1",
+        "a\\x1b[2Jb  200",
+        "null         3",
+        "(3 rows)",
+    ]
+    os.close(ours)
+
+
+def test_output_follows_the_ending_and_is_whole_or_absent(lakekit, table, tmp_path):
+    for name in ("out.parquet", "out.jsonl", "out.csv"):
+        lakekit.run("scan", table, "--output", tmp_path / name)
+    assert lakekit.rows("scan", tmp_path / "out.parquet") == lakekit.rows("scan", table)
+    assert (tmp_path / "out.jsonl").read_text().startswith('{"id":1,')
+    before = (tmp_path / "out.csv").read_text()
+    assert before.startswith("id,name\n")
+    assert "zero" in lakekit.refusal("scan", table, "--where", "1 / (id - 3) > 0", "--output", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == before
+
+
+def test_a_closed_pipe_is_no_signal_and_a_full_disk_is_an_error(lakekit, table):
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert subprocess.run([*lakekit.argv, "scan", table], stdout=writing).returncode == 0
+    os.close(writing)
+    assert "No space left" in lakekit.refusal("scan", table, "--output", "/dev/full")
+
+
+def test_bash_completes_commands_flags_and_choices(lakekit):
+    script = lakekit.run("completions", "bash").stdout
+
+    def complete(*words):
+        ask = f'COMP_WORDS=(lakekit {" ".join(words)}); COMP_CWORD={len(words)}; _lakekit; echo "${{COMPREPLY[@]}}"'
+        return subprocess.run(["bash", "-c", script + ask], capture_output=True, text=True, check=True).stdout.split()
+
+    assert complete("sc") == ["scan"]
+    assert complete("scan", "t", "--col") == ["--columns"]
+    assert complete("scan", "t", "--format", "j") == ["jsonl"]

@@ -1,0 +1,65 @@
+"""The suite that `conformance generate` makes, and its runner."""
+
+import json
+import shlex
+from xml.etree import ElementTree
+
+import pytest
+from harness import peer
+
+
+@pytest.fixture(scope="module")
+def suite(lakekit, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a suite's $folder")
+    lakekit.run("conformance", "generate", folder)
+    return folder
+
+
+def contents(folder):
+    return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_it_is_the_same_every_time_and_on_every_instruction_set(lakekit, suite, tmp_path):
+    lakekit.run("conformance", "generate", tmp_path, env={"LAKEKIT_SIMD": "portable"})
+    assert contents(tmp_path) == contents(suite)
+    assert "not empty" in lakekit.refusal("conformance", "generate", tmp_path)
+
+
+def test_lakekit_passes_all_of_it(lakekit, suite, tmp_path):
+    total = lakekit.rows("conformance", "run", suite, "--junit", tmp_path / "report.xml")[-1]
+    checks = len((suite / "checks.jsonl").read_text().splitlines())
+    assert total == {"feature": "all", "passed": checks, "failed": 0, "skipped": 0}
+    assert len(list(ElementTree.parse(tmp_path / "report.xml").iter("testcase"))) == checks
+
+
+def test_tables_follow_the_acceptance_test_layout(suite):
+    pq = peer("pyarrow.parquet")
+    case = suite / "delta" / "time-travel"
+    assert json.loads((case / "test_case_info.json").read_text())["name"] == "time-travel"
+    assert json.loads((case / "expected/v1/table_version_metadata.json").read_text())["version"] == 1
+    assert sorted(pq.read_table(case / "expected/latest/table_content")["name"].to_pylist()) == ["three", "uno"]
+
+
+@pytest.mark.parametrize(
+    ("script", "only", "reason"),
+    [
+        ('{lakekit} "$@" | sed 1d', "delta/time-travel", "rows, got"),
+        ('{lakekit} "$@" | sed s/9007199254740993/9007199254740992/', "parquet/type-int64", "9007199254740992"),
+        ('{lakekit} "$@" | sed s/:-0/:0/', "parquet/type-double", "expected [-0"),
+        ('{lakekit} "$@" | sed s/Z//', "parquet/type-timestamp-micros", "is not a timestamp"),
+        ('{lakekit} "$@" | sed s/null/[]/', "parquet/type-list", "expected [null]"),
+        ('{lakekit} "$@" | tac', "parquet/row-groups", "expected [0"),
+        ('{lakekit} scan "$2" --format jsonl', "delta/time-travel@v1", "expected"),
+        ("true", "delta/invalid", "must be refused"),
+        ("false", "vectors", "exit code 1"),
+        ("kill -KILL $$", "parquet/invalid", "signal 9"),
+        ("sleep 60", "parquet/no-rows", "too long"),
+    ],
+)
+def test_a_broken_reader_fails(lakekit, suite, tmp_path, script, only, reason):
+    reader = "sh -c " + shlex.quote(script.format(lakekit=shlex.join(lakekit.argv))) + " reader"
+    timeout = "200ms" if script.startswith("sleep") else "1m"
+    report = tmp_path / "report.xml"
+    flags = ["--reader", reader, "--only", only, "--timeout", timeout, "--junit", report]
+    lakekit.run("conformance", "run", suite, *flags, code=1)
+    assert reason in next(ElementTree.parse(report).iter("failure")).get("message")
