@@ -1,4 +1,5 @@
 // The public headers of table/transfer/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/table/transfer/manifest.hpp"
+#include "lakekit/table/transfer/sync.hpp"

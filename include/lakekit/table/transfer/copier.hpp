@@ -1,0 +1,42 @@
+// Copying finished files from one storage to another, at most once each and no faster than allowed.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lakekit/core/resources.hpp"
+#include "lakekit/log/location.hpp"
+
+namespace lakekit::detail::transfer {
+
+struct FileCopy {
+  enum class Outcome : uint8_t { sent, was_there, missing };
+
+  std::string from = {};  ///< A path in the source's storage.
+  std::string to = {};    ///< Relative to the target's folder. Whatever has this name and size is taken to be the copy.
+  std::optional<uint64_t> size = std::nullopt;  ///< As the log has it; set by the copy if it does not.
+  Outcome outcome = Outcome::missing;
+};
+
+struct Copier {
+  std::shared_ptr<Storage> source = nullptr;
+  delta::TableLocation target = {};
+  Durability durability = Durability::full;
+  Resources resources = {};
+  uint64_t bandwidth = 0;
+  const std::atomic<bool>* stop = nullptr;  ///< Once true, copying fails.
+
+  /// Copies the files, durably. One that neither side has is no error, and shows in its outcome.
+  Status copy(std::span<FileCopy> files) const;
+
+ private:
+  Result<bool> is_there(const std::string& path, uint64_t size) const;
+  Status send(const ReadableFile& from, const std::string& path) const;
+  Status copy_one(FileCopy& file) const;
+  void pace(uint64_t bytes, Timestamp started) const;
+};
+
+}  // namespace lakekit::detail::transfer

@@ -1,0 +1,72 @@
+// One pass of `sync`: what both modes share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lakekit/table/staging.hpp"
+#include "lakekit/table/transfer/copier.hpp"
+#include "lakekit/table/transfer/positions.hpp"
+#include "lakekit/table/transfer/sync.hpp"
+
+namespace lakekit::detail::transfer {
+
+/// The two tables as one pass finds them.
+struct Route {
+  const SyncOptions& options;
+  Snapshot source;
+  SourceRecord record;
+  Table target_table;
+  Snapshot target;  ///< At version -1 if there is no table yet.
+
+  const delta::TableLocation& from() const { return source.state().location; }
+  const delta::TableLocation& to() const { return target.state().location; }
+  const std::string& source_id() const { return source.state().definition->metadata.id; }
+  /// The source's name in the target's anchors.
+  std::string source_name() const { return options.name.empty() ? source_id() : concat(source_id(), '/', options.name); }
+
+  /// Where to go on from, or null to begin with a whole snapshot. Refuses tables that have parted ways.
+  Result<std::optional<Position>> resume_point() const;
+};
+
+class Shipment : public Route {
+ public:
+  Shipment(Route route, Synced& totals) : Route(std::move(route)), totals(totals) {}
+
+  /// Points `file` at its place in the target, which depends only on the source table and the file's path there.
+  void relocate(delta::FileAction& file) const;
+  /// Relocates `file`, and adds the copy that puts it there.
+  Status plan_copy(delta::FileAction& file, std::vector<FileCopy>& copies) const;
+  /// Adds the copies of the files that hold deletion vectors.
+  Status plan_vector_copies(std::span<const delta::AddFile> adds, std::vector<FileCopy>& copies) const;
+  Status copy(std::span<FileCopy> copies);
+  /// Commits `change` to the target, with the anchors that say that it now has the source up to `position`.
+  Status commit(table::Change change, Position position);
+  /// The source's metadata as the target is to have it: under its own id, and without the source's upkeep policy.
+  delta::Metadata adopted(delta::Metadata metadata) const;
+
+  Synced& totals;
+  std::optional<Position> reached = std::nullopt;  ///< What the target is known to have.
+};
+
+/// True if nothing in the commit concerns a target, as when it only moves a sync position.
+bool is_bookkeeping(const delta::Actions& actions);
+/// True for a `txn` that a mirror takes over.
+bool is_mirrored(const delta::SetTransaction& transaction);
+/// The first of `copies` whose file the source has lost, as an error.
+Status check_none_missing(std::span<const FileCopy> copies);
+
+/// Refuses a source that append mode can never ship.
+Status check_appendable(const Snapshot& source, const SyncOptions& options);
+/// The files whose rows `actions` append.
+std::vector<delta::AddFile> appended_by(const delta::Actions& actions);
+/// The snapshot that append mode begins with.
+Result<Snapshot> first_snapshot(const Snapshot& source, const SourceRecord& record);
+Status ship_appends(Shipment& shipment);
+
+/// Refuses a mirror that somebody else has changed.
+Status check_mirror(const Route& route);
+Status ship_mirror(Shipment& shipment);
+
+}  // namespace lakekit::detail::transfer

@@ -1,0 +1,249 @@
+// Running `sync`: once, or for as long as it is to follow.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/uuid.hpp"
+#include "lakekit/table/transfer/shipment.hpp"
+
+namespace lakekit {
+namespace detail::transfer {
+
+/// A target before it is contacted.
+struct Destination {
+  Location location = {};
+  std::string name = {};  ///< In the source's anchors.
+
+  static Result<Destination> of(const Table& source, std::string_view target, const SyncOptions& options) {
+    if (options.mode == SyncMode::mirror ? options.skip_changes : options.reset) {
+      return fail(Errc::invalid_argument, "--skip-changes is for append mode, and --reset for mirror mode");
+    }
+    LAKEKIT_TRY(Location location, open_storage(target, options.storage));
+    LAKEKIT_TRY(std::string name, location.storage->canonical(location.path));
+    LAKEKIT_TRY(const std::string own, source.options().storage->canonical(source.path()));
+    // On a storage of its own, the same path is another place.
+    const bool same_storage = !options.storage || options.storage == source.options().storage;
+    if (same_storage && (concat(name, '/').starts_with(concat(own, '/')) || own.starts_with(concat(name, '/')))) {
+      return fail(Errc::invalid_argument, target, ": the source and the target must not be one folder, or lie in each other");
+    }
+    return Destination{std::move(location), std::move(name)};
+  }
+
+  Result<Table> open(const Table& source) const {
+    TableOptions options = source.options();
+    options.storage = location.storage;
+    options.allow_missing = true;
+    // The source lets go of whatever the target says that it has.
+    options.durability = Durability::full;
+    return Table::open(location.path, options);
+  }
+
+  Result<Route> route(const Table& source, const Table& target, const SyncOptions& options) const {
+    // The source last: a rival sync can then never make the target look ahead of it. Its record first, for the
+    // same reason the other way round.
+    LAKEKIT_TRY(const Snapshot earlier, source.refresh());
+    Result<Snapshot> there = target.refresh();
+    if (!there && there.error().code() == Errc::not_found) {
+      there = delta::empty_snapshot({location.storage, location.path}, target.options().resources);
+    }
+    if (!there) return there.error();
+    LAKEKIT_TRY(Snapshot here, source.refresh());
+    SourceRecord record = record_in(here, name);
+    record.shipped = record_in(earlier, name).shipped;
+    return Route{options, std::move(here), record, target, *std::move(there)};
+  }
+};
+
+/// Failures that time may cure.
+inline bool may_pass(const Error& error) {
+  const Errc code = error.code();
+  return code == Errc::io || code == Errc::no_space || code == Errc::conflict || code == Errc::outcome_unknown;
+}
+
+class Syncer {
+ public:
+  Syncer(Table& source, Destination destination, SyncOptions options)
+      : source_(source), clock_(*source.options().storage), destination_(std::move(destination)), options_(std::move(options)) {}
+
+  Result<Synced> run() {
+    LAKEKIT_TRY(const bool introduced, introduce());
+    const Status shipped = options_.follow ? follow() : catch_up();
+    const Status recorded = record();
+    if (shipped || stopped()) return recorded ? Result<Synced>(totals_) : recorded.error();
+    if (!introduced || reached_) return shipped.error();
+    // A target that is refused must not hold the source's old files for ever.
+    if (!may_pass(shipped.error()) && drop_record(source_, destination_.name)) return shipped.error();
+    return fail(shipped.error().code(), shipped.error().message(),
+                "; the source now keeps its data for this target, until it is shipped or you pass --forget");
+  }
+
+ private:
+  static constexpr Duration poll_interval = std::chrono::milliseconds(250);
+  static constexpr Duration longest_wait = std::chrono::minutes(1);
+  /// Each record is a commit to the source, so a follower makes them seldom.
+  static constexpr Duration record_interval = std::chrono::minutes(1);
+
+  bool stopped() const { return options_.stop && *options_.stop; }
+
+  /// True if the source has not known the target before.
+  Result<bool> introduce() {
+    LAKEKIT_TRY(const Snapshot source, source_.refresh());
+    if (options_.read_only_source || record_in(source, destination_.name).spared_from) return false;
+    if (options_.mode == SyncMode::append) LAKEKIT_CHECK(check_appendable(source, options_));
+    const Status recorded = record_start(source_, destination_.name);
+    if (recorded) return true;
+    return fail(recorded.error().code(), recorded.error().message(),
+                "; to sync without committing to the source, pass --read-only-source");
+  }
+
+  Status pass() {
+    if (!target_) {
+      LAKEKIT_TRY(target_, destination_.open(source_));
+    }
+    LAKEKIT_TRY(Route route, destination_.route(source_, *target_, options_));
+    Shipment shipment(std::move(route), totals_);
+    LAKEKIT_TRY(shipment.reached, shipment.resume_point());
+    totals_.target_version = shipment.target.state().version;
+    const bool append = options_.mode == SyncMode::append;
+    if (append && !shipment.reached && options_.read_only_source) LAKEKIT_CHECK(check_appendable(shipment.source, options_));
+    const Status status = append ? ship_appends(shipment) : ship_mirror(shipment);
+    if (shipment.reached) {
+      reached_ = shipment.reached;
+      totals_.source_version = reached_->version;
+      options_.reset = false;
+    }
+    if (status) seen_ = shipment.source.state().version;
+    return status;
+  }
+
+  /// The position is in the target, so after a lost race or a lost reply it is safe to look again and go on.
+  Status catch_up() {
+    for (int64_t setbacks = 0;; ++setbacks) {
+      const uint64_t commits = totals_.commits;
+      const Status status = pass();
+      if (totals_.commits > commits) setbacks = 0;
+      const Errc code = status ? Errc{} : status.error().code();
+      const bool again = code == Errc::conflict ? setbacks < 20 : code == Errc::outcome_unknown && setbacks < 1;
+      if (!again || stopped()) return status;
+      clock_.sleep(Duration(static_cast<int64_t>(random_bits() % 20'000) * (setbacks + 1)));
+    }
+  }
+
+  Status record() {
+    if (options_.read_only_source || !reached_ || reached_ == recorded_) return {};
+    LAKEKIT_CHECK(record_shipped(source_, destination_.name, *reached_));
+    recorded_ = reached_;
+    recorded_at_ = clock_.now();
+    return {};
+  }
+
+  /// An idle follower looks only at the source, and so costs no traffic.
+  Status follow_step() {
+    // The source may have been made anew.
+    LAKEKIT_TRY(const bool introduced, introduce());
+    if (introduced) reached_ = recorded_ = std::nullopt;
+    LAKEKIT_TRY(const Snapshot source, source_.snapshot());
+    const Status shipped = !introduced && source.state().version == seen_ ? Status() : catch_up();
+    const bool due = !recorded_ || std::chrono::abs(clock_.now() - recorded_at_) >= record_interval;
+    const Status recorded = due ? record() : Status();
+    return shipped ? recorded : shipped;
+  }
+
+  Status follow() {
+    for (Duration wait = poll_interval; !stopped();) {
+      const Status status = follow_step();
+      if (!status && (stopped() || !may_pass(status.error()))) return status;
+      if (!status && options_.on_retry) options_.on_retry(status.error());
+      wait = status ? poll_interval : std::min(2 * wait, longest_wait);
+      for (Duration left = wait; left.count() > 0 && !stopped(); left -= poll_interval) clock_.sleep(poll_interval);
+    }
+    return {};
+  }
+
+  Table& source_;
+  Storage& clock_;
+  Destination destination_;
+  SyncOptions options_;
+  std::optional<Table> target_;
+  Synced totals_;
+  Version seen_ = -1;  ///< The source's version in the last pass that got to its end.
+  std::optional<Position> reached_;
+  std::optional<Position> recorded_;
+  Timestamp recorded_at_ = {};
+};
+
+inline void count_file(SyncBacklog& backlog, const delta::AddFile& file) {
+  ++backlog.files;
+  backlog.bytes += static_cast<uint64_t>(file.size);
+  const Timestamp written = delta::from_millis(file.modification_time);
+  backlog.oldest = std::min(written, backlog.oldest.value_or(written));
+}
+
+inline Status count_backlog(const Snapshot& source, const SourceRecord& record, SyncMode mode, SyncBacklog& backlog) {
+  Version counted = backlog.shipped_version.value_or(-1);
+  if (!backlog.shipped_version) {
+    LAKEKIT_TRY(const Snapshot first, mode == SyncMode::append ? first_snapshot(source, record) : source);
+    counted = first.state().version;
+    backlog.commits = 1;
+    LAKEKIT_CHECK(first.state().files.for_each([&](const delta::AddFile& file) {
+      count_file(backlog, file);
+      return Status();
+    }));
+  }
+  while (++counted <= backlog.source_version) {
+    LAKEKIT_TRY(const auto commit, read_source_commit(source.state().location, counted));
+    if (!commit || is_bookkeeping(commit->actions)) continue;
+    ++backlog.commits;
+    for (const delta::AddFile& file : mode == SyncMode::append ? appended_by(commit->actions) : commit->actions.adds) {
+      count_file(backlog, file);
+    }
+  }
+  return {};
+}
+
+inline Result<std::optional<Position>> ask_target(const Table& source, const Destination& destination,
+                                                  const SyncOptions& options) {
+  LAKEKIT_TRY(const Table target, destination.open(source));
+  LAKEKIT_TRY(const Route route, destination.route(source, target, options));
+  return route.resume_point();
+}
+
+}  // namespace detail::transfer
+
+LAKEKIT_INLINE Result<Synced> sync(Table& source, std::string_view target, const SyncOptions& options) {
+  using namespace detail::transfer;
+  const detail::BudgetScope budget(source.options().resources.memory);
+  LAKEKIT_TRY(Destination destination, Destination::of(source, target, options));
+  return Syncer(source, std::move(destination), options).run();
+}
+
+LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string_view target,
+                                                const SyncOptions& options) {
+  using namespace detail::transfer;
+  const detail::BudgetScope budget(source.options().resources.memory);
+  LAKEKIT_TRY(const Destination destination, Destination::of(source, target, options));
+  const Result<std::optional<Position>> answer = ask_target(source, destination, options);
+  if (!answer && answer.error().code() != Errc::io) return answer.error();
+  LAKEKIT_TRY(const Snapshot snapshot, source.refresh());
+  const SourceRecord record = record_in(snapshot, destination.name);
+  SyncBacklog backlog{.source_version = snapshot.state().version, .target_reached = static_cast<bool>(answer)};
+  if (const std::optional<Position>& shipped = answer ? *answer : record.shipped) backlog.shipped_version = shipped->version;
+  LAKEKIT_CHECK(count_backlog(snapshot, record, options.mode, backlog));
+  return backlog;
+}
+
+LAKEKIT_INLINE Status forget_sync_target(Table& source, std::string_view target, const SyncOptions& options) {
+  using namespace detail::transfer;
+  LAKEKIT_TRY(const Destination destination, Destination::of(source, target, options));
+  LAKEKIT_TRY(const Snapshot snapshot, source.refresh());
+  if (record_in(snapshot, destination.name).spared_from) return drop_record(source, destination.name);
+  std::string known;
+  for (const auto& anchor : detail::delta::anchors_of(snapshot, detail::delta::unshipped_anchor)) {
+    known += detail::concat(known.empty() ? "; its targets are " : ", ", anchor.name);
+  }
+  return detail::fail(Errc::not_found, source.path(), ": it does not sync to ", destination.name, known);
+}
+
+}  // namespace lakekit

@@ -1,0 +1,288 @@
+// `sync` in append mode: the files that the source's commits append, many commits at a time.
+#pragma once
+
+#include <algorithm>
+#include <set>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/log/schema_json.hpp"
+#include "lakekit/table/transfer/schema_union.hpp"
+#include "lakekit/table/transfer/shipment.hpp"
+
+namespace lakekit::detail::transfer {
+
+/// A commit to the target ends after this much, so that a long backlog shows progress and frees the source's disk.
+inline constexpr size_t batch_files = 256;
+inline constexpr int64_t batch_bytes = 64 << 20;
+
+inline bool is_upkeep(const delta::Actions& actions) {
+  return actions.info && actions.info->parameters.contains("upkeep");
+}
+
+inline bool changes_rows(const delta::Actions& actions) {
+  const auto changes_data = [](const delta::FileAction& file) { return file.data_change; };
+  // A restore that only adds files brings back rows that were shipped before.
+  const bool restores = actions.info && actions.info->operation == "RESTORE" && !actions.adds.empty();
+  return !is_upkeep(actions) && (restores || std::any_of(actions.removes.begin(), actions.removes.end(), changes_data));
+}
+
+inline Error rows_changed(const delta::TableLocation& source, const SourceCommit& commit) {
+  const std::string operation = commit.actions.info ? commit.actions.info->operation : "";
+  return fail(Errc::invalid_argument, source.path, ": version ", commit.position.version,
+              operation.empty() ? "" : concat(" (", operation, ')'), " changes rows, which append mode cannot ship; ",
+              "use --mode mirror, or --skip-changes to ship only the appends");
+}
+
+/// A rule of the target that the source's rows have not been held to, in `fields` or below.
+inline Status check_field_rules(std::span<const Field> target, std::span<const Field> source) {
+  for (const Field& field : target) {
+    const std::optional<size_t> index = find_field(source, field.name);
+    const Field twin = index ? source[*index] : Field{};
+    if (!field.nullable && twin.nullable) {
+      return fail(Errc::invalid_data, "column ", quote_name(field.name), " may be null, which the target forbids");
+    }
+    for (const auto& [key, rule] : field.metadata) {
+      if (key != "delta.invariants" && key != "delta.generationExpression" && !key.starts_with("delta.identity")) continue;
+      if (const auto found = twin.metadata.find(key); found != twin.metadata.end() && found->second == rule) continue;
+      return fail(Errc::invalid_data, "column ", quote_name(field.name), " lacks the target's ", key);
+    }
+    if (index) LAKEKIT_CHECK(check_field_rules(field.type.fields(), twin.type.fields()));
+  }
+  return {};
+}
+
+/// The schema under which the target can take the source's files unread and unchanged.
+inline Result<Schema> schema_for_both(const delta::TableDefinition& target, const delta::TableDefinition& source) {
+  if (target.settings.column_mapping != delta::ColumnMapping::none || !target.settings.key.empty()) {
+    return fail(Errc::invalid_data, "the target has a key or column mapping, and cannot take files as they are");
+  }
+  if (target.metadata.partition_columns != source.metadata.partition_columns) {
+    return fail(Errc::invalid_data, "it is partitioned by (", join(source.metadata.partition_columns, ", "), "), not (",
+                join(target.metadata.partition_columns, ", "), ')');
+  }
+  for (const auto& [key, rule] : target.metadata.configuration) {
+    if (!key.starts_with(delta::property::constraint_prefix)) continue;
+    const auto found = source.metadata.configuration.find(key);
+    if (found != source.metadata.configuration.end() && found->second == rule) continue;
+    return fail(Errc::invalid_data, "it lacks the target's constraint ", key, " = ", quote(rule));
+  }
+  LAKEKIT_TRY(Schema both, union_of(target.schema, source.schema));
+  LAKEKIT_CHECK(check_field_rules(target.schema.fields(), source.schema.fields()));
+  return both;
+}
+
+inline Status check_unmapped(const delta::TableLocation& source, const delta::TableDefinition& table) {
+  if (table.settings.column_mapping == delta::ColumnMapping::none) return {};
+  return fail(Errc::invalid_argument, source.path,
+              ": with column mapping, its files fit no other table, so append mode cannot ship them; use --mode mirror");
+}
+
+class Appender {
+ public:
+  explicit Appender(Shipment& shipment) : shipment_(shipment) {}
+
+  Status run() {
+    if (!shipment_.reached) LAKEKIT_CHECK(ship_first_snapshot());
+    for (Version version = shipment_.reached->version + 1; version <= shipment_.source.state().version; ++version) {
+      LAKEKIT_TRY(auto commit, read_source_commit(shipment_.from(), version));
+      if (commit) {
+        LAKEKIT_CHECK(take(*commit));
+      } else {
+        LAKEKIT_CHECK(flush());
+        LAKEKIT_CHECK(give_up_commit(version));
+      }
+      if (adds_.size() >= batch_files || bytes_ >= batch_bytes) LAKEKIT_CHECK(flush());
+    }
+    return flush();
+  }
+
+ private:
+  Status ship_first_snapshot() {
+    LAKEKIT_TRY(const Snapshot first, first_snapshot(shipment_.source, shipment_.record));
+    definition_ = first.state().definition;
+    LAKEKIT_TRY(last_, position_of(first));
+    if (last_->version > shipment_.record.start.value_or(last_->version)) lost_.insert(last_->version);
+    LAKEKIT_CHECK(first.state().files.for_each([&](const delta::AddFile& file) {
+      queue(file);
+      return Status();
+    }));
+    return flush();
+  }
+
+  Status give_up_commit(Version version) {
+    if (!shipment_.record.gave_up(version) && !shipment_.options.skip_changes) {
+      return fail(Errc::corrupt, shipment_.from().commit_path(version), ": the commit is gone, and has not been ",
+                  "shipped; pass --skip-changes to go on without it");
+    }
+    lost_.insert(version);
+    definition_ = nullptr;
+    return {};
+  }
+
+  /// The source's definition just before `version`; if the log no longer gives it, the newest.
+  Status load_definition(Version version) {
+    Result<Snapshot> before = delta::load_snapshot(shipment_.from(), shipment_.source.state().resources, version - 1);
+    if (!before && before.error().code() != Errc::not_found) return before.error();
+    definition_ = (before ? *before : shipment_.source).state().definition;
+    return {};
+  }
+
+  Status take(const SourceCommit& commit) {
+    const delta::Actions& actions = commit.actions;
+    if (is_bookkeeping(actions)) return {};
+    if (!definition_) LAKEKIT_CHECK(load_definition(commit.position.version));
+    const bool changes = changes_rows(actions), refused = changes && !shipment_.options.skip_changes;
+    if (refused || actions.metadata) LAKEKIT_CHECK(flush());
+    if (refused) return rows_changed(shipment_.from(), commit);
+    if (actions.metadata) {
+      LAKEKIT_TRY(definition_, delta::define_table(shipment_.source.state().definition->protocol, *actions.metadata));
+    }
+    last_ = commit.position;
+    skipped_ += changes;
+    for (delta::AddFile& file : appended_by(actions)) queue(std::move(file));
+    return {};
+  }
+
+  void queue(delta::AddFile file) {
+    file.data_change = true;
+    file.base_row_id = file.default_row_commit_version = std::nullopt;
+    bytes_ += file.size;
+    adds_.push_back(std::move(file));
+    versions_.push_back(last_->version);
+  }
+
+  Status define_target(delta::Actions& actions) const {
+    LAKEKIT_CHECK(check_unmapped(shipment_.from(), *definition_));
+    const auto& target = shipment_.target.state().definition;
+    if (!target) {
+      actions.metadata = shipment_.adopted(definition_->metadata);
+      for (const char* key : {delta::property::key, delta::property::ordering}) actions.metadata->configuration.erase(key);
+      return {};
+    }
+    const Result<Schema> both = schema_for_both(*target, *definition_);
+    if (!both) {
+      return fail(Errc::invalid_argument, shipment_.from().path, " does not fit ", shipment_.to().path, ": ",
+                  both.error().message());
+    }
+    if (both->as_type() == target->schema.as_type()) return {};
+    actions.metadata = target->metadata;
+    LAKEKIT_TRY(actions.metadata->schema_string, delta::schema_to_json(*both));
+    return {};
+  }
+
+  /// Whether the target has ever held `file`, which a copy of the source under another name may have shipped.
+  Result<bool> was_shipped(const delta::AddFile& file) {
+    if (!ever_held_) {
+      ever_held_.emplace();
+      const auto names = delta::anchors_of(shipment_.target, received_anchor);
+      const bool has_twin = std::any_of(names.begin(), names.end(), [&](const delta::Anchor& anchor) {
+        return anchor.name.starts_with(shipment_.source_id()) && anchor.name != shipment_.source_name();
+      });
+      if (has_twin) LAKEKIT_CHECK(recall_target_files());
+    }
+    return ever_held_->contains(percent_decode(file.path));
+  }
+
+  Status recall_target_files() {
+    const auto remember = [&](const delta::FileAction& file) {
+      ever_held_->insert(percent_decode(file.path));
+      return Status();
+    };
+    LAKEKIT_CHECK(shipment_.target.state().files.for_each(remember));
+    for (Version version = shipment_.target.state().version; version >= 0; --version) {
+      LAKEKIT_TRY(const auto commit, read_source_commit(shipment_.to(), version));
+      if (!commit) break;
+      for (const delta::RemoveFile& file : commit->actions.removes) LAKEKIT_CHECK(remember(file));
+    }
+    return {};
+  }
+
+  /// Copies the queued files, and moves those that the target is to gain into `actions`.
+  Status copy_files(delta::Actions& actions) {
+    std::vector<FileCopy> copies;
+    for (delta::AddFile& file : adds_) LAKEKIT_CHECK(shipment_.plan_copy(file, copies));
+    LAKEKIT_CHECK(shipment_.plan_vector_copies(adds_, copies));
+    LAKEKIT_CHECK(shipment_.copy(copies));
+    LAKEKIT_CHECK(check_none_missing(std::span(copies).subspan(adds_.size())));
+    for (size_t i = 0; i < adds_.size(); ++i) {
+      if (copies[i].outcome == FileCopy::Outcome::missing) {
+        const bool expected = shipment_.record.gave_up(versions_[i]) || shipment_.options.skip_changes;
+        if (!expected) return check_none_missing({&copies[i], 1});
+        lost_.insert(versions_[i]);
+        continue;
+      }
+      LAKEKIT_TRY(const bool twice, copies[i].outcome == FileCopy::Outcome::was_there ? was_shipped(adds_[i]) : false);
+      if (adds_[i].deletion_vector) actions.protocol = definition_->protocol;
+      if (!twice) actions.adds.push_back(std::move(adds_[i]));
+    }
+    return {};
+  }
+
+  Status flush() {
+    if (!last_) return {};
+    delta::Actions actions;
+    LAKEKIT_CHECK(define_target(actions));
+    LAKEKIT_CHECK(copy_files(actions));
+    table::Change change{.parameters = {{"mode", "Append"}},
+                         .metrics = {{"numFiles", actions.adds.size()}},
+                         .actions = std::move(actions)};
+    if (!lost_.empty()) change.metrics.emplace_back("numLostCommits", lost_.size());
+    LAKEKIT_CHECK(shipment_.commit(std::move(change), *std::exchange(last_, std::nullopt)));
+    shipment_.totals.lost_commits += std::exchange(lost_, {}).size();
+    shipment_.totals.skipped_commits += std::exchange(skipped_, 0);
+    adds_.clear();
+    versions_.clear();
+    bytes_ = 0;
+    return {};
+  }
+
+  Shipment& shipment_;
+  std::shared_ptr<const delta::TableDefinition> definition_;  ///< The source's, as of `last_`.
+  std::optional<std::set<std::string>> ever_held_;
+
+  // The batch.
+  std::optional<Position> last_;
+  std::vector<delta::AddFile> adds_;
+  std::vector<Version> versions_;  ///< The commit that each of `adds_` is from.
+  int64_t bytes_ = 0;
+  std::set<Version> lost_;
+  uint64_t skipped_ = 0;
+};
+
+LAKEKIT_INLINE Status check_appendable(const Snapshot& source, const SyncOptions& options) {
+  const delta::SnapshotState& state = source.state();
+  LAKEKIT_CHECK(check_unmapped(state.location, *state.definition));
+  if (options.skip_changes) return {};
+  if (!state.definition->settings.key.empty()) {
+    return fail(Errc::invalid_argument, state.location.path,
+                ": it has a key, so its rows change, which append mode cannot ship; use --mode mirror");
+  }
+  for (Version version = state.version; version >= 0; --version) {
+    LAKEKIT_TRY(const auto commit, read_source_commit(state.location, version));
+    if (!commit) break;
+    if (changes_rows(commit->actions)) return rows_changed(state.location, *commit);
+  }
+  return {};
+}
+
+LAKEKIT_INLINE std::vector<delta::AddFile> appended_by(const delta::Actions& actions) {
+  if (is_upkeep(actions) || changes_rows(actions)) return {};
+  std::vector<delta::AddFile> adds = actions.adds;
+  std::erase_if(adds, [](const delta::AddFile& file) { return !file.data_change; });
+  return adds;
+}
+
+LAKEKIT_INLINE Result<Snapshot> first_snapshot(const Snapshot& source, const SourceRecord& record) {
+  const delta::SnapshotState& state = source.state();
+  if (!record.start) return source;
+  Result<Snapshot> first = delta::load_snapshot(state.location, state.resources, *record.start);
+  if (first || first.error().code() != Errc::not_found || !record.gave_up(*record.start)) return first;
+  return delta::load_snapshot(state.location, state.resources, *record.spared_from - 1);
+}
+
+LAKEKIT_INLINE Status ship_appends(Shipment& shipment) {
+  return Appender(shipment).run();
+}
+
+}  // namespace lakekit::detail::transfer

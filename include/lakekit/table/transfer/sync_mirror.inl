@@ -1,0 +1,128 @@
+// `sync` in mirror mode: one commit for each of the source's, or one that makes up the whole difference.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/storage/path.hpp"
+#include "lakekit/table/transfer/shipment.hpp"
+
+namespace lakekit::detail::transfer {
+
+inline Error diverged(const Route& route, std::string_view how) {
+  return fail(Errc::invalid_argument, route.to().path, ": the target has diverged from ", route.from().path, ": ", how,
+              "; pass --reset to overwrite it with the source");
+}
+
+/// Makes `actions`, which name the source's files, fit the target, and gives the copies that they need.
+inline Result<std::vector<FileCopy>> translate(const Shipment& shipment, delta::Actions& actions) {
+  std::vector<FileCopy> copies;
+  for (delta::AddFile& file : actions.adds) LAKEKIT_CHECK(shipment.plan_copy(file, copies));
+  for (delta::CdcFile& file : actions.cdcs) LAKEKIT_CHECK(shipment.plan_copy(file, copies));
+  for (delta::RemoveFile& file : actions.removes) shipment.relocate(file);
+  LAKEKIT_CHECK(shipment.plan_vector_copies(actions.adds, copies));
+
+  std::erase_if(actions.transactions, [](const auto& transaction) { return !is_mirrored(transaction); });
+  for (const delta::SetTransaction& anchor : actions.transactions) {
+    if (!anchor.app_id.starts_with(delta::deleted_keys_anchor) || anchor.version < 0) continue;
+    const std::string name = anchor.app_id.substr(delta::deleted_keys_anchor.size());
+    const std::string relative = join_path(delta::deleted_keys_folder, file_name(name));
+    copies.push_back({.from = shipment.from().file(relative), .to = relative});
+  }
+
+  const auto& own = shipment.target.state().definition;
+  if (actions.metadata) actions.metadata = shipment.adopted(*std::move(actions.metadata));
+  if (own && actions.metadata == own->metadata) actions.metadata.reset();
+  actions.info.reset();
+  return copies;
+}
+
+/// False if the source no longer has all its files.
+inline Result<bool> replay(Shipment& shipment, SourceCommit commit) {
+  const delta::CommitInfo info = commit.actions.info.value_or(delta::CommitInfo{});
+  LAKEKIT_TRY(auto copies, translate(shipment, commit.actions));
+  LAKEKIT_CHECK(shipment.copy(copies));
+  if (!check_none_missing(copies)) return false;
+  LAKEKIT_CHECK(shipment.commit(
+      {.operation = info.operation, .parameters = info.parameters, .actions = std::move(commit.actions)},
+      commit.position));
+  return true;
+}
+
+/// Ends the anchors and domains that the target has and the source has not.
+inline void drop_leftovers(const Shipment& shipment, delta::Actions& actions) {
+  const delta::SnapshotState& source = shipment.source.state();
+  for (const auto kind : {mirror_anchor, received_anchor, received_hash_anchor, delta::deleted_keys_anchor}) {
+    for (const delta::Anchor& anchor : delta::anchors_of(shipment.target, kind)) {
+      const bool stays = kind == delta::deleted_keys_anchor ? source.transactions->contains(concat(kind, anchor.name))
+                                                            : anchor.name == shipment.source_name();
+      if (!stays) actions.transactions.push_back(delta::drop_anchor(kind, anchor.name));
+    }
+  }
+  for (const auto& [name, domain] : *shipment.target.state().domains) {
+    if (!source.domains->contains(name)) actions.domains.push_back({name, domain.configuration, true});
+  }
+}
+
+inline Status ship_difference(Shipment& shipment) {
+  const delta::SnapshotState& source = shipment.source.state();
+  std::map<std::string, delta::RemoveFile> unwanted;
+  LAKEKIT_CHECK(shipment.target.state().files.for_each([&](const delta::AddFile& file) {
+    unwanted.emplace(delta::file_key(file), delta::removal_of(file, 0));
+    return Status();
+  }));
+  delta::Actions actions{.protocol = source.definition->protocol, .metadata = source.definition->metadata};
+  LAKEKIT_CHECK(source.files.for_each([&](const delta::AddFile& file) {
+    delta::FileAction there{.path = file.path, .deletion_vector = file.deletion_vector};
+    shipment.relocate(there);
+    if (unwanted.erase(delta::file_key(there)) == 0) actions.adds.emplace_back(file).data_change = true;
+    return Status();
+  }));
+  for (const auto& entry : *source.transactions) actions.transactions.push_back(entry.second);
+  for (const auto& entry : *source.domains) actions.domains.push_back(entry.second);
+  LAKEKIT_TRY(auto copies, translate(shipment, actions));
+  for (auto& entry : unwanted) actions.removes.push_back(std::move(entry.second));
+  drop_leftovers(shipment, actions);
+
+  LAKEKIT_CHECK(shipment.copy(copies));
+  LAKEKIT_CHECK(check_none_missing(copies));
+  LAKEKIT_TRY(const Position position, position_of(shipment.source));
+  // An append-only source may have compacted files that the target still has.
+  return shipment.commit({.actions = std::move(actions), .repairs = true}, position);
+}
+
+LAKEKIT_INLINE Status check_mirror(const Route& route) {
+  const delta::SnapshotState& target = route.target.state();
+  const std::optional<Version> ours = anchor_in(route.target, mirror_anchor, route.source_name());
+  if (!ours) {
+    const bool unused = target.files.totals().files == 0 && delta::anchors_of(route.target, received_anchor).empty();
+    return unused ? Status() : diverged(route, "it is not a mirror of this table");
+  }
+  for (Version version = *ours; version <= target.version; ++version) {
+    LAKEKIT_TRY(const auto commit, read_source_commit(route.to(), version));
+    if (!commit && version == *ours) continue;
+    if (!commit) return diverged(route, concat("its log no longer says what its version ", version, " did"));
+    const delta::Actions& actions = commit->actions;
+    const auto is_ours = [](const auto& anchor) { return anchor.app_id.starts_with(mirror_anchor); };
+    if (std::any_of(actions.transactions.begin(), actions.transactions.end(), is_ours)) continue;
+    if (actions.adds.empty() && actions.removes.empty() && !actions.metadata) continue;
+    return diverged(route, concat("another writer changed it in its version ", version));
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status ship_mirror(Shipment& shipment) {
+  if (!shipment.reached) return ship_difference(shipment);
+  for (Version version = shipment.reached->version + 1; version <= shipment.source.state().version; ++version) {
+    if (shipment.options.stop && *shipment.options.stop) return {};
+    LAKEKIT_TRY(auto commit, read_source_commit(shipment.from(), version));
+    if (!commit) return ship_difference(shipment);
+    if (is_bookkeeping(commit->actions)) continue;
+    LAKEKIT_TRY(const bool whole, replay(shipment, *std::move(commit)));
+    if (!whole) return ship_difference(shipment);
+  }
+  return {};
+}
+
+}  // namespace lakekit::detail::transfer
