@@ -12,6 +12,8 @@ std::string join_path(std::string_view folder, std::string_view name);
 std::string_view parent_path(std::string_view path);
 /// All after the last slash.
 std::string_view file_name(std::string_view path);
+/// True if two canonical paths are one, or one lies in the other.
+bool paths_overlap(std::string_view a, std::string_view b);
 
 /// `s3` for `s3://bucket/key` and `file` for `file:/a`; "" for a plain path.
 std::string_view url_scheme(std::string_view url);

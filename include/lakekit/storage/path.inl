@@ -24,6 +24,11 @@ LAKEKIT_INLINE std::string_view file_name(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
+LAKEKIT_INLINE bool paths_overlap(std::string_view a, std::string_view b) {
+  if (a.size() > b.size()) std::swap(a, b);
+  return b.starts_with(a) && (a == b || a.ends_with('/') || b[a.size()] == '/');
+}
+
 LAKEKIT_INLINE std::string_view url_scheme(std::string_view url) {
   const size_t end = url.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-");
   if (end == 0 || end == url.npos) return {};

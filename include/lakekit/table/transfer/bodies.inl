@@ -1,6 +1,10 @@
 // The bodies of table/transfer/.
 #pragma once
 
+#include "lakekit/table/transfer/adoption.inl"
+#include "lakekit/table/transfer/convert.inl"
+#include "lakekit/table/transfer/convert_hudi.inl"
+#include "lakekit/table/transfer/convert_parquet.inl"
 #include "lakekit/table/transfer/copier.inl"
 #include "lakekit/table/transfer/manifest.inl"
 #include "lakekit/table/transfer/positions.inl"

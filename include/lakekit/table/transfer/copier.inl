@@ -20,6 +20,23 @@ LAKEKIT_INLINE Result<bool> Copier::is_there(const std::string& path, uint64_t s
   return read.error();
 }
 
+/// False if there is no file at `path`.
+LAKEKIT_INLINE Result<bool> Copier::has_same_bytes(const ReadableFile& from, const std::string& path) const {
+  const auto there = target.storage->open(path);
+  if (!there && there.error().code() == Errc::not_found) return false;
+  if (!there) return there.error();
+  bool same = (*there)->size() == from.size();
+  Buffer ours, theirs;
+  for (uint64_t offset = 0; same && offset < from.size(); offset += ours.size()) {
+    const uint64_t count = std::min<uint64_t>(memory_share(4 << 20, 16), from.size() - offset);
+    LAKEKIT_CHECK(from.read(offset, count, ours));
+    LAKEKIT_CHECK((*there)->read(offset, count, theirs));
+    same = ours.text() == theirs.text();
+  }
+  if (same) return true;
+  return fail(Errc::already_exists, path, ": another file has this name; choose an empty folder");
+}
+
 /// Waits for what is left of the time that `bytes` may take. A clock that jumps can only cancel the wait.
 LAKEKIT_INLINE void Copier::pace(uint64_t bytes, Timestamp started) const {
   if (bandwidth == 0) return;
@@ -53,7 +70,7 @@ LAKEKIT_INLINE Status Copier::copy_one(FileCopy& file) const {
   if (!from && from.error().code() != Errc::not_found) return from.error();
   if (from && !file.size) file.size = (*from)->size();
   const std::string path = target.file(file.to);
-  LAKEKIT_TRY(const bool there, is_there(path, file.size.value_or(0)));
+  LAKEKIT_TRY(const bool there, trusts_names || !from ? is_there(path, file.size.value_or(0)) : has_same_bytes(**from, path));
   if (there) file.outcome = FileCopy::Outcome::was_there;
   if (there || !from) return {};
   if ((*from)->size() != *file.size) {

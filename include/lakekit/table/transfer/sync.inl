@@ -6,6 +6,7 @@
 
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/uuid.hpp"
+#include "lakekit/storage/path.hpp"
 #include "lakekit/table/transfer/shipment.hpp"
 
 namespace lakekit {
@@ -25,7 +26,7 @@ struct Destination {
     LAKEKIT_TRY(const std::string own, source.options().storage->canonical(source.path()));
     // On a storage of its own, the same path is another place.
     const bool same_storage = !options.storage || options.storage == source.options().storage;
-    if (same_storage && (concat(name, '/').starts_with(concat(own, '/')) || own.starts_with(concat(name, '/')))) {
+    if (same_storage && paths_overlap(name, own)) {
       return fail(Errc::invalid_argument, target, ": the source and the target must not be one folder, or lie in each other");
     }
     return Destination{std::move(location), std::move(name)};

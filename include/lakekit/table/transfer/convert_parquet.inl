@@ -1,0 +1,184 @@
+// `convert` of a folder of Parquet files, partitioned as Hive does it.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/log/partition.hpp"
+#include "lakekit/log/schema_json.hpp"
+#include "lakekit/storage/path.hpp"
+#include "lakekit/table/transfer/adoption.hpp"
+#include "lakekit/table/transfer/schema_union.hpp"
+
+namespace lakekit::detail::transfer {
+
+/// Markers, checksums and unfinished work, which Hive and Spark pass over too.
+inline bool is_hidden(const FileInfo& file) {
+  for (const std::string_view part : split(file.name, '/')) {
+    if (part.starts_with('.') || (part.starts_with('_') && part.find('=') == part.npos)) return true;
+  }
+  return file.size == 0 && !file.name.ends_with(".parquet");
+}
+
+inline delta::StringMap values_in_folders(std::string_view path) {
+  delta::StringMap values;
+  for (const std::string_view part : split(parent_path(path), '/')) {
+    const size_t equals = part.find('=');
+    if (equals == part.npos || equals == 0) continue;
+    const std::string_view text = part.substr(equals + 1);
+    values.emplace_back(percent_decode(part.substr(0, equals)), std::nullopt);
+    if (!text.empty() && text != "__HIVE_DEFAULT_PARTITION__") values.back().second = percent_decode(text);
+  }
+  return values;
+}
+
+inline std::vector<std::string> partition_names(const Candidate& file) {
+  std::vector<std::string> names;
+  for (const auto& value : file.partition_values) names.push_back(value.first);
+  return names;
+}
+
+/// The first of the files whose `key` is the most common, so that the odd ones are blamed and not the many.
+inline const Candidate& most_typical(const std::vector<Candidate>& files,
+                                     const std::function<std::string(const Candidate&)>& key) {
+  std::map<std::string, size_t> counts;
+  size_t most = 0;
+  for (const Candidate& file : files) {
+    if (!file.fault) most = std::max(most, ++counts[key(file)]);
+  }
+  for (const Candidate& file : files) {
+    if (!file.fault && counts[key(file)] == most) return file;
+  }
+  return files.front();
+}
+
+class FolderConverter {
+ public:
+  explicit FolderConverter(Conversion& conversion) : conversion_(conversion), folder_(conversion.folder) {}
+
+  Status run() {
+    LAKEKIT_CHECK(find_files());
+    LAKEKIT_CHECK(find_partition_columns());
+    LAKEKIT_CHECK(conversion_.examine(files_));
+    merge_schemas();
+    for (size_t column = 0; column < partition_by_.size(); ++column) type_partition_column(column);
+    LAKEKIT_CHECK(check_faults(files_));
+    LAKEKIT_CHECK(conversion_.define(std::move(fields_), {.partition_by = partition_by_}));
+    return conversion_.adopt(std::move(files_));
+  }
+
+ private:
+  template <class... Parts>
+  void blame(Candidate& file, const Parts&... parts) const {
+    if (!file.fault) file.fault = fail(Errc::invalid_data, folder_.file(file.info.name), ": ", parts...);
+  }
+
+  Status find_files() {
+    LAKEKIT_TRY(auto entries, folder_.storage->list(folder_.path, {.recursive = true}));
+    for (FileInfo& entry : entries) {
+      if (const size_t log = entry.name.find("/_delta_log/"); log != entry.name.npos) {
+        return fail(Errc::invalid_argument, folder_.file(entry.name.substr(0, log)),
+                    ": this is a Delta table, and a table cannot hold another");
+      }
+      // Only its own metadata says which of such a folder's files count.
+      if (entry.name.starts_with("_spark_metadata/") || entry.name.ends_with(".metadata.json")) {
+        return fail(Errc::unsupported, folder_.path, ": ", entry.name, " marks an Iceberg table or a Spark stream's ",
+                    "output, whose files may be unfinished or replaced; export its rows to a plain folder first");
+      }
+      if (is_hidden(entry)) continue;
+      delta::StringMap values = values_in_folders(entry.name);
+      files_.push_back({.info = std::move(entry), .partition_values = std::move(values)});
+    }
+    if (!files_.empty()) return {};
+    return fail(Errc::not_found, folder_.path, ": there is no folder with Parquet files here");
+  }
+
+  Status find_partition_columns() {
+    const auto layout_of = [](const Candidate& file) { return join(partition_names(file), ", "); };
+    partition_by_ = partition_names(most_typical(files_, layout_of));
+    const std::string layout = join(partition_by_, ", ");
+    for (Candidate& file : files_) {
+      if (layout_of(file) != layout) blame(file, "its folders give (", layout_of(file), "), not (", layout, ')');
+    }
+    const Schema& given = conversion_.options.partition_by;
+    const bool all_given = given.size() == partition_by_.size() &&
+                           std::all_of(partition_by_.begin(), partition_by_.end(),
+                                       [&](const std::string& name) { return given.find(name).has_value(); });
+    if (given.size() == 0 || all_given) return {};
+    return fail(Errc::invalid_argument, folder_.path, ": its folders are partitioned by (", layout, "), not by (",
+                given.to_string(), ')');
+  }
+
+  void merge_schemas() {
+    const Candidate& typical = most_typical(files_, [](const Candidate& file) { return file.schema.to_string(); });
+    Schema merged = typical.schema;
+    for (Candidate& file : files_) {
+      if (file.fault) continue;
+      Result<Schema> both = union_of(merged, file.schema);
+      if (both) {
+        merged = *std::move(both);
+      } else {
+        blame(file, both.error().message(), " as in ", first_to_clash_with(file, typical).info.name);
+      }
+    }
+    fields_.assign(merged.fields().begin(), merged.fields().end());
+  }
+
+  const Candidate& first_to_clash_with(const Candidate& file, const Candidate& typical) const {
+    if (!union_of(typical.schema, file.schema)) return typical;
+    return *std::find_if(files_.begin(), files_.end(), [&](const Candidate& other) {
+      return &other == &file || (!other.fault && !union_of(other.schema, file.schema));
+    });
+  }
+
+  /// A type that gives back every value as it is spelt, so that `007` stays a string.
+  Type inferred_type(size_t column) const {
+    for (const Type type : {TypeId::int64, TypeId::date}) {
+      size_t fitting = 0, others = 0;
+      for (const Candidate& file : files_) {
+        if (file.fault || !file.partition_values[column].second) continue;
+        const std::string& text = *file.partition_values[column].second;
+        const Result<Value> value = parse_value(text, type);
+        ++(value && to_text(*value) == text ? fitting : others);
+      }
+      if (fitting > 0 && others == 0) return type;
+    }
+    return TypeId::string;
+  }
+
+  void type_partition_column(size_t column) {
+    const Schema& given = conversion_.options.partition_by;
+    const std::string& name = partition_by_[column];
+    const std::optional<size_t> stated = given.find(name), stored = find_field(fields_, name);
+    Field& field = stored ? fields_[*stored] : fields_.emplace_back(Field{.name = name});
+    if (stated) field = given[*stated];
+    if (field.type.id() == TypeId::null) field.type = inferred_type(column);
+    field = delta::storable_schema({field})[0];
+    for (Candidate& file : files_) {
+      if (file.fault) continue;
+      auto& [key, text] = file.partition_values[column];
+      key = field.name;
+      const Result<Value> value = delta::parse_partition_value(text.value_or(""), field.type);
+      if (value) {
+        text = delta::partition_text(*value);
+      } else {
+        blame(file, "partition column ", name, ": ", value.error().message());
+      }
+    }
+  }
+
+  Conversion& conversion_;
+  const delta::TableLocation& folder_;
+  std::vector<Candidate> files_;
+  std::vector<std::string> partition_by_;
+  std::vector<Field> fields_;
+};
+
+LAKEKIT_INLINE Status convert_parquet_folder(Conversion& conversion) {
+  return FolderConverter(conversion).run();
+}
+
+}  // namespace lakekit::detail::transfer
