@@ -1,0 +1,74 @@
+#include "lakekit/table/transfer/positions.hpp"
+#include "table/transfer/fleet.hpp"
+
+namespace sync_fault_test {
+
+using namespace testing;
+
+/// A source with a shipped row, and with two more that are not.
+Link behind(SyncMode mode) {
+  Link link;
+  put_row(link.source, 1, "a", {.partition_by = {"p"}});
+  must(link.ship({.mode = mode}));
+  put_row(link.source, 2, "b");
+  put_row(link.source, 3, "a");
+  return link;
+}
+
+TEST_CASE("sync into a table survives a fault at any call") {
+  for (const SyncMode mode : {SyncMode::append, SyncMode::mirror}) {
+    const auto ship = [mode](Table& target) -> Status {
+      LAKEKIT_TRY(Table source, Table::open("/source", {.storage = target.options().storage}));
+      return status_of(sync(source, target.path(), {.mode = mode, .storage = target.options().storage}));
+    };
+    const auto prepare = [](Table& target) {
+      Table source = table_at(target.options().storage, "/source");
+      put_row(source, 1);
+      must(detail::transfer::record_start(source, target.path()));
+      put_row(source, 2);
+    };
+    // A mirror starts with one commit, and the harness takes any failure after a lone commit for a lie.
+    const auto ship_twice = [&](Table& target) -> Status {
+      LAKEKIT_CHECK(ship(target));
+      LAKEKIT_TRY(Table source, Table::open("/source", {.storage = target.options().storage}));
+      LAKEKIT_CHECK(write_batch(source, id_rows({{3, "a"}}), {}, {.txn = TxnId{"third", 1}}));
+      return ship(target);
+    };
+    CrashCase crash = {.prepare = prepare, .operation = ship, .resumes = true};
+    if (mode == SyncMode::mirror) crash.operation = ship_twice;
+    CrashTest(crash).check();
+  }
+}
+
+TEST_CASE("wherever the link breaks, the next run sends no finished file again") {
+  for (const SyncMode mode : {SyncMode::append, SyncMode::mirror}) {
+    const Link before = behind(mode);
+    for (uint64_t call = 0;; ++call) {
+      Link link{before.device_disk.clone(), before.lake_disk.clone()};
+      link.lake_disk.stop_at_call(call);
+      if (link.ship({.mode = mode})) break;
+      link.lake_disk.clear_faults();
+      size_t finished = 0;
+      for (const FileInfo& file : must(link.lake->list("/target", {.recursive = true}))) {
+        finished += file.name.ends_with(".parquet");
+      }
+      CHECK(must(link.ship({.mode = mode})).files == 3 - finished);
+      link.lake_disk.power_cycle(0);
+      CHECK(link.shipped() == "1,a 2,b 3,a");
+    }
+  }
+}
+
+TEST_CASE("a damaged or missing source file stops the shipment") {
+  Link link = behind(SyncMode::append);
+  const std::string path = "/source/" + must(must(link.source.snapshot()).files()).back().path;
+  put_text(*link.device, path, "cut");
+  check_fails(link.ship(), Errc::corrupt, "3 bytes where the log says");
+  must(link.device->remove(path));
+  check_fails(link.ship(), Errc::corrupt, "the file is gone");
+  CHECK(link.shipped() == "1,a");
+  CHECK(must(link.ship({.skip_changes = true})).lost_commits == 1);
+  CHECK(link.shipped() == "1,a 2,b");
+}
+
+}  // namespace sync_fault_test
