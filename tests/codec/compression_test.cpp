@@ -55,7 +55,7 @@ TEST_CASE("each codec that can be written comes back, and only at its true size"
       INFO(std::string(name), ", size ", size);
       const Data data = compressible(random, size);
       Buffer out = must(Buffer::copy_of(as_bytes("kept")));
-      must(compressor.compress(*codec, 0, Fenced(data).span(), out));
+      must(compressor.compress(*codec, 0, Fenced(data).span(), out, size % 3 * 7));
       CHECK(out.text().starts_with("kept"));
       Data packed(out.data() + 4, out.data() + out.size());
       CHECK(size <= max_decompressed_size(*codec, packed.size()));
@@ -67,6 +67,22 @@ TEST_CASE("each codec that can be written comes back, and only at its true size"
       check_fails(decompressed(*codec, packed, size), Errc::corrupt, "damaged");
       if (size > 1000 && *codec != Compression::none) CHECK(packed.size() < size * 9 / 10);
     }
+  }
+}
+
+TEST_CASE("Snappy decodes ascending and repeated 64-bit values, wherever they start and end") {
+  Random random(3);
+  for (unsigned step_bits : {0, 1, 12, 20, 28, 36}) {
+    Data data(step_bits % 7);
+    uint64_t value = random.bits();
+    while (data.size() < 9000 + step_bits) {
+      if (!random.one_in(50)) value += random.bits() % (uint64_t{1} << step_bits);
+      for (size_t byte = 0; byte < 8; ++byte) data.push_back(static_cast<uint8_t>(value >> (8 * byte)));
+    }
+    Buffer out;
+    must(Compressor().compress(Compression::snappy, 0, data, out));
+    CHECK(
+        (must(decompressed(Compression::snappy, {out.data(), out.data() + out.size()}, data.size())) == as_text(data)));
   }
 }
 

@@ -27,7 +27,7 @@ TEST_CASE("delta-packed blocks decode as in the specification's example, whateve
 TEST_CASE_TEMPLATE("delta-packed values come back for gaps of every width, wrapping included", T, int32_t, int64_t) {
   Random random(1);
   for (unsigned width = 1; width <= sizeof(T) * 8; ++width) {
-    std::vector<T> values(width < 4 ? width - 1 : width == 4 ? 513 : random.below(1200));
+    std::vector<T> values(width < 4 ? width - 1 : width == 4 ? 1025 : random.below(2200));
     uint64_t sum = random.bits();
     for (T& value : values) value = static_cast<T>(sum += (random.bits() >> (64 - width)) - 3);
     Buffer out;

@@ -44,11 +44,12 @@ class Compressor {
   Compressor& operator=(Compressor&& other) noexcept;
   ~Compressor();
 
-  /// Appends the compressed `input` to `out`. Level 0 is the codec's default, which for zstd is 1.
-  Status compress(Compression codec, int level, Bytes input, Buffer& out);
+  /// Appends the compressed `input` to `out`. Level 0 is the codec's default, which for zstd is 1. zstd ends a
+  /// block after the first `head` bytes, so that a page's levels and its values each get their own entropy tables.
+  Status compress(Compression codec, int level, Bytes input, Buffer& out, size_t head = 0);
 
  private:
-  Status compress_zstd(int level, Bytes input, Buffer& out);
+  Status compress_zstd(int level, Bytes input, Buffer& out, size_t head);
   ZSTD_CCtx_s* zstd_ = nullptr;
   Reservation held_;
 };

@@ -57,6 +57,18 @@ inline Status hold(Reservation& held, size_t bytes) {
   return bytes > held.bytes() ? held.grow(bytes - held.bytes()) : Status();
 }
 
+/// Returns the size, or zstd's error code.
+inline size_t compress_in_two(ZSTD_CCtx* context, int level, Bytes input, size_t head, ZSTD_outBuffer out) {
+  ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setPledgedSrcSize(context, input.size());
+  ZSTD_inBuffer in = {input.data(), head, 0};
+  size_t outcome = ZSTD_compressStream2(context, &out, &in, ZSTD_e_flush);
+  in.size = input.size();
+  if (!ZSTD_isError(outcome)) outcome = ZSTD_compressStream2(context, &out, &in, ZSTD_e_end);
+  return ZSTD_isError(outcome) ? outcome : out.pos;
+}
+
 #if LAKEKIT_WITH_GZIP
 inline Status compress_gzip(int level, Bytes input, Buffer& out) {
   constexpr int gzip_window = 15 + 16;
@@ -192,12 +204,12 @@ LAKEKIT_INLINE Compressor::~Compressor() {
   ZSTD_freeCCtx(zstd_);
 }
 
-LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes input, Buffer& out) {
+LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes input, Buffer& out, size_t head) {
   LAKEKIT_CHECK(check_can_compress(codec));
   if (input.size() > INT32_MAX) return fail(Errc::invalid_argument, "a block over 2 GiB cannot be compressed");
   switch (codec) {
     case Compression::zstd:
-      return compress_zstd(level ? level : 1, input, out);
+      return compress_zstd(level ? level : 1, input, out, head);
     case Compression::snappy:
       return compression::compress_snappy(input, out);
 #if LAKEKIT_WITH_GZIP
@@ -213,14 +225,16 @@ LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes i
   }
 }
 
-LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& out) {
+LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& out, size_t head) {
   LAKEKIT_CHECK(compression::check_level(Compression::zstd, level, ZSTD_minCLevel(), ZSTD_maxCLevel()));
   if (!zstd_) zstd_ = ZSTD_createCCtx();
   if (!zstd_) return compression::no_memory(Compression::zstd);
   const size_t start = out.size();
-  const size_t bound = ZSTD_compressBound(input.size());
+  const size_t bound = ZSTD_compressBound(input.size()) + 16;
   LAKEKIT_CHECK(out.resize(uint64_t{start} + bound));
-  const size_t size = ZSTD_compressCCtx(zstd_, out.data() + start, bound, input.data(), input.size(), level);
+  const size_t size = head == 0 || head >= input.size()
+                          ? ZSTD_compressCCtx(zstd_, out.data() + start, bound, input.data(), input.size(), level)
+                          : compression::compress_in_two(zstd_, level, input, head, {out.data() + start, bound, 0});
   if (ZSTD_isError(size)) return compression::no_memory(Compression::zstd);
   out.truncate(start + size);
   return compression::hold(held_, ZSTD_sizeof_CCtx(zstd_));

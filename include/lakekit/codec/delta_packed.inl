@@ -16,7 +16,7 @@ namespace delta_packed {
 
 // A miniblock is long enough to amortise a kernel call, and short enough that one jump widens few values.
 inline constexpr size_t miniblock_size = 128;
-inline constexpr size_t miniblocks = 4;
+inline constexpr size_t miniblocks = 8;
 inline constexpr size_t block_size = miniblock_size * miniblocks;
 
 inline Error damaged() {

@@ -103,10 +103,33 @@ struct Decoding {
   return __builtin_bswap64(load<uint64_t>(from)) << (position % 8) | from[8] >> (8 - position % 8);
 }
 
+/// Takes the code at the top of `window`, and adds its length to `position`. If it does not lie within the window, the
+/// result is wrong, and the length shows that.
+template <Elias code>
+[[gnu::always_inline]] inline uint64_t take_code(uint64_t& window, uint64_t& position) {
+  const auto twice_zeros = 2 * static_cast<uint64_t>(std::countl_zero(window));
+  uint64_t number = window >> (~twice_zeros % 64);
+  uint64_t length = twice_zeros + 1;
+  if constexpr (code == Elias::delta) {
+    length = twice_zeros + number;
+    number = (window << (twice_zeros % 64) | uint64_t{1} << 63) >> ((0 - number) % 64);
+  }
+  window <<= length % 64;
+  position += length;
+  return number;
+}
+
 /// One code of any length, with every check. False if it stands for more than 2^64, or is too large for `less`.
 template <Elias code>
 [[gnu::always_inline]] inline bool decode_one(Bytes in, uint64_t& position, uint64_t less, uint64_t& value) {
   const uint64_t window = peek(in, position);
+  uint64_t shifted = window;
+  uint64_t length = 0;
+  value = take_code<code>(shifted, length) - less;
+  if (length <= 64) {
+    position += length;
+    return true;
+  }
   const auto zeros = static_cast<unsigned>(std::countl_zero(window));
   uint64_t later = zeros;
   uint64_t rest_at = position + zeros + 1;
@@ -122,22 +145,6 @@ template <Elias code>
   value = later == 64 ? UINT64_MAX : ((rest >> 1 | uint64_t{1} << 63) >> (63 - later)) - less;
   position = rest_at + later;
   return true;
-}
-
-/// Takes the code at the top of `window`, and adds its length to `position`. If it does not lie within the window, the
-/// result is wrong, and the length shows that.
-template <Elias code>
-[[gnu::always_inline]] inline uint64_t take_code(uint64_t& window, uint64_t& position) {
-  const auto twice_zeros = 2 * static_cast<uint64_t>(std::countl_zero(window));
-  uint64_t number = window >> (~twice_zeros % 64);
-  uint64_t length = twice_zeros + 1;
-  if constexpr (code == Elias::delta) {
-    length = twice_zeros + number;
-    number = (window << (twice_zeros % 64) | uint64_t{1} << 63) >> ((0 - number) % 64);
-  }
-  window <<= length % 64;
-  position += length;
-  return number;
 }
 
 /// Decodes `per_load` codes from each stream, again and again. Stops near either end, and before a round in which the

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "lakekit/core/bits.hpp"
+
 namespace lakekit::detail {
 
 /// Loads all `size` bytes before it stores any, so the ranges may overlap.
@@ -21,6 +23,12 @@ inline void copy_match(uint8_t* out, size_t offset, size_t length, const uint8_t
   const uint8_t* const stop = out + length;
   if (end - stop < 16) {
     while (out != stop) *out++ = *from++;
+    return;
+  }
+  if (offset == 8) {  // a run of one 64-bit value: no load need wait for a store
+    const auto word = load<uint64_t>(from);
+    const uint64_t words[] = {word, word};
+    for (; out < stop; out += 16) std::memcpy(out, words, 16);
     return;
   }
   // Each pass doubles a short pattern, until a whole block of it lies behind `out`.

@@ -134,12 +134,98 @@ inline bool decode_element(Cursor& at) {
   return true;
 }
 
+/// The fast loops run only this far from both ends, and move this much for an element of any length up to it.
+inline constexpr ptrdiff_t block = 32;
+inline constexpr ptrdiff_t margin = 3 * block;
+
+inline bool is_far_from_ends(const Cursor& at) {
+  return at.in_end - at.in > margin && at.out_end - at.out > margin;
+}
+
+/// Ascending 64-bit values compress to the same two elements again and again: a literal of the low bytes, and a copy
+/// of the others from the value before. That needs no table and no load of what was just stored. Returns their number.
+inline size_t decode_similar_words(Cursor& at) {
+  const uint8_t tag = at.in[0];
+  const size_t fresh = (tag >> 2) + 1;
+  if ((tag & ~0x0c) != literal || at.out - at.out_start < 8) return 0;
+  const size_t stride = fresh + 3;
+  const uint64_t fresh_mask = (uint64_t{1} << (8 * fresh)) - 1;
+  const uint64_t tags_mask = 0xff | uint64_t{0xffff} << (8 + 8 * fresh);
+  const uint64_t tags = tag | uint64_t{near_copy | (4 - fresh) << 2 | 8 << 8} << (8 + 8 * fresh);
+  const uint64_t kept = load<uint64_t>(at.out - 8) & ~fresh_mask;
+  const size_t most = static_cast<size_t>(std::min(at.in_end - at.in, at.out_end - at.out)) / 8;
+  const uint8_t* in = at.in;
+  uint8_t* const out = at.out;
+  size_t count = 0;
+  for (; count < most && (load<uint64_t>(in) & tags_mask) == tags; ++count, in += stride) {
+    store(out + 8 * count, kept | (load<uint64_t>(in) >> 8 & fresh_mask));
+  }
+  at.in = in;
+  at.out += 8 * count;
+  return count;
+}
+
+/// What a tag says. An element that the fast loop cannot take has an impossible `length`.
+struct TagFacts {
+  uint16_t length[256] = {};
+  uint16_t offset_mask[256] = {};  // of the two bytes after it
+  uint16_t offset_high[256] = {};
+  constexpr TagFacts() {
+    for (unsigned tag = 0; tag < 256; ++tag) {
+      const unsigned kind = tag & 3;
+      const unsigned size = kind == near_copy ? 4 + ((tag >> 2) & 7) : (tag >> 2) + 1;
+      length[tag] = static_cast<uint16_t>(kind == far_copy ? UINT16_MAX : size);
+      offset_mask[tag] = kind == literal ? 0 : kind == near_copy ? 0xff : 0xffff;
+      offset_high[tag] = static_cast<uint16_t>(kind == near_copy ? (tag >> 5) << 8 : 0);
+    }
+  }
+};
+inline constexpr TagFacts tag_facts;
+
+/// `condition ? a : b`, kept from becoming a branch that would be mispredicted half the time.
+template <class T>
+[[gnu::always_inline]] inline T choose(size_t condition, T a, T b) {
+#if defined(__x86_64__)
+  __asm__("test %2, %2\n\tcmovnz %1, %0" : "+r"(b) : "r"(a), "r"(condition) : "cc");
+  return b;
+#else
+  return condition ? a : b;
+#endif
+}
+
+/// Decodes up to `count` short elements with no branch on their kind. Stops before one that it cannot take.
+inline void decode_short_elements(Cursor& at, size_t count) {
+  const uint8_t* in = at.in;
+  uint8_t* const start = at.out_start;
+  auto filled = static_cast<size_t>(at.out - start);
+  const auto room = static_cast<size_t>(std::min(at.in_end - in, at.out_end - at.out) - block);
+  for (count = std::min(count, room / (block + 1)); count != 0; --count) {
+    const size_t tag = *in++;
+    const size_t kind = tag & 3;
+    const size_t length = tag_facts.length[tag];
+    const size_t offset = (load<uint16_t>(in) & tag_facts.offset_mask[tag]) | tag_facts.offset_high[tag];
+    if (length > block || offset > filled || choose(kind, offset, length) < length) {
+      --in;
+      break;
+    }
+    move_block<block>(start + filled, choose<const uint8_t*>(kind, start + (filled - offset), in));
+    filled += length;
+    in += choose(kind, kind, (tag >> 2) + 1);
+  }
+  at.in = in;
+  at.out = start + filled;
+}
+
 LAKEKIT_INLINE bool decompress(Bytes input, std::span<uint8_t> out) {
   Cursor at{input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
   uint64_t size = 0;
   if (!read_varint(at.in, at.in_end, size) || size != out.size()) return false;
-  while (at.in != at.in_end) {
+  // The longer it is since a run of similar words, the less often it looks for one.
+  for (size_t patience = 0; at.in != at.in_end;) {
+    if (is_far_from_ends(at)) decode_short_elements(at, patience);
     if (!decode_element(at)) return false;
+    if (!is_far_from_ends(at)) continue;
+    patience = decode_similar_words(at) >= 8 ? 0 : std::min<size_t>(patience + patience / 2 + 1, 1024);
   }
   return at.out == at.out_end;
 }
