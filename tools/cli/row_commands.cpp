@@ -1,9 +1,136 @@
+// upsert, delete and update.
+
 #include "cli/call.hpp"
+#include "cli/ingest_flags.hpp"
+#include "lakekit/table/rows/api.hpp"
+#include "lakekit/text/changelog.hpp"
 
 namespace lakekit::cli {
+namespace {
+
+Result<UpsertOptions> upsert_options(Call& call) {
+  const std::string changelog = call.text("changelog");
+  if (changelog == "debezium" && call.has("op-column")) return call.misuse("Debezium events have no --op-column");
+  UpsertOptions options = {.definition = definition_of(call),
+                           .partial = call.has("partial"),
+                           .op_column = call.text("op-column"),
+                           .merge_schema = call.has("merge-schema")};
+  if (changelog == "debezium") options.op_column = "_op";
+  return options;
+}
+
+/// For `--changelog flags` without `--op-column`.
+Result<std::string> usual_op_column(Call& call, const Schema& input) {
+  for (const char* name : {"op", "_op"}) {
+    if (input.find(name)) return name;
+  }
+  return call.misuse("the input has no column 'op'; name the one that says I, U or D with --op-column");
+}
+
+Result<std::unique_ptr<BatchSource>> open_changes(Call& call, const Table& table, const UpsertOptions& options) {
+  LAKEKIT_TRY(InputOptions reading, input_options(call));
+  reading.partial = options.partial;
+  std::string ordering = options.definition.ordering;
+  if (const auto stored = table.snapshot()) {
+    reading.schema = stored->schema();
+    if (ordering.empty()) ordering = stored->properties()["lakekit.ordering"];
+  } else if (options.definition.key.empty() && stored.error().code() == Errc::not_found) {
+    return detail::fail(Errc::not_found, stored.error().message(), "; to create one, name its --key");
+  }
+  if (call.text("changelog") == "debezium") return open_debezium(input_paths(call), ordering, reading);
+  return open_inputs(input_paths(call), reading);
+}
+
+Status run_upsert(Call& call) {
+  LAKEKIT_TRY(UpsertOptions options, upsert_options(call));
+  LAKEKIT_TRY(const CommitOptions commits, commit_options(call));
+  LAKEKIT_TRY(Table table, open_for_ingest(call));
+  LAKEKIT_TRY(const auto input, open_changes(call, table, options));
+  if (call.has("changelog") && options.op_column.empty()) {
+    LAKEKIT_TRY(options.op_column, usual_op_column(call, input->schema()));
+  }
+  ProgressSource rows(*input, call.progress());
+  LAKEKIT_TRY(const Changed changed, upsert(table, rows, options, commits));
+  remark_on(call, {.commits = changed.commits, .stopped = changed.stopped});
+  return call.report({{"version", changed.version},
+                      {"inserted", changed.inserted},
+                      {"updated", changed.updated},
+                      {"deleted", changed.deleted},
+                      {"ignored", changed.ignored},
+                      {"copied", changed.copied},
+                      {"files_opened", changed.files_opened},
+                      {"commits", changed.commits}});
+}
+
+Status report(Call& call, const Changed& changed, Item rows) {
+  return call.report(
+      {{"version", changed.version}, rows, {"copied", changed.copied}, {"files_opened", changed.files_opened}});
+}
+
+Status run_delete(Call& call) {
+  if (call.has("where") == call.has("all")) return call.misuse("give either --where EXPR or --all");
+  LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(const Changed changed, delete_rows(table, call.expression("where")));
+  return report(call, changed, {"deleted", changed.deleted});
+}
+
+/// `COL = EXPR`, cut at the first `=` that is not in a quoted name.
+Result<Assignment> parse_assignment(std::string_view text) {
+  bool quoted = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    quoted ^= text[at] == '`';
+    if (quoted || text[at] != '=') continue;
+    LAKEKIT_TRY(Expr target, Expr::parse(detail::trim(text.substr(0, at))));
+    LAKEKIT_TRY(Expr value, Expr::parse(detail::trim(text.substr(at + 1))));
+    return Assignment{std::move(target), std::move(value)};
+  }
+  return detail::fail(Errc::invalid_argument, detail::quote(text), " is not COL = EXPR");
+}
+
+Status run_update(Call& call) {
+  std::vector<Assignment> set;
+  for (const std::string& text : call.texts("set")) {
+    const Result<Assignment> assignment = parse_assignment(text);
+    if (!assignment) return call.misuse("--set: ", assignment.error().message());
+    set.push_back(*assignment);
+  }
+  if (set.empty()) return call.misuse("say what to change with --set 'COL = EXPR'");
+  LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(const Changed changed, update(table, set, call.expression("where")));
+  return report(call, changed, {"updated", changed.updated});
+}
+
+}  // namespace
 
 Commands row_commands() {
-  return {};
+  return {
+      {"upsert", "TABLE INPUT...", "Insert, update and delete rows by key; the table is created if missing",
+       "lakekit upsert devices today.csv --key id --ordering seen",
+       with_ingest_flags({
+           {"key", Kind::names, "a,b", "the columns that identify a row; stored with the table"},
+           {"ordering", Kind::text, "COL", "of two rows with one key, the greater value here wins; also source.lsn"},
+           {"partial", Kind::toggle, "", "columns that a row leaves out keep their values"},
+           {"changelog", Kind::choice, "debezium|flags", "the input is change events, which may delete"},
+           {"op-column", Kind::text, "COL", "holds I, U or D, and is not stored; op by default"},
+           {"partition-by", Kind::names, "a,b", "for a new table"},
+           {"table-type", Kind::choice, "cow|mor", "change rows by rewriting files, or with deletion vectors"},
+           {"property", Kind::pairs, "K=V", "a table property"},
+       }),
+       run_upsert},
+      {"delete",
+       "TABLE",
+       "Delete the rows that match",
+       "lakekit delete readings --where \"day < DATE '2024-01-01'\"",
+       {{"where", Kind::expression, "EXPR", "rows where it is false or null stay"}, {"all", Kind::toggle, "", "every row"}},
+       run_delete},
+      {"update",
+       "TABLE",
+       "Change the rows that match",
+       "lakekit update readings --set 'celsius = celsius - 0.5' --where \"sensor = 'a7'\"",
+       {{"set", Kind::texts, "'COL = EXPR'", "each right side sees the old row; COL may be a.b"},
+        {"where", Kind::expression, "EXPR", "every row by default"}},
+       run_update},
+  };
 }
 
 }  // namespace lakekit::cli

@@ -1,4 +1,5 @@
 // The public headers of table/rows/.
 #pragma once
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/table/rows/modify.hpp"
+#include "lakekit/table/rows/upsert.hpp"

@@ -1,0 +1,101 @@
+// Turning "these rows go, those come" into files and actions, for either table type, with the change feed.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lakekit/table/files/buckets.hpp"
+#include "lakekit/table/rows/changed.hpp"
+#include "lakekit/table/staging.hpp"
+
+namespace lakekit::detail::rows {
+
+using table::Staging;
+using TakeBatch = std::function<Status(const Batch&)>;
+
+/// Gives `take` the rest of a stream.
+Status for_each_batch(BatchSource& source, const TakeBatch& take);
+
+/// The names of the columns, as `ScanOptions::columns` takes them.
+std::vector<std::string> names_of(const Schema& schema);
+
+/// Where a row of a scan with positions is stored.
+struct Positions {
+  const int64_t* files;
+  const int64_t* rows;
+
+  explicit Positions(const Batch& batch)
+      : files(batch.columns[batch.columns.size() - 2].values.as<int64_t>()),
+        rows(batch.columns.back().values.as<int64_t>()) {}
+};
+
+/// One operation's changes to some files, which are known by their position in the list.
+class Editor {
+ public:
+  static Result<Editor> open(Staging& staging, std::vector<delta::MatchedFile> files,
+                             std::optional<Compression> compression = std::nullopt);
+
+  const delta::TableDefinition& definition() const { return *table_; }
+  size_t file_count() const { return files_.size(); }
+  /// True if `replace` keeps new rows in the file of those they replace, which needs that file.
+  bool rewrites() const { return !table_->settings.merge_on_read; }
+
+  /// Takes out, unread, the files that were matched whole.
+  Status drop_matching_files();
+  /// The rows of the files that are left, then their `Positions`. No `columns` means none.
+  Status scan(std::vector<std::string> columns, const Expr& where, const TakeBatch& take);
+  /// Every column of some rows, then their `Positions`. `wanted` has an entry for each file.
+  Status fetch(std::span<const RoaringBitmap> wanted, const TakeBatch& take);
+
+  /// Takes a stored row out; `replaced` if a call of `replace` brings its successor.
+  void remove(size_t file, uint64_t row, bool replaced);
+  /// Adds rows with new keys.
+  Status insert(const Batch& rows);
+  /// Adds the successors of removed rows. `origins` is empty, or has the file of each.
+  Status replace(const Batch& rows, std::span<const uint32_t> origins);
+
+  /// Writes what is left to write and stages it all.
+  Result<RowCounts> finish();
+
+ private:
+  struct File {
+    delta::AddFile add;
+    bool all_match = false;
+    bool dropped = false;
+    bool opened = false;
+    RoaringBitmap deleted = {};
+    RoaringBitmap replaced = {};
+
+    bool touched() const { return !deleted.empty() || !replaced.empty(); }
+  };
+  /// Changes what a scan reads of a file; false skips it.
+  using Choose = std::function<bool(size_t file, ScanFile& scanned)>;
+
+  Editor(Staging& staging, std::shared_ptr<const delta::TableDefinition> table, files::DataWriter writer);
+
+  Status read(size_t first, size_t end, const Choose& choose, ScanOptions options, bool with_positions,
+              const TakeBatch& take);
+  Result<uint64_t> stored_rows(const File& file) const;
+  Result<std::shared_ptr<const RoaringBitmap>> rows_gone(const File& file, uint64_t rows) const;
+  bool stays_apart(const File& file) const;
+  Result<bool> shares_partition(const Batch& rows, size_t row, uint32_t file);
+  Status log_change(Batch rows, const char* change_type);
+  Status log_removed_rows(RoaringBitmap File::*rows, const char* change_type);
+  Status close_files(delta::Actions& actions);
+  Status rewrite(size_t file);
+  Status rewrite_files(delta::Actions& actions);
+  Status write_deletion_vectors(delta::Actions& actions);
+
+  Staging* staging_;
+  std::shared_ptr<const delta::TableDefinition> table_;
+  std::vector<File> files_;
+  files::DataWriter writer_;
+  std::optional<files::DataWriter> feed_;
+  files::Buckets successors_;                 // by the file they will be written with
+  std::vector<std::optional<Batch>> places_;  // each file's partition values, once asked for
+  RowCounts counts_;
+};
+
+}  // namespace lakekit::detail::rows

@@ -1,0 +1,50 @@
+// An upsert's input rows, read as changes to a table.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lakekit/table/row_checks.hpp"
+#include "lakekit/table/rows/keys.hpp"
+#include "lakekit/table/rows/upsert.hpp"
+
+namespace lakekit::detail::rows {
+
+struct Events {
+  Batch rows = {};        ///< In the table's schema.
+  Column deletes = {};    ///< Boolean.
+  Column unchanged = {};  ///< Binary: a bit for each column that keeps its value. Null if none does.
+};
+
+/// `input` without the columns that only steer an upsert.
+Schema stored_columns(const Schema& input, const UpsertOptions& options);
+
+class EventReader {
+ public:
+  /// Refuses an input whose columns do not suit the table.
+  static Result<EventReader> make(const Snapshot& table, const Schema& input, const UpsertOptions& options);
+
+  const Identity& identity() const { return identity_; }
+  const table::RowChecks& checks() const { return checks_; }
+
+  /// `source`, if not null, names the place of a bad row.
+  Result<Events> read(const Batch& input, const BatchSource* source) const;
+  /// Refuses a null key or ordering value, and a whole row that breaks a rule of the table.
+  Status check(const Events& events, const BatchSource* source) const;
+
+ private:
+  Status check_columns(const Schema& input, const UpsertOptions& options) const;
+  Result<Column> read_deletes(const Batch& input, const BatchSource* source) const;
+  Result<Column> read_unchanged(const Batch& input, const Column& deletes) const;
+
+  std::shared_ptr<const delta::TableDefinition> table_;
+  Identity identity_;
+  table::RowChecks checks_;
+  Schema data_schema_;
+  std::vector<size_t> data_columns_;
+  std::optional<size_t> op_column_;
+  std::optional<size_t> unchanged_column_;
+  std::string absent_;  // of a partial upsert: the bits of the columns that the input lacks
+};
+
+}  // namespace lakekit::detail::rows

@@ -1,0 +1,92 @@
+// Record keys: which columns make them, and hashing and finding them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lakekit/log/definition.hpp"
+#include "lakekit/data/batch.hpp"
+
+namespace lakekit::detail::rows {
+
+/// The columns that say which record a row is, and which version of it, by position in the table's schema.
+struct Identity {
+  std::vector<size_t> key = {};
+  std::optional<size_t> ordering = std::nullopt;
+
+  static Result<Identity> of(const delta::TableDefinition& table);
+
+  /// The key, then the ordering column. The batches that an upsert joins all start with these.
+  std::vector<size_t> columns() const;
+};
+
+/// Names rows of a table's schema by their key, for messages about rows that come from no one input line.
+class KeyPlaces final : public BatchSource {
+ public:
+  KeyPlaces(const Identity& identity, const Batch& rows) : identity_(identity), rows_(rows) {}
+
+  const Schema& schema() const override { return rows_.schema; }
+  Result<const Batch*> next() override { return nullptr; }
+  std::string place_of(size_t row) const override;
+
+ private:
+  const Identity& identity_;
+  const Batch& rows_;
+};
+
+/// The columns of `batch` from `first` on, as a batch of `schema`.
+Batch columns_from(const Batch& batch, size_t first, const Schema& schema);
+/// A batch of `columns`, whose names do not matter.
+Batch unnamed_batch(std::vector<Column> columns);
+
+/// The order of two rows by their first `width` columns.
+int compare_keys(const Batch& a, size_t a_row, const Batch& b, size_t b_row, size_t width);
+/// A hash of each row's first `width` columns. Keys that `compare_keys` finds equal get the same one.
+Status hash_keys(const Batch& rows, size_t width, std::vector<uint64_t>& hashes);
+
+/// Tells that most keys are not among some, at the price of one cache line each.
+class KeyFilter {
+ public:
+  /// It takes four bytes for each key, or what the memory limit allows.
+  static Result<KeyFilter> make(uint64_t keys);
+
+  void add(uint64_t hash) { words_.as<uint64_t>()[word_of(hash)] |= bits_of(hash); }
+  bool may_hold(uint64_t hash) const { return (~words_.as<uint64_t>()[word_of(hash)] & bits_of(hash)) == 0; }
+
+ private:
+  size_t word_of(uint64_t hash) const { return static_cast<size_t>(hash >> 18) & mask_; }
+  static uint64_t bits_of(uint64_t hash) {
+    return uint64_t{1} << (hash & 63) | uint64_t{1} << (hash >> 6 & 63) | uint64_t{1} << (hash >> 12 & 63);
+  }
+
+  Buffer words_;
+  size_t mask_ = 0;
+};
+
+/// Numbers the distinct keys of one batch, which it borrows, in the order they first come.
+class KeyIndex {
+ public:
+  static constexpr uint32_t none = UINT32_MAX;
+
+  static Result<KeyIndex> make(const Batch& rows, size_t width);
+
+  size_t size() const { return size_; }
+  /// The number of each row's key.
+  std::span<const uint32_t> numbers() const { return numbers_; }
+  /// The same for another batch, with `none` for a key that is not here.
+  Result<std::vector<uint32_t>> find(const Batch& others) const;
+
+ private:
+  size_t slot_for(const Batch& rows, size_t row, uint64_t hash) const;
+
+  const Batch* rows_ = nullptr;
+  size_t width_ = 0;
+  uint32_t size_ = 0;
+  Reservation memory_;
+  std::vector<uint64_t> hashes_;
+  std::vector<uint32_t> slots_;
+  std::vector<uint32_t> numbers_;
+};
+
+}  // namespace lakekit::detail::rows

@@ -1,0 +1,151 @@
+// Hashing and finding record keys.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "lakekit/codec/hash.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/cast/numbers.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/data/select.hpp"
+#include "lakekit/table/rows/keys.hpp"
+
+namespace lakekit::detail::rows {
+
+inline Result<size_t> flat_column(const Schema& schema, const std::string& name, const char* property) {
+  const auto index = schema.find(name);
+  if (index && !schema[*index].type.is_nested()) return *index;
+  return fail(Errc::invalid_argument, "the property ", property, " names ", quote(name),
+              ", which is no flat column of the table; set it with alter");
+}
+
+LAKEKIT_INLINE Result<Identity> Identity::of(const delta::TableDefinition& table) {
+  Identity identity;
+  for (const std::string& name : table.settings.key) {
+    LAKEKIT_TRY(identity.key.emplace_back(), flat_column(table.schema, name, delta::property::key));
+  }
+  if (!table.settings.ordering.empty()) {
+    LAKEKIT_TRY(identity.ordering, flat_column(table.schema, table.settings.ordering, delta::property::ordering));
+  }
+  return identity;
+}
+
+LAKEKIT_INLINE std::vector<size_t> Identity::columns() const {
+  std::vector<size_t> all = key;
+  if (ordering) all.push_back(*ordering);
+  return all;
+}
+
+LAKEKIT_INLINE std::string KeyPlaces::place_of(size_t row) const {
+  std::vector<std::string> parts;
+  for (const size_t column : identity_.key) {
+    parts.push_back(concat(rows_.schema[column].name, " = ", quote(to_text(rows_.columns[column].value_at(row)))));
+  }
+  return parts.empty() ? "" : "the key " + join(parts, ", ");
+}
+
+LAKEKIT_INLINE Batch columns_from(const Batch& batch, size_t first, const Schema& schema) {
+  const auto columns = std::span(batch.columns).subspan(first, schema.size());
+  return {schema, {columns.begin(), columns.end()}, batch.rows};
+}
+
+LAKEKIT_INLINE Batch unnamed_batch(std::vector<Column> columns) {
+  std::vector<Field> fields;
+  for (const Column& column : columns) fields.push_back({.type = column.type});
+  const size_t rows = columns[0].length;
+  return {std::move(fields), std::move(columns), rows};
+}
+
+LAKEKIT_INLINE int compare_keys(const Batch& a, size_t a_row, const Batch& b, size_t b_row, size_t width) {
+  for (size_t column = 0; column < width; ++column) {
+    if (const int order = compare_rows(a.columns[column], a_row, b.columns[column], b_row)) return order;
+  }
+  return 0;
+}
+
+inline uint64_t mix(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+  hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+  return hash ^ hash >> 32;
+}
+
+inline uint64_t word_of(const Column& column, size_t row) {
+  if (column.is_null(row)) return 0;
+  if (column.type.is_float()) {
+    const double number = real_at(column, row);
+    return number == 0 || number != number ? 0 : load<uint64_t>(&number);
+  }
+  const Layout layout = column.type.layout();
+  if (layout == Layout::bytes || layout == Layout::fixed) return xxh3(as_bytes(column.bytes_at(row)));
+  return integer_at(column, row).low;
+}
+
+LAKEKIT_INLINE Status hash_keys(const Batch& rows, size_t width, std::vector<uint64_t>& hashes) {
+  hashes.assign(rows.rows, 0);
+  uint64_t* const out = hashes.data();
+  const size_t count = rows.rows;
+  for (const Column& column : std::span(rows.columns).first(width)) {
+    if (fits_int64(column.type.layout())) {
+      LAKEKIT_TRY(const Buffer numbers, as_int64(column));
+      const uint64_t* const words = numbers.as<uint64_t>();
+      for (size_t row = 0; row < count; ++row) out[row] = mix(out[row], words[row]);
+    } else {
+      for (size_t row = 0; row < count; ++row) out[row] = mix(out[row], word_of(column, row));
+    }
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Result<KeyFilter> KeyFilter::make(uint64_t keys) {
+  const uint64_t most = std::bit_floor(std::max<size_t>(memory_share(64 << 20, 16), 8));
+  KeyFilter filter;
+  LAKEKIT_CHECK(filter.words_.reset(std::min(std::bit_ceil(4 * keys + 8), most)));
+  std::fill_n(filter.words_.data(), filter.words_.size(), uint8_t{0});
+  filter.mask_ = filter.words_.size() / 8 - 1;
+  return filter;
+}
+
+/// The slot that holds the key, or the empty one where it belongs.
+LAKEKIT_INLINE size_t KeyIndex::slot_for(const Batch& rows, size_t row, uint64_t hash) const {
+  const size_t mask = slots_.size() - 1;
+  for (size_t slot = static_cast<size_t>(hash) & mask;; slot = (slot + 1) & mask) {
+    const uint32_t held = slots_[slot];
+    if (held == none || (hashes_[held] == hash && compare_keys(*rows_, held, rows, row, width_) == 0)) return slot;
+  }
+}
+
+LAKEKIT_INLINE Result<KeyIndex> KeyIndex::make(const Batch& rows, size_t width) {
+  KeyIndex index;
+  index.rows_ = &rows;
+  index.width_ = width;
+  const size_t slots = std::bit_ceil(2 * rows.rows + 1);
+  LAKEKIT_CHECK(index.memory_.grow(uint64_t{4} * slots + uint64_t{12} * rows.rows));
+  LAKEKIT_CHECK(hash_keys(rows, width, index.hashes_));
+  index.slots_.assign(slots, none);
+  index.numbers_.resize(rows.rows);
+  for (uint32_t row = 0; row < rows.rows; ++row) {
+    uint32_t& held = index.slots_[index.slot_for(rows, row, index.hashes_[row])];
+    if (held == none) {
+      held = row;
+      index.numbers_[row] = index.size_++;
+    }
+    index.numbers_[row] = index.numbers_[held];
+  }
+  return index;
+}
+
+LAKEKIT_INLINE Result<std::vector<uint32_t>> KeyIndex::find(const Batch& others) const {
+  std::vector<uint32_t> found(others.rows);
+  if (others.rows == 0) return found;
+  std::vector<uint64_t> hashes;
+  LAKEKIT_CHECK(hash_keys(others, width_, hashes));
+  for (size_t row = 0; row < others.rows; ++row) {
+    const uint32_t held = slots_[slot_for(others, row, hashes[row])];
+    found[row] = held == none ? none : numbers_[held];
+  }
+  return found;
+}
+
+}  // namespace lakekit::detail::rows

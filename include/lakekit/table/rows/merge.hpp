@@ -1,0 +1,15 @@
+// Applying an input of any size to a keyed table.
+#pragma once
+
+#include <optional>
+
+#include "lakekit/table/rows/spool.hpp"
+#include "lakekit/table/rows/upsert.hpp"
+
+namespace lakekit::detail::rows {
+
+/// Reads `source` into `spool`, or with a null `source` reads `spool` again, and stages the change to the rows.
+Result<RowCounts> merge(Staging& staging, BatchSource* source, Spool& spool, const UpsertOptions& options,
+                        std::optional<Compression> compression = std::nullopt);
+
+}  // namespace lakekit::detail::rows

@@ -1,0 +1,255 @@
+// The passes of an upsert: a partitioned hash join, whose partitions spill.
+//
+// 1. Check the input and keep it. Its keys choose the files.
+// 2. Sort the events into buckets by the hash of their key.
+// 3. Do the same with the stored rows and the deleted keys that pass a Bloom filter of those hashes.
+// 4. Join a few buckets at a time.
+// 5. Write the events that won, in the order they came.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/data/builder.hpp"
+#include "lakekit/data/cast/numbers.hpp"
+#include "lakekit/data/select.hpp"
+#include "lakekit/table/rows/join.hpp"
+#include "lakekit/table/rows/merge.hpp"
+#include "lakekit/table/rows/survey.hpp"
+
+namespace lakekit::detail::rows {
+
+/// One input of the join: rows by bucket, and those of the buckets that are being joined.
+class JoinSide {
+ public:
+  JoinSide(const delta::TableLocation& table, uint32_t bucket_count)
+      : buckets_(table.storage, table.path, memory_share(256 << 20, 16)), bucket_count_(bucket_count) {}
+
+  Status add(const Batch& rows, std::span<const uint64_t> hashes) {
+    if (rows.rows == 0) return {};
+    if (!loaded_) loaded_.emplace(rows.schema);
+    ids_.resize(rows.rows);
+    for (size_t row = 0; row < rows.rows; ++row) ids_[row] = static_cast<uint32_t>((hashes[row] >> 44) * bucket_count_ >> 20);
+    return buckets_.add(rows, ids_);
+  }
+
+  /// `after_each` is called as the rows come.
+  Status load(uint32_t bucket, const std::function<Status()>& after_each = nullptr) {
+    return buckets_.drain(bucket, [&](const Batch& rows) {
+      put_back(rows);
+      return after_each ? after_each() : Status();
+    });
+  }
+
+  size_t loaded_bytes() const { return loaded_ ? loaded_->byte_size() : 0; }
+  Result<Batch> unload() { return loaded_ ? loaded_->finish() : Batch{}; }
+  void put_back(const Batch& rows) { loaded_->append_rows(rows, 0, rows.rows); }
+
+ private:
+  files::Buckets buckets_;
+  uint32_t bucket_count_;
+  std::vector<uint32_t> ids_;
+  std::optional<BatchBuilder> loaded_;
+};
+
+class Merger {
+ public:
+  Merger(const delta::TableLocation& table, const Spool& spool, const Survey& survey, JoinOutput& output)
+      : spool_(spool),
+        survey_(survey),
+        output_(output),
+        identity_(output.reader.identity()),
+        layout_{.key_width = identity_.key.size(),
+                .ordered = identity_.ordering.has_value(),
+                .whole_events = survey.partial() || (output.editor.rewrites() && output.editor.file_count() != 0)},
+        round_bytes_(memory_share(1 << 20, 64)),
+        bucket_count_(choose_bucket_count()),
+        events_(table, bucket_count_),
+        stored_(table, bucket_count_),
+        deleted_(table, bucket_count_) {}
+
+  Status run() {
+    LAKEKIT_TRY(filter_, KeyFilter::make(survey_.rows()));
+    LAKEKIT_CHECK(spool_.for_each([&](const Batch& input) { return add_events(input); }));
+    LAKEKIT_CHECK(add_stored_rows());
+    LAKEKIT_CHECK(output_.deleted_keys.for_each([&](const Batch& keys) { return add_candidates(keys, deleted_); }));
+    for (uint32_t bucket = 0; bucket < bucket_count_; ++bucket) {
+      size_t crowded = 4 * round_bytes_;
+      LAKEKIT_CHECK(events_.load(bucket, [&] { return thin_out(crowded); }));
+      LAKEKIT_CHECK(stored_.load(bucket));
+      LAKEKIT_CHECK(deleted_.load(bucket));
+      const size_t loaded = events_.loaded_bytes() + stored_.loaded_bytes() + deleted_.loaded_bytes();
+      if (loaded >= round_bytes_ / 2 || bucket + 1 == bucket_count_) LAKEKIT_CHECK(join_loaded());
+    }
+    return {};
+  }
+
+ private:
+  /// The stored rows of a partial upsert may be far wider than its events.
+  uint32_t choose_bucket_count() const {
+    const uint64_t needed = (survey_.bytes() + 32 * survey_.rows()) / std::max<size_t>(round_bytes_, 1) + 1;
+    const uint64_t for_stored_rows = survey_.partial() ? std::min<uint64_t>(survey_.rows() / 256, 1024) : 0;
+    return static_cast<uint32_t>(std::min<uint64_t>(std::max(needed, for_stored_rows), 4096));
+  }
+
+  Status add_events(const Batch& input) {
+    LAKEKIT_TRY(const Events events, output_.reader.read(input, nullptr));
+    std::vector<Column> columns = project(events.rows, identity_.columns()).columns;
+    LAKEKIT_TRY(Column numbers, zeros_like({.length = input.rows}, TypeId::int64));
+    std::iota(numbers.values.as<uint64_t>(), numbers.values.as<uint64_t>() + input.rows, next_number_);
+    next_number_ += input.rows;
+    columns.insert(columns.end(), {numbers, events.deletes, events.unchanged});
+    if (layout_.whole_events) columns.insert(columns.end(), events.rows.columns.begin(), events.rows.columns.end());
+    const Batch rows = unnamed_batch(std::move(columns));
+    LAKEKIT_CHECK(hash_keys(rows, layout_.key_width, hashes_));
+    for (const uint64_t hash : hashes_) filter_.add(hash);
+    return events_.add(rows, hashes_);
+  }
+
+  /// Leaves in `candidates_` the rows whose key may be among the events', and their hashes in `hashes_`.
+  Status find_candidates(const Batch& rows) {
+    LAKEKIT_CHECK(hash_keys(rows, layout_.key_width, hashes_));
+    candidates_.clear();
+    for (uint32_t row = 0, count = static_cast<uint32_t>(rows.rows); row < count; ++row) {
+      if (!filter_.may_hold(hashes_[row])) continue;
+      hashes_[candidates_.size()] = hashes_[row];
+      candidates_.push_back(row);
+    }
+    return {};
+  }
+
+  Status add_candidates(const Batch& rows, JoinSide& side) {
+    LAKEKIT_CHECK(find_candidates(rows));
+    LAKEKIT_TRY(const Batch chosen, take(rows, candidates_));
+    return side.add(chosen, hashes_);
+  }
+
+  /// `scanned` with the identity's columns in front; they are at `positions` in it.
+  static Batch led_by(const Batch& scanned, std::span<const size_t> positions, size_t skipped) {
+    std::vector<Column> columns = project(scanned, positions).columns;
+    columns.insert(columns.end(), scanned.columns.begin() + static_cast<ptrdiff_t>(skipped), scanned.columns.end());
+    return unnamed_batch(std::move(columns));
+  }
+
+  Status add_stored_rows() {
+    constexpr uint64_t most_for_bloom_filters = 512;  // with more keys, every row group passes
+    LAKEKIT_TRY(const Expr where, survey_.key_filter(most_for_bloom_filters));
+    Editor& editor = output_.editor;
+    std::vector<std::string> names;
+    std::vector<size_t> positions;
+    for (const size_t column : survey_.partial() ? identity_.key : identity_.columns()) {
+      const std::string& name = editor.definition().schema[column].name;
+      positions.push_back(static_cast<size_t>(std::find(names.begin(), names.end(), name) - names.begin()));
+      if (positions.back() == names.size()) names.push_back(name);
+    }
+    std::vector<RoaringBitmap> wanted(editor.file_count());
+    LAKEKIT_CHECK(editor.scan(names, where, [&](const Batch& scanned) -> Status {
+      const Batch rows = led_by(scanned, positions, names.size());
+      if (!survey_.partial()) return add_candidates(rows, stored_);
+      LAKEKIT_CHECK(find_candidates(rows));
+      const Positions at(rows);
+      for (const uint32_t row : candidates_) {
+        wanted[static_cast<size_t>(at.files[row])].add(static_cast<uint64_t>(at.rows[row]));
+      }
+      return {};
+    }));
+    return editor.fetch(wanted, [&](const Batch& scanned) {
+      return add_candidates(led_by(scanned, identity_.columns(), 0), stored_);
+    });
+  }
+
+  /// No number of buckets splits the events of one key, but few of those matter.
+  Status thin_out(size_t& crowded) {
+    if (events_.loaded_bytes() < crowded) return {};
+    LAKEKIT_TRY(const Batch events, events_.unload());
+    LAKEKIT_TRY(Join join, Join::make(layout_, events));
+    LAKEKIT_TRY(const Batch effective, join.effective_events());
+    events_.put_back(effective);
+    crowded = std::max(crowded, 2 * events_.loaded_bytes());
+    return {};
+  }
+
+  Status join_loaded() {
+    LAKEKIT_TRY(const Batch events, events_.unload());
+    LAKEKIT_TRY(const Batch stored, stored_.unload());
+    LAKEKIT_TRY(const Batch deleted, deleted_.unload());
+    LAKEKIT_TRY(Join join, Join::make(layout_, events));
+    return join.decide(stored, deleted, output_);
+  }
+
+  const Spool& spool_;
+  const Survey& survey_;
+  JoinOutput& output_;
+  const Identity& identity_;
+  const JoinLayout layout_;
+  const size_t round_bytes_;
+  const uint32_t bucket_count_;
+  JoinSide events_;
+  JoinSide stored_;
+  JoinSide deleted_;
+  KeyFilter filter_;
+  uint64_t next_number_ = 0;
+  std::vector<uint64_t> hashes_;
+  std::vector<uint32_t> candidates_;
+};
+
+inline Status write_winners(const Spool& spool, JoinOutput& output) {
+  size_t first = 0;
+  std::vector<uint8_t> chosen;
+  return spool.for_each([&](const Batch& input) -> Status {
+    chosen.assign(bytes_for_bits(input.rows), 0);
+    for (const bool replacing : {false, true}) {
+      copy_bits((replacing ? output.updates : output.inserts).data(), first, chosen.data(), 0, input.rows);
+      if (count_bits(chosen.data(), input.rows) == 0) continue;
+      LAKEKIT_TRY(const Events events, output.reader.read(input, nullptr));
+      LAKEKIT_TRY(const Batch rows, filter(events.rows, chosen.data()));
+      LAKEKIT_CHECK(replacing ? output.editor.replace(rows, {}) : output.editor.insert(rows));
+    }
+    first += input.rows;
+    return {};
+  });
+}
+
+/// The files that may hold one of the keys. A rival that touches those keys then conflicts.
+inline Result<std::vector<delta::MatchedFile>> find_files(Staging& staging, const Snapshot& view, const Survey& survey) {
+  constexpr uint64_t cheap_to_sort = 4096;
+  const bool many_files = view.state().files.totals().files > 2;
+  LAKEKIT_TRY(const Expr where, survey.key_filter(many_files ? UINT64_MAX : cheap_to_sort));
+  return staging.read_files(where);
+}
+
+LAKEKIT_INLINE Result<RowCounts> merge(Staging& staging, BatchSource* source, Spool& spool,
+                                       const UpsertOptions& options, std::optional<Compression> compression) {
+  LAKEKIT_TRY(const Snapshot view, staging.view());
+  LAKEKIT_TRY(const EventReader reader, EventReader::make(view, spool.schema(), options));
+  Survey survey(view.state().definition->schema, reader.identity());
+  const auto look_at = [&](const Batch& input) -> Status {
+    if (!(input.schema == spool.schema()) || input.columns.size() != input.schema.size()) {
+      return fail(Errc::invalid_argument, "a batch needs the schema of its source, and a column for each field");
+    }
+    LAKEKIT_TRY(const Events events, reader.read(input, source));
+    LAKEKIT_CHECK(reader.check(events, source));
+    survey.add(events);
+    return source ? spool.add(input) : Status();
+  };
+  LAKEKIT_CHECK(source ? for_each_batch(*source, look_at) : spool.for_each(look_at));
+  if (survey.rows() == 0) return RowCounts{};
+  if (survey.rows() > SIZE_MAX / 2) return fail(Errc::out_of_memory, "too many rows for one commit; commit more often");
+
+  LAKEKIT_TRY(auto files, find_files(staging, view, survey));
+  LAKEKIT_TRY(Editor editor, Editor::open(staging, std::move(files), compression));
+  LAKEKIT_TRY(DeletedKeys deleted_keys, DeletedKeys::open(staging, reader.identity()));
+  const bool all_new = survey.ascending() && editor.file_count() == 0 && deleted_keys.empty();
+  JoinOutput output = {editor, deleted_keys, reader};
+  LAKEKIT_TRY(output.inserts, make_bitmap(static_cast<size_t>(survey.rows()), all_new));
+  LAKEKIT_TRY(output.updates, make_bitmap(static_cast<size_t>(survey.rows()), false));
+  if (!all_new) LAKEKIT_CHECK(Merger(staging.location(), spool, survey, output).run());
+  LAKEKIT_CHECK(deleted_keys.finish());
+  LAKEKIT_CHECK(write_winners(spool, output));
+  LAKEKIT_TRY(RowCounts counts, editor.finish());
+  counts.ignored = all_new ? 0 : survey.rows() - output.effective;
+  return counts;
+}
+
+}  // namespace lakekit::detail::rows

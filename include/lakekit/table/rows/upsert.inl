@@ -1,0 +1,99 @@
+// `upsert`: the table it needs, its place in the history, and its commits.
+#pragma once
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/table/evolution.hpp"
+#include "lakekit/table/ingest.hpp"
+#include "lakekit/table/rows/edits.hpp"
+#include "lakekit/table/rows/events.hpp"
+#include "lakekit/table/rows/merge.hpp"
+
+namespace lakekit {
+namespace detail::rows {
+
+inline Status prepare_table(Staging& staging, const Schema& input, const UpsertOptions& options) {
+  if (staging.table_exists()) {
+    // A changelog's position, such as `source.lsn`, is no column of the rows that the table was first loaded with.
+    const auto ordering = options.op_column.empty() ? std::nullopt : input.find(options.definition.ordering);
+    if (options.merge_schema) {
+      LAKEKIT_CHECK(table::merge_schema(staging, input));
+    } else if (ordering) {
+      LAKEKIT_CHECK(table::merge_schema(staging, {input[*ordering]}));
+    }
+  }
+  return table::ensure_table(staging, input, options.definition);
+}
+
+inline Result<RowCounts> stage_upsert(Transaction& transaction, BatchSource* source, Spool& spool,
+                                      const UpsertOptions& options) {
+  Staging& staging = Staging::of(transaction);
+  RowCounts counts;
+  LAKEKIT_CHECK(staging.atomically([&]() -> Status {
+    LAKEKIT_CHECK(prepare_table(staging, stored_columns(spool.schema(), options), options));
+    LAKEKIT_TRY(counts, merge(staging, source, spool, options));
+    table::Change change = {.operation = "MERGE"};
+    change.parameters["key"] = join(staging.definition().settings.key, ",");
+    change.metrics = {{"numTargetRowsInserted", counts.inserted},
+                      {"numTargetRowsUpdated", counts.updated},
+                      {"numTargetRowsDeleted", counts.deleted},
+                      {"numSourceRowsIgnored", counts.ignored}};
+    return staging.stage(std::move(change));
+  }));
+  return counts;
+}
+
+LAKEKIT_INLINE Result<RowCounts> write_keyed(Transaction& transaction, BatchSource& input,
+                                             std::optional<Compression> compression) {
+  Staging& staging = Staging::of(transaction);
+  Spool spool(input.schema(), staging.location());
+  return merge(staging, &input, spool, {}, compression);
+}
+
+inline void add_counts(RowCounts& total, const RowCounts& more) {
+  total.inserted += more.inserted;
+  total.updated += more.updated;
+  total.deleted += more.deleted;
+  total.ignored += more.ignored;
+  total.copied += more.copied;
+  total.files_opened += more.files_opened;
+}
+
+}  // namespace detail::rows
+
+LAKEKIT_INLINE Result<RowCounts> upsert(Transaction& transaction, BatchSource& rows, const UpsertOptions& options) {
+  const detail::table::Staging& staging = detail::table::Staging::of(transaction);
+  const detail::BudgetScope budget(staging.options().resources.memory);
+  while (true) {
+    detail::rows::Spool spool(rows.schema(), staging.location());
+    Result<RowCounts> counts = detail::rows::stage_upsert(transaction, &rows, spool, options);
+    if (counts || counts.error().code() != Errc::widened) return counts;
+  }
+}
+
+LAKEKIT_INLINE Result<Changed> upsert(Table& table, BatchSource& rows, const UpsertOptions& options,
+                                      const CommitOptions& commits) {
+  using namespace detail::rows;
+  Changed changed;
+  RowCounts latest;
+  std::optional<Spool> spool;
+  const auto stage = [&](Transaction& transaction, BatchSource* source) -> Status {
+    if (source) {
+      add_counts(changed, std::exchange(latest, {}));
+      spool.emplace(source->schema(), Staging::of(transaction).location());
+    }
+    LAKEKIT_TRY(latest, stage_upsert(transaction, source, *spool, options));
+    return {};
+  };
+  const detail::table::IngestOperation operation = {
+      .run = [&](Transaction& transaction, BatchSource& chunk) { return stage(transaction, &chunk); },
+      .redo = [&](Transaction& transaction) { return stage(transaction, nullptr); }};
+  LAKEKIT_TRY(const Written written, detail::table::ingest(table, rows, commits, operation));
+  if (written.rows != 0) add_counts(changed, latest);
+  changed.version = written.version;
+  changed.commits = written.commits;
+  changed.stopped = written.stopped;
+  return changed;
+}
+
+}  // namespace lakekit
