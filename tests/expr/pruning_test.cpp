@@ -42,7 +42,8 @@ TEST_CASE("bounds and null counts decide") {
                   {"x IN (0, 1, 10)", "A~---"},
                   {"x NOT IN (1, NULL)", "-----"},
                   {"x IS NULL", "-~-A-"},
-                  {"x <=> 1", "A~---"},
+                  {"(x > 0) IS NULL", "-~-A-"},
+{"x <=> 1", "A~---"},
                   {"x + 10 > 11", "--A--"},
                   {"x % 2 = 0", "~~~~-"},
                   {"TRUE", "AAAA-"}});
@@ -89,7 +90,7 @@ std::string random_test(Random& random, int depth) {
   if (depth > 0 && !random.one_in(3)) {
     const std::string left = random_test(random, depth - 1);
     const std::string right = random_test(random, depth - 1);
-    return concat(pick({"(", "NOT ("}), left, pick({" AND ", " OR "}), right, ")");
+    return concat(pick({"(", "NOT ("}), left, pick({" AND ", " OR "}), right, pick({")", ")", ") IS NULL"}));
   }
   const auto number = [&] {
     return random.one_in(2) ? pick({"i", "f", "m", "part", "p.q", "i + 1", "2 - i", "CAST(m AS int)"})

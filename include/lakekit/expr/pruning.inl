@@ -315,6 +315,10 @@ class Pruner {
         return Outcomes{inner.no, inner.yes, inner.null};
       }
       case Op::is_null: {
+        if (test[0].type.id() == TypeId::boolean) {
+          LAKEKIT_TRY(const Outcomes inner, outcomes_of(test[0]));
+          return Outcomes{inner.null, inner.yes | inner.no, all(false)};
+        }
         LAKEKIT_TRY(const Range range, range_of(test[0]));
         return Outcomes{range.null, range.value, all(false)};
       }
