@@ -44,7 +44,8 @@ LAKEKIT_INLINE Result<DeletedKeys> DeletedKeys::open(Staging& staging, const Ide
 
   for (const delta::Anchor& anchor : delta::anchors_of(view, delta::deleted_keys_anchor)) {
     const std::string_view name = anchor.name;
-    const auto level = name.starts_with(deleted_keys_format) ? parse_int(name.substr(deleted_keys_format.size())) : std::nullopt;
+    const auto level =
+        name.starts_with(deleted_keys_format) ? parse_int(name.substr(deleted_keys_format.size())) : std::nullopt;
     if (!level) {
       return fail(Errc::unsupported, keys.path_of(anchor), ": deleted keys in a newer format; upgrade lakekit");
     }
@@ -58,7 +59,7 @@ LAKEKIT_INLINE Result<DeletedKeys> DeletedKeys::open(Staging& staging, const Ide
 }
 
 LAKEKIT_INLINE std::string DeletedKeys::path_of(const delta::Anchor& anchor) const {
-  return staging_->location().file(concat(delta::deleted_keys_folder, '/', anchor.name, '-', anchor.version, ".parquet"));
+  return staging_->location().file(delta::deleted_keys_file(anchor));
 }
 
 /// Rows written for another key or ordering column say nothing about the present ones, and are left out.
@@ -66,7 +67,8 @@ LAKEKIT_INLINE Status DeletedKeys::read(const Stored& file, const TakeBatch& tak
   FileScan files = {.storage = staging_->location().storage,
                     .schema = schema_,
                     .next_file = each_file({{.path = path_of(file.anchor)}})};
-  LAKEKIT_TRY(Scan scan, scan_files(std::move(files), {.where = col("columns") == signature_ && col("deleted_at") >= oldest_}));
+  LAKEKIT_TRY(Scan scan,
+              scan_files(std::move(files), {.where = col("columns") == signature_ && col("deleted_at") >= oldest_}));
   const Status status = for_each_batch(scan, take);
   if (status || (status.error().code() != Errc::not_found && status.error().code() != Errc::corrupt)) return status;
   return fail(Errc::corrupt, status.error().message(), "; to go on without these deleted keys, upsert once with ",
@@ -94,7 +96,8 @@ LAKEKIT_INLINE Status DeletedKeys::start_file() {
   int64_t seconds = seconds_of(now_);
   for (const Stored* file : merged) seconds = std::max(seconds, file->anchor.version >> deleted_keys_random_bits);
   const auto noise = static_cast<int64_t>(random_bits() >> (64 - deleted_keys_random_bits));
-  const delta::Anchor anchor = {concat(deleted_keys_format, merged.size()), seconds << deleted_keys_random_bits | noise};
+  const delta::Anchor anchor = {concat(deleted_keys_format, merged.size()),
+                                seconds << deleted_keys_random_bits | noise};
 
   path_ = path_of(anchor);
   LAKEKIT_TRY(file_, staging_->location().storage->create(path_, Placement::unique, staging_->options().durability));
