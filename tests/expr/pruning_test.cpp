@@ -43,7 +43,7 @@ TEST_CASE("bounds and null counts decide") {
                   {"x NOT IN (1, NULL)", "-----"},
                   {"x IS NULL", "-~-A-"},
                   {"(x > 0) IS NULL", "-~-A-"},
-{"x <=> 1", "A~---"},
+                  {"x <=> 1", "A~---"},
                   {"x + 10 > 11", "--A--"},
                   {"x % 2 = 0", "~~~~-"},
                   {"TRUE", "AAAA-"}});

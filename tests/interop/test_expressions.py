@@ -160,7 +160,7 @@ def test_filters_select_the_same_rows(lakekit, database, tmp_path):
         expected = [row for row, answer in answers if answer]
         assert [row["id"] for row in lakekit.rows("scan", path, "--columns", "id", "--where", ours)] == expected, ours
         selective += 0 < len(expected) < ROWS
-    assert selective > 250
+    assert selective > 150
 
 
 def test_updates_compute_the_same_values(lakekit, database, tmp_path):

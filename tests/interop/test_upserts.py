@@ -103,7 +103,9 @@ def test_debezium_events_apply_by_position(lakekit, tmp_path):
     table = tmp_path / "t"
     unavailable = "__debezium_unavailable_value"
     flags = ["--changelog", "debezium"]
-    first = event("r", 1, id=1, n=1, text="long") + event("c", 2, id=2, n=2, text="b") + event("c", 3, id=3, n=3, text="c")
+    first = (
+        event("r", 1, id=1, n=1, text="long") + event("c", 2, id=2, n=2, text="b") + event("c", 3, id=3, n=3, text="c")
+    )
     upsert(lakekit, table, first, *flags, "--key", "id", "--ordering", "source.lsn", kind="jsonl")
     later = (
         event("u", 5, id=1, n=10, text=unavailable)

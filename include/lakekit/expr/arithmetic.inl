@@ -36,7 +36,8 @@ inline Result<size_t> calculate_integers(const Column& left, Op op, const Column
   const auto high = static_cast<int64_t>(range_of(out.type).high.low);
   for (size_t row = 0; row < out.length; ++row) {
     int64_t result = 0;
-    if (calculate_integer(a.as<int64_t>()[row], op, b.as<int64_t>()[row], result) && result <= high && result >= ~high) {
+    if (calculate_integer(a.as<int64_t>()[row], op, b.as<int64_t>()[row], result) && result <= high &&
+        result >= ~high) {
       store_integer(out, row, result);
     } else if (!out.is_null(row)) {
       return row;

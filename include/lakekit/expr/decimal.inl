@@ -9,7 +9,8 @@
 
 namespace lakekit::detail::expr {
 
-/// A two's complement integer with room for 38 digits times 10^76, for the results that pass through more than 128 bits.
+/// A two's complement integer with room for 38 digits times 10^76, for the results that pass through more than 128
+/// bits.
 class Wide {
  public:
   Wide(Int128 number) {

@@ -38,7 +38,8 @@ inline Result<Column> test_constants(const Node& test, const Column& subject) {
 
 /// NOT, or IS NULL.
 inline Result<Column> invert(Op op, const Column& operand) {
-  LAKEKIT_TRY(Column answers, zeros_like(op == Op::negation ? operand : Column{.length = operand.length}, TypeId::boolean));
+  LAKEKIT_TRY(Column answers,
+              zeros_like(op == Op::negation ? operand : Column{.length = operand.length}, TypeId::boolean));
   for (size_t word = 0; word * 64 < operand.length; ++word) {
     answers.values.as<uint64_t>()[word] =
         op == Op::negation ? truth_word(operand, word).no : valid_word(answers, word) & ~valid_word(operand, word);

@@ -33,16 +33,16 @@ struct Call {
 
 struct Function {
   enum Flag : uint8_t {
-    fallible = 1,     ///< Some arguments are errors.
-    sees_nulls = 2,   ///< It is called for null arguments too; otherwise they give null.
-    ascending = 4,    ///< With the other arguments constant, it never falls as its date or timestamp rises.
-    unit_first = 8,   ///< Its first argument is written as a bare word.
+    fallible = 1,    ///< Some arguments are errors.
+    sees_nulls = 2,  ///< It is called for null arguments too; otherwise they give null.
+    ascending = 4,   ///< With the other arguments constant, it never falls as its date or timestamp rises.
+    unit_first = 8,  ///< Its first argument is written as a bare word.
   };
 
   const char* name;
   /// A letter for each parameter: `s` string, `i` int, `l` long, `f` double, `d` date, `t` timestamp, `n` any number,
-  /// `a` any type, `c` the type that all `c`s have in common, `x` an array or map, `k` its index or key, `e` its element.
-  /// Those after `|` are optional, and `*` repeats the last.
+  /// `a` any type, `c` the type that all `c`s have in common, `x` an array or map, `k` its index or key, `e` its
+  /// element. Those after `|` are optional, and `*` repeats the last.
   const char* parameters;
   /// One of those letters, where `a` is the first argument's type; or `b` boolean, `w` the first argument without its
   /// fraction, `r` the same type with room to round up.

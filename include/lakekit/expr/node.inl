@@ -27,7 +27,8 @@ LAKEKIT_INLINE bool holds(Op op, int order) {
 }
 
 LAKEKIT_INLINE std::string_view symbol_of(Op op) {
-  constexpr const char* symbols[] = {"=", "<>", "<", "<=", ">", ">=", "<=>", "+", "-", "*", "/", "DIV", "%", "AND", "OR"};
+  constexpr const char* symbols[] = {"=", "<>", "<", "<=",  ">", ">=",  "<=>", "+",
+                                     "-", "*",  "/", "DIV", "%", "AND", "OR"};
   return symbols[static_cast<size_t>(op)];
 }
 

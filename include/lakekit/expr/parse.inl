@@ -47,10 +47,12 @@ inline NodePtr make_shorthand(std::string_view name, const std::vector<NodePtr>&
     return negate_if(name == "isnotnull", make(Op::is_null, arguments));
   }
   if (count == 1 && (name == "to_date" || name == "date")) return make(Op::cast, arguments, TypeId::date);
-  if (count == 1 && (name == "to_timestamp" || name == "timestamp")) return make(Op::cast, arguments, TypeId::timestamp);
+  if (count == 1 && (name == "to_timestamp" || name == "timestamp"))
+    return make(Op::cast, arguments, TypeId::timestamp);
   if (count == 2 && name == "mod") return make(Op::modulo, arguments);
   if (count == 3 && name == "if") return make(Op::choice, arguments);
-  if (count == 2 && name == "nullif") return make(Op::choice, {make(Op::equal, arguments), make_literal({}), arguments[0]});
+  if (count == 2 && name == "nullif")
+    return make(Op::choice, {make(Op::equal, arguments), make_literal({}), arguments[0]});
   if (count == 0 || (name != "coalesce" && name != "nvl" && name != "ifnull")) return nullptr;
   std::vector<NodePtr> branches;
   for (size_t index = 0; index + 1 < count; ++index) {
@@ -162,7 +164,8 @@ class Parser {
     if (accept("ilike")) {
       return negate_if(negated, make(Op::like, {make_call("lower", {subject}), make_call("lower", {pattern()})}));
     }
-    if (accept("rlike") || accept("regexp")) return negate_if(negated, make_call("regexp_like", {subject, comparison()}));
+    if (accept("rlike") || accept("regexp"))
+      return negate_if(negated, make_call("regexp_like", {subject, comparison()}));
     return negated ? expected("IN, BETWEEN or LIKE") : subject;
   }
 
@@ -319,7 +322,8 @@ class Parser {
     if (prefix == "date") return constant(parse_value(token_.text, TypeId::date));
     if (prefix == "time") return constant(parse_value(token_.text, TypeId::time));
     if (prefix == "timestamp_ntz") return constant(parse_value(token_.text, TypeId::timestamp_ntz));
-    if (prefix == "timestamp" || prefix == "timestamp_ltz") return constant(parse_value(token_.text, TypeId::timestamp));
+    if (prefix == "timestamp" || prefix == "timestamp_ltz")
+      return constant(parse_value(token_.text, TypeId::timestamp));
     if (prefix != "x") return expected("an operator");
     const std::string digits = token_.text.size() % 2 ? '0' + token_.text : token_.text;
     std::string bytes;

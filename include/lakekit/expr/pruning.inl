@@ -287,8 +287,8 @@ class Pruner {
 
   Result<Outcomes> chain_outcomes(const Node& chain) {
     const bool any = chain.op == Op::disjunction;
-    Flags neutral = all(true);     // every operand might be true for AND, or false for OR
-    Flags undecided = all(true);   // every operand might be that, or null
+    Flags neutral = all(true);    // every operand might be true for AND, or false for OR
+    Flags undecided = all(true);  // every operand might be that, or null
     Flags decisive = all(false);
     Flags null = all(false);
     for (const NodePtr& operand : chain.operands) {
@@ -304,7 +304,8 @@ class Pruner {
 
   Result<Outcomes> outcomes_of(const Node& test) {
     LAKEKIT_TRY(const auto answers, exact_values(test));
-    if (answers) return Outcomes{Flags::where(*answers, true), Flags::where(*answers, false), ~Flags::where_valid(*answers)};
+    if (answers)
+      return Outcomes{Flags::where(*answers, true), Flags::where(*answers, false), ~Flags::where_valid(*answers)};
     if (test.op <= Op::null_safe_equal) return comparison_outcomes(test[0], test.op, test[1]);
     switch (test.op) {
       case Op::conjunction:

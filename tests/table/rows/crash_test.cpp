@@ -9,7 +9,8 @@ void check_crashes(const std::function<Status(Table&, TableType)>& operation) {
     const auto prepare = [type](Table& table) {
       UpsertOptions options = flagged(type);
       options.definition.properties = {{"delta.enableChangeDataFeed", "true"}};
-      must(upsert_batch(table, events({{"I", 1, 1, "a"}, {"I", 2, 1, "b"}, {"I", 3, 1, "c"}, {"D", 9, 5, {}}}), options));
+      must(upsert_batch(table, events({{"I", 1, 1, "a"}, {"I", 2, 1, "b"}, {"I", 3, 1, "c"}, {"D", 9, 5, {}}}),
+                        options));
     };
     // Whichever version is left, its deleted keys and its change feed are there too.
     const auto invariant = [type](Table& table) -> Status {
@@ -39,7 +40,9 @@ TEST_CASE("a delete happens whole or not at all") {
 }
 
 TEST_CASE("an update happens whole or not at all") {
-  check_crashes([](Table& table, TableType) { return status_of(update(table, {{col("v"), Expr("z")}}, col("id") == 2)); });
+  check_crashes([](Table& table, TableType) {
+    return status_of(update(table, {{col("v"), Expr("z")}}, col("id") == 2));
+  });
 }
 
 }  // namespace crash_test

@@ -25,7 +25,8 @@ inline UpsertOptions flagged(TableType type) {
 
 /// What one commit changed: each row, then its change type, sorted.
 inline std::vector<std::string> changes_in(const Lake& lake, Version version) {
-  ChangeCursor cursor = must(ChangeCursor::open(Lake::path, {.from = version, .to = version, .storage = lake.disk.storage()}));
+  ChangeCursor cursor =
+      must(ChangeCursor::open(Lake::path, {.from = version, .to = version, .storage = lake.disk.storage()}));
   std::vector<std::string> texts = must(row_texts(cursor));
   for (std::string& text : texts) text.erase(text.rfind(',', text.rfind(',') - 1));
   return texts;

@@ -28,7 +28,8 @@ struct Model {
     for (Record& event : events) {
       const auto stored = rows.find(event.id);
       const auto gone = deleted_at.find(event.id);
-      if (event.seq < (stored != rows.end() ? stored->second.seq : gone != deleted_at.end() ? gone->second : 0)) continue;
+      if (event.seq < (stored != rows.end() ? stored->second.seq : gone != deleted_at.end() ? gone->second : 0))
+        continue;
       if (partial) event.p = stored == rows.end() ? "NULL" : stored->second.p;
       rows[event.id] = event;
       deletes.erase(event.id);

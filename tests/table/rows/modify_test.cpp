@@ -35,7 +35,8 @@ TEST_CASE("deletion vectors add up, and the file goes with its last row") {
 
 TEST_CASE("a whole partition or file goes unread") {
   Lake lake;
-  must(write_batch(lake.table, id_rows({{1, "a"}, {2, "a"}, {3, "b"}, {4, "c"}, {9, "c"}}), {.definition = {.partition_by = {"p"}}}));
+  must(write_batch(lake.table, id_rows({{1, "a"}, {2, "a"}, {3, "b"}, {4, "c"}, {9, "c"}}),
+                   {.definition = {.partition_by = {"p"}}}));
   const Changed changed = must(delete_rows(lake.table, sql("upper(p) = 'A' OR id = 3")));
   CHECK((changed.deleted == 3 && changed.files_opened == 0));
   CHECK(lake.content() == "4,c 9,c");
@@ -65,7 +66,9 @@ TEST_CASE("an update is bound by the table's rules") {
   const Batch rows = batch_of("id long, seq long, x byte, name string not null", {{1, 1, 5, "a"}});
   must(write_batch(lake.table, rows, {.definition = {.key = {"id"}, .ordering = "seq"}}));
   must(alter(lake.table, {.add_constraints = {{"positive", "x > 0"}}}));
-  const auto set = [&](const char* column, const char* value) { return update(lake.table, {{col(column), sql(value)}}); };
+  const auto set = [&](const char* column, const char* value) {
+    return update(lake.table, {{col(column), sql(value)}});
+  };
   check_fails(set("x", "NULL"), Errc::invalid_data, "positive");
   check_fails(set("x", "300"), Errc::invalid_data, "300 does not fit");
   check_fails(set("x", "x / 0"), Errc::invalid_data, "division by zero");
@@ -93,7 +96,8 @@ TEST_CASE("generated columns follow an update and a partial upsert") {
 
 TEST_CASE("an append-only table takes new keys and nothing else") {
   Lake lake;
-  must(upsert_batch(lake.table, id_rows({{1, "a"}}), {.definition = {.key = {"id"}, .properties = {{"delta.appendOnly", "true"}}}}));
+  must(upsert_batch(lake.table, id_rows({{1, "a"}}),
+                    {.definition = {.key = {"id"}, .properties = {{"delta.appendOnly", "true"}}}}));
   must(upsert_batch(lake.table, id_rows({{2, "b"}})));
   check_fails(upsert_batch(lake.table, id_rows({{1, "c"}})), Errc::invalid_argument, "append-only");
   check_fails(delete_rows(lake.table, {}), Errc::invalid_argument, "append-only");
@@ -103,7 +107,8 @@ TEST_CASE("an append-only table takes new keys and nothing else") {
 TEST_CASE("the steps of a transaction see each other, and share one change feed") {
   for (const TableType type : table_types) {
     Lake lake;
-    const TableDefinition definition = {.partition_by = {"p"}, .type = type, .properties = {{"delta.enableChangeDataFeed", "true"}}};
+    const TableDefinition definition = {
+        .partition_by = {"p"}, .type = type, .properties = {{"delta.enableChangeDataFeed", "true"}}};
     must(write_batch(lake.table, id_rows({{1, "a"}, {2, "b"}, {3, "b"}, {4, "b"}}), {.definition = definition}));
     Transaction steps = must(lake.table.begin());
     must(delete_rows(steps, col("id") <= 2));

@@ -14,7 +14,9 @@ using detail::join;
 TEST_CASE("the greatest ordering value wins, and the later row on a tie") {
   for (const TableType type : table_types) {
     Lake lake;
-    const auto apply = [&](const std::vector<Row>& rows) { return must(upsert_batch(lake.table, events(rows), flagged(type))); };
+    const auto apply = [&](const std::vector<Row>& rows) {
+      return must(upsert_batch(lake.table, events(rows), flagged(type)));
+    };
     const Changed first = apply({{"I", 1, 10, "ten"}, {"U", 1, 9, "nine"}, {"I", 2, 5, "early"}, {"U", 2, 5, "late"}});
     CHECK(lake.content() == "1,10,ten 2,5,late");
     CHECK((first.inserted == 2 && first.ignored == 2));
@@ -31,7 +33,9 @@ TEST_CASE("the greatest ordering value wins, and the later row on a tie") {
 TEST_CASE("a late row does not revive a deleted key until the retention has passed") {
   for (const TableType type : table_types) {
     Lake lake;
-    const auto apply = [&](const std::vector<Row>& rows) { return must(upsert_batch(lake.table, events(rows), flagged(type))); };
+    const auto apply = [&](const std::vector<Row>& rows) {
+      return must(upsert_batch(lake.table, events(rows), flagged(type)));
+    };
     apply({{"D", 1, 100, {}}, {"I", 1, 99, "same batch"}, {"D", 2, 100, {}}});
     CHECK(apply({{"D", 1, 100, {}}}).commits == 0);
     apply({{"I", 1, 99, "next batch"}, {"I", 2, 101, "newer"}});
@@ -68,7 +72,8 @@ TEST_CASE("keys of any flat type, and composite keys, are matched by value") {
   for (const char* type : {"boolean", "byte", "float", "decimal(30,2)", "string", "binary", "date", "timestamp"}) {
     INFO(std::string(type));
     Random random(3);
-    const Batch rows = random_batch(random, must(Schema::parse(detail::concat("k ", type, " not null, j boolean not null"))), 60);
+    const Batch rows =
+        random_batch(random, must(Schema::parse(detail::concat("k ", type, " not null, j boolean not null"))), 60);
     std::vector<Row> distinct;
     for (const Row& row : rows_of(rows)) {
       if (std::find(distinct.begin(), distinct.end(), row) == distinct.end()) distinct.push_back(row);
@@ -106,11 +111,9 @@ TEST_CASE("a value is not carried across a delete") {
   Lake lake;
   const UpsertOptions options = flagged(TableType::copy_on_write);
   must(upsert_batch(lake.table, events({{"I", 1, 1, "old"}, {"I", 2, 1, "old"}}), options));
-  const Batch rows = batch_of("op string, id long, seq long, v string, _unchanged array<string>",
-                              {{"U", 1, 3, {}, names({"v"})},
-                               {"D", 1, 2, {}, {}},
-                               {"U", 2, 3, {}, names({"v"})},
-                               {"U", 2, 0, "stale", {}}});
+  const Batch rows = batch_of(
+      "op string, id long, seq long, v string, _unchanged array<string>",
+      {{"U", 1, 3, {}, names({"v"})}, {"D", 1, 2, {}, {}}, {"U", 2, 3, {}, names({"v"})}, {"U", 2, 0, "stale", {}}});
   must(upsert_batch(lake.table, rows, options));
   CHECK(lake.content() == "1,3,NULL 2,3,old");
 }

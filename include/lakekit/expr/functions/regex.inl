@@ -124,7 +124,8 @@ class Regex::Compiler {
       if (rest_.starts_with('[') || rest_.starts_with("&&")) return refuse("nested classes are not supported");
       const size_t before = letters.ranges.size();
       LAKEKIT_CHECK(member(letters.ranges));
-      const bool single = letters.ranges.size() == before + 1 && letters.ranges[before].first == letters.ranges[before].second;
+      const bool single =
+          letters.ranges.size() == before + 1 && letters.ranges[before].first == letters.ranges[before].second;
       if (single && !rest_.starts_with("-]") && accept("-")) {
         Ranges last;
         LAKEKIT_CHECK(member(last));

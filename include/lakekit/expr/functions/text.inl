@@ -44,11 +44,11 @@ inline char32_t with_case(char32_t letter, bool upper) {
     char16_t first_upper, last_upper;
     int16_t to_lower;  // 1 where the two cases alternate
   };
-  constexpr Block blocks[] = {{'A', 'Z', 32},      {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},
-                              {0x132, 0x136, 1},   {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x178, 0x178, -121},
-                              {0x179, 0x17D, 1},   {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64},
-                              {0x38E, 0x38F, 63},  {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32}, {0x400, 0x40F, 80},
-                              {0x410, 0x42F, 32},  {0x460, 0x480, 1},  {0x48A, 0x4BE, 1},  {0x1E00, 0x1E94, 1},
+  constexpr Block blocks[] = {{'A', 'Z', 32},     {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},
+                              {0x132, 0x136, 1},  {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x178, 0x178, -121},
+                              {0x179, 0x17D, 1},  {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64},
+                              {0x38E, 0x38F, 63}, {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32}, {0x400, 0x40F, 80},
+                              {0x410, 0x42F, 32}, {0x460, 0x480, 1},  {0x48A, 0x4BE, 1},  {0x1E00, 0x1E94, 1},
                               {0x1EA0, 0x1EFE, 1}};
   if (letter < 0x80) return (letter | 0x20) - 'a' >= 26 ? letter : upper ? letter & ~0x20u : letter | 0x20;
   for (const Block& block : blocks) {
@@ -128,7 +128,8 @@ inline Status replace(const Call& call) {
 inline Status has_part(const Call& call) {
   const std::string_view text = call.text(0);
   if (call.variant == at_start) return call.give_integer(text.starts_with(call.text(1)));
-  return call.give_integer(call.variant == at_end ? text.ends_with(call.text(1)) : text.find(call.text(1)) != text.npos);
+  return call.give_integer(call.variant == at_end ? text.ends_with(call.text(1))
+                                                  : text.find(call.text(1)) != text.npos);
 }
 
 inline Status position(const Call& call) {

@@ -141,7 +141,8 @@ inline Status from_epoch(const Call& call) {
 inline Result<std::string> format_part(std::string_view run, int64_t days, int64_t micros) {
   constexpr Part parts[] = {year, quarter, month, day, day_of_year, hour, minute, second};
   const size_t index = std::string_view("yQMdDHms").find(run[0]);
-  if (run[0] == 'S') return (zero_padded(static_cast<uint64_t>(micros % micros_per_second), 6) + "000").substr(0, run.size());
+  if (run[0] == 'S')
+    return (zero_padded(static_cast<uint64_t>(micros % micros_per_second), 6) + "000").substr(0, run.size());
   if (index == run.npos || (run.size() > 2 && run[0] != 'y' && run[0] != 'D')) {
     return fail(Errc::invalid_data, quote(run), " is not supported; use y, Q, M, MM, d, D, H, m, s and S");
   }

@@ -36,7 +36,8 @@ inline Status whole(const Call& call) {
     return call.give_integer(std::fabs(rounded) < 0x1p63 ? Int128(static_cast<int64_t>(rounded)) : power_of_ten(19));
   }
   const Division parts = divide(unscaled(call), power_of_ten(call.arguments[0].type.scale()));
-  return call.give_integer(call.variant == 1 ? parts.quotient + (parts.remainder > 0) : parts.quotient - (parts.remainder < 0));
+  return call.give_integer(call.variant == 1 ? parts.quotient + (parts.remainder > 0)
+                                             : parts.quotient - (parts.remainder < 0));
 }
 
 /// To a multiple of 10^`digits`, half up.

@@ -132,7 +132,8 @@ LAKEKIT_INLINE Status Editor::insert(const Batch& rows) {
 /// A file is rewritten on its own, which keeps the table's clustering. Tiny ones are pooled, so they do not pile up.
 LAKEKIT_INLINE bool Editor::stays_apart(const File& file) const {
   constexpr uint64_t tiny = 256 << 10;
-  return static_cast<uint64_t>(file.add.size) >= std::min(tiny, table_->settings.target_file_size.value_or(8 * tiny) / 8);
+  return static_cast<uint64_t>(file.add.size) >=
+         std::min(tiny, table_->settings.target_file_size.value_or(8 * tiny) / 8);
 }
 
 LAKEKIT_INLINE Result<bool> Editor::shares_partition(const Batch& rows, size_t row, uint32_t file) {

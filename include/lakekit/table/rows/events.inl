@@ -156,10 +156,10 @@ LAKEKIT_INLINE Status EventReader::check(const Events& events, const BatchSource
     const bool empty_is_null = column.type.layout() == Layout::bytes && table_->is_partition_field(index);
     for (size_t row = 0; (column.null_count != 0 || empty_is_null) && row < rows.rows; ++row) {
       if (!column.is_null(row) && !(empty_is_null && column.bytes_at(row).empty())) continue;
-      return table::row_error(source, row,
-                              concat("the ", index == identity_.ordering ? "ordering" : "key", " column ",
-                                     quote(rows.schema[index].name), " is ",
-                                     column.is_null(row) ? "null" : "empty, which a partition stores as null"));
+      return table::row_error(
+          source, row,
+          concat("the ", index == identity_.ordering ? "ordering" : "key", " column ", quote(rows.schema[index].name),
+                 " is ", column.is_null(row) ? "null" : "empty, which a partition stores as null"));
     }
   }
   if (events.unchanged.null_count == rows.rows && count_bits(events.deletes.values.data(), rows.rows) == 0) {

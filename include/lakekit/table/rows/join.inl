@@ -108,7 +108,8 @@ LAKEKIT_INLINE size_t Join::merge_row(uint32_t key, BatchBuilder& merged) {
   if (afresh) history = history.first(history.size() - 1);
   const uint32_t stored = afresh ? KeyIndex::none : incumbents_[key].stored;
   for (size_t column = 0; column < merged.schema().size(); ++column) {
-    const auto giver = std::find_if(history.begin(), history.end(), [&](uint32_t event) { return !keeps(event, column); });
+    const auto giver =
+        std::find_if(history.begin(), history.end(), [&](uint32_t event) { return !keeps(event, column); });
     if (giver == history.end() && stored != KeyIndex::none) {
       merged.column(column).append_rows(stored_->columns[layout_.stored_row() + column], stored, 1);
     } else {  // an event holds the default in a column that it leaves out

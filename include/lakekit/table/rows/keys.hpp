@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/log/definition.hpp"
 #include "lakekit/data/batch.hpp"
+#include "lakekit/log/definition.hpp"
 
 namespace lakekit::detail::rows {
 

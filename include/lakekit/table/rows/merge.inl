@@ -30,7 +30,8 @@ class JoinSide {
     if (rows.rows == 0) return {};
     if (!loaded_) loaded_.emplace(rows.schema);
     ids_.resize(rows.rows);
-    for (size_t row = 0; row < rows.rows; ++row) ids_[row] = static_cast<uint32_t>((hashes[row] >> 44) * bucket_count_ >> 20);
+    for (size_t row = 0; row < rows.rows; ++row)
+      ids_[row] = static_cast<uint32_t>((hashes[row] >> 44) * bucket_count_ >> 20);
     return buckets_.add(rows, ids_);
   }
 
@@ -154,9 +155,8 @@ class Merger {
       }
       return {};
     }));
-    return editor.fetch(wanted, [&](const Batch& scanned) {
-      return add_candidates(led_by(scanned, identity_.columns(), 0), stored_);
-    });
+    return editor.fetch(
+        wanted, [&](const Batch& scanned) { return add_candidates(led_by(scanned, identity_.columns(), 0), stored_); });
   }
 
   /// No number of buckets splits the events of one key, but few of those matter.
@@ -212,7 +212,8 @@ inline Status write_winners(const Spool& spool, JoinOutput& output) {
 }
 
 /// The files that may hold one of the keys. A rival that touches those keys then conflicts.
-inline Result<std::vector<delta::MatchedFile>> find_files(Staging& staging, const Snapshot& view, const Survey& survey) {
+inline Result<std::vector<delta::MatchedFile>> find_files(Staging& staging, const Snapshot& view,
+                                                          const Survey& survey) {
   constexpr uint64_t cheap_to_sort = 4096;
   const bool many_files = view.state().files.totals().files > 2;
   LAKEKIT_TRY(const Expr where, survey.key_filter(many_files ? UINT64_MAX : cheap_to_sort));

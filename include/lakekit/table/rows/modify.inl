@@ -136,7 +136,8 @@ inline Result<RowCounts> update_matching(Staging& staging, const std::vector<Ass
     remove_scanned(editor, matches, true);
     LAKEKIT_TRY(const Batch rows, assigner.apply(columns_from(matches, 0, schema)));
     // Without a filter no row stays behind, so there is no file to wait for.
-    const std::vector<uint32_t> origins(where.empty() ? 0 : rows.rows, static_cast<uint32_t>(Positions(matches).files[0]));
+    const std::vector<uint32_t> origins(where.empty() ? 0 : rows.rows,
+                                        static_cast<uint32_t>(Positions(matches).files[0]));
     return editor.replace(rows, origins);
   }));
   return editor.finish();
