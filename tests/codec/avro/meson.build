@@ -1,4 +1,5 @@
 unit_tests += {
   'codec/avro': files(
+    'avro_test.cpp',
   ),
 }

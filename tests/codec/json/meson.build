@@ -1,4 +1,6 @@
 unit_tests += {
   'codec/json': files(
+    'json_test.cpp',
+    'number_test.cpp',
   ),
 }

@@ -1,4 +1,5 @@
 unit_tests += {
   'data/format': files(
+    'value_text_test.cpp',
   ),
 }
