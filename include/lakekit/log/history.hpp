@@ -21,7 +21,8 @@ Result<CommitRecord> read_commit_record(const TableLocation& table, Version vers
 /// The commits up to `snapshot` that the log still holds, newest first. Times ascend strictly with versions.
 Result<std::vector<HistoryEntry>> read_history(const Snapshot& snapshot);
 
-/// The time that `read_history` gives each commit from `first` up to `snapshot`, oldest first.
+/// The time that `read_history` gives each commit from `first` up to `snapshot`, oldest first. It can be
+/// earlier only where another engine's clock stayed behind for more than 32 commits.
 Result<std::vector<Timestamp>> commit_times(const Snapshot& snapshot, Version first);
 
 /// The last version up to `latest` that was committed at or before `at`; an error if `at` is before them all.

@@ -61,11 +61,24 @@ LAKEKIT_INLINE Result<std::vector<HistoryEntry>> read_history(const Snapshot& sn
   return entries;
 }
 
+/// Where to start so that `first` gets its time: our commits ascend by themselves, but another engine's may be dated
+/// before those ahead of it. The look back is bounded, since a follower asks after every commit.
+inline Version settled_start(const TableLocation& table, Version first) {
+  Version start = first;
+  for (; start > 0 && start > first - 32; --start) {
+    const Result<CommitRecord> record = read_commit_record(table, start);
+    if (!record || record->info.in_commit_timestamp || record->info.engine.starts_with("lakekit")) break;
+  }
+  return start;
+}
+
 LAKEKIT_INLINE Result<std::vector<Timestamp>> commit_times(const Snapshot& snapshot, Version first) {
   std::vector<Timestamp> times;
-  LAKEKIT_CHECK(walk_history(snapshot.state(), first, [&](CommitRecord& record) {
-    if (record.version == first + static_cast<Version>(times.size())) times.push_back(from_millis(record.timestamp));
-  }));
+  LAKEKIT_CHECK(
+      walk_history(snapshot.state(), settled_start(snapshot.state().location, first), [&](CommitRecord& record) {
+        if (record.version == first + static_cast<Version>(times.size()))
+          times.push_back(from_millis(record.timestamp));
+      }));
   const Version missing = first + static_cast<Version>(times.size());
   if (missing > snapshot.version()) return times;
   return fail(Errc::not_found, snapshot.state().location.path, ": version ", missing,

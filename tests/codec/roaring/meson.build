@@ -1,4 +1,1 @@
-unit_tests += {
-  'codec/roaring': files(
-  ),
-}
+unit_tests += {'codec/roaring': files('roaring_test.cpp')}
