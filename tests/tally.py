@@ -21,7 +21,14 @@ SECONDS_CAP = 900
 def run(argv, env):
     try:
         return subprocess.run(
-            argv, cwd=TESTS, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace", timeout=SECONDS_CAP
+            argv,
+            cwd=TESTS,
+            env=env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=SECONDS_CAP,
         )
     except subprocess.TimeoutExpired:
         return subprocess.CompletedProcess(argv, 1, f"no end after {SECONDS_CAP} s")

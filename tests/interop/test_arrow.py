@@ -25,7 +25,10 @@ COLUMNS = {
     "day": (pa.date32(), [dt.date(1969, 12, 31), None, dt.date(2024, 1, 31)]),
     "at": (pa.timestamp("us", "UTC"), [dt.datetime(2024, 1, 31, tzinfo=UTC), None, dt.datetime(1, 1, 2, tzinfo=UTC)]),
     "items": (pa.list_(pa.string()), [["a", None], None, []]),
-    "place": (pa.struct([("x", pa.int32()), ("y", pa.list_(pa.int64()))]), [{"x": 1, "y": [2]}, None, {"x": None, "y": None}]),
+    "place": (
+        pa.struct([("x", pa.int32()), ("y", pa.list_(pa.int64()))]),
+        [{"x": 1, "y": [2]}, None, {"x": None, "y": None}],
+    ),
 }
 
 
