@@ -66,6 +66,8 @@ TEST_CASE("rows that are not data are named") {
   check_refused(read_text("1,alice\n2,bob\n"), "line 1: this looks like data");
   CHECK(read_text("1,alice\n2,bob\n", {.header = false}).schema == "column1 long, column2 string");
   CHECK(read_text("country,2020,2021\nx,1,2\n").schema == "country string, `2020` long, `2021` long");
+  check_refused(read_text("a,b\n,m\n1,2\n3,4\n5,6\n"), "line 2: this looks like a row of units");
+  CHECK(read_text("a,b\n0,m\n1,2\n3,4\n5,6\n").schema == "a long, b string");
   check_refused(read_text("a,b\nkg,m\n1,2\n3,4\n5,6\n"), "line 2: this looks like a row of units");
   check_refused(read_text("a,b\n1,2\n3,4\n5,6\nTotal,12\n"), "line 5: this looks like a row of totals");
   check_refused(read_text(""), "is empty");
@@ -94,6 +96,11 @@ TEST_CASE("a separator that may be either is never guessed") {
   CHECK(rows_from(read_text("a,b\nx,1.234\n")) == "x,1.234\n");
   CHECK(rows_from(read_text("a;b\nx;1.234\n", {.decimal_mark = ','})) == "x,1234\n");
   check_refused(read_text("price\n1,5\n2,5\n"), "line 2: 2 fields");
+}
+
+TEST_CASE("negative numbers are read as ledgers write them, and digits in full width") {
+  CHECK(rows_from(read_text("a,b\n(0.25),(1)\n1.5-,2\n１２．５,3\n")) == "-0.25,(1)\n-1.5,2\n12.5,3\n");
+  CHECK(rows_from(read_text("b\n\"(1,000)\"\n", into("b int"))) == "-1000\n");
 }
 
 TEST_CASE("codes and long numbers keep every digit") {

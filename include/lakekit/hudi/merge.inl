@@ -32,7 +32,8 @@ struct Rows {
 inline Result<Column> column_at(const Batch& batch, std::string_view path) {
   Column column{.type = batch.schema.as_type(), .length = batch.rows, .children = batch.columns};
   for (const std::string_view name : split(path, '.')) {
-    const std::optional<size_t> index = column.type.id() == TypeId::structure ? find_field(column.type.fields(), name) : std::nullopt;
+    const std::optional<size_t> index =
+        column.type.id() == TypeId::structure ? find_field(column.type.fields(), name) : std::nullopt;
     if (!index) return fail(Errc::corrupt, "the key or ordering field ", quote(path), " is not in the schema");
     LAKEKIT_TRY(column, field_of(column, *index));
   }
@@ -45,7 +46,8 @@ inline std::string_view top_level(std::string_view path) {
 
 class Merger {
  public:
-  Merger(const View& view, const std::vector<std::string>& columns) : view_(view), key_names_(key_columns(view.settings)) {
+  Merger(const View& view, const std::vector<std::string>& columns)
+      : view_(view), key_names_(key_columns(view.settings)) {
     std::vector<std::string> deciding = key_names_, all = columns;
     deciding.insert(deciding.end(), ordering_names().begin(), ordering_names().end());
     all.insert(all.end(), deciding.begin(), deciding.end());
@@ -58,6 +60,7 @@ class Merger {
   }
 
   Status add_block(const LogBlock& block) {
+    if (records_.size() == base_row) LAKEKIT_CHECK(records_.add({0, 0, false}));
     if (block.kind == LogBlock::Kind::deletes) return add_deletions(block);
     LAKEKIT_TRY(const std::vector<Batch> batches, read_records(block, decoded_));
     for (const Batch& batch : batches) {
@@ -75,13 +78,19 @@ class Merger {
     for (uint64_t position = 0;;) {
       LAKEKIT_TRY(const Batch* batch, scan.next());
       if (!batch) break;
-      LAKEKIT_TRY(const Rows rows, with_keys({*batch}));
-      for (size_t row = 0; row < batch->rows; ++row, ++position) {
-        const std::optional<uint32_t> key = index_.find(key_of(rows, row));
-        const size_t earlier = patches.size();
-        if (key && replaces_base(entries_[*key], rows, row, patches)) replaced->add(position);
-        if (patches.size() != earlier) patched->add(position);
+      LAKEKIT_TRY(rows_[0], with_keys({*batch}));
+      for (uint32_t row = 0; row < batch->rows; ++row, ++position) {
+        const std::optional<uint32_t> key = index_.find(key_of(rows_[0], row));
+        if (!key) continue;
+        records_[base_row].row = row;
+        Entry& entry = entries_[*key];
+        const uint32_t above = entry.head == none ? replay(entry, base_row) : none;
+        if (entry.head != base_row) replaced->add(position);
+        if (above == none) continue;
+        patched->add(position);
+        patches.push_back(above);
       }
+      rows_[0] = {};
     }
     if (!patches.empty()) LAKEKIT_CHECK(add_patched(base, patched, patches));
     return replaced;
@@ -96,8 +105,9 @@ class Merger {
     LAKEKIT_TRY(ParquetWriter writer, ParquetWriter::create(sink, schema_, options));
     std::vector<std::vector<uint32_t>> whole(rows_.size());
     BatchBuilder assembled(schema_);
-    for (const Entry& entry : entries_) {
-      if (entry.head == none || records_[entry.head].deletes) continue;
+    for (Entry& entry : entries_) {
+      if (entry.head == none) replay(entry, none);
+      if (entry.head == base_row || records_[entry.head].deletes) continue;
       const Record& head = records_[entry.head];
       rows_[head.rows].given.empty() ? whole[head.rows].push_back(head.row) : assemble(entry.head, assembled);
     }
@@ -114,17 +124,21 @@ class Merger {
 
  private:
   static constexpr uint32_t none = UINT32_MAX;
+  /// The record, in `rows_[0]`, that stands for the base file's row while its key is replayed.
+  static constexpr uint32_t base_row = 0;
 
-  /// One version of a record. A partial one leaves the columns that it lacks to `below`.
+  /// One version of a record.
   struct Record {
     uint32_t rows;
     uint32_t row;
     bool deletes;
-    uint32_t below = none;
+    uint32_t next = none;   ///< The next to arrive for its key.
+    uint32_t below = none;  ///< Has the columns that a partial version lacks.
   };
   struct Entry {
-    uint32_t head = none;       ///< The version that wins.
-    bool base_deleted = false;  ///< Whatever its ordering value, and whatever came later.
+    uint32_t first;
+    uint32_t last;
+    uint32_t head = none;  ///< The version that wins, once they are replayed.
   };
 
   const std::vector<std::string>& ordering_names() const { return view_.settings.ordering; }
@@ -170,44 +184,56 @@ class Merger {
     return key_text_;
   }
 
-  /// True if a version that arrived earlier keeps its place above `newer`, as its ordering value is greater.
-  bool outranks(const Rows& older, size_t older_row, uint32_t newer) const {
-    const std::vector<Column>& ordering = rows_[records_[newer].rows].ordering;
-    const size_t newer_row = records_[newer].row;
-    for (size_t index = 0; index < std::min(older.ordering.size(), ordering.size()); ++index) {
-      if (ordering[index].is_null(newer_row)) return false;
-      if (const int order = compare_rows(older.ordering[index], older_row, ordering[index], newer_row)) return order > 0;
+  /// True if a version that arrived earlier keeps its place above a newer one, as its ordering value is greater.
+  bool outranks(const Record& older, const Record& newer) const {
+    const std::vector<Column>&held = rows_[older.rows].ordering, &arrived = rows_[newer.rows].ordering;
+    for (size_t index = 0; index < std::min(held.size(), arrived.size()); ++index) {
+      if (arrived[index].is_null(newer.row)) return false;
+      if (const int order = compare_rows(held[index], older.row, arrived[index], newer.row)) return order > 0;
     }
     return false;
   }
 
   bool is_whole(const Record& record) const { return record.deletes || rows_[record.rows].given.empty(); }
 
-  /// Puts a new version in its place among those of its key.
   Status add_record(std::string_view key, Record record) {
     LAKEKIT_TRY(const uint32_t number, index_.insert(key));
-    if (number == entries_.size()) LAKEKIT_CHECK(entries_.add({}));
     const auto added = static_cast<uint32_t>(records_.size());
     LAKEKIT_CHECK(records_.add(record));
-    uint32_t* link = &entries_[number].head;
-    for (uint32_t at = *link; at != none; at = records_[at].below) {
-      const Record& held = records_[at];
+    if (number == entries_.size()) return entries_.add({added, added});
+    records_[std::exchange(entries_[number].last, added)].next = added;
+    return {};
+  }
+
+  /// Puts a new version in its place in the stack that starts at `head`, unless a whole one outranks it.
+  void stack(uint32_t& head, uint32_t added) {
+    Record& record = records_[added];
+    uint32_t* link = &head;
+    for (uint32_t at = head; at != none; at = records_[at].below) {
+      Record& held = records_[at];
       // A partial version without the ordering fields has those of the one below.
       if (!is_whole(held) && rows_[held.rows].ordering.empty()) continue;
-      if (!outranks(rows_[held.rows], held.row, added)) break;
-      if (is_whole(held)) return {};
-      link = &records_[at].below;
+      if (!outranks(held, record)) break;
+      if (is_whole(held)) return;
+      link = &held.below;
     }
-    if (!is_whole(record)) records_[added].below = *link;
+    if (!is_whole(record)) record.below = *link;
     *link = added;
-    const std::vector<Column>& ordering = rows_[record.rows].ordering;
-    entries_[number].base_deleted |= record.deletes && (ordering.empty() || ordering[0].is_null(record.row));
-    return {};
+  }
+
+  /// Stacks the versions of a key on `bottom`. If a partial one is left lying on the base file's row, returns it.
+  uint32_t replay(Entry& entry, uint32_t bottom) {
+    entry.head = bottom;
+    for (uint32_t at = entry.first; at != none; at = records_[at].next) stack(entry.head, at);
+    uint32_t above = entry.head;
+    while (above != none && records_[above].below != base_row) above = records_[above].below;
+    return above;
   }
 
   static bool marks_deletion(const Column* flag, const Column* operation, size_t row) {
     if (flag && !flag->is_null(row) && get_bit(flag->values.data(), row)) return true;
-    return operation && !operation->is_null(row) && (operation->bytes_at(row) == "D" || operation->bytes_at(row) == "-U");
+    return operation && !operation->is_null(row) &&
+           (operation->bytes_at(row) == "D" || operation->bytes_at(row) == "-U");
   }
 
   Status add_records(const Batch& batch, bool partial) {
@@ -223,8 +249,10 @@ class Merger {
       const std::optional<size_t> index = batch.schema.find(name);
       return index && batch.columns[*index].type.id() == id ? &batch.columns[*index] : nullptr;
     };
-    const Column *flag = marker("_hoodie_is_deleted", TypeId::boolean), *operation = marker("_hoodie_operation", TypeId::string);
-    if (batch.rows == 0 || rows_.back().keys[0].null_count == batch.rows) return fail(Errc::corrupt, "its records have no keys");
+    const Column *flag = marker("_hoodie_is_deleted", TypeId::boolean),
+                 *operation = marker("_hoodie_operation", TypeId::string);
+    if (batch.rows == 0 || rows_.back().keys[0].null_count == batch.rows)
+      return fail(Errc::corrupt, "its records have no keys");
     for (uint32_t row = 0; row < batch.rows; ++row) {
       LAKEKIT_CHECK(add_record(key_of(rows_.back(), row), {last_rows(), row, marks_deletion(flag, operation, row)}));
     }
@@ -236,10 +264,12 @@ class Merger {
   /// Engines give dates and times as plain numbers. A value of another kind cannot be compared, and so wins.
   static Value ordering_as(const Value& value, const Type& type) {
     const bool temporal = type.id() == TypeId::date || type.id() == TypeId::time || type.is_timestamp();
-    if (temporal && value.type().is_integer() && (type.width() == 8 || value.integer() == static_cast<int32_t>(value.integer()))) {
+    if (temporal && value.type().is_integer() &&
+        (type.width() == 8 || value.integer() == static_cast<int32_t>(value.integer()))) {
       return Value::from_integer(type, value.integer());
     }
-    const Result<Value> converted = value.type().is_numeric() == type.is_numeric() ? cast(value, type) : Value::null(type);
+    const Result<Value> converted =
+        value.type().is_numeric() == type.is_numeric() ? cast(value, type) : Value::null(type);
     return converted ? *converted : Value::null(type);
   }
 
@@ -248,7 +278,8 @@ class Merger {
     LAKEKIT_TRY(const Rows shape, with_keys({no_rows}));
     for (const Column& key : shape.keys) {
       if (key.type.id() == TypeId::string || key.type.is_integer()) continue;
-      return fail(Errc::unsupported, block.place(), ": deleting by a ", key.type.to_string(), " key without meta fields is not supported");
+      return fail(Errc::unsupported, block.place(), ": deleting by a ", key.type.to_string(),
+                  " key without meta fields is not supported");
     }
     ColumnBuilder keys(TypeId::string), ordering(shape.ordering.empty() ? Type() : shape.ordering[0].type);
     // A complex key generator names the field even if there is only one.
@@ -264,22 +295,9 @@ class Merger {
     if (shape.ordering.size() == 1) {
       LAKEKIT_TRY(rows.ordering.emplace_back(), ordering.finish());
     }
-    for (uint32_t row = 0; row < deleted.length; ++row) LAKEKIT_CHECK(add_record(deleted.bytes_at(row), {last_rows(), row, true}));
+    for (uint32_t row = 0; row < deleted.length; ++row)
+      LAKEKIT_CHECK(add_record(deleted.bytes_at(row), {last_rows(), row, true}));
     return {};
-  }
-
-  /// Ranks a base row among the versions of its key. If only partial ones are above it, the last joins `patches`.
-  bool replaces_base(Entry& entry, const Rows& base, size_t row, std::vector<uint32_t>& patches) {
-    if (entry.base_deleted) return true;
-    uint32_t above = none;
-    for (uint32_t at = entry.head; at != none; above = at, at = records_[at].below) {
-      const Record& record = records_[at];
-      if (outranks(base, row, at)) break;
-      if (is_whole(record)) return true;
-    }
-    if (above == none) entry.head = none;
-    if (above != none) patches.push_back(above);
-    return above != none;
   }
 
   Status add_patched(ScanFile base, std::shared_ptr<const RoaringBitmap> positions, std::span<const uint32_t> patches) {
@@ -314,7 +332,7 @@ class Merger {
   Schema deciding_;  // the key and ordering columns
   Schema schema_;
   Schema decoded_;
-  std::vector<Rows> rows_;
+  std::vector<Rows> rows_ = std::vector<Rows>(1);
   KeyIndex index_;
   Array<Entry> entries_;  // by key number
   Array<Record> records_;
@@ -322,7 +340,8 @@ class Merger {
 };
 
 LAKEKIT_INLINE Result<std::vector<ScanFile>> merge_slice(const View& view, const FileSlice& slice,
-                                                         const std::vector<LogBlock>& blocks, const std::vector<std::string>& columns) {
+                                                         const std::vector<LogBlock>& blocks,
+                                                         const std::vector<std::string>& columns) {
   std::vector<ScanFile> files;
   if (slice.base) files.push_back({.path = view.path_of(*slice.base), .size = slice.base->info.size});
   if (blocks.empty()) return files;
@@ -331,7 +350,8 @@ LAKEKIT_INLINE Result<std::vector<ScanFile>> merge_slice(const View& view, const
     return fail(Errc::unsupported, log, ": merging by ", view.settings.unknown_merging,
                 " is not supported; compact the table, or use --view read-optimized");
   }
-  if (key_columns(view.settings).empty()) return fail(Errc::unsupported, log, ": the table has no record key to merge by");
+  if (key_columns(view.settings).empty())
+    return fail(Errc::unsupported, log, ": the table has no record key to merge by");
   Merger merger(view, columns);
   for (const LogBlock& block : blocks) LAKEKIT_CHECK(merger.add_block(block));
   if (slice.base) {

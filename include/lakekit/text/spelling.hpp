@@ -22,7 +22,7 @@ struct Number {
   size_t scale = 0;
   bool is_integer = false;    ///< Neither a fraction nor an exponent.
   bool is_real_only = false;  ///< With an exponent, or not finite.
-  bool is_code = false;       ///< It would lose something as a number: `007`, or a telephone number.
+  bool is_code = false;       ///< It may not be meant as a number: `007`, `(1)`, a telephone number.
   bool is_long = false;       ///< An integer too large to be sure of as a double.
 };
 

@@ -1,7 +1,7 @@
 // Reading values in their many spellings.
 #pragma once
 
-#include <cstring>
+#include <algorithm>
 
 #include "lakekit/codec/json/scientific.hpp"
 #include "lakekit/core/config.hpp"
@@ -51,9 +51,32 @@ inline bool take_group_separator(std::string_view& text, char mark) {
   return false;
 }
 
-/// Drops thousands separators, and makes the mark a point and the minus a hyphen.
+/// With East Asian full-width letters, and the typographic minus, as ASCII.
+inline std::string narrowed(std::string_view text) {
+  std::string narrow;
+  while (!text.empty()) {
+    char32_t letter = 0;
+    const size_t length = std::max<size_t>(decode_utf8(text, letter), 1);
+    if (letter == 0x2212 || (letter > 0xff00 && letter < 0xff5f)) {
+      narrow += letter == 0x2212 ? '-' : static_cast<char>(letter - 0xfee0);
+    } else {
+      narrow += text.substr(0, length);
+    }
+    text.remove_prefix(length);
+  }
+  return narrow;
+}
+
+/// Takes the brackets of `(5)` or the minus of `5-`, as accountants write negative numbers.
+inline bool take_ledger_sign(std::string_view& text) {
+  if (text.size() < 2 || !(text.back() == '-' || (text.back() == ')' && take_prefix(text, "(")))) return false;
+  text.remove_suffix(1);
+  return true;
+}
+
+/// Drops thousands separators, and makes the mark a point.
 inline bool make_plain(std::string_view text, char mark, std::string& plain) {
-  plain = take_prefix(text, "-") || take_prefix(text, "\xe2\x88\x92") ? "-" : take_prefix(text, "+") ? "+" : "";
+  plain = take_ledger_sign(text) || take_prefix(text, "-") ? "-" : take_prefix(text, "+") ? "+" : "";
   const std::string_view first = take_while(text, is_digit);
   plain += first;
   while (take_group_separator(text, mark)) {
@@ -70,7 +93,8 @@ LAKEKIT_INLINE bool read_number(std::string_view text, char mark, std::string& s
   number::Scientific parts;
   found = {.plain = text};
   if (!number::split_scientific(text, parts) || (mark != '.' && text.find('.') != text.npos)) {
-    if (text.empty() || !make_plain(text, mark, scratch)) return false;
+    const bool is_ascii = std::none_of(text.begin(), text.end(), [](char letter) { return (letter & 0x80) != 0; });
+    if (text.empty() || !make_plain(is_ascii ? text : narrowed(text), mark, scratch)) return false;
     found.plain = scratch;
     if (!number::split_scientific(scratch, parts)) {
       double special;
@@ -84,7 +108,8 @@ LAKEKIT_INLINE bool read_number(std::string_view text, char mark, std::string& s
   found.is_integer = sign + parts.whole.size() == found.plain.size();
   found.is_real_only = sign + parts.whole.size() + 1 + parts.fraction.size() < found.plain.size();
   found.is_code = (parts.whole.size() > 1 && parts.whole[0] == '0') ||
-                  (found.is_integer && found.plain[0] == '+' && parts.whole.size() > 7);
+                  (found.is_integer &&
+                   ((found.plain[0] == '+' && parts.whole.size() > 7) || text.back() == ')' || text.back() == '-'));
   found.is_long = found.is_integer && (parts.whole.size() > 18 || parts.digits > uint64_t{1} << 53);
   return true;
 }
@@ -110,7 +135,8 @@ inline bool take_date_part(std::string_view& text, DatePart& part) {
   return false;
 }
 
-inline bool arrange_date(const DatePart (&parts)[3], char separator, DateOrder order, bool short_years, CivilDate& date) {
+inline bool arrange_date(const DatePart (&parts)[3], char separator, DateOrder order, bool short_years,
+                         CivilDate& date) {
   const auto& [first, second, third] = parts;
   if (first.digits == 4) {
     date = {first.value, second.value, third.value};
@@ -195,7 +221,8 @@ inline bool append_other(ColumnBuilder& builder, std::string_view text, const Re
     builder.append_value(*value);
   } else {
     const std::optional<std::string> bytes = decode_base64(text);
-    if (!bytes || (type.id() != TypeId::binary && (type.id() != TypeId::fixed_binary || bytes->size() != type.width()))) {
+    if (!bytes ||
+        (type.id() != TypeId::binary && (type.id() != TypeId::fixed_binary || bytes->size() != type.width()))) {
       return false;
     }
     builder.append_bytes(*bytes);
@@ -219,7 +246,8 @@ LAKEKIT_INLINE bool append_text(ColumnBuilder& builder, std::string_view text, c
   alignas(8) uint8_t value[16];
   const Outcome outcome = read_numeric(text, reading, value);
   if (outcome == Outcome::null) builder.append_nulls();
-  if (outcome == Outcome::value) visit_numeric(type.layout(), [&]<class T>(T) { builder.append_number(load<T>(value)); });
+  if (outcome == Outcome::value)
+    visit_numeric(type.layout(), [&]<class T>(T) { builder.append_number(load<T>(value)); });
   return outcome != Outcome::misfit;
 }
 

@@ -14,7 +14,9 @@ class Source final : public input::TextSource {
   Source(input::Window window, const InputOptions& options) : TextSource(std::move(window), options) {}
 
   std::string place_of(size_t row) const override;
-  bool is_undecided(size_t column) const override { return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred; }
+  bool is_undecided(size_t column) const override {
+    return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred;
+  }
 
  private:
   struct Slot {
@@ -25,6 +27,7 @@ class Source final : public input::TextSource {
     uint64_t doubt_line = 0;
     uint64_t text_line = 0;  ///< Of the first value that is only text.
     bool text_says_total = false;
+    bool text_fills_row = false;  ///< No column has a number or a date in that row.
   };
 
   Result<bool> read_layout(std::string_view text, bool last) override;
@@ -38,6 +41,7 @@ class Source final : public input::TextSource {
   Result<size_t> split_rows(std::string_view text, bool last);
   Error wrong_width(const char* row, size_t width) const;
   Fields fields_of(size_t slot) const;
+  bool has_typed_field(size_t row) const;
   void observe_column(Slot& slot, const Fields& fields);
   Status check_stray_rows() const;
   Error misfit(size_t slot, size_t row);

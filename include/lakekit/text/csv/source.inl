@@ -25,7 +25,9 @@ LAKEKIT_INLINE Result<bool> Source::read_layout(std::string_view, bool) {
     columns_.push_back(std::move(slot));
   }
   const Status distinct = check_names(named);
-  if (!distinct) return Error(Errc::invalid_data, distinct.error().message()).at(window_.place(window_.text().data() + layout_.data_start - 1));
+  if (!distinct)
+    return Error(Errc::invalid_data, distinct.error().message())
+        .at(window_.place(window_.text().data() + layout_.data_start - 1));
   return true;
 }
 
@@ -47,7 +49,8 @@ LAKEKIT_INLINE Error Source::wrong_width(const char* row, size_t width) const {
   const std::string_view line(row, static_cast<size_t>(text_ + splitter_.position() - row));
   const char* remedy = width > columns_.size() ? "; quote a value that holds the delimiter" : "";
   return fail(Errc::invalid_data, window_.place(row), ": ", width, width == 1 ? " field" : " fields", " in ",
-              quote(trim(line)), ", but ", options_.header ? "the header" : "the first row", " has ", columns_.size(), remedy);
+              quote(trim(line)), ", but ", options_.header ? "the header" : "the first row", " has ", columns_.size(),
+              remedy);
 }
 
 /// Splits the whole rows of `text`, sets `rows_`, and returns their length.
@@ -62,9 +65,10 @@ LAKEKIT_INLINE Result<size_t> Source::split_rows(std::string_view text, bool las
     const Splitter::Row found = splitter_.next_row();
     if (found == Splitter::Row::none) return skipped + splitter_.position();
     if (found != Splitter::Row::whole) {
-      return fail(Errc::invalid_data, window_.place(text_ + splitter_.fault()),
-                  found == Splitter::Row::unclosed_quote ? ": a quote is never closed" : ": text follows a closing quote",
-                  "; write a quote inside a quoted field as \"\"");
+      return fail(
+          Errc::invalid_data, window_.place(text_ + splitter_.fault()),
+          found == Splitter::Row::unclosed_quote ? ": a quote is never closed" : ": text follows a closing quote",
+          "; write a quote inside a quoted field as \"\"");
     }
     if (splitter_.row_is_blank()) {
       splitter_.drop_row();
@@ -75,13 +79,23 @@ LAKEKIT_INLINE Result<size_t> Source::split_rows(std::string_view text, bool las
     ++rows_;
     if (!layout_.spaced) continue;
     for (Cell& cell : row) {
-      while (!cell.is_quoted() && cell.size() != 0 && text_[cell.begin] == ' ') cell = {cell.begin + 1, cell.size() - 1};
+      while (!cell.is_quoted() && cell.size() != 0 && text_[cell.begin] == ' ')
+        cell = {cell.begin + 1, cell.size() - 1};
     }
   }
 }
 
 LAKEKIT_INLINE Fields Source::fields_of(size_t slot) const {
   return {text_, splitter_.cells() + (rows_ == 0 ? 0 : slot), columns_.size(), rows_, options_.nulls};
+}
+
+LAKEKIT_INLINE bool Source::has_typed_field(size_t row) const {
+  input::Evidence evidence;
+  for (size_t slot = 0; slot < columns_.size() && evidence.typed() == 0; ++slot) {
+    const Cell cell = fields_of(slot)[row];
+    evidence.observe({text_ + cell.begin, cell.size()});
+  }
+  return evidence.typed() != 0;
 }
 
 LAKEKIT_INLINE void Source::observe_column(Slot& slot, const Fields& fields) {
@@ -94,6 +108,9 @@ LAKEKIT_INLINE void Source::observe_column(Slot& slot, const Fields& fields) {
       slot.text_line = window_.line_of(text.data());
       const std::string word = to_lower(trim(text));
       slot.text_says_total = word.starts_with("total") || word == "sum" || word == "grand total";
+      const auto same_row = [&](const Slot& other) { return &other != &slot && other.text_line == slot.text_line; };
+      const auto known = std::find_if(columns_.begin(), columns_.end(), same_row);
+      slot.text_fills_row = known != columns_.end() ? known->text_fills_row : !has_typed_field(row);
     }
   }
 }
@@ -106,15 +123,11 @@ LAKEKIT_INLINE Result<size_t> Source::observe(std::string_view text, bool last) 
 
 /// A row of units or totals, or a second header, would silently turn columns of numbers into text.
 LAKEKIT_INLINE Status Source::check_stray_rows() const {
-  const auto is_stray = [](const Slot& slot) {
-    return !slot.evidence.declared && slot.evidence.texts() == 1 && slot.evidence.typed() > 2;
-  };
-  const auto is_numbers = [](const Slot& slot) { return slot.evidence.texts() == 0 && slot.evidence.typed() != 0; };
+  const auto is_typed = [](const Slot& slot) { return slot.evidence.texts() < 2 && slot.evidence.typed() > 2; };
+  const bool several_typed = std::count_if(columns_.begin(), columns_.end(), is_typed) > 1;
   for (const Slot& slot : columns_) {
-    if (!is_stray(slot)) continue;
-    const auto beside = [&](const Slot& other) { return is_stray(other) && other.text_line == slot.text_line; };
-    const auto strays = std::count_if(columns_.begin(), columns_.end(), beside);
-    if (!slot.text_says_total && (strays < 2 || strays <= std::count_if(columns_.begin(), columns_.end(), is_numbers))) continue;
+    if (!is_typed(slot) || slot.evidence.declared || !(slot.text_says_total || (slot.text_fills_row && several_typed)))
+      continue;
     return fail(Errc::invalid_data, window_.name(), ", line ", slot.text_line, ": this looks like a row of ",
                 slot.text_says_total ? "totals" : "units or names", ", the only text in column ", quote(slot.name),
                 "; remove it, or give the types with --schema");
@@ -151,7 +164,8 @@ LAKEKIT_INLINE Error Source::misfit(size_t slot, size_t row) {
   bool settled;
   const std::string cause = explain_misfit(text_of(text_, cell, scratch), columns_[slot].reading, settled);
   may_widen_ = !settled;
-  return fail(Errc::invalid_data, window_.place(text_ + cell.begin), ", column ", quote(columns_[slot].name), ": ", cause);
+  return fail(Errc::invalid_data, window_.place(text_ + cell.begin), ", column ", quote(columns_[slot].name), ": ",
+              cause);
 }
 
 LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) {
