@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/call.hpp"
+#include "cli/table_flags.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/table/table.hpp"
 #include "lakekit/text/input.hpp"
@@ -15,9 +16,9 @@ inline std::vector<Flag> with_ingest_flags(std::vector<Flag> flags) {
       flags.end(),
       {
           {"merge-schema", Kind::toggle, "", "add the input's new columns to the table"},
-          {"txn", Kind::text, "APP:N", "do nothing if APP has committed N or later; a stream resumes where it stopped"},
+          txn_flag,
           {"commit-every", Kind::text, "ROWS|DURATION", "commit as the input arrives, and on SIGTERM"},
-          {"durability", Kind::choice, "full|none", "none syncs nothing, so a power cut may damage the table"},
+          durability_flag,
           {"input-format", Kind::choice, "csv|tsv|jsonl|parquet", "if not as detected"},
           {"delimiter", Kind::text, "CHAR", "between the fields of a CSV file; tab is a tab"},
           {"no-header", Kind::toggle, "", "the first line is data"},
@@ -32,21 +33,9 @@ inline std::vector<Flag> with_ingest_flags(std::vector<Flag> flags) {
 /// The first operand, which need not be a table yet.
 inline Result<Table> open_for_ingest(Call& call) {
   return Table::open(call.path(),
-                     {.durability = call.text("durability") == "none" ? Durability::none : Durability::full,
+                     {.durability = durability_of(call),
                       .allow_missing = true,
                       .resources = call.resources()});
-}
-
-/// From `--partition-by`, `--key`, `--ordering`, `--table-type` and `--property`.
-inline TableDefinition definition_of(const Call& call) {
-  TableDefinition definition = {.partition_by = call.names("partition-by"),
-                                .key = call.names("key"),
-                                .ordering = call.text("ordering"),
-                                .properties = call.pairs("property")};
-  if (call.has("table-type")) {
-    definition.type = call.text("table-type") == "mor" ? TableType::merge_on_read : TableType::copy_on_write;
-  }
-  return definition;
 }
 
 /// The operands after the table.
@@ -84,13 +73,9 @@ inline Result<InputOptions> input_options(Call& call) {
 /// From `--txn` and `--commit-every`. With the latter, SIGTERM and SIGINT become requests to stop.
 inline Result<CommitOptions> commit_options(Call& call) {
   CommitOptions options;
-  if (call.has("txn")) {
-    const std::string text = call.text("txn");
-    const size_t colon = text.rfind(':');
-    const auto number = colon == std::string::npos ? std::nullopt : detail::parse_int(text.substr(colon + 1));
-    if (colon == 0 || !number || *number < 0) return call.misuse("--txn takes a name and a number, such as loader:17");
-    options.txn = {text.substr(0, colon), *number};
-  }
+  const auto txn = txn_of(call);
+  if (!txn) return call.misuse(txn.error().message());
+  options.txn = *txn;
   if (!call.has("commit-every")) return options;
   const std::string every = call.text("commit-every");
   if (const auto rows = detail::parse_int(every)) {

@@ -17,13 +17,11 @@ Result<WriteOptions> write_options(Call& call) {
   if (call.has("overwrite-schema") && (mode != "overwrite" || call.has("replace-where"))) {
     return call.misuse("--overwrite-schema needs --mode overwrite, and no --replace-where");
   }
-  WriteOptions options = {.replace_where = call.expression("replace-where"),
+  WriteOptions options = {.mode = mode_of(call), .replace_where = call.expression("replace-where"),
                           .merge_schema = call.has("merge-schema"),
                           .overwrite_schema = call.has("overwrite-schema"),
                           .schema = call.schema("schema"),
                           .definition = definition_of(call)};
-  if (mode == "overwrite") options.mode = WriteMode::overwrite;
-  if (mode == "error") options.mode = WriteMode::error;
   if (call.has("compression")) {
     LAKEKIT_TRY(options.compression, parse_compression(call.text("compression")));
   }
@@ -102,18 +100,13 @@ Commands write_commands() {
   return {
       {"write", "TABLE INPUT...", "Load CSV, TSV, JSON Lines or Parquet into a table, which is created if missing",
        "lakekit write readings june.csv july.csv --partition-by day",
-       with_ingest_flags({
-           {"mode", Kind::choice, "append|overwrite|error", "what to do if the table exists; append by default"},
-           {"replace-where", Kind::expression, "EXPR", "overwrite only these rows; all input must match too"},
+       with_ingest_flags(with_definition({
+           mode_flag,
+           replace_where_flag,
            {"schema", Kind::schema, "'id long not null, ...'", "the columns, if not as inferred"},
            {"overwrite-schema", Kind::toggle, "", "with --mode overwrite, replace the schema and partitioning too"},
-           {"partition-by", Kind::names, "a,b", "a folder for each value of these columns"},
-           {"key", Kind::names, "a,b", "the columns that identify a row; a write then replaces rows by key"},
-           {"ordering", Kind::text, "COL", "of two rows with one key, the greater value here wins"},
-           {"table-type", Kind::choice, "cow|mor", "change rows by rewriting files, or with deletion vectors"},
-           {"property", Kind::pairs, "K=V", "a table property"},
            {"compression", Kind::choice, "zstd|snappy|none", "zstd by default"},
-       }),
+       })),
        run_write},
       {"alter", "TABLE", "Add, rename or drop columns, and set properties and constraints",
        "lakekit alter readings --add-column 'humidity float' --add-constraint 'sane=celsius > -100'", alter_flags,

@@ -48,7 +48,7 @@ class Ingest {
     while (true) {
       LAKEKIT_TRY(Transaction transaction, table_.begin());
       Staging& staging = Staging::of(transaction);
-      if (written_.commits == 0) written_.version = staging.base().state().version;
+      if (written_.commits == 0) written_.version = staging.base().version();
       const uint64_t stored = stored_rows(staging);
       if (stored > next_row_) LAKEKIT_CHECK(sync_log(staging));
       if (stored == all_rows) return written_;
@@ -119,7 +119,7 @@ class Ingest {
       Staging& staging = Staging::of(transaction);
       const uint64_t stored = stored_rows(staging);
       if (stored > next_row_) {  // a rival with the same id has written some of these rows
-        written_.version = staging.base().state().version;
+        written_.version = staging.base().version();
         return stored >= chunk_.position() ? sync_log(staging) : std::move(outcome);
       }
       if (operation_.redo ? !staged_once_ : !chunk_.rewind()) break;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/core/config.hpp"
+#include "lakekit/hudi/access.hpp"
 #include "lakekit/storage/path.hpp"
 #include "lakekit/table/open_dataset.hpp"
 #include "lakekit/table/table_state.hpp"
@@ -17,6 +18,8 @@ LAKEKIT_INLINE Result<FoundDataset> find_dataset(std::string_view path, std::sha
   if (!entry->is_folder) return found(DatasetKind::parquet);
   LAKEKIT_TRY(const auto log, place.storage->stat(join_path(place.path, "_delta_log")));
   if (log) return found(DatasetKind::delta);
+  LAKEKIT_TRY(const bool is_hudi, hudi::is_table(*place.storage, place.path));
+  if (is_hudi) return found(DatasetKind::hudi);
   return fail(Errc::not_found, place.path,
               ": this folder is neither a Delta nor a Hudi table; convert makes a table of its Parquet files");
 }
@@ -25,10 +28,17 @@ inline Result<Snapshot> open_delta(const FoundDataset& found, const DatasetOptio
   const delta::TableLocation location = {found.storage, found.path};
   const AsOf& as_of = options.as_of;
   // Straight to the version, so that one before a damaged commit still opens.
-  if (!as_of.timestamp && as_of.savepoint.empty())
-    return delta::load_snapshot(location, options.resources, as_of.version);
+  if (!as_of.timestamp && as_of.savepoint.empty()) return delta::load_snapshot(location, options.resources, as_of.version);
   LAKEKIT_TRY(const Snapshot newest, delta::load_snapshot(location, options.resources));
   return snapshot_as_of(newest, as_of);
+}
+
+inline Result<HudiSnapshot> open_hudi(const FoundDataset& found, const DatasetOptions& options) {
+  const AsOf& as_of = options.as_of;
+  if (!as_of.savepoint.empty()) {
+    return fail(Errc::invalid_argument, found.path, ": a Hudi savepoint has no name; give its instant as the version");
+  }
+  return HudiSnapshot::open(found.path, {as_of.version, as_of.timestamp, options.read_optimized, found.storage, options.resources});
 }
 
 }  // namespace detail::table
@@ -40,6 +50,10 @@ LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_dataset(std::string_view pa
   if (found.kind == DatasetKind::delta) {
     LAKEKIT_TRY(Snapshot snapshot, open_delta(found, options));
     return std::make_unique<Snapshot>(std::move(snapshot));
+  }
+  if (found.kind == DatasetKind::hudi) {
+    LAKEKIT_TRY(HudiSnapshot snapshot, open_hudi(found, options));
+    return std::make_unique<HudiSnapshot>(std::move(snapshot));
   }
   if (options.as_of.version.value_or(0) != 0 || options.as_of.timestamp || !options.as_of.savepoint.empty()) {
     return detail::fail(Errc::invalid_argument, found.path, ": a Parquet file has no history; name its table");

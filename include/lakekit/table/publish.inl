@@ -49,7 +49,7 @@ LAKEKIT_INLINE Status Publisher::stamp_time() {
 
 LAKEKIT_INLINE Status Publisher::prepare() {
   attempt_ = actions_;
-  if (tip_.state().version >= 0) LAKEKIT_CHECK(delta::assign_row_ids(tip_, attempt_));
+  if (tip_.version() >= 0) LAKEKIT_CHECK(delta::assign_row_ids(tip_, attempt_));
   LAKEKIT_CHECK(stamp_time());
   text_ = delta::encode_commit(attempt_);
   return {};

@@ -9,6 +9,7 @@
 #include "lakekit/table/staging.hpp"
 #include "lakekit/table/steps.hpp"
 #include "lakekit/table/table_state.hpp"
+#include "lakekit/table/transfer/hooks.hpp"
 
 namespace lakekit::detail::table {
 
@@ -27,7 +28,8 @@ LAKEKIT_INLINE Staging::~Staging() {
 }
 
 LAKEKIT_INLINE int64_t Staging::now_millis() const {
-  return delta::to_millis(location().storage->now());
+  // A device that boots in 1970 must not date its removals so that they have expired already.
+  return std::max(delta::to_millis(location().storage->now()), base_.state().timestamp);
 }
 
 LAKEKIT_INLINE Status Staging::check_open() const {
@@ -46,7 +48,7 @@ LAKEKIT_INLINE Result<Snapshot> Staging::view() {
       LAKEKIT_TRY(const Snapshot next, delta::advance(view_, actions, ""));
       *state = next.state();
     }
-    state->version = base_.state().version;
+    state->version = base_.version();
     view_ = Snapshot(std::move(state));
   }
   return view_;
@@ -124,6 +126,7 @@ LAKEKIT_INLINE Status Staging::stage_definition(delta::Actions& actions) {
   LAKEKIT_TRY(protocol, delta::required_protocol(protocol, metadata));
   LAKEKIT_TRY(auto definition, delta::define_table(protocol, metadata));
   LAKEKIT_CHECK(delta::check_writable(*definition));
+  LAKEKIT_CHECK(transfer::check_manifest_property(*definition));
   actions.protocol.reset();
   if (!table_exists() || protocol != definition_->protocol) actions.protocol = std::move(protocol);
   definition_ = std::move(definition);
@@ -167,13 +170,14 @@ LAKEKIT_INLINE void Staging::drop_cancelled_files(const std::vector<std::string>
 LAKEKIT_INLINE Result<Version> Staging::publish_steps() {
   LAKEKIT_CHECK(complete_change_feed());
   MergedSteps merged = merge_steps(std::move(steps_));
-  if (is_empty(merged.actions)) return base_.state().version;
+  if (is_empty(merged.actions)) return base_.version();
   if (!table_exists()) return no_table(location());
   drop_cancelled_files(merged.cancelled);
 
   TableState& table = TableState::of(table_);
+  if (base_.version() >= 0) LAKEKIT_CHECK(upkeep::before_commit(table_, table.hooks, base_, merged.actions));
   Publisher publisher(base_, reads_, merged.actions, owned_, options().durability);
-  const Status published = publisher.run(table.cached().state().version);
+  const Status published = publisher.run(table.cached().version());
   if (published || published.error().code() == Errc::outcome_unknown) owned_.clear();
   if (!published) return published.error();
 
@@ -181,6 +185,8 @@ LAKEKIT_INLINE Result<Version> Staging::publish_steps() {
   committed_ = true;
   if (const auto snapshot = publisher.snapshot()) {
     table.learn(*snapshot);
+    transfer::update_manifest(*snapshot, merged.actions, options().durability);
+    upkeep::after_commit(table_, table.hooks, *snapshot);
   }
   return publisher.version();
 }

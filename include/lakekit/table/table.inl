@@ -44,16 +44,16 @@ inline Result<Snapshot> load_or_empty(const Snapshot& empty) {
 LAKEKIT_INLINE Result<Snapshot> TableState::refresh() {
   const BudgetScope budget(options.resources.memory);
   const Snapshot known = cached();
-  LAKEKIT_TRY(Snapshot newest, known.state().version < 0 ? load_or_empty(known) : delta::refresh_snapshot(known));
+  LAKEKIT_TRY(Snapshot newest, known.version() < 0 ? load_or_empty(known) : delta::refresh_snapshot(known));
   // A table that was replaced may be at a lower version, so only another thread's progress keeps the cache.
   const std::lock_guard lock(mutex_);
-  if (&cached_.state() == &known.state() || newest.state().version > cached_.state().version) cached_ = newest;
+  if (&cached_.state() == &known.state() || newest.version() > cached_.version()) cached_ = newest;
   return newest;
 }
 
 LAKEKIT_INLINE void TableState::learn(const Snapshot& committed) {
   const std::lock_guard lock(mutex_);
-  if (committed.state().version > cached_.state().version) cached_ = committed;
+  if (committed.version() > cached_.version()) cached_ = committed;
 }
 
 LAKEKIT_INLINE void back_off(Storage& storage, unsigned attempt) {
@@ -64,10 +64,11 @@ LAKEKIT_INLINE void back_off(Storage& storage, unsigned attempt) {
 
 LAKEKIT_INLINE bool Retries::after(const Error& error) {
   constexpr unsigned max_retries = 50;
-  if (count_ >= max_retries) return false;
+  if (++count_ > max_retries) return false;
   TableState& state = TableState::of(table_);
+  if (error.code() == Errc::no_space) return upkeep::on_full_disk(table_, state.hooks);
   if (error.code() != Errc::conflict) return false;
-  back_off(*state.options.storage, count_++);
+  back_off(*state.options.storage, count_ - 1);
   return true;
 }
 
@@ -111,7 +112,7 @@ LAKEKIT_INLINE Result<Snapshot> snapshot_as_of(const Snapshot& newest, const AsO
 LAKEKIT_INLINE Result<Table> Table::open(std::string_view path, const TableOptions& options) {
   LAKEKIT_TRY(Table table, detail::table::locate(path, options));
   LAKEKIT_TRY(const Snapshot newest, table.state_->refresh());
-  if (newest.state().version < 0 && !options.allow_missing) return detail::table::no_table(table.state_->location);
+  if (newest.version() < 0 && !options.allow_missing) return detail::table::no_table(table.state_->location);
   return table;
 }
 
@@ -127,7 +128,7 @@ LAKEKIT_INLINE Result<Table> Table::open_or_create(std::string_view path, const 
                                                    const TableDefinition& definition, const TableOptions& options) {
   LAKEKIT_TRY(Table table, detail::table::locate(path, options));
   LAKEKIT_TRY(const Snapshot newest, table.state_->refresh());
-  if (newest.state().version < 0) LAKEKIT_CHECK(detail::table::create_if_missing(table, schema, definition));
+  if (newest.version() < 0) LAKEKIT_CHECK(detail::table::create_if_missing(table, schema, definition));
   return table;
 }
 
@@ -141,7 +142,7 @@ LAKEKIT_INLINE const TableOptions& Table::options() const {
 
 LAKEKIT_INLINE Result<Snapshot> Table::snapshot() const {
   Snapshot newest = state_->cached();
-  if (newest.state().version < 0) return detail::table::no_table(state_->location);
+  if (newest.version() < 0) return detail::table::no_table(state_->location);
   return newest;
 }
 

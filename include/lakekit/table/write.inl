@@ -141,14 +141,15 @@ inline Status prepare_table(Transaction& transaction, const Schema& input, const
   if (options.merge_schema) LAKEKIT_CHECK(merge_schema(staging, schema));
   if (options.schema) LAKEKIT_CHECK(check_agrees(staging, schema));
   LAKEKIT_CHECK(ensure_table(staging, schema, options.definition));
-  if (!options.replace_where.empty()) return fail(Errc::unsupported, "replacing rows is not supported");
+  if (!options.replace_where.empty()) LAKEKIT_CHECK(rows::delete_matching(transaction, options.replace_where));
   return {};
 }
 
 inline Status store_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options) {
   Staging& staging = Staging::of(transaction);
   if (staging.definition().settings.key.empty()) return add_rows(staging, source, options.compression);
-  return fail(Errc::unsupported, "writing to a keyed table is not supported");
+  LAKEKIT_CHECK(rows::write_keyed(transaction, source, options.compression));
+  return {};
 }
 
 inline Status store_matching_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options) {
