@@ -8,6 +8,8 @@ import os
 import platform
 import resource
 import signal
+import subprocess
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
@@ -26,6 +28,7 @@ WORKLOADS = {
     "open": "logs.open_tables",
     "upsert": "rewrites.upsert",
     "zorder": "rewrites.zorder",
+    "elias": "elias.decode",
     "threads": "writes.two_threads",
 }
 DATASETS = ["telemetry", "lineitem", "flights"]
@@ -58,7 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the meson build folder")
     parser.add_argument("--data", type=Path, help="where the data sets are kept, about 3 GB (default: in --build)")
-    parser.add_argument("--only", nargs="+", choices=list(WORKLOADS), default=list(WORKLOADS))
+    parser.add_argument("--only", nargs="+", choices=[*WORKLOADS, "footprint"], default=[*WORKLOADS, "footprint"])
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=DATASETS)
     parser.add_argument("--runs", type=int, default=5, help="the best of this many; a slow action gets two")
     parser.add_argument("--no-check", action="store_true", help="leave out the slow comparisons of every value")
@@ -73,7 +76,7 @@ def main() -> None:
     data.mkdir(parents=True, exist_ok=True)
     print(describe_machine(), report.HEADER, sep="\n\n", flush=True)
     rows = []
-    for name in options.only:
+    for name in filter(WORKLOADS.__contains__, options.only):
         with (
             tempfile.TemporaryDirectory(dir=data) as scratch,
             ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
@@ -83,6 +86,9 @@ def main() -> None:
             rows += process.submit(run_workload, name, bench).result()
     if options.chart:
         options.chart.write_text(report.chart(rows))
+    if "footprint" in options.only:
+        print(flush=True)
+        subprocess.run([sys.executable, ROOT / "bench/footprint/measure.py", "--build", build], check=True)
 
 
 if __name__ == "__main__":

@@ -50,6 +50,11 @@ class Bench:
             raise RuntimeError(f"{' '.join(argv)}: {done.stderr}")
         return done.stdout
 
+    def program(self, target: str) -> Path:
+        """Builds a program that is not built by default."""
+        subprocess.run(["ninja", "-C", self.build, target], stdout=subprocess.DEVNULL, check=True)
+        return self.build / target
+
     def record(self, *args: object) -> Any:
         return json.loads(self.lakekit(*args, "--format", "jsonl"))
 
