@@ -52,5 +52,6 @@ def chart(rows: list[Row]) -> str:
             f'<path d="M{position(row.target)} {y + 1}v16" stroke="black" stroke-width="2"/>',
             f'<text x="{max(end, position(row.target), origin) + 6}" y="{y + 13}">{row.ratio:.2f}</text>',
         ]
-    frame = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 880 {bottom + 12}" font-family="sans-serif" font-size="12">'
+    font = 'font-family="sans-serif" font-size="12"'
+    frame = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 880 {bottom + 12}" {font}>'
     return "\n".join([frame, *shapes, "</svg>\n"])
