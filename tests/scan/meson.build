@@ -1,4 +1,5 @@
 unit_tests += {
   'scan': files(
+    'file_scan_test.cpp',
   ),
 }

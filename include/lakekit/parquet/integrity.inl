@@ -57,11 +57,11 @@ LAKEKIT_INLINE bool is_sealed(Bytes footer) {
 }
 
 LAKEKIT_INLINE bool footer_intact(Bytes footer) {
-  return seal_matches<uint64_t>(footer, footer_seal_size);
+  return seal_matches<uint64_t>(footer, footer_seal_size) && footer.back() == 0;
 }
 
 LAKEKIT_INLINE bool page_header_intact(Bytes header) {
-  return seal_matches<uint32_t>(header, page_seal_size);
+  return seal_matches<uint32_t>(header, page_seal_size) && header.back() == 0;
 }
 
 LAKEKIT_INLINE bool block_intact(Bytes block) {

@@ -1,4 +1,5 @@
 unit_tests += {
   'codec/thrift': files(
+    'thrift_test.cpp',
   ),
 }

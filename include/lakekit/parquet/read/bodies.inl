@@ -16,6 +16,7 @@
 #include "lakekit/parquet/read/file/pages.inl"
 #include "lakekit/parquet/read/file/statistics.inl"
 #include "lakekit/parquet/read/file/tree.inl"
+#include "lakekit/parquet/read/inspect.inl"
 #include "lakekit/parquet/read/plan/binding.inl"
 #include "lakekit/parquet/read/plan/plan.inl"
 #include "lakekit/parquet/read/plan/planner.inl"

@@ -22,6 +22,7 @@ struct ScanOptions {
   std::vector<std::string> columns = {};
   Expr where = {};                               ///< Exact: only rows where it is true come out.
   std::optional<uint64_t> limit = std::nullopt;  ///< At most this many rows.
+  size_t batch_rows = default_batch_rows;        ///< At most this many in a batch, up to 2^20; fewer if they are wide.
   Resources resources = {};                      ///< Threads change neither the rows nor their order.
 };
 

@@ -1,7 +1,6 @@
 // Variants from the struct that they are stored as.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,43 +8,47 @@
 #include "lakekit/core/config.hpp"
 #include "lakekit/data/builder.hpp"
 #include "lakekit/parquet/read/decode/variant.hpp"
+#include "lakekit/parquet/variant.hpp"
 
 namespace lakekit::detail::pq_read {
 
-// The two low bits of a value's first byte.
-enum class VariantKind : uint8_t { primitive, short_string, object, array };
-
-// The variant's number for a primitive that may be shredded.
-inline std::optional<int> primitive_number(const Type& type) {
-  const TimeUnit unit = type.unit();
+// None for a type that values may not be shredded as.
+inline std::optional<pq::variant::Primitive> primitive_of(const Type& type) {
+  using pq::variant::Primitive;
+  if (type.unit() == TimeUnit::millis) return std::nullopt;
+  const bool micros = type.unit() == TimeUnit::micros;
   switch (type.id()) {
     case TypeId::boolean:
-      return 1;
+      return Primitive::yes;
     case TypeId::int8:
+      return Primitive::int8;
     case TypeId::int16:
+      return Primitive::int16;
     case TypeId::int32:
+      return Primitive::int32;
     case TypeId::int64:
-      return 3 + static_cast<int>(type.id()) - static_cast<int>(TypeId::int8);
-    case TypeId::float64:
-      return 7;
-    case TypeId::decimal:
-      return type.precision() <= 9 ? 8 : type.precision() <= 18 ? 9 : 10;
-    case TypeId::date:
-      return 11;
-    case TypeId::timestamp:
-    case TypeId::timestamp_ntz:
-      if (unit == TimeUnit::millis) return std::nullopt;
-      return (unit == TimeUnit::micros ? 12 : 18) + (type.id() == TypeId::timestamp_ntz);
+      return Primitive::int64;
     case TypeId::float32:
-      return 14;
-    case TypeId::binary:
-      return 15;
-    case TypeId::string:
-      return 16;
+      return Primitive::float32;
+    case TypeId::float64:
+      return Primitive::float64;
+    case TypeId::decimal:
+      if (type.precision() <= 9) return Primitive::decimal4;
+      return type.precision() <= 18 ? Primitive::decimal8 : Primitive::decimal16;
+    case TypeId::date:
+      return Primitive::date;
     case TypeId::time:
-      return unit == TimeUnit::micros ? std::optional(17) : std::nullopt;
+      return micros ? std::optional(Primitive::time) : std::nullopt;
+    case TypeId::timestamp:
+      return micros ? Primitive::timestamp : Primitive::timestamp_nanos;
+    case TypeId::timestamp_ntz:
+      return micros ? Primitive::timestamp_ntz : Primitive::timestamp_ntz_nanos;
+    case TypeId::binary:
+      return Primitive::binary;
+    case TypeId::string:
+      return Primitive::string;
     case TypeId::uuid:
-      return 20;
+      return Primitive::uuid;
     default:
       return std::nullopt;
   }
@@ -64,8 +67,7 @@ inline Status check_shredded_group(const Type& group) {
   if (!typed_value) return {};
   const Type& typed = group.fields()[*typed_value].type;
   if (typed.id() != TypeId::structure && typed.id() != TypeId::list) {
-    return primitive_number(typed) ? Status()
-                                   : bad_shredding(concat("values cannot be shredded as ", typed.to_string()));
+    return primitive_of(typed) ? Status() : bad_shredding(concat("values cannot be shredded as ", typed.to_string()));
   }
   for (const Field& field : typed.fields()) LAKEKIT_CHECK(check_shredded_group(field.type));
   return {};
@@ -78,26 +80,6 @@ LAKEKIT_INLINE Status check_variant_layout(const Type& stored) {
   }
   return check_shredded_group(stored);
 }
-
-// Little-endian numbers and strings from bytes that cannot be trusted. Past the end they are zero or empty.
-struct VariantBytes {
-  std::string_view bytes;
-  bool overrun = false;
-
-  std::string_view part(uint64_t begin, uint64_t end) {
-    if (begin <= end && end <= bytes.size())
-      return bytes.substr(static_cast<size_t>(begin), static_cast<size_t>(end - begin));
-    overrun = true;
-    return {};
-  }
-
-  uint64_t number(uint64_t offset, size_t width) {
-    uint64_t value = 0;
-    const std::string_view digits = part(offset, offset + width);
-    std::copy(digits.begin(), digits.end(), reinterpret_cast<char*>(&value));
-    return value;
-  }
-};
 
 // Rebuilds the encoded value of one row after another. Containers use 4-byte ids and offsets throughout.
 class Unshredder {
@@ -114,19 +96,22 @@ class Unshredder {
   using Members = std::map<std::string_view, std::pair<uint32_t, uint32_t>>;  // id and offset, in the order of names
 
   Status read_names(std::string_view metadata) {
-    VariantBytes in{metadata};
-    const auto width = static_cast<size_t>(in.number(0, 1) >> 6) + 1;
-    const uint64_t count = in.number(1, width);
-    const uint64_t text = 1 + (count + 2) * width;
+    bool broken = false;
+    pq::variant::Cursor text{metadata, broken};
+    const auto width = static_cast<size_t>(text.take_unsigned(1) >> 6) + 1;
+    const uint64_t count = text.take_unsigned(width);
+    pq::variant::Cursor offsets{text.take((count + 1) * width), broken};
+    uint64_t start = offsets.take_unsigned(width);
+    text.take(start);
     names_.clear();
     ids_.clear();
-    for (uint32_t id = 0; id < count && !in.overrun; ++id) {
-      const uint64_t entry = 1 + (uint64_t{id} + 1) * width;
-      names_.push_back(in.part(text + in.number(entry, width), text + in.number(entry + width, width)));
+    for (uint32_t id = 0; id < count && !broken; ++id) {
+      const uint64_t end = offsets.take_unsigned(width);
+      names_.push_back(text.take(end - std::exchange(start, end)));
       ids_.emplace(names_.back(), id);
     }
     metadata_ = metadata;
-    return in.overrun ? bad_shredding("the metadata is cut short") : Status();
+    return broken ? bad_shredding("the metadata is cut short") : Status();
   }
 
   void append_word(size_t number) {
@@ -135,7 +120,7 @@ class Unshredder {
     out_.append(bytes, sizeof bytes);
   }
 
-  void append_header(VariantKind kind, int detail) {
+  void append_header(pq::variant::Kind kind, int detail) {
     out_.push_back(static_cast<char>(detail << 2 | static_cast<int>(kind)));
   }
 
@@ -174,7 +159,8 @@ class Unshredder {
   void append_primitive(const Column& column, size_t row) {
     const Type& type = column.type;
     const bool is_false = type.id() == TypeId::boolean && !get_bit(column.values.data(), row);
-    append_header(VariantKind::primitive, *primitive_number(type) + is_false);
+    append_header(pq::variant::Kind::primitive,
+                  static_cast<int>(is_false ? pq::variant::Primitive::no : *primitive_of(type)));
     if (type.layout() == Layout::bytes) {
       append_word(column.bytes_at(row).size());
       out_.append(column.bytes_at(row));
@@ -195,7 +181,7 @@ class Unshredder {
       offsets.push_back(out_.size() - start);
     }
     const size_t table = out_.size();
-    append_header(VariantKind::array, 0b111);
+    append_header(pq::variant::Kind::array, 0b111);
     append_word(offsets.size() - 1);
     for (const size_t offset : offsets) append_word(offset);
     move_table_forward(start, table);
@@ -204,24 +190,24 @@ class Unshredder {
 
   // The values of the fields that were not shredded are copied as one block, so their offsets hold.
   Status append_unshredded_fields(std::string_view object, Members& members) {
-    VariantBytes in{object};
-    const uint64_t header = in.number(0, 1);
-    if (static_cast<VariantKind>(header & 3) != VariantKind::object) {
+    bool broken = false;
+    pq::variant::Cursor in{object, broken};
+    const uint64_t header = in.take_unsigned(1);
+    if (static_cast<pq::variant::Kind>(header & 3) != pq::variant::Kind::object) {
       return bad_shredding("'value' is not an object, yet there are shredded fields");
     }
     const auto offset_width = static_cast<size_t>(header >> 2 & 3) + 1;
     const auto id_width = static_cast<size_t>(header >> 4 & 3) + 1;
-    const size_t count_width = header >> 6 & 1 ? 4 : 1;
-    const uint64_t count = in.number(1, count_width);
-    const uint64_t offsets = 1 + count_width + count * id_width;
-    const uint64_t values = offsets + (count + 1) * offset_width;
-    out_.append(in.part(values, values + in.number(values - offset_width, offset_width)));
-    for (uint64_t i = 0; i < count && !in.overrun; ++i) {
-      const auto id = static_cast<uint32_t>(in.number(1 + count_width + i * id_width, id_width));
+    const uint64_t count = in.take_unsigned(header >> 6 & 1 ? 4 : 1);
+    pq::variant::Cursor ids{in.take(count * id_width), broken};
+    pq::variant::Cursor offsets{in.take(count * offset_width), broken};
+    out_.append(in.take(in.take_unsigned(offset_width)));
+    for (uint64_t i = 0; i < count && !broken; ++i) {
+      const auto id = static_cast<uint32_t>(ids.take_unsigned(id_width));
       if (id >= names_.size()) return bad_shredding("a field's name is not in the metadata");
-      members[names_[id]] = {id, static_cast<uint32_t>(in.number(offsets + i * offset_width, offset_width))};
+      members[names_[id]] = {id, static_cast<uint32_t>(offsets.take_unsigned(offset_width))};
     }
-    return in.overrun ? bad_shredding("an object is cut short") : Status();
+    return broken ? bad_shredding("an object is cut short") : Status();
   }
 
   Status append_object(const Column& fields, const Column* rest, size_t row) {
@@ -239,7 +225,7 @@ class Unshredder {
       members[name] = {id->second, offset};
     }
     const size_t table = out_.size();
-    append_header(VariantKind::object, 0b11111);
+    append_header(pq::variant::Kind::object, 0b11111);
     append_word(members.size());
     for (const auto& member : members) append_word(member.second.first);
     for (const auto& member : members) append_word(member.second.second);

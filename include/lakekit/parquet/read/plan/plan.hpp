@@ -39,6 +39,7 @@ struct Plan {
   std::vector<FieldPath> outputs = {};
   Schema output_schema = {};
   std::optional<uint64_t> limit = std::nullopt;
+  size_t batch_rows = default_batch_rows;
   Resources resources = {};
 };
 

@@ -98,6 +98,7 @@ LAKEKIT_INLINE Result<Plan> make_plan(const Shape& shape, const ScanOptions& opt
   Plan plan{.match_by_id = shape.match_by_id,
             .constant_columns = shape.constant_columns,
             .limit = options.limit,
+            .batch_rows = std::clamp<size_t>(options.batch_rows, 1, 1 << 20),
             .resources = options.resources};
   if (!plan.resources.memory) plan.resources.memory = BudgetScope::current();
   std::vector<Names> selected;

@@ -71,10 +71,11 @@ LAKEKIT_INLINE void Planner::estimate_sizes(Unit& unit) const {
     unit.working_bytes += static_cast<uint64_t>(std::min(stored, page_and_dictionary));
   }
   const double row_bytes = std::clamp(group_bytes / static_cast<double>(file.group_rows(unit.group)), 1.0, 1e12);
-  const double fitting = static_cast<double>(memory_share(4 << 20, 32)) / row_bytes;
-  unit.batch_rows = static_cast<size_t>(std::clamp<double>(fitting, 1, default_batch_rows));
+  const double fitting =
+      static_cast<double>(memory_share(std::max<size_t>(4 << 20, plan_.batch_rows << 10), 32)) / row_bytes;
+  unit.batch_rows = static_cast<size_t>(std::clamp<double>(fitting, 1, static_cast<double>(plan_.batch_rows)));
   if (plan_.outputs.empty() && !unit.has_gaps()) unit.batch_rows = 1 << 30;
-  unit.batch_bytes = static_cast<uint64_t>(row_bytes) * std::min(unit.batch_rows, default_batch_rows);
+  unit.batch_bytes = static_cast<uint64_t>(row_bytes) * std::min(unit.batch_rows, plan_.batch_rows);
 }
 
 LAKEKIT_INLINE Result<std::optional<Unit>> Planner::next(ScanMetrics& metrics) {

@@ -63,9 +63,9 @@ class GroupReader {
 
   const Unit* unit_ = nullptr;
   size_t range_ = 0;
-  RowRange rows_;  // the window
-  bool announced_all_ = false;
-  Batch window_;  // every row of the window, for the columns that are loaded
+  RowRange rows_;                     // the window
+  int windows_until_announcing_ = 0;  // with a match; then the columns that the filter does not test are announced
+  Batch window_;                      // every row of the window, for the columns that are loaded
   Buffer selection_;
   std::vector<RowRange> runs_;  // the selection, if it has few enough
   Buffer indices_;              // the selection, once a column has needed it

@@ -50,7 +50,9 @@ LAKEKIT_INLINE Status GroupReader::open(const Unit& unit) {
     LAKEKIT_CHECK(source.reader.open(unit.bound->columns[source.column], unit, workspace_));
   }
   if (unit.has_gaps()) window_.columns.resize(plan_.schema.size());
-  announced_all_ = !unit.filtered;
+  // For a few scattered matches in large columns, single pages are all that a remote store should fetch.
+  const bool narrowed = unit.ranges[0].end - unit.ranges[0].begin != unit.bound->file->group_rows(unit.group);
+  windows_until_announcing_ = !unit.filtered ? 0 : narrowed || unit.working_bytes < (1 << 20) ? 1 : 3;
   return announce(true, !unit.filtered);
 }
 
@@ -151,7 +153,7 @@ LAKEKIT_INLINE Status GroupReader::fill(size_t selected, Slice& out) {
   out.first_row = unit_->first_row + rows_.begin;
   out.columns.resize(outputs_.size());
   if (outputs_.empty()) return {};
-  if (!std::exchange(announced_all_, true)) LAKEKIT_CHECK(announce(false, true));
+  if (windows_until_announcing_ != 0 && --windows_until_announcing_ == 0) LAKEKIT_CHECK(announce(false, true));
   describe_selection(selected);
   for (size_t i = 0; i < outputs_.size(); ++i) {
     if (!sources_[outputs_[i].first].sole_output) out.columns[i] = {};  // frees the memory that it shares
