@@ -3,6 +3,7 @@
 
 #include "lakekit/table/transfer/adoption.inl"
 #include "lakekit/table/transfer/convert.inl"
+#include "lakekit/table/transfer/convert_hudi.inl"
 #include "lakekit/table/transfer/convert_parquet.inl"
 #include "lakekit/table/transfer/copier.inl"
 #include "lakekit/table/transfer/manifest.inl"

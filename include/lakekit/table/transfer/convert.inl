@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/core/config.hpp"
+#include "lakekit/hudi/access.hpp"
 #include "lakekit/log/listing.hpp"
 #include "lakekit/storage/path.hpp"
 #include "lakekit/table/transfer/adoption.hpp"
@@ -13,8 +14,7 @@ inline Error is_delta_already(std::string_view path) {
   return fail(Errc::already_exists, path, ": this is a Delta table already");
 }
 
-/// Whether the two are one folder. One inside the other is refused, since each would take the other's files for its
-/// own.
+/// Whether the two are one folder. One inside the other is refused, since each would take the other's files for its own.
 inline Result<bool> is_same_folder(const delta::TableLocation& folder, const delta::TableLocation& output) {
   LAKEKIT_TRY(const std::string from, folder.storage->canonical(folder.path));
   LAKEKIT_TRY(const std::string to, output.storage->canonical(output.path));
@@ -33,18 +33,17 @@ LAKEKIT_INLINE Result<Converted> convert(std::string_view folder, const ConvertO
   LAKEKIT_TRY(const delta::LogListing log, delta::list_log(source));
   if (log.latest() >= 0) return transfer::is_delta_already(source.path);
 
-  LAKEKIT_TRY(Table table,
-              Table::open(options.output.empty() ? folder : options.output, {.storage = options.storage,
-                                                                             .durability = options.durability,
-                                                                             .allow_missing = true,
-                                                                             .resources = options.resources}));
+  LAKEKIT_TRY(Table table, Table::open(options.output.empty() ? folder : options.output,
+                                       {.storage = options.storage,
+                                        .durability = options.durability,
+                                        .allow_missing = true,
+                                        .resources = options.resources}));
   LAKEKIT_TRY(Transaction transaction, table.begin());
   transfer::Conversion conversion{source, options, table::Staging::of(transaction)};
   if (conversion.staging.table_exists()) return transfer::is_delta_already(table.path());
   LAKEKIT_TRY(conversion.in_place, transfer::is_same_folder(source, conversion.staging.location()));
-  LAKEKIT_TRY(const auto is_hudi, source.storage->stat(source.file(".hoodie")));
-  LAKEKIT_CHECK(is_hudi ? Status(fail(Errc::unsupported, source.path, ": this is a Hudi table"))
-                        : transfer::convert_parquet_folder(conversion));
+  LAKEKIT_TRY(const bool is_hudi, hudi::is_table(*source.storage, source.path));
+  LAKEKIT_CHECK(is_hudi ? transfer::convert_hudi_table(conversion) : transfer::convert_parquet_folder(conversion));
   conversion.staging.reads() = {.filters = {Expr()}, .all_files = true, .serializable = true};
   LAKEKIT_CHECK(transaction.commit());
   return std::move(conversion.result);

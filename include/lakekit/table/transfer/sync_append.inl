@@ -104,7 +104,7 @@ class Appender {
     LAKEKIT_TRY(last_, position_of(first));
     if (last_->version > shipment_.record.start.value_or(last_->version)) lost_.insert(last_->version);
     LAKEKIT_CHECK(first.state().files.for_each([&](const delta::AddFile& file) {
-      queue(file);
+      queue(file, 0);  // any commit may have added it
       return Status();
     }));
     return flush();
@@ -140,16 +140,16 @@ class Appender {
     }
     last_ = commit.position;
     skipped_ += changes;
-    for (delta::AddFile& file : appended_by(actions)) queue(std::move(file));
+    for (delta::AddFile& file : appended_by(actions)) queue(std::move(file), last_->version);
     return {};
   }
 
-  void queue(delta::AddFile file) {
+  void queue(delta::AddFile file, Version version) {
     file.data_change = true;
     file.base_row_id = file.default_row_commit_version = std::nullopt;
     bytes_ += file.size;
     adds_.push_back(std::move(file));
-    versions_.push_back(last_->version);
+    versions_.push_back(version);
   }
 
   Status define_target(delta::Actions& actions) const {

@@ -1,0 +1,157 @@
+// `convert` of a Hudi table: settled base files as they are, and new files for the rest.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/codec/hash.hpp"
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/hudi/access.hpp"
+#include "lakekit/log/partition.hpp"
+#include "lakekit/table/row_checks.hpp"
+#include "lakekit/table/transfer/adoption.hpp"
+#include "lakekit/table/transfer/schema_union.hpp"
+
+namespace lakekit::detail::transfer {
+
+/// Hudi looks for its files only beside a partition's marker, so it never sees what lies here.
+inline constexpr std::string_view merged_folder = "delta-data";
+
+/// Whether two rows have the same hash of `key`, among the hashes that leave `slice` when divided by `slices`.
+inline Result<bool> has_repeat_in_slice(const HudiSnapshot& table, const ScanOptions& key, uint64_t slice,
+                                        uint64_t slices) {
+  LAKEKIT_TRY(Scan scan, table.scan(key));
+  Buffer hashes;
+  while (true) {
+    LAKEKIT_TRY(const Batch* batch, scan.next());
+    if (!batch) break;
+    for (size_t row = 0; row < batch->rows; ++row) {
+      uint64_t hash = 0;
+      for (const Column& column : batch->columns) hash = xxh3(as_bytes(to_text(column.value_at(row))), hash);
+      if (hash % slices == slice) LAKEKIT_CHECK(hashes.append({reinterpret_cast<const uint8_t*>(&hash), sizeof hash}));
+    }
+  }
+  const std::span<uint64_t> all(hashes.as<uint64_t>(), hashes.size() / sizeof(uint64_t));
+  std::sort(all.begin(), all.end());
+  return std::adjacent_find(all.begin(), all.end()) != all.end();
+}
+
+class HudiConverter {
+ public:
+  HudiConverter(Conversion& conversion, HudiSnapshot table)
+      : conversion_(conversion), staging_(conversion.staging), table_(std::move(table)) {}
+
+  Status run() {
+    LAKEKIT_TRY(TableDefinition definition, keyed_definition());
+    definition.partition_by = table_.partition_columns();
+    LAKEKIT_CHECK(conversion_.define(hudi::data_schema(table_), std::move(definition)));
+
+    std::vector<Candidate> files = settled_files();
+    LAKEKIT_CHECK(conversion_.examine(files));
+    // After a change of type, say, only Hudi's reader makes the old files fit.
+    const bool reuse = std::all_of(files.begin(), files.end(), [&](const Candidate& file) {
+      return !file.fault && file.remarks.empty() && union_of(staging_.definition().schema, file.schema);
+    });
+    if (!reuse) files.clear();
+    ScanOptions columns{.resources = conversion_.options.resources};
+    for (const Field& field : staging_.definition().schema.fields()) columns.columns.push_back(field.name);
+    LAKEKIT_TRY(Scan rest, reuse ? hudi::scan_unsettled(table_, columns) : table_.scan(columns));
+    LAKEKIT_CHECK(rewrite(rest));
+    if (conversion_.in_place) {
+      remark("the two tables share this folder: write to it through one of them only, since Hudi's cleaner and Delta's "
+             "vacuum each delete files that the other needs");
+    }
+    return conversion_.adopt(std::move(files));
+  }
+
+ private:
+  void remark(std::string line) { conversion_.result.remarks.push_back(std::move(line)); }
+
+  Result<bool> has_repeats(const std::vector<std::string>& key) const {
+    const ScanOptions columns{.columns = key, .resources = conversion_.options.resources};
+    LAKEKIT_TRY(const uint64_t rows, table_.count({.resources = columns.resources}));
+    const uint64_t slices = rows * sizeof(uint64_t) / memory_share(256 << 20, 8) + 1;
+    for (uint64_t slice = 0; slice < slices; ++slice) {
+      LAKEKIT_TRY(const bool repeats, has_repeat_in_slice(table_, columns, slice, slices));
+      if (repeats) return true;
+    }
+    return false;
+  }
+
+  Result<TableDefinition> keyed_definition() {
+    const hudi::Keying keying = hudi::keying_of(table_);
+    const Schema schema = hudi::data_schema(table_);
+    const auto is_column = [&](const std::string& name) { return schema.find(name).has_value(); };
+    if (keying.key.empty()) return TableDefinition{};
+    if (!std::all_of(keying.key.begin(), keying.key.end(), is_column)) {
+      remark(concat("the table has no key, since Hudi's (", join(keying.key, ", "), ") is not made of top-level columns"));
+      return TableDefinition{};
+    }
+    TableDefinition definition{.key = keying.key};
+    if (!keying.ordering.empty() && is_column(keying.ordering[0])) definition.ordering = keying.ordering[0];
+    if (keying.ordering.size() > (definition.ordering.empty() ? 0 : 1)) {
+      remark(concat("upserts order by one top-level column at most, not by (", join(keying.ordering, ", "), ')'));
+    }
+
+    std::vector<std::string> wider = keying.key;
+    for (const std::string& name : keying.partition_fields) {
+      if (is_column(name) && std::count(wider.begin(), wider.end(), name) == 0) wider.push_back(name);
+    }
+    LAKEKIT_TRY(const bool repeats, wider == keying.key ? false : has_repeats(keying.key));
+    if (!repeats) return definition;
+    remark(concat("the key is (", join(wider, ", "), "), since some of Hudi's keys are in more than one partition"));
+    definition.key = std::move(wider);
+    return definition;
+  }
+
+  std::vector<Candidate> settled_files() const {
+    std::vector<Candidate> files;
+    for (const DataFile& file : hudi::settled_files(table_)) {
+      files.push_back({.info = {.name = file.path, .size = file.size, .modified = file.modified}});
+      for (size_t i = 0; i < file.partition_values.size(); ++i) {
+        files.back().partition_values.emplace_back(staging_.definition().metadata.partition_columns[i],
+                                                   delta::partition_text(file.partition_values[i]));
+      }
+    }
+    return files;
+  }
+
+  Status rewrite(Scan& rows) {
+    LAKEKIT_TRY(const Snapshot table, staging_.view());
+    auto beside = std::make_shared<delta::SnapshotState>(table.state());
+    beside->location.path = table.state().location.file(merged_folder);
+    LAKEKIT_TRY(const auto checks, table::RowChecks::make(table));
+    LAKEKIT_TRY(auto writer, files::DataWriter::open(Snapshot(beside), {.durability = conversion_.options.durability,
+                                                                        .resources = conversion_.options.resources}));
+    while (true) {
+      LAKEKIT_TRY(const Batch* batch, rows.next());
+      if (!batch) break;
+      LAKEKIT_TRY(const Batch conformed, checks.conform(*batch, nullptr));
+      LAKEKIT_CHECK(writer.write(conformed));
+      conversion_.result.rows_rewritten += batch->rows;
+    }
+    conversion_.result.rows += conversion_.result.rows_rewritten;
+    LAKEKIT_TRY(auto adds, writer.finish());
+    for (delta::AddFile& add : adds) {
+      add.path = concat(merged_folder, '/', add.path);
+      staging_.own(table.state().location.file(percent_decode(add.path)));
+    }
+    return staging_.stage({.actions = {.adds = std::move(adds)}});
+  }
+
+  Conversion& conversion_;
+  table::Staging& staging_;
+  HudiSnapshot table_;
+};
+
+LAKEKIT_INLINE Status convert_hudi_table(Conversion& conversion) {
+  if (conversion.options.partition_by.size() > 0) {
+    return fail(Errc::invalid_argument, conversion.folder.path, ": a Hudi table says itself how it is partitioned");
+  }
+  LAKEKIT_TRY(HudiSnapshot table, HudiSnapshot::open(conversion.folder.path, {.storage = conversion.folder.storage,
+                                                                              .resources = conversion.options.resources}));
+  return HudiConverter(conversion, std::move(table)).run();
+}
+
+}  // namespace lakekit::detail::transfer
