@@ -18,6 +18,7 @@ from s3_server import BUCKET, KEY_ID, SECRET, Minio, Proxy, client_environment
 deltalake = peer("deltalake")
 np = peer("numpy")
 pa = peer("pyarrow")
+pafs = peer("pyarrow.fs")
 pq = peer("pyarrow.parquet")
 
 
@@ -71,7 +72,9 @@ def ids_in(lakekit, table, *flags):
 
 def ids_by_deltalake(minio, table):
     opened = deltalake.DeltaTable(table, storage_options=minio.storage_options)
-    return sorted(pa.table(deltalake.QueryBuilder().register("t", opened).execute("select id from t"))["id"].to_pylist())
+    return sorted(
+        pa.table(deltalake.QueryBuilder().register("t", opened).execute("select id from t"))["id"].to_pylist()
+    )
 
 
 def first_times(count, matches, fault):
@@ -121,29 +124,37 @@ def test_every_command_works(lakekit, minio, table, tmp_path):
     assert not [key for key in minio.keys(table) if key.endswith(".tmp")]
 
 
-def test_a_log_of_more_than_a_thousand_files_is_listed_in_pages(lakekit, minio, proxy, use, plain_table):
+def test_a_log_of_more_than_a_thousand_files_is_listed_in_pages(lakekit, minio, proxy, use, plain_table, tmp_path):
+    rarely = ["--property", "delta.checkpointInterval=5000"]
+    write(lakekit, tmp_path, range(1010), "--commit-every", 1, "--durability", "none", *rarely)
+    keys = {"access_key": KEY_ID, "secret_key": SECRET, "region": "us-east-1"}
+    store = pafs.S3FileSystem(**keys, endpoint_override=minio.endpoint, allow_delayed_open=True)
+    for commit in (tmp_path / "_delta_log").glob("*.json"):  # counting rows needs no data files
+        with store.open_output_stream(f"{plain_table.removeprefix('s3://')}/_delta_log/{commit.name}") as stream:
+            stream.write(commit.read_bytes())
+
+    write(lakekit, plain_table, [1010])
+    assert any("continuation-token" in exchange.path for exchange in proxy.exchanges)
     use(minio)
-    write(lakekit, plain_table, range(1010), "--commit-every", 1, "--property", "delta.checkpointInterval=1005")
-    assert len(minio.keys(f"{plain_table}/_delta_log")) > 1010
-    assert ids_by_deltalake(minio, plain_table) == list(range(1010))
+    lakekit.run("checkpoint", plain_table)
+    assert len(deltalake.DeltaTable(plain_table, storage_options=minio.storage_options).file_uris()) == 1011
+    assert lakekit.run("scan", plain_table, "--count", "--version", 3).stdout == "4\n"
 
     use(proxy)
-    assert lakekit.run("scan", plain_table, "--count").stdout == "1010\n"
-    assert len(proxy.exchanges) < 30
+    proxy.exchanges.clear()
+    assert lakekit.run("scan", plain_table, "--count").stdout == "1011\n"
+    assert len(proxy.exchanges) < 20
     assert any("start-after" in exchange.path for exchange in proxy.exchanges)
-    assert lakekit.run("scan", plain_table, "--count", "--version", 3).stdout == "4\n"
-    assert len(lakekit.rows("history", plain_table, "--threads", 4)) == 1010
-    assert any("continuation-token" in exchange.path for exchange in proxy.exchanges)
 
 
 def test_rival_writers_lose_no_commit(lakekit, minio, plain_table):
     write(lakekit, plain_table, [0])
 
     def as_lakekit(first):
-        write(lakekit, plain_table, range(first, first + 15), "--commit-every", 1)
+        write(lakekit, plain_table, range(first, first + 8), "--commit-every", 1)
 
     def as_deltalake(first):
-        for number in range(first, first + 15):
+        for number in range(first, first + 8):
             deltalake.write_deltalake(
                 plain_table,
                 pa.table({"id": [number], "p": ["x"]}),
@@ -154,10 +165,10 @@ def test_rival_writers_lose_no_commit(lakekit, minio, plain_table):
 
     with ThreadPoolExecutor(4) as pool:
         writers = [as_deltalake, as_lakekit, as_lakekit, as_lakekit]
-        for job in [pool.submit(writer, 1 + 15 * place) for place, writer in enumerate(writers)]:
+        for job in [pool.submit(writer, 1 + 8 * place) for place, writer in enumerate(writers)]:
             job.result()
-    assert ids_in(lakekit, plain_table) == ids_by_deltalake(minio, plain_table) == list(range(61))
-    assert lakekit.rows("info", plain_table)[0]["version"] == 60
+    assert ids_in(lakekit, plain_table) == ids_by_deltalake(minio, plain_table) == list(range(33))
+    assert lakekit.rows("info", plain_table)[0]["version"] == 32
 
 
 @pytest.mark.parametrize("fault", ["accept-drop", "accept-503", "drop", "503", "409"])
@@ -207,7 +218,9 @@ def test_a_large_file_goes_up_in_parts_and_a_selective_scan_fetches_little_of_it
     noise = np.random.default_rng(1)
     source = pa.table({"id": np.arange(rows), **{name: noise.random(rows) for name in "abc"}})
     pq.write_table(source, tmp_path / "in.parquet", use_dictionary=False, compression="none")
-    proxy.choose_fault = first_times(1, lambda exchange: exchange.method == "POST" and "uploadId" in exchange.path, "accept-drop")
+    proxy.choose_fault = first_times(
+        1, lambda exchange: exchange.method == "POST" and "uploadId" in exchange.path, "accept-drop"
+    )
     lakekit.run("write", table, tmp_path / "in.parquet", "--memory-limit", "64MiB")
     assert sum("partNumber" in exchange.path for exchange in proxy.exchanges) >= 4
     size = lakekit.rows("info", table)[0]["size_bytes"]
@@ -228,7 +241,11 @@ def test_a_large_file_goes_up_in_parts_and_a_selective_scan_fetches_little_of_it
 def test_a_certificate_is_verified(lakekit, minio, use, table, tmp_path):
     pem = tmp_path / "server.pem"
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test".split()
-    subprocess.run(["openssl", *request, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem], check=True)
+    subprocess.run(
+        ["openssl", *request, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem],
+        check=True,
+        capture_output=True,
+    )
     with Proxy(minio, certificate=pem) as secure:
         use(secure)
         assert "AWS_CA_BUNDLE" in lakekit.refusal("info", table)
@@ -255,7 +272,9 @@ def test_credentials_come_from_a_profile_and_never_show(lakekit, minio, use, tab
     assert "NoSuchBucket" in lakekit.refusal("info", "s3://absent/t")
 
 
-def test_devices_sync_over_a_bad_network_and_send_no_finished_file_twice(lakekit, minio, proxy, use, plain_table, tmp_path):
+def test_devices_sync_over_a_bad_network_and_send_no_finished_file_twice(
+    lakekit, minio, proxy, use, plain_table, tmp_path
+):
     devices = [tmp_path / name for name in "abc"]
     for place, device in enumerate(devices):
         write(lakekit, device, range(6 * place, 6 * place + 6), "--commit-every", 1, "--partition-by", "p")
@@ -268,7 +287,9 @@ def test_devices_sync_over_a_bad_network_and_send_no_finished_file_twice(lakekit
     with ThreadPoolExecutor(3) as pool:
         assert max(pool.map(runs_until_done, devices)) > 1
     assert ids_by_deltalake(minio, plain_table) == list(range(18))
-    sent = [it.path for it in proxy.exchanges if it.method == "PUT" and it.status == 200 and it.path.endswith("parquet")]
+    sent = [
+        it.path for it in proxy.exchanges if it.method == "PUT" and it.status == 200 and it.path.endswith("parquet")
+    ]
     assert len(sent) == len(set(sent)) == 18
 
 

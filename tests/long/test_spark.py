@@ -199,7 +199,9 @@ def test_every_encoding_that_we_choose(table, compression):
     ids=["classic", "v2", "parsed-statistics"],
 )
 def test_each_reads_the_other_s_checkpoints(table, settings):
-    table.load(numbered([0]), "--partition-by", "v", "--txn", "app:7", *properties("delta.checkpointInterval=2", *settings))
+    table.load(
+        numbered([0]), "--partition-by", "v", "--txn", "app:7", *properties("delta.checkpointInterval=2", *settings)
+    )
     table.load(numbered([1], None))
     table.ours("checkpoint")
     table.keep_only_newest_checkpoint()
@@ -227,7 +229,9 @@ def test_change_feed_of_merges_and_deletion_vectors(table):
     columns = ["id", "v", "_change_type", "_commit_version"]
     seen = table.theirs(f"select {', '.join(columns)} from table_changes('$t', 0)")
     assert len(seen) == 10 + 3 + 3 + 2 + 1
-    assert in_order({name: row[name] for name in columns} for row in table.our_rows(command="changes")) == in_order(seen)
+    assert in_order({name: row[name] for name in columns} for row in table.our_rows(command="changes")) == in_order(
+        seen
+    )
 
 
 @pytest.mark.parametrize("mode", ["name", "id"])

@@ -53,7 +53,7 @@ TEST_CASE("retention, compaction and outages on the device neither erase nor dou
     CHECK(!must(link.target().snapshot()).properties().contains("lakekit.upkeep.maxAge"));
 
     link.device->sleep(3h);
-    must(upkeep(link.source));
+    must(run_upkeep(link.source));
     link.device->sleep(3h);
     must(vacuum(link.source));
     CHECK(listing(*link.device, "/source").find(".parquet") == std::string::npos);
@@ -94,7 +94,7 @@ TEST_CASE("at the size cap, writes are refused until the backlog is shipped") {
 TEST_CASE("with the other policy, the oldest rows are dropped, and sync reports it") {
   for (const bool shipped_before : {false, true}) {
     Link link;
-    put_row(link.source, 0, "a", forgetful({{"lakekit.upkeep.maxSize", "64KiB"}, {"lakekit.upkeep.atCap", "drop"}}));
+    put_row(link.source, 0, "a", forgetful({{"lakekit.upkeep.maxSize", "64KiB"}, {"lakekit.upkeep.whenFull", "drop"}}));
     if (shipped_before) must(link.ship());
     fail_to_ship(link);
     for (int id = 1; id < 100; ++id) {

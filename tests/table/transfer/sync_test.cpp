@@ -84,7 +84,8 @@ TEST_CASE("a source that does not fit the target is refused, and keeps nothing f
   refusal("id long, p string", {.properties = {{"delta.constraints.big", "id > 5"}}}, "constraints.big");
   Link link;
   put_row(link.source, 1);
-  check_fails(sync(link.source, "/source/inner", {.storage = link.device}), Errc::invalid_argument, "lie in each other");
+  check_fails(sync(link.source, "/source/inner", {.storage = link.device}), Errc::invalid_argument,
+              "lie in each other");
 }
 
 TEST_CASE("append mode stops at a change of rows, unless told to pass over it") {
@@ -166,6 +167,19 @@ TEST_CASE("a mirror that someone else changed is refused until it is reset") {
   must(link.ship(other, {.mode = SyncMode::mirror, .reset = true}));
   CHECK(link.shipped() == "5,z");
   check_fails(link.ship(mirror), Errc::invalid_argument, "not a mirror of this table");
+}
+
+TEST_CASE("a mirror keeps housekeeping of its own") {
+  Link link;
+  put_row(link.source, 1, "a", {.properties = {{"delta.logRetentionDuration", "1m"}}});
+  must(link.ship(mirror));
+  Table target = link.target();
+  must(alter(target, {.set_properties = {{"delta.checkpointInterval", "7"}}}));
+  must(alter(link.source, {.set_properties = {{"owner", "ops"}}}));
+  must(link.ship(mirror));
+  CHECK(must(target.refresh()).properties() == Properties{{"delta.checkpointInterval", "7"}, {"owner", "ops"}});
+  must(alter(target, {.set_properties = {{"owner", "lab"}}}));
+  check_fails(link.ship(mirror), Errc::invalid_argument, "diverged");
 }
 
 TEST_CASE("a rival's append to a mirror during a run is not taken for ours") {

@@ -24,7 +24,9 @@ struct Route {
   const delta::TableLocation& to() const { return target.state().location; }
   const std::string& source_id() const { return source.state().definition->metadata.id; }
   /// The source's name in the target's anchors.
-  std::string source_name() const { return options.name.empty() ? source_id() : concat(source_id(), '/', options.name); }
+  std::string source_name() const {
+    return options.name.empty() ? source_id() : concat(source_id(), '/', options.name);
+  }
 
   /// Where to go on from, or null to begin with a whole snapshot. Refuses tables that have parted ways.
   Result<std::optional<Position>> resume_point() const;
@@ -43,7 +45,7 @@ class Shipment : public Route {
   Status copy(std::span<FileCopy> copies);
   /// Commits `change` to the target, with the anchors that say that it now has the source up to `position`.
   Status commit(table::Change change, Position position);
-  /// The source's metadata as the target is to have it: under its own id, and without the source's upkeep policy.
+  /// The source's metadata as the target is to have it: under its own id, and with its own housekeeping.
   delta::Metadata adopted(delta::Metadata metadata) const;
 
   Synced& totals;
@@ -52,6 +54,8 @@ class Shipment : public Route {
 
 /// True if nothing in the commit concerns a target, as when it only moves a sync position.
 bool is_bookkeeping(const delta::Actions& actions);
+/// True for a property that says how one copy is kept. What suits a small device would harm a lake.
+bool is_per_table(const Properties::value_type& property);
 /// True for a `txn` that a mirror takes over.
 bool is_mirrored(const delta::SetTransaction& transaction);
 /// The first of `copies` whose file the source has lost, as an error.

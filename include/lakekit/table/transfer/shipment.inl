@@ -18,17 +18,19 @@ inline constexpr std::string_view reset_remedy = "pass --reset to overwrite the 
 
 /// Refuses a source whose history is not the one that the target has `received`.
 inline Status check_same_history(const Route& route, Position received) {
-  int64_t hash = route.record.shipped && route.record.shipped->version == received.version ? route.record.shipped->hash : 0;
+  int64_t hash =
+      route.record.shipped && route.record.shipped->version == received.version ? route.record.shipped->hash : 0;
   const bool behind = route.source.state().version < received.version;
   if (hash == 0 && !behind) {
     LAKEKIT_TRY(const auto commit, read_source_commit(route.from(), received.version));
     if (commit) hash = commit->position.hash;
   }
   if (!behind && (hash == received.hash || hash == 0 || received.hash == 0)) return {};
-  return fail(Errc::invalid_argument, route.from().path, ": ", route.to().path, " has received ",
-              behind ? "" : "another ", "version ", received.version, " of this table",
-              behind ? ", which it does not have" : "", ", so this is a clone or was restored from a backup; ",
-              route.options.mode == SyncMode::mirror ? reset_remedy : "give it a --name of its own to ship its new rows");
+  return fail(
+      Errc::invalid_argument, route.from().path, ": ", route.to().path, " has received ", behind ? "" : "another ",
+      "version ", received.version, " of this table", behind ? ", which it does not have" : "",
+      ", so this is a clone or was restored from a backup; ",
+      route.options.mode == SyncMode::mirror ? reset_remedy : "give it a --name of its own to ship its new rows");
 }
 
 /// The furthest that any copy of the source has come in the target.
@@ -44,7 +46,8 @@ LAKEKIT_INLINE Result<std::optional<Position>> Route::resume_point() const {
   const bool mirror = options.mode == SyncMode::mirror;
   if (mirror && options.reset) return std::nullopt;
   if (!mirror && !delta::anchors_of(target, mirror_anchor).empty()) {
-    return fail(Errc::invalid_argument, to().path, ": the target is a mirror; pass --mode mirror, or use another target");
+    return fail(Errc::invalid_argument, to().path,
+                ": the target is a mirror; pass --mode mirror, or use another target");
   }
   std::optional<Position> received = received_in(target, source_name());
   if (received) LAKEKIT_CHECK(check_same_history(*this, *received));
@@ -71,7 +74,8 @@ LAKEKIT_INLINE void Shipment::relocate(delta::FileAction& file) const {
 LAKEKIT_INLINE Status Shipment::plan_copy(delta::FileAction& file, std::vector<FileCopy>& copies) const {
   LAKEKIT_TRY(std::string path, delta::resolve_path(from(), file.path));
   relocate(file);
-  copies.push_back({.from = std::move(path), .to = percent_decode(file.path), .size = static_cast<uint64_t>(file.size)});
+  copies.push_back(
+      {.from = std::move(path), .to = percent_decode(file.path), .size = static_cast<uint64_t>(file.size)});
   return {};
 }
 
@@ -134,10 +138,6 @@ LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position) 
 }
 
 LAKEKIT_INLINE delta::Metadata Shipment::adopted(delta::Metadata metadata) const {
-  const auto is_per_table = [](const auto& entry) {
-    return entry.first.starts_with("lakekit.upkeep") || entry.first == delta::property::in_commit_timestamps_version ||
-           entry.first == delta::property::in_commit_timestamps_time;
-  };
   std::erase_if(metadata.configuration, is_per_table);
   metadata.id = Uuid::random().to_string();
   metadata.created_time = delta::to_millis(to().storage->now());
@@ -149,6 +149,19 @@ LAKEKIT_INLINE delta::Metadata Shipment::adopted(delta::Metadata metadata) const
     }
   }
   return metadata;
+}
+
+LAKEKIT_INLINE bool is_per_table(const Properties::value_type& property) {
+  constexpr std::string_view names[] = {
+      "delta.logRetentionDuration",
+      "delta.deletedFileRetentionDuration",
+      "delta.checkpointInterval",
+      "delta.targetFileSize",
+      delta::property::symlink_manifest,
+      delta::property::in_commit_timestamps_version,
+      delta::property::in_commit_timestamps_time,
+  };
+  return property.first.starts_with("lakekit.upkeep") || std::count(std::begin(names), std::end(names), property.first);
 }
 
 LAKEKIT_INLINE bool is_mirrored(const delta::SetTransaction& transaction) {

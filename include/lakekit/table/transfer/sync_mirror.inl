@@ -92,6 +92,15 @@ inline Status ship_difference(Shipment& shipment) {
   return shipment.commit({.actions = std::move(actions), .repairs = true}, position);
 }
 
+/// Whether the target's commit `version` changed more of its metadata than its own housekeeping.
+inline Result<bool> redefines(const Route& route, Version version, delta::Metadata after) {
+  LAKEKIT_TRY(const Snapshot earlier, delta::load_snapshot(route.to(), route.target.state().resources, version - 1));
+  delta::Metadata before = earlier.state().definition->metadata;
+  std::erase_if(before.configuration, is_per_table);
+  std::erase_if(after.configuration, is_per_table);
+  return before != after;
+}
+
 LAKEKIT_INLINE Status check_mirror(const Route& route) {
   const delta::SnapshotState& target = route.target.state();
   const std::optional<Version> ours = anchor_in(route.target, mirror_anchor, route.source_name());
@@ -106,7 +115,8 @@ LAKEKIT_INLINE Status check_mirror(const Route& route) {
     const delta::Actions& actions = commit->actions;
     const auto is_ours = [](const auto& anchor) { return anchor.app_id.starts_with(mirror_anchor); };
     if (std::any_of(actions.transactions.begin(), actions.transactions.end(), is_ours)) continue;
-    if (actions.adds.empty() && actions.removes.empty() && !actions.metadata) continue;
+    LAKEKIT_TRY(const bool redefined, actions.metadata ? redefines(route, version, *actions.metadata) : false);
+    if (actions.adds.empty() && actions.removes.empty() && !redefined) continue;
     return diverged(route, concat("another writer changed it in its version ", version));
   }
   return {};
