@@ -100,13 +100,34 @@ LAKEKIT_DETAIL_NEON_STEP void unpack_narrow(const uint8_t* in, unsigned width, s
   }
 }
 
+/// Widths 33 to 62, where two values lie within 16 bytes. Each pass takes 2 of every 8 values.
+LAKEKIT_DETAIL_NEON_STEP void unpack_wide(const uint8_t* in, unsigned width, size_t groups, uint64_t* out) {
+  const uint64x2_t mask = vdupq_n_u64(low_bits(width));
+  for (unsigned first = 0; first < 8; first += 2) {
+    const unsigned start = first * width % 8;
+    const uint8x8_t steps = vcreate_u8(0x0706050403020100);
+    const uint8x16_t bytes = vcombine_u8(steps, vadd_u8(steps, vdup_n_u8(static_cast<uint8_t>((start + width) / 8))));
+    const uint8x16_t later_bytes = vaddq_u8(bytes, vdupq_n_u8(1));
+    const int64x2_t shifts = {-int64_t{start}, -int64_t{(start + width) % 8}};
+    const int64x2_t later_shifts = vaddq_s64(shifts, vdupq_n_s64(8));
+    for (size_t group = 0; group < groups; ++group) {
+      const uint8x16_t source = vld1q_u8(in + group * width + first * width / 8);
+      const uint64x2_t values = vshlq_u64(vreinterpretq_u64_u8(shuffle(source, bytes)), shifts) |
+                                vshlq_u64(vreinterpretq_u64_u8(shuffle(source, later_bytes)), later_shifts);
+      vst1q_u64(out + group * 8 + first, values & mask);
+    }
+  }
+}
+
 template <class Word>
 LAKEKIT_DETAIL_NEON void unpack(Bytes in, unsigned width, size_t count, Word* out) {
-  const size_t groups = width == 0 || width > 32 ? 0 : groups_within(in.size(), width, width + 16, count / 8);
+  const size_t groups = width == 0 || width > 62 ? 0 : groups_within(in.size(), width, width + 16, count / 8);
   if (width <= 25) {
     unpack_narrow<false>(in.data(), width, groups, out);
-  } else {
+  } else if (width <= 32) {
     unpack_narrow<true>(in.data(), width, groups, out);
+  } else if constexpr (sizeof(Word) == 8) {
+    unpack_wide(in.data(), width, groups, out);
   }
   if (groups * 8 != count) portable::unpack(in.subspan(groups * width), width, count - groups * 8, out + groups * 8);
 }
@@ -195,7 +216,7 @@ template <class Word>
 LAKEKIT_DETAIL_NEON size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
   constexpr size_t lanes = 16 / sizeof(Word);
   const size_t total = count_bits(bits, count);
-  const bool dense = total > count / 4;  // otherwise it is quicker to visit the set bits
+  const bool dense = total > count / 32 * 3 * sizeof(Word);  // otherwise it is quicker to visit the set bits
   size_t kept = 0;
   size_t done = 0;
   for (; dense && kept + 8 <= total; done += 8) {
