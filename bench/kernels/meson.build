@@ -18,3 +18,5 @@ foreach name, peers : kernel_benchmarks
   )
   benchmark(name, program, timeout: 600)
 endforeach
+
+executable('bench_batch_sweep', 'batch_sweep.cpp', dependencies: [up_to['parquet'], benchmark_dep], build_by_default: false)

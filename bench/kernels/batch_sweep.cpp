@@ -1,0 +1,53 @@
+// Scans a Parquet file at each batch size, and reads every value of each batch once, as a caller would.
+#include <benchmark/benchmark.h>
+
+#include <cstdio>
+
+#include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/parquet/read/reader.hpp"
+
+namespace {
+
+void read_values(const lakekit::Column& column) {
+  for (const lakekit::Buffer* buffer : {&column.offsets, &column.values}) {
+    benchmark::DoNotOptimize(lakekit::detail::simd::min_max(buffer->as<int32_t>(), buffer->size() / 4));
+  }
+  for (const lakekit::Column& child : column.children) read_values(child);
+}
+
+lakekit::Status scan_once(const lakekit::ParquetReader& file, size_t batch_rows) {
+  LAKEKIT_TRY(lakekit::Scan scan, file.scan({.batch_rows = batch_rows}));
+  while (true) {
+    LAKEKIT_TRY(const lakekit::Batch* batch, scan.next());
+    if (!batch) return {};
+    for (const lakekit::Column& column : batch->columns) read_values(column);
+  }
+}
+
+void sweep(benchmark::State& state, const lakekit::ParquetReader& file) {
+  for (auto _ : state) {
+    const lakekit::Status scanned = scan_once(file, static_cast<size_t>(state.range(0)));
+    if (!scanned) return state.SkipWithError(scanned.error().message().c_str());
+  }
+  state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(file.rows()));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (argc != 2) {
+    std::fprintf(stderr, "usage: %s FILE.parquet [--benchmark_...]\n", argv[0]);
+    return 2;
+  }
+  const auto file = lakekit::ParquetReader::open(argv[1]);
+  if (!file) {
+    std::fprintf(stderr, "%s\n", file.error().message().c_str());
+    return 1;
+  }
+  benchmark::RegisterBenchmark("batch_rows", sweep, *file)
+      ->RangeMultiplier(4)
+      ->Range(64, 1 << 18)
+      ->Unit(benchmark::kMillisecond);
+  benchmark::RunSpecifiedBenchmarks();
+}
