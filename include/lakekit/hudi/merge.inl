@@ -205,7 +205,7 @@ class Merger {
     return {};
   }
 
-  /// Puts a new version in its place in the stack that starts at `head`, unless a whole one outranks it.
+  /// Puts a new version in its place in the stack that starts at `head`, unless it comes too late.
   void stack(uint32_t& head, uint32_t added) {
     Record& record = records_[added];
     uint32_t* link = &head;
@@ -214,7 +214,7 @@ class Merger {
       // A partial version without the ordering fields has those of the one below.
       if (!is_whole(held) && rows_[held.rows].ordering.empty()) continue;
       if (!outranks(held, record)) break;
-      if (is_whole(held)) return;
+      if (is_whole(held) || record.deletes) return;
       link = &held.below;
     }
     if (!is_whole(record)) record.below = *link;

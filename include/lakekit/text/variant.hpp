@@ -5,33 +5,11 @@
 #include <string_view>
 
 #include "lakekit/codec/json/node.hpp"
+#include "lakekit/parquet/variant.hpp"
 
 namespace lakekit::detail::variant {
 
-/// In the order of their codes.
-enum class Primitive : uint8_t {
-  null,
-  yes,
-  no,
-  int8,
-  int16,
-  int32,
-  int64,
-  float64,
-  decimal4,
-  decimal8,
-  decimal16,
-  date,
-  timestamp,
-  timestamp_ntz,
-  float32,
-  binary,
-  string,
-  time,
-  timestamp_nanos,
-  timestamp_ntz_nanos,
-  uuid,
-};
+using pq::variant::Primitive;
 
 /// Appends the JSON value that a variant holds. Dates, times, binaries and UUIDs become strings.
 Status append_json(std::string& out, std::string_view metadata, std::string_view value);

@@ -12,30 +12,7 @@
 
 namespace lakekit::detail::variant {
 
-/// Takes pieces from the front of some bytes. Past the end they are empty, and `broken` is set.
-struct Cursor {
-  std::string_view rest;
-  bool& broken;
-
-  std::string_view take(uint64_t size) {
-    if (size > rest.size()) {
-      broken = true;
-      return {};
-    }
-    const std::string_view taken = rest.substr(0, static_cast<size_t>(size));
-    rest.remove_prefix(taken.size());
-    return taken;
-  }
-  uint64_t take_unsigned(size_t width) {
-    uint64_t number = 0;
-    take(width).copy(reinterpret_cast<char*>(&number), width);
-    return number;
-  }
-  int64_t take_signed(size_t width) {
-    const size_t spare = 64 - 8 * width;
-    return static_cast<int64_t>(take_unsigned(width) << spare) >> spare;
-  }
-};
+using pq::variant::Cursor;
 
 class Printer {
  public:
