@@ -28,6 +28,7 @@ WORKLOADS = {
     "open": "logs.open_tables",
     "upsert": "rewrites.upsert",
     "zorder": "rewrites.zorder",
+    "hudi": "merge_on_read.scan",
     "elias": "elias.decode",
     "threads": "writes.two_threads",
 }
