@@ -22,6 +22,7 @@ ROOT = HERE.parents[1]
 MIB = 1 << 20
 LIMIT_MIB = 64
 SMALL = ["-std=c++20", "-Os", "-DNDEBUG", "-fno-exceptions", "-fno-rtti", "-ffunction-sections", "-fdata-sections"]
+SMALL += ["-fno-asynchronous-unwind-tables"]  # only exceptions and debuggers read them
 
 Words = Sequence[object]
 
@@ -30,10 +31,12 @@ Words = Sequence[object]
 class Row:
     measure: str
     value: float
-    most: float
+    most: float | None
     unit: str
 
     def markdown(self) -> str:
+        if self.most is None:
+            return f"| {self.measure} | {self.value:,.2f}{self.unit} | | |"
         verdict = "met" if self.value <= self.most else "**missed**"
         return f"| {self.measure} | {self.value:,.2f}{self.unit} | {self.most:g}{self.unit} | {verdict} |"
 
@@ -116,6 +119,17 @@ def commits(bench: Bench) -> Iterator[Row]:
         yield Row(f"Ten times the commits: `{words[0]}`", large / small, 12, "x")
 
 
+def week(bench: Bench) -> Iterator[Row]:
+    """The program prints a line for each half day, and fails unless size, memory and time level off."""
+    subprocess.run(["meson", "compile", "-C", bench.build, "week"], stdout=subprocess.DEVNULL, check=True)
+    lines = bench.run(bench.build / "bench/footprint/week", "week", keep_output=True).output.splitlines()
+    halves = [[float(word) for word in line.split()] for line in lines[1:-2]]
+    for name, column, most in (("folder size", 1, 1.2), ("peak memory", 2, 1.2), ("CPU time of a commit", 3, 2)):
+        growth = halves[-1][column] / halves[len(halves) // 2 - 1][column]
+        yield Row(f"A simulated week: {name}, at its end against its middle", growth, most, "x")
+    yield Row("A simulated week: bytes written for a byte of data", float(lines[-2].split()[5]), None, "")
+
+
 def operations() -> dict[str, Words]:
     """In order, on `rows.parquet` and `some.parquet`. The table `u` has 2,000 partitions."""
     return {
@@ -182,7 +196,7 @@ def files(bench: Bench) -> Iterator[Row]:
 
 def main() -> None:
     groups: dict[str, Callable[[Bench], Iterator[Row]]] = {
-        group.__name__: group for group in (program, commits, memory, rows, files)
+        group.__name__: group for group in (program, commits, week, memory, rows, files)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the meson build folder")

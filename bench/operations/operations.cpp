@@ -41,7 +41,8 @@ std::vector<Reading> readings(int64_t count, int64_t step = 1, uint64_t edition 
 }
 
 lk::Table table_of(const std::vector<Reading>& rows, const lk::TableDefinition& definition = {}) {
-  lk::Table table = must(lk::Table::create(path, lk::schema_of<Reading>(), definition, {.storage = lk::memory_storage()}));
+  lk::Table table =
+      must(lk::Table::create(path, lk::schema_of<Reading>(), definition, {.storage = lk::memory_storage()}));
   lk::StructSource source(rows);
   must(table.write(source));
   return table;
@@ -99,7 +100,8 @@ BENCHMARK(scan)->ArgName("filtered")->Arg(0)->Arg(1)->Unit(benchmark::kMilliseco
 
 void upsert_one_percent(benchmark::State& state) {
   const std::vector<Reading> rows = readings(table_rows / 100, 100, 1);
-  on_fresh_tables(state, {.key = {"id"}, .type = type_of(state)}, [&](lk::Table& table) { must(lk::upsert(table, rows)); });
+  on_fresh_tables(state, {.key = {"id"}, .type = type_of(state)},
+                  [&](lk::Table& table) { must(lk::upsert(table, rows)); });
 }
 BENCHMARK(upsert_one_percent)->ArgName("merge_on_read")->Arg(0)->Arg(1)->Iterations(10)->Unit(benchmark::kMillisecond);
 
@@ -117,7 +119,8 @@ BENCHMARK(zorder)->Iterations(10)->Unit(benchmark::kMillisecond);
 void changes_of_an_update(benchmark::State& state) {
   const char* feed = state.range(0) ? "true" : "false";
   lk::Table table = table_of(readings(table_rows), {.properties = {{"delta.enableChangeDataFeed", feed}}});
-  const lk::Version version = must(lk::update(table, {{lk::col("x"), lk::col("x") + 1}}, lk::col("id") % 100 == 0)).version;
+  const lk::Version version =
+      must(lk::update(table, {{lk::col("x"), lk::col("x") + 1}}, lk::col("id") % 100 == 0)).version;
   for (auto _ : state) {
     auto cursor = must(lk::ChangeCursor::open(path, {.from = version, .storage = table.options().storage}));
     benchmark::DoNotOptimize(drain(cursor));

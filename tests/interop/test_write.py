@@ -18,9 +18,13 @@ pq = peer("pyarrow.parquet")
 pl = peer("polars")
 
 
-def peer_rows(table, key="id", version=None):
+def peer_table(table, version=None):
     query = deltalake.QueryBuilder().register("t", deltalake.DeltaTable(table, version=version))
-    return pa.table(query.execute(f'select * from t order by "{key}"').read_all()).to_pylist()
+    return pa.table(query.execute("select * from t").read_all())
+
+
+def peer_rows(table, version=None):
+    return sorted(peer_table(table, version).to_pylist(), key=lambda row: row["id"])
 
 
 def write_csv(lakekit, table, text, *flags, **options):
@@ -50,7 +54,7 @@ def test_flights_are_the_same_in_deltalake_and_polars(lakekit, tmp_path):
         lakekit.run("scan", table, "--format", "parquet", "--output", tmp_path / "out.parquet", *flags)
         return pl.read_parquet(tmp_path / "out.parquet")
 
-    stored = deltalake.DeltaTable(table).to_pyarrow_table()
+    stored = peer_table(table)
     assert len(deltalake.DeltaTable(table).partitions()) == 12
     check(pl.from_arrow(stored))
     check(pl.read_delta(str(table)))
@@ -110,6 +114,8 @@ def test_bad_input_names_its_line_and_leaves_nothing(lakekit, tmp_path):
     line = lakekit.refusal("write", tmp_path / "t", tmp_path / "in.csv", "--schema", "id long not null, name string")
     assert "in.csv" in line and "line 3" in line and "NOT NULL" in line
     assert not (tmp_path / "t").exists()
+    line = lakekit.refusal("write", tmp_path / "t", tmp_path / "in.csv", "--schema", "id long")
+    assert "in.csv" in line and "'name'" in line
 
 
 @pytest.mark.parametrize("kind", ["cow", "mor"])

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from harness import peer
 
 deltalake = peer("deltalake")
+pa = peer("pyarrow")
 
 APPENDS = 100
 ROWS = 3
@@ -78,7 +79,10 @@ def test_no_acknowledged_row_is_lost_or_doubled(lakekit, tmp_path):
         outcomes = [run.result() for run in runs]
     assert sum(kills for _, kills in outcomes) > 20
 
-    for rows in (lakekit.rows("scan", table), deltalake.DeltaTable(table).to_pyarrow_table().to_pylist()):
+    theirs = pa.table(
+        deltalake.QueryBuilder().register("t", deltalake.DeltaTable(table)).execute("select * from t").read_all()
+    )
+    for rows in (lakekit.rows("scan", table), theirs.to_pylist()):
         parts = collections.defaultdict(list)
         for row in rows:
             parts[row["writer"], row["number"]].append(row["part"])

@@ -72,7 +72,8 @@ TEST_CASE("copies are found among more rows than the memory limit holds") {
 TEST_CASE("old commits come in the newest columns, whatever their partitioning was") {
   Lake lake;
   must(write_batch(lake.table, id_rows({{1, "a"}}), {.definition = {.partition_by = {"p"}}}));
-  must(write_batch(lake.table, id_rows({{1, "a"}, {2, "b"}}), {.mode = WriteMode::overwrite, .overwrite_schema = true}));
+  must(
+      write_batch(lake.table, id_rows({{1, "a"}, {2, "b"}}), {.mode = WriteMode::overwrite, .overwrite_schema = true}));
   must(alter(lake.table, {.rename_columns = {{"p", "place"}}, .add_columns = {{"c", TypeId::int32}}}));
   ChangeCursor cursor = must(open(lake));
   CHECK(cursor.schema()[1].name == "place");

@@ -133,7 +133,8 @@ class Simulation {
     const int64_t low = random_.below(22);
     const std::string p = partition();
     if (random_.one_in(3)) return {col("p") == p, [p](const Item& item) { return item.p == p; }};
-    return {col("id") >= low && col("id") < low + 3, [low](const Item& item) { return item.id >= low && item.id < low + 3; }};
+    return {col("id") >= low && col("id") < low + 3,
+            [low](const Item& item) { return item.id >= low && item.id < low + 3; }};
   }
 
   Step write(const std::vector<Item>& rows, const WriteOptions& options, std::function<void(Model&)> clear) const {
@@ -207,7 +208,8 @@ class Simulation {
   void commit(Writer& writer) {
     const auto version = writer.transaction->commit();
     writer.transaction.reset();
-    const bool blind = std::all_of(writer.steps.begin(), writer.steps.end(), [](const Step& step) { return step.blind; });
+    const bool blind =
+        std::all_of(writer.steps.begin(), writer.steps.end(), [](const Step& step) { return step.blind; });
     if (!version) {
       check_fails(version, Errc::conflict);
       CHECK((!blind && writer.base < newest()));
@@ -232,7 +234,8 @@ class Simulation {
     std::erase_if(model.items, unseen);
     const size_t old_items = model.items.size();
     for (const Step& step : writer.steps) step.apply(model);
-    for (size_t item = old_items; blind && item < model.items.size(); ++item) model.items[item].appended_at = newest() + 1;
+    for (size_t item = old_items; blind && item < model.items.size(); ++item)
+      model.items[item].appended_at = newest() + 1;
     model.items.insert(model.items.end(), later.begin(), later.end());
     versions_.push_back(std::move(model));
   }
@@ -246,10 +249,12 @@ class Simulation {
   std::string after_changes(Version version) const {
     std::map<std::string, int> counts;
     for (const std::string& text : versions_[static_cast<size_t>(version - 1)].texts()) ++counts[text];
-    ChangeCursor cursor = must(ChangeCursor::open(Lake::path, {.from = version, .to = version, .storage = lake_.disk.storage()}));
+    ChangeCursor cursor =
+        must(ChangeCursor::open(Lake::path, {.from = version, .to = version, .storage = lake_.disk.storage()}));
     for (const Row& row : rows_of(cursor)) {
       const bool comes = row[4].bytes() == "insert" || row[4].bytes() == "update_postimage";
-      counts[concat(row[0].integer(), ',', row[1].integer(), ',', row[2].integer(), ',', row[3].bytes())] += comes ? 1 : -1;
+      counts[concat(row[0].integer(), ',', row[1].integer(), ',', row[2].integer(), ',', row[3].bytes())] +=
+          comes ? 1 : -1;
     }
     std::vector<std::string> texts;
     for (const auto& [text, count] : counts) {

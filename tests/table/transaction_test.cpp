@@ -94,7 +94,8 @@ TEST_CASE("every missed commit is checked, for the protocol too") {
   Transaction transaction = must(lake.table.begin());
   must(append(4, "a")(transaction));
   must(lake.open().transact(append(5, "a")));
-  lake.put_commit(2, R"({"protocol":{"minReaderVersion":1,"minWriterVersion":3}})" "\n");
+  lake.put_commit(2, R"({"protocol":{"minReaderVersion":1,"minWriterVersion":3}})"
+                     "\n");
   must(lake.open().transact(append(6, "a")));
   check_fails(transaction.commit(), Errc::conflict, "protocol");
   check_fails(transaction.commit(), Errc::invalid_argument, "ended");

@@ -65,7 +65,17 @@ TEST_CASE("the first write makes version 0 at the lowest protocol, without featu
   CHECK(text.text().find("Features") == std::string::npos);
 }
 
-TEST_CASE("modes") {
+TEST_CASE("a file and a Hudi table are not written to") {
+  const auto storage = memory_storage();
+  must(storage->replace("hudi/.hoodie/hoodie.properties", {}, Durability::none));
+  const Schema schema = id_rows({}).schema;
+  check_fails(Table::open("hudi", {.storage = storage}), Errc::unsupported, "convert");
+  check_fails(Table::create("hudi", schema, {}, {.storage = storage}), Errc::unsupported, "convert");
+  check_fails(Table::create("hudi/.hoodie/hoodie.properties", schema, {}, {.storage = storage}), Errc::invalid_argument,
+              "a file");
+}
+
+TEST_CASE("a write appends, overwrites or refuses a table that exists") {
   Lake lake;
   must(write_batch(lake.table, id_rows({{1, "a"}}), {.mode = WriteMode::error}));
   check_fails(write_batch(lake.table, id_rows({{2, "a"}}), {.mode = WriteMode::error}), Errc::already_exists);
@@ -162,11 +172,14 @@ TEST_CASE("a definition that cannot work, or that contradicts the table, is refu
   check_fails(write({.partition_by = {"id", "p"}}), Errc::invalid_argument, "every column");
   check_fails(write({.key = {"id", "ID"}}), Errc::invalid_argument, "twice");
   check_fails(write({.properties = {{"delta.constraints.c", "nope > 1"}}}), Errc::invalid_argument, "nope");
+  const TableDefinition feed = {.properties = {{"delta.enableChangeDataFeed", "true"}}};
+  check_fails(write_batch(lake.table, batch_of("_change_type int", {}), {.definition = feed}), Errc::invalid_argument,
+              "feed");
   CHECK(must(lake.disk.storage()->list("/lake")).empty());
   must(write({.partition_by = {"p"}, .properties = {{"owner", "x"}}}));
   must(write({.partition_by = {"p"}, .properties = {{"owner", "x"}}}));
   CHECK(!lake.commit(1).metadata);
-  check_fails(write({.partition_by = {"id"}}), Errc::invalid_argument, "partitioned by (p)");
+  check_fails(write({.partition_by = {"id"}}), Errc::invalid_argument, "partitioned by p;");
   check_fails(write({.properties = {{"owner", "y"}}}), Errc::invalid_argument, "alter");
 }
 

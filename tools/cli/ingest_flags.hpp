@@ -12,30 +12,27 @@
 namespace lakekit::cli {
 
 inline std::vector<Flag> with_ingest_flags(std::vector<Flag> flags) {
-  flags.insert(
-      flags.end(),
-      {
-          {"merge-schema", Kind::toggle, "", "add the input's new columns to the table"},
-          txn_flag,
-          {"commit-every", Kind::text, "ROWS|DURATION", "commit as the input arrives, and on SIGTERM"},
-          durability_flag,
-          {"input-format", Kind::choice, "csv|tsv|jsonl|parquet", "if not as detected"},
-          {"delimiter", Kind::text, "CHAR", "between the fields of a CSV file; tab is a tab"},
-          {"no-header", Kind::toggle, "", "the first line is data"},
-          {"skip-lines", Kind::number, "N", "lines above the header"},
-          {"null", Kind::texts, "TEXT", "a field that means null"},
-          {"decimal-mark", Kind::choice, ".|,", "if not as detected"},
-          {"date-order", Kind::choice, "dmy|mdy", "how to read 01/02/2024"},
-      });
+  flags.insert(flags.end(),
+               {
+                   {"merge-schema", Kind::toggle, "", "add the input's new columns to the table"},
+                   txn_flag,
+                   {"commit-every", Kind::text, "ROWS|DURATION", "commit as the input arrives, and on SIGTERM"},
+                   durability_flag,
+                   {"input-format", Kind::choice, "csv|tsv|jsonl|parquet", "if not as detected"},
+                   {"delimiter", Kind::text, "CHAR", "between the fields of a CSV file; tab is a tab"},
+                   {"no-header", Kind::toggle, "", "the first line is data"},
+                   {"skip-lines", Kind::number, "N", "lines above the header"},
+                   {"null", Kind::texts, "TEXT", "a field that means null"},
+                   {"decimal-mark", Kind::choice, ".|,", "if not as detected"},
+                   {"date-order", Kind::choice, "dmy|mdy", "how to read 01/02/2024"},
+               });
   return flags;
 }
 
 /// The first operand, which need not be a table yet.
 inline Result<Table> open_for_ingest(Call& call) {
   return Table::open(call.path(),
-                     {.durability = durability_of(call),
-                      .allow_missing = true,
-                      .resources = call.resources()});
+                     {.durability = durability_of(call), .allow_missing = true, .resources = call.resources()});
 }
 
 /// The operands after the table.
@@ -88,6 +85,16 @@ inline Result<CommitOptions> commit_options(Call& call) {
   }
   options.stop = call.catch_stop_signals();
   return options;
+}
+
+/// `outcome`, with the inputs named in an error about their columns. One about a row has its place already.
+template <class T>
+Result<T> naming_inputs(const Call& call, Result<T> outcome) {
+  if (outcome || outcome.error().code() != Errc::invalid_data) return outcome;
+  const std::string& message = outcome.error().message();
+  if (!message.starts_with("the input ") && !message.starts_with("column ")) return outcome;
+  const std::string names = detail::join(input_paths(call), ", ");
+  return outcome.error().at(names == "-" ? "standard input" : names);
 }
 
 /// Says why nothing, or not all, was written.

@@ -17,7 +17,8 @@ Result<WriteOptions> write_options(Call& call) {
   if (call.has("overwrite-schema") && (mode != "overwrite" || call.has("replace-where"))) {
     return call.misuse("--overwrite-schema needs --mode overwrite, and no --replace-where");
   }
-  WriteOptions options = {.mode = mode_of(call), .replace_where = call.expression("replace-where"),
+  WriteOptions options = {.mode = mode_of(call),
+                          .replace_where = call.expression("replace-where"),
                           .merge_schema = call.has("merge-schema"),
                           .overwrite_schema = call.has("overwrite-schema"),
                           .schema = call.schema("schema"),
@@ -39,7 +40,7 @@ Status run_write(Call& call) {
   }
   LAKEKIT_TRY(const auto input, open_inputs(input_paths(call), reading));
   ProgressSource rows(*input, call.progress());
-  LAKEKIT_TRY(const Written written, table.write(rows, options, commits));
+  LAKEKIT_TRY(const Written written, naming_inputs(call, table.write(rows, options, commits)));
   remark_on(call, written);
   return call.report({{"version", written.version}, {"rows", written.rows}, {"commits", written.commits}});
 }

@@ -65,7 +65,8 @@ class HudiFeed final : public ChangeFeed {
 
  private:
   Result<HudiSnapshot> open_at(std::optional<Version> version) const {
-    return HudiSnapshot::open(table_.path, {.version = version, .storage = table_.storage, .resources = options_.resources});
+    return HudiSnapshot::open(table_.path,
+                              {.version = version, .storage = table_.storage, .resources = options_.resources});
   }
 
   Status refresh() override {

@@ -10,6 +10,7 @@
 #include "lakekit/log/schema_json.hpp"
 #include "lakekit/table/evolution.hpp"
 #include "lakekit/table/row_checks.hpp"
+#include "lakekit/table/table_state.hpp"
 
 namespace lakekit::detail::table {
 
@@ -105,15 +106,17 @@ LAKEKIT_INLINE Status stage_metadata(Staging& staging, delta::Metadata metadata,
   if (!table.settings.ordering.empty()) {
     LAKEKIT_CHECK(flat_columns(table.schema, {&table.settings.ordering, 1}, "ordering column"));
   }
+  for (const char* name : {"_change_type", "_commit_version", "_commit_timestamp"}) {
+    if (!table.settings.change_data_feed || !table.schema.find(name)) continue;
+    return fail(Errc::invalid_argument, "the change data feed needs the name ", quote(name), "; rename that column");
+  }
   LAKEKIT_TRY(const Snapshot view, staging.view());
   LAKEKIT_CHECK(RowChecks::make(view));
   return {};
 }
 
 inline Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition) {
-  const delta::TableLocation& place = staging.location();
-  LAKEKIT_TRY(const auto hudi, place.storage->stat(place.file(".hoodie")));
-  if (hudi) return fail(Errc::unsupported, place.path, ": this is a Hudi table, which is only read; convert it first");
+  LAKEKIT_CHECK(check_vacant(staging.location()));
   LAKEKIT_TRY(delta::Metadata metadata, new_metadata(input, definition, staging.now_millis()));
   return stage_metadata(staging, std::move(metadata));
 }
@@ -125,8 +128,9 @@ LAKEKIT_INLINE Status ensure_table(Staging& staging, const Schema& input, const 
   const std::vector<std::string>& partitioning = table.metadata.partition_columns;
   LAKEKIT_TRY(const auto wanted, flat_columns(table.schema, definition.partition_by, "partitioning"));
   if (!wanted.empty() && wanted != partitioning) {
-    return fail(Errc::invalid_argument, path, ": the table is partitioned by (", join(partitioning, ", "), "), not (",
-                join(wanted, ", "), "); to change that, overwrite it and its schema");
+    const std::string layout = partitioning.empty() ? "not partitioned" : "partitioned by " + join(partitioning, ", ");
+    return fail(Errc::invalid_argument, path, ": the table is ", layout, "; to partition it by ", join(wanted, ", "),
+                ", overwrite it and its schema");
   }
 
   LAKEKIT_TRY(const Properties given, properties_of(definition, table.schema));

@@ -28,7 +28,8 @@ inline Result<Snapshot> open_delta(const FoundDataset& found, const DatasetOptio
   const delta::TableLocation location = {found.storage, found.path};
   const AsOf& as_of = options.as_of;
   // Straight to the version, so that one before a damaged commit still opens.
-  if (!as_of.timestamp && as_of.savepoint.empty()) return delta::load_snapshot(location, options.resources, as_of.version);
+  if (!as_of.timestamp && as_of.savepoint.empty())
+    return delta::load_snapshot(location, options.resources, as_of.version);
   LAKEKIT_TRY(const Snapshot newest, delta::load_snapshot(location, options.resources));
   return snapshot_as_of(newest, as_of);
 }
@@ -38,7 +39,8 @@ inline Result<HudiSnapshot> open_hudi(const FoundDataset& found, const DatasetOp
   if (!as_of.savepoint.empty()) {
     return fail(Errc::invalid_argument, found.path, ": a Hudi savepoint has no name; give its instant as the version");
   }
-  return HudiSnapshot::open(found.path, {as_of.version, as_of.timestamp, options.read_optimized, found.storage, options.resources});
+  return HudiSnapshot::open(found.path,
+                            {as_of.version, as_of.timestamp, options.read_optimized, found.storage, options.resources});
 }
 
 }  // namespace detail::table

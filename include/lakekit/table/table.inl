@@ -18,6 +18,16 @@ LAKEKIT_INLINE Error no_table(const delta::TableLocation& location) {
   return fail(Errc::not_found, location.path, ": there is no Delta table here");
 }
 
+LAKEKIT_INLINE Status check_vacant(const delta::TableLocation& location) {
+  LAKEKIT_TRY(const auto entry, location.storage->stat(location.path));
+  if (!entry) return {};
+  if (!entry->is_folder)
+    return fail(Errc::invalid_argument, location.path, ": this is a file, and a table is a folder");
+  LAKEKIT_TRY(const auto hudi, location.storage->stat(location.file(".hoodie")));
+  if (!hudi) return {};
+  return fail(Errc::unsupported, location.path, ": this is a Hudi table, which is only read; convert it first");
+}
+
 LAKEKIT_INLINE TableState::TableState(const Snapshot& snapshot, TableOptions table_options)
     : options(std::move(table_options)), location(snapshot.state().location), cached_(snapshot) {}
 
@@ -112,8 +122,9 @@ LAKEKIT_INLINE Result<Snapshot> snapshot_as_of(const Snapshot& newest, const AsO
 LAKEKIT_INLINE Result<Table> Table::open(std::string_view path, const TableOptions& options) {
   LAKEKIT_TRY(Table table, detail::table::locate(path, options));
   LAKEKIT_TRY(const Snapshot newest, table.state_->refresh());
-  if (newest.version() < 0 && !options.allow_missing) return detail::table::no_table(table.state_->location);
-  return table;
+  if (newest.version() >= 0 || options.allow_missing) return table;
+  LAKEKIT_CHECK(detail::table::check_vacant(table.state_->location));
+  return detail::table::no_table(table.state_->location);
 }
 
 LAKEKIT_INLINE Result<Table> Table::create(std::string_view path, const Schema& schema,

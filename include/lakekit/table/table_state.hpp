@@ -33,6 +33,8 @@ struct TableState {
 };
 
 Error no_table(const delta::TableLocation& location);
+/// Where there is no Delta table: refuses a file, and a Hudi table.
+Status check_vacant(const delta::TableLocation& location);
 /// The version that `as_of` names, looking back from `newest`.
 Result<Snapshot> snapshot_as_of(const Snapshot& newest, const AsOf& as_of);
 

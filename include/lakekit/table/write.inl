@@ -101,6 +101,7 @@ inline Status remove_all_files(Staging& staging) {
   const int64_t now = staging.now_millis();
   for (const delta::MatchedFile& file : files) change.actions.removes.push_back(delta::removal_of(file.add, now));
   // Keys that were deleted from the old content must not keep rows out of the new.
+  staging.reads().app_prefixes.emplace_back(delta::deleted_keys_anchor);
   LAKEKIT_TRY(const Snapshot table, staging.view());
   for (const delta::Anchor& anchor : delta::anchors_of(table, delta::deleted_keys_anchor)) {
     change.actions.transactions.push_back(delta::drop_anchor(delta::deleted_keys_anchor, anchor.name));
