@@ -62,6 +62,12 @@ TEST_CASE("a literal is never rounded to the column's type") {
             batch_of("d date", {{Date(std::chrono::days(19753))}}));
 }
 
+TEST_CASE("a literal keeps the digits that a column of milliseconds lacks") {
+  const Schema schema = {{"t", Type::temporal(TypeId::timestamp, TimeUnit::millis)}};
+  const Batch batch = {schema, {must(repeat(Value::from_integer(schema[0].type, 1), 1))}, 1};
+  check_all({{"t < '1970-01-01 00:00:00.0015'", "true"}, {"t = TIMESTAMP '1970-01-01 00:00:00.0015'", "false"}}, batch);
+}
+
 TEST_CASE("NaN is greatest and equals itself, and the zeros are equal") {
   check_all({{"x > 5", "false true false"},
              {"x <> 1", "false true true"},
@@ -96,6 +102,11 @@ TEST_CASE("overflow and division by zero are errors") {
   for (const char* sql : {"1 / 0", "1 % 0", "1.5 / 0", "1e0 / 0", "1 div 0", "pmod(1, 0)"}) {
     check_fails(evaluate(sql), Errc::invalid_data, "division by zero");
   }
+}
+
+TEST_CASE("a failure quotes the part that failed") {
+  check_fails(evaluate("n = 1 AND NOT s > 5", batch_of("n int, s string", {{1, "x"}})), Errc::invalid_data,
+              "in 's > 5': 'x' is not a valid long");
 }
 
 TEST_CASE("a guard keeps rows from failing") {

@@ -1,7 +1,9 @@
 // Any text is refused or becomes an expression that prints, evaluates and prunes consistently.
+#include <cmath>
 #include <cstdlib>
 
 #include "expr/chunks.hpp"
+#include "lakekit/core/resources.hpp"
 
 namespace {
 using namespace lakekit;

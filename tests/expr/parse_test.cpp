@@ -32,6 +32,9 @@ TEST_CASE("printing keeps the meaning, and only the brackets it needs") {
       {"interval - interval 2 days", "timestampadd(day, -2L, interval)"},
       {"x::int + 1L + 1e0 + -3", "CAST(x AS int) + 1L + 1.0D + -3"},
       {"b = x'0aF'", "b = X'00af'"},
+      {"when = end and case is null and like like left", "`when` = end AND `case` IS NULL AND `like` LIKE left"},
+      {"case when when then then else else end", "CASE WHEN `when` THEN `then` ELSE `else` END"},
+      {"1 .a", "(1).a"},
       {"t < now()", "t < current_timestamp()"},
   };
   for (const auto& [written, printed] : cases) {
@@ -56,6 +59,7 @@ TEST_CASE("a syntax error names the place and what was expected") {
   check_fails(Expr::parse("a IN ()"), Errc::invalid_argument, "expected a value");
   check_fails(Expr::parse("d = DATE '2024-02-30'"), Errc::invalid_argument, "2024-02-30");
   check_fails(Expr::parse("CAST(a AS blob)"), Errc::invalid_argument, "blob");
+  check_fails(Expr::parse("extract(timestampadd FROM)"), Errc::invalid_argument, "a part of a date");
   check_fails(Expr::parse("sha2(a, 256)"), Errc::unsupported, "'sha2'");
 }
 

@@ -97,8 +97,10 @@ struct Neighbour {
 };
 
 inline Result<Neighbour> neighbour_in(const Type& type, Value literal) {
-  LAKEKIT_TRY(const Type common, combined_type(type, literal.type()));
-  if (literal.type().id() == TypeId::string && type.layout() != Layout::fixed) {
+  LAKEKIT_TRY(Type common, combined_type(type, literal.type()));
+  if (type.unit() == TimeUnit::millis) {
+    common = Type::temporal(type.id(), TimeUnit::micros);  // a string's finer digits must count
+  } else if (literal.type().id() == TypeId::string) {
     if (auto same = cast(literal, type)) return Neighbour{*std::move(same)};
   }
   if (literal.type().id() == TypeId::string || common.is_float()) {
@@ -346,6 +348,11 @@ LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
   }
   Result<NodePtr> bound = bind_operator(*node, std::move(operands));
   if (bound && (*bound)->weight > max_weight) return check_size(**bound).error();
+  if (bound && (*bound)->can_fail && !(*bound)->source) {
+    Node sourced = **bound;
+    sourced.source = node;
+    return make(std::move(sourced));
+  }
   if (bound || bound.error().code() == Errc::out_of_memory) return bound;
   return fail(Errc::invalid_argument, "in ", quote(to_sql(*node)), ": ", bound.error().message());
 }

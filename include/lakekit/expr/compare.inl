@@ -161,6 +161,11 @@ LAKEKIT_INLINE size_t character_size(std::string_view text, size_t at) {
   return end - at;
 }
 
+/// The first place from `at` where a part of a pattern that begins with `first` might match.
+inline size_t next_start(std::string_view text, size_t at, char first) {
+  return first == '%' || first == '_' || first == '\\' ? at : std::min(text.find(first, at), text.size());
+}
+
 LAKEKIT_INLINE bool matches_like(std::string_view text, std::string_view pattern) {
   constexpr size_t none = std::string_view::npos;
   size_t at = 0;
@@ -173,8 +178,8 @@ LAKEKIT_INLINE bool matches_like(std::string_view text, std::string_view pattern
     const bool escaped = next + 1 < pattern.size() && pattern[next] == '\\';
     if (more && pattern[next] == '%') {
       if (++next == pattern.size()) return true;
-      retry_at = at;
       retry_next = next;
+      at = retry_at = next_start(text, at, pattern[next]);
     } else if (more && pattern[next] == '_') {
       at += character_size(text, at);
       ++next;
@@ -182,7 +187,7 @@ LAKEKIT_INLINE bool matches_like(std::string_view text, std::string_view pattern
       ++at;
       next += 1 + escaped;
     } else if (retry_next != none) {
-      at = retry_at += character_size(text, retry_at);
+      at = retry_at = next_start(text, retry_at + character_size(text, retry_at), pattern[retry_next]);
       next = retry_next;
     } else {
       return false;

@@ -18,6 +18,7 @@ class Evaluator {
   Result<Column> evaluate(const Node& node, const uint8_t* wanted);
 
  private:
+  Result<Column> compute(const Node& node, const uint8_t* wanted);
   Result<Buffer> copy_of(const uint8_t* wanted) const;
   Result<Column> evaluate_chain(const Node& node, const uint8_t* wanted);
   Result<Column> evaluate_choice(const Node& node, const uint8_t* wanted);
@@ -25,6 +26,7 @@ class Evaluator {
 
   const Batch& batch_;
   std::vector<BoundExpr::DictionaryAnswers>& remembered_;
+  bool failure_placed_ = false;
 };
 
 /// Evaluates once, remembering nothing.

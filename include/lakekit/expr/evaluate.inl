@@ -5,6 +5,7 @@
 
 #include "lakekit/codec/simd/kernels.hpp"
 #include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
 #include "lakekit/data/cast/cast.hpp"
 #include "lakekit/data/select.hpp"
 #include "lakekit/expr/evaluate.hpp"
@@ -71,6 +72,12 @@ LAKEKIT_INLINE Result<Column> apply(const Node& node, std::span<const Column> op
 }
 
 LAKEKIT_INLINE Result<Column> Evaluator::evaluate(const Node& node, const uint8_t* wanted) {
+  Result<Column> values = compute(node, wanted);
+  if (values || !node.source || std::exchange(failure_placed_, true)) return values;
+  return values.error().at("in ", quote(to_sql(*node.source)));
+}
+
+LAKEKIT_INLINE Result<Column> Evaluator::compute(const Node& node, const uint8_t* wanted) {
   if (node.is_literal()) return repeat(node.value, batch_.rows);
   if (node.op == Op::column) return batch_.columns[node.index];
   if (node.op == Op::conjunction || node.op == Op::disjunction) return evaluate_chain(node, wanted);

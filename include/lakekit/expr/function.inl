@@ -54,8 +54,8 @@ LAKEKIT_INLINE Result<Column> call_on_rows(const Function& function, std::span<c
   for (; call.row < rows; ++call.row) {
     if (!function.has(Function::sees_nulls) && std::any_of(arguments.begin(), arguments.end(), is_null)) {
       out.append_nulls();
-    } else if (const Status status = function.run(call); !status) {
-      return status.error().at(function.name, "()");
+    } else {
+      LAKEKIT_CHECK(function.run(call));
     }
   }
   return out.finish();

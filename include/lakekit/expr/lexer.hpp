@@ -23,7 +23,7 @@ Token read_token(std::string_view sql, size_t position);
 /// The value of a number token, typed as Spark types it: `1` int, `1L` long, `1.5` decimal, `1e0` double.
 Result<Value> number_value(std::string_view text);
 
-/// True for a word that is a column's name only in backticks.
+/// True for a word that is printed in backticks when it is a name.
 bool is_reserved(std::string_view word);
 
 }  // namespace lakekit::detail::expr

@@ -56,7 +56,8 @@ struct Node {
   std::string name = {};  ///< Of a column or field; or the call that a literal stands for, such as `now()`.
   size_t index = 0;       ///< Of a bound column or field.
   const Function* function = nullptr;
-  Column set = {};  ///< Of a bound IN, and of `in_sorted`: ascending, without nulls.
+  Column set = {};           ///< Of a bound IN, and of `in_sorted`: ascending, without nulls.
+  NodePtr source = nullptr;  ///< Of a bound node that can fail: what was written, for the message.
 
   // `make` works these out.
   uint32_t depth = 1;

@@ -294,6 +294,16 @@ class Parser {
     return make_literal(*std::move(value));
   }
 
+  /// Tells the keyword CASE from a column of that name.
+  bool value_follows() const {
+    const Token next = read_token(sql_, token_.end);
+    if (next.kind == Kind::symbol) return next.text == "(" || next.text == "-";
+    for (const char* word : {"and", "or", "not", "is", "in", "like", "between", "as"}) {
+      if (next.kind == Kind::word && equals_ignoring_case(next.text, word)) return false;
+    }
+    return next.kind != Kind::end;
+  }
+
   NodePtr primary() {
     if (token_.kind == Kind::number) return constant(number_value(token_.text));
     if (token_.kind == Kind::quoted_name) return col(take()).node();
@@ -309,9 +319,10 @@ class Parser {
     }
     if (accept("null")) return make_literal({});
     if (sees("true") || sees("false")) return constant(Value(sees("true")));
-    if (accept("case")) return choice();
+    if (sees("case") && value_follows() && accept("case")) return choice();
     const bool clock = sees("current_date") || sees("current_timestamp");
-    if (token_.kind != Kind::word || (is_reserved(token_.text) && !clock)) return expected("a value");
+    if (token_.kind != Kind::word) return expected("a value");
+    if (sees("and") || sees("or") || sees("not")) return expected("a value, or a name in backticks");
     const std::string word = take();
     if (token_.kind == Kind::string) return typed_literal(to_lower(word));
     if (accept("(")) return call(to_lower(word));
@@ -377,6 +388,7 @@ class Parser {
     }
     if (name == "extract") {
       const std::string part = to_lower(take());
+      if (part == "timestampadd") return refuse("expected a part of a date, such as YEAR");
       expect("from");
       return named_call(part, list({}));
     }

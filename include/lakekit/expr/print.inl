@@ -57,6 +57,7 @@ inline int precedence_of(Op op) {
 
 inline std::string operand_sql(const Node& parent, size_t index) {
   const Node& operand = parent[index];
+  if (parent.op == Op::field && operand.is_literal()) return concat('(', to_sql(operand), ')');  // `1.a` is one token
   const bool compared = parent.op <= Op::null_safe_equal || parent.op == Op::in;
   if (operand.is_literal() && operand.name.empty()) return literal_sql(operand.value, compared);
   const bool enclosed = parent.op >= Op::cast || (parent.op == Op::in && index > 0);
