@@ -31,6 +31,35 @@ TEST_CASE("rows of every type come back, however they are cut into batches, page
   }
 }
 
+TEST_CASE("annotations, time units and variants survive") {
+  const auto annotated = [](Type type, Annotation annotation) {
+    return Field{"a" + std::to_string(int(annotation)), type.annotated(annotation)};
+  };
+  const Schema schema = {annotated(TypeId::string, Annotation::enumeration),
+                         annotated(TypeId::string, Annotation::json),
+                         annotated(TypeId::binary, Annotation::bson),
+                         annotated(TypeId::binary, Annotation::geometry),
+                         annotated(TypeId::binary, Annotation::geography),
+                         annotated(Type::fixed_binary(12), Annotation::interval),
+                         {"uuid", TypeId::uuid},
+                         {"millis", Type::temporal(TypeId::time, TimeUnit::millis)},
+                         {"nanos", Type::temporal(TypeId::timestamp_ntz, TimeUnit::nanos)},
+                         {"nothing", TypeId::null}};
+  Random random(5);
+  const Batch rows = random_batch(random, schema, 50);
+  const Batch back = WrittenParquet({rows}).read();
+  CHECK(back.schema == schema);
+  CHECK(same_rows(back, rows));
+  for (size_t index = 0; index < schema.size(); ++index) {
+    CHECK(back.schema[index].type.annotation() == schema[index].type.annotation());
+  }
+
+  const Value seven = Value::from_children(
+      TypeId::variant, {Value::from_bytes(TypeId::binary, {1, 0, 0}), Value::from_bytes(TypeId::binary, {0x0c, 7})});
+  const std::vector<Row> variants = {{seven}, {Value::null(TypeId::variant)}};
+  CHECK(rows_of(WrittenParquet({batch_of("v variant", variants)}).read()) == variants);
+}
+
 TEST_CASE("a null list, an empty list and a list of a null stay distinct") {
   const Type type = must(Type::parse("array<int>"));
   const std::vector<Row> rows = {{Value::null(type)},

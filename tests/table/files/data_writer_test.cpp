@@ -131,7 +131,7 @@ TEST_CASE("a writer that fails or is dropped leaves no file, and one that has fi
   Random random(3);
   const Snapshot table = empty_table(lake, "id long, p long", {.partition_by = {"p"}});
   const Batch rows = spread_rows(random, 200, 30);
-  for (const uint64_t call : {0, 3, 40, 90, 130}) {
+  for (const uint64_t call : {0, 3, 20, 50, 85}) {
     {
       auto writer = must(DataWriter::open(table, {}));
       lake.disk.fail_call(call, true);

@@ -1,4 +1,6 @@
 unit_tests += {
   'table/optimize': files(
+    'optimize_test.cpp',
+    'zorder_test.cpp',
   ),
 }

@@ -80,10 +80,11 @@ TEST_CASE("packing after every append, incrementally, rewrites each row only a f
 
 /// Runs `rival` when optimize is about to create its first file.
 void interrupt(Lake& lake, std::function<void(Table&)> rival) {
-  lake.disk.before_call([&lake, rival](std::string_view call, std::string_view) mutable {
-    if (call != "create" || !rival) return;
+  const auto done = std::make_shared<bool>(false);
+  lake.disk.before_call([&lake, rival, done](std::string_view call, std::string_view) {
+    if (call != "create" || std::exchange(*done, true)) return;
     Table other = lake.open();
-    std::exchange(rival, nullptr)(other);
+    rival(other);
   });
 }
 

@@ -19,7 +19,7 @@ inline constexpr uint64_t golden_multiplier = 0x9e3779b97f4a7c15;
 constexpr bool too_varied(size_t distinct, size_t values) {
   constexpr uint64_t most_useful_entries = 50'000;
   const uint64_t repeats = values - distinct;
-  return values >= min_trial_values && repeats < values / 4 &&
+  return values >= telling_values && repeats < values / 4 &&
          repeats * 2 * most_useful_entries < uint64_t{values} * values;
 }
 

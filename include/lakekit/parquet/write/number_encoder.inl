@@ -143,7 +143,7 @@ class NumberEncoder final : public ValueEncoder {
     size_t sizes[4];
     for (size_t quarter = 0; quarter < 4; ++quarter) {
       for (const size_t end = count() * (quarter + 1) / 4; done < end;) {
-        const size_t next = std::min(end, done + trial_values / 2);
+        const size_t next = std::min(end, done + 2 * telling_values);
         LAKEKIT_TRY(const bool fits, look_up(done, next, max_entries(), scratch));
         done = next;
         if (!fits || (!forced && too_varied(entries(), done))) return no_chance;
@@ -161,8 +161,8 @@ class NumberEncoder final : public ValueEncoder {
 
   /// The cost of each of some PLAIN values.
   Result<double> plain_cost(Bytes plain, Scratch& scratch) const {
-    const size_t sample = std::min(plain.size() / leaf_.width, min_trial_values);
-    if (sample < min_trial_values) return static_cast<double>(leaf_.width);
+    const size_t sample = std::min({plain.size() / leaf_.width, trial_size(count()), telling_values});
+    if (sample < telling_values) return static_cast<double>(leaf_.width);
     LAKEKIT_TRY(const double cost, trial_cost(settings_, plain.first(sample * leaf_.width), scratch));
     return cost / static_cast<double>(sample);
   }
@@ -173,11 +173,12 @@ class NumberEncoder final : public ValueEncoder {
     Candidate best{pq::Encoding::plain, width};
     if (leaf_.encoding == ParquetEncoding::dictionary) return best;
     if (leaf_.order != Order::real) {
-      const size_t sample = std::min(count(), trial_values);
+      const bool tried = trial_size(count()) > 0;
+      const size_t sample = tried ? trial_size(count()) : count();
       scratch.trial.truncate(0);
       LAKEKIT_CHECK(encode_deltas(sample, scratch.trial));
       auto cost = static_cast<double>(scratch.trial.size());
-      if (sample >= min_trial_values) {
+      if (tried) {
         LAKEKIT_TRY(cost, trial_cost(settings_, scratch.trial.bytes(), scratch));
       }
       cost /= static_cast<double>(sample);

@@ -1,6 +1,7 @@
 // The values of a leaf, on their way from a column into pages.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 
@@ -124,10 +125,14 @@ std::unique_ptr<ValueEncoder> make_number_encoder(const Leaf& leaf, const Settin
 /// For byte arrays of any or a fixed length, and INT96.
 std::unique_ptr<ValueEncoder> make_bytes_encoder(const Leaf& leaf, const Settings& settings);
 
-/// The values that a trial looks at.
-inline constexpr size_t trial_values = 4096;
-/// A page with fewer values is too small to repay a trial.
-inline constexpr size_t min_trial_values = 1024;
+/// Fewer values than this say little about those to come.
+inline constexpr size_t telling_values = 1024;
+
+/// How many values of a page a trial compresses. None for a page too small to repay one: sizes before compression
+/// decide.
+constexpr size_t trial_size(size_t values) {
+  return values < 4 * telling_values ? 0 : std::clamp(values / 8, telling_values, 4 * telling_values);
+}
 
 /// Writes pages of dictionary indices. A compressor finds skew and repeats only in whole bytes, so wider indices that
 /// do not straddle bytes often end up smaller than tight ones.

@@ -93,7 +93,7 @@ LAKEKIT_INLINE Result<double> trial_cost(const Settings& settings, Bytes encoded
 
 LAKEKIT_INLINE Result<uint8_t*> ValueEncoder::extend_page(size_t count, size_t width) {
   // A large batch foretells full pages, and growing by steps would touch three times their memory.
-  if (count >= min_trial_values && page_.empty()) {
+  if (count >= telling_values && page_.empty()) {
     LAKEKIT_CHECK(
         page_.reserve(std::min<uint64_t>({uint64_t{settings_.page_rows} * width, settings_.page_bytes, 1 << 20})));
   }
@@ -136,8 +136,8 @@ inline unsigned index_width(size_t entries, bool aligned) {
 LAKEKIT_INLINE Result<double> IndexWriter::choose(std::span<const uint32_t> indices, size_t entries,
                                                   const Settings& settings, Scratch& scratch) {
   aligned_ = false;
-  if (indices.size() < min_trial_values) return index_width(entries, false) / 8.0;
-  const auto sample = indices.first(std::min(indices.size(), trial_values));
+  const auto sample = indices.first(trial_size(indices.size()));
+  if (sample.empty()) return index_width(entries, false) / 8.0;
   const auto cost = [&]() -> Result<double> {
     scratch.trial.truncate(0);
     LAKEKIT_CHECK(write(sample, entries, scratch.trial));

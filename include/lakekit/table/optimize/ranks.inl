@@ -48,14 +48,24 @@ inline std::string_view ordered_bytes(const Column& column, size_t row, char (&r
   return {room, sizeof room};
 }
 
-LAKEKIT_INLINE void count_at_most(std::span<const uint64_t> sorted, std::span<const uint64_t> values, uint32_t* out) {
-  // All the searches take each step together, so that none waits for its own last load, and none branches.
-  std::fill_n(out, values.size(), 0);
+/// Several binary searches in step, so that none waits for its own last load, and none branches.
+template <size_t lanes>
+void count_together(std::span<const uint64_t> sorted, const uint64_t* values, uint32_t* out) {
+  size_t counts[lanes] = {};
   for (size_t left = sorted.size(); left > 0; left /= 2) {
-    const auto stride = static_cast<uint32_t>(left - left / 2);
+    const size_t stride = left - left / 2;
     const uint64_t* probes = sorted.data() + stride - 1;
-    for (size_t i = 0; i < values.size(); ++i) out[i] += stride & (0u - (probes[out[i]] <= values[i]));
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < lanes; ++lane)
+      counts[lane] += stride & (0 - size_t{probes[counts[lane]] <= values[lane]});
   }
+  for (size_t lane = 0; lane < lanes; ++lane) out[lane] = static_cast<uint32_t>(counts[lane]);
+}
+
+LAKEKIT_INLINE void count_at_most(std::span<const uint64_t> sorted, std::span<const uint64_t> values, uint32_t* out) {
+  size_t done = 0;
+  for (; done + 8 <= values.size(); done += 8) count_together<8>(sorted, values.data() + done, out + done);
+  for (; done < values.size(); ++done) count_together<1>(sorted, values.data() + done, out + done);
 }
 
 /// A step ends where the next value would fall in another rank, and takes the rank of its middle: a common value then
