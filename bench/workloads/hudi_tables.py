@@ -111,7 +111,7 @@ class Write:
 
     def __init__(self, table: Table, operation: str, action: str) -> None:
         self.table, self.operation, self.action = table, operation, action
-        self.time = table.tick()
+        self.time = self.completion = table.tick()
         self.stats: dict[str, list[dict[str, Any]]] = {}
         self.replaced: dict[str, list[str]] = {}
         for state in ("requested", "inflight"):
@@ -191,7 +191,8 @@ class Write:
         if self.table.version < 8:
             (self.table.timeline / f"{self.time}.{action}").write_text(json.dumps(metadata))
         else:
-            name = f"{self.time}_{self.table.tick()}.{action}"
+            self.completion = self.table.tick()
+            name = f"{self.time}_{self.completion}.{action}"
             (self.table.timeline / name).write_bytes(avro.container(COMMIT, metadata))
 
     def leave_timeline(self) -> None:

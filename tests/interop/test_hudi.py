@@ -73,7 +73,7 @@ def test_the_three_views_and_time_travel_agree_with_the_peer(lakekit, make, valu
         ("update_preimage", 1, "a"),
         ("update_preimage", 4, "d"),
     ]
-    since = options().with_query_type(hudi.HudiQueryType.Incremental).with_start_timestamp(first.time)
+    since = options().with_query_type(hudi.HudiQueryType.Incremental).with_start_timestamp(first.completion)
     # The peer also returns key 2, whose late update changed nothing.
     updated = [value for value in peer_values(table, since) if value[0] != 2]
     assert sorted(change[1:] for change in feed if change[0] in ("insert", "update_postimage")) == updated

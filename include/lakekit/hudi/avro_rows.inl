@@ -12,7 +12,9 @@ inline Result<Type> type_of(const avro::Node& node, int depth);
 
 inline Type integer_type(const avro::Node& node) {
   const std::string_view logical = node.logical;
-  const TimeUnit unit = logical.ends_with("-millis") ? TimeUnit::millis : logical.ends_with("-nanos") ? TimeUnit::nanos : TimeUnit::micros;
+  const TimeUnit unit = logical.ends_with("-millis")  ? TimeUnit::millis
+                        : logical.ends_with("-nanos") ? TimeUnit::nanos
+                                                      : TimeUnit::micros;
   if (logical.starts_with("time-")) return Type::temporal(TypeId::time, unit);
   if (node.kind == avro::Kind::int32) return logical == "date" ? TypeId::date : TypeId::int32;
   if (logical.starts_with("timestamp-")) return Type::temporal(TypeId::timestamp, unit);
@@ -22,7 +24,9 @@ inline Type integer_type(const avro::Node& node) {
 
 inline Result<Type> bytes_type(const avro::Node& node) {
   if (node.logical != "decimal") {
-    return node.kind == avro::Kind::fixed && node.size > 0 && node.size <= 65536 ? Type::fixed_binary(static_cast<int32_t>(node.size)) : Type(TypeId::binary);
+    return node.kind == avro::Kind::fixed && node.size > 0 && node.size <= 65536
+               ? Type::fixed_binary(static_cast<int32_t>(node.size))
+               : Type(TypeId::binary);
   }
   if (node.precision < 1 || node.precision > 38 || node.scale < 0 || node.scale > node.precision) {
     return fail(Errc::unsupported, "decimal(", node.precision, ',', node.scale, ") is not supported");
@@ -99,7 +103,8 @@ inline void decode_value(avro::Decoder& decoder, const avro::Node& given, Column
 
 inline void decode_nested(avro::Decoder& decoder, const avro::Node& node, ColumnBuilder& builder) {
   if (node.kind == avro::Kind::record) {
-    for (size_t index = 0; index < node.children.size(); ++index) decode_value(decoder, *node.children[index], builder.child(index));
+    for (size_t index = 0; index < node.children.size(); ++index)
+      decode_value(decoder, *node.children[index], builder.child(index));
   } else if (node.kind == avro::Kind::array) {
     for (uint64_t left = 0; decoder.next_item(left);) decode_value(decoder, *node.children[0], builder.child(0));
   } else {

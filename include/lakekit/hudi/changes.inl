@@ -39,14 +39,17 @@ inline void label_key(std::span<const Fingerprint> versions, Array<Change> (&lab
   std::vector<uint32_t> changed[2];
   for (size_t start = 0, end = 0; start < versions.size(); start = end) {
     size_t before = 0;
-    for (; end < versions.size() && versions[end].content == versions[start].content; ++end) before += versions[end].side == 0;
+    for (; end < versions.size() && versions[end].content == versions[start].content; ++end)
+      before += versions[end].side == 0;
     const size_t copied = std::min(before, end - start - before);
     for (size_t at = start + copied; at < end - copied; ++at) changed[versions[at].side].push_back(versions[at].row);
   }
   for (size_t side = 0; side < 2; ++side) {
     for (size_t at = 0; at < changed[side].size(); ++at) {
       const bool updated = at < changed[1 - side].size();
-      labels[side][changed[side][at]] = updated ? (side ? Change::postimage : Change::preimage) : side ? Change::insert : Change::remove;
+      labels[side][changed[side][at]] = updated ? (side ? Change::postimage : Change::preimage)
+                                        : side  ? Change::insert
+                                                : Change::remove;
     }
   }
 }
@@ -55,7 +58,9 @@ class ChangeSource final : public BatchSource {
  public:
   ChangeSource(std::shared_ptr<const View> view, Version from) : view_(std::move(view)) {
     std::vector<Field> fields(view_->schema.fields().begin(), view_->schema.fields().end());
-    fields.insert(fields.end(), {{"_change_type", TypeId::string}, {"_commit_version", TypeId::int64}, {"_commit_timestamp", TypeId::timestamp}});
+    fields.insert(fields.end(), {{"_change_type", TypeId::string},
+                                 {"_commit_version", TypeId::int64},
+                                 {"_commit_timestamp", TypeId::timestamp}});
     batch_.schema = std::move(fields);
     for (const Instant& commit : view_->timeline.instants) {
       if (!commit.is_commit() || !commit.changes_rows() || commit.time < from || commit.time > view_->version) continue;
@@ -92,7 +97,8 @@ class ChangeSource final : public BatchSource {
   Result<Scan> scan_side(uint32_t side, std::vector<std::string> columns) const {
     const Version version = steps_.front().commit - 1 + side;
     const ScanOptions options = {.columns = std::move(columns), .resources = view_->resources};
-    LAKEKIT_TRY(FileScan files, plan_scan(view_, {slice_at(*steps_.front().group, view_->timeline, version)}, version, options));
+    LAKEKIT_TRY(FileScan files,
+                plan_scan(view_, {slice_at(*steps_.front().group, view_->timeline, version)}, version, options));
     return scan_files(std::move(files), options);
   }
 
@@ -100,7 +106,8 @@ class ChangeSource final : public BatchSource {
   Status take_fingerprints(uint32_t side, Array<Fingerprint>& prints) {
     std::vector<std::string> columns = key_columns(view_->settings);
     const size_t keys = columns.size();
-    for (const Field& field : view_->schema.fields().first(view_->settings.has_meta_fields ? 2 : view_->schema.size())) {
+    for (const Field& field :
+         view_->schema.fields().first(view_->settings.has_meta_fields ? 2 : view_->schema.size())) {
       if (std::find(columns.begin(), columns.end(), field.name) == columns.end()) columns.push_back(field.name);
     }
     LAKEKIT_TRY(Scan scan, scan_side(side, columns));
@@ -137,7 +144,8 @@ class ChangeSource final : public BatchSource {
 
   Status emit(const Batch& rows) {
     constexpr std::string_view names[] = {"", "insert", "delete", "update_preimage", "update_postimage"};
-    if (rows.rows > labels_[side_].size() - position_) return fail(Errc::corrupt, view_->location.path, ": a file changed while it was read");
+    if (rows.rows > labels_[side_].size() - position_)
+      return fail(Errc::corrupt, view_->location.path, ": a file changed while it was read");
     std::vector<uint32_t> changed;
     ColumnBuilder types(TypeId::string);
     for (uint32_t row = 0; row < rows.rows; ++row) {
@@ -186,7 +194,9 @@ class ChangeSource final : public BatchSource {
 
 /// True if some file, or some write's predecessor, is from before the active timeline.
 inline bool has_archived_writes(const View& view) {
-  const auto is_archived = [&](Version time) { return time < view.timeline.first_active && !view.timeline.find_write(time); };
+  const auto is_archived = [&](Version time) {
+    return time < view.timeline.first_active && !view.timeline.find_write(time);
+  };
   for (const auto& group : view.groups) {
     for (const std::vector<GroupFile>* files : {&group.second.bases, &group.second.logs}) {
       if (!files->empty() && is_archived(files->front().instant)) return true;
@@ -203,8 +213,8 @@ inline bool has_archived_writes(const View& view) {
 LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> HudiSnapshot::changes(Version from) const {
   from = detail::hudi::parse_instant(detail::concat(from)).value_or(from);
   if (from < view_->timeline.first_active && has_archived_writes(*view_)) {
-    return detail::fail(Errc::not_found, view_->location.path, ": the writes before version ", view_->timeline.first_active,
-                        " are archived, so their changes are not known; start there");
+    return detail::fail(Errc::not_found, view_->location.path, ": the writes before version ",
+                        view_->timeline.first_active, " are archived, so their changes are not known; start there");
   }
   return std::make_unique<detail::hudi::ChangeSource>(view_, from);
 }

@@ -41,7 +41,8 @@ inline void add_file(FileGroups& groups, FileInfo info) {
   const std::optional<FileName> name = parse_file_name(file_name(info.name));
   if (!name || info.name.find("/.hoodie/") != std::string::npos) return;
   FileGroup& group = groups[{std::string(parent_path(info.name)), std::string(name->id)}];
-  (name->log_version ? group.logs : group.bases).push_back({std::move(info), name->instant, name->log_version.value_or(0)});
+  (name->log_version ? group.logs : group.bases)
+      .push_back({std::move(info), name->instant, name->log_version.value_or(0)});
 }
 
 inline void put_in_order(std::vector<GroupFile>& files) {
@@ -107,7 +108,8 @@ inline std::string find_missing(const FileGroups::value_type& entry, const FileS
     }
     if (write.time >= start && !is_there(write.file->path)) return write.file->path;
   }
-  return group.replaced_at && group.writes.empty() && slice.empty() && group.bases.empty() && group.logs.empty() ? whole : "";
+  return group.replaced_at && group.writes.empty() && slice.empty() && group.bases.empty() && group.logs.empty() ? whole
+                                                                                                                 : "";
 }
 
 LAKEKIT_INLINE FileSlice slice_at(const FileGroups::value_type& entry, const Timeline& timeline, Version version) {
@@ -121,7 +123,8 @@ LAKEKIT_INLINE FileSlice slice_at(const FileGroups::value_type& entry, const Tim
     const Instant* write = timeline.find_write(log.instant);
     const Version ended = std::max(log.instant, write && write->action == "deltacommit" ? write->completion : 0);
     const bool may_hold_commits = timeline.is_committed(log.instant) || (write && write->action == "compaction");
-    if (may_hold_commits && log.instant <= version && (!slice.base || ended >= slice.base->instant)) slice.logs.push_back(log);
+    if (may_hold_commits && log.instant <= version && (!slice.base || ended >= slice.base->instant))
+      slice.logs.push_back(log);
   }
   slice.missing = find_missing(entry, slice, version);
   return slice;

@@ -98,7 +98,8 @@ LAKEKIT_INLINE Result<std::vector<LogBlock>> read_log_blocks(const std::shared_p
   for (uint64_t offset = 0; offset < file->size();) {
     LogBlock block{.file = file, .offset = offset};
     LAKEKIT_TRY(offset, read_block(block, scratch));
-    const bool repeats = block.kind == LogBlock::Kind::torn && block.instant == 0 && !blocks.empty() && blocks.back().kind == block.kind;
+    const bool repeats =
+        block.kind == LogBlock::Kind::torn && block.instant == 0 && !blocks.empty() && blocks.back().kind == block.kind;
     if (!repeats) blocks.push_back(std::move(block));
   }
   return blocks;
@@ -138,12 +139,15 @@ inline Result<std::vector<Batch>> read_parquet_records(Buffer content, const Sch
 
 LAKEKIT_INLINE Result<std::vector<Batch>> read_records(const LogBlock& block, const Schema& wanted) {
   if (block.kind != LogBlock::Kind::avro && block.kind != LogBlock::Kind::parquet) {
-    const std::string kind = block.kind == LogBlock::Kind::hfile ? "HFile" : concat("type ", static_cast<uint32_t>(block.kind));
-    return fail(Errc::unsupported, block.place(), ": ", kind, " log blocks are not supported; --view read-optimized leaves them out");
+    const std::string kind =
+        block.kind == LogBlock::Kind::hfile ? "HFile" : concat("type ", static_cast<uint32_t>(block.kind));
+    return fail(Errc::unsupported, block.place(), ": ", kind,
+                " log blocks are not supported; --view read-optimized leaves them out");
   }
   Buffer content;
   LAKEKIT_CHECK(block.file->read(block.content.offset, block.content.size, content));
-  auto batches = block.kind == LogBlock::Kind::avro ? read_avro_records(block, content.bytes(), wanted) : read_parquet_records(content, wanted);
+  auto batches = block.kind == LogBlock::Kind::avro ? read_avro_records(block, content.bytes(), wanted)
+                                                    : read_parquet_records(content, wanted);
   if (!batches) return batches.error().at(block.place());
   return batches;
 }
@@ -165,7 +169,8 @@ inline Result<Value> read_delete_ordering(avro::Decoder& decoder) {
     return Value::from_integer(Type::decimal(38, 15), decoder.broken() ? 0 : unscaled);
   }
   if (branch < 0 || branch > timestamp) {
-    return fail(Errc::unsupported, "a deletion is ordered by several fields or an unknown type, which is not supported");
+    return fail(Errc::unsupported,
+                "a deletion is ordered by several fields or an unknown type, which is not supported");
   }
   const int64_t number = decoder.integer();
   if (branch == int32 && number == 0) return Value();  // Hudi's mark for "no ordering value"
@@ -178,7 +183,8 @@ LAKEKIT_INLINE Status read_deletions(const LogBlock& block, const std::function<
   avro::Decoder decoder(content.bytes());
   const uint32_t version = read_big32(decoder);
   if (version != 3 && !decoder.broken()) {
-    return fail(Errc::unsupported, block.place(), ": version ", version, " of delete blocks, which uses Kryo, is not supported");
+    return fail(Errc::unsupported, block.place(), ": version ", version,
+                " of delete blocks, which uses Kryo, is not supported");
   }
   read_big32(decoder);  // the length
   const auto optional_text = [&] { return decoder.integer() != 0 ? decoder.bytes() : std::string_view(); };
@@ -191,7 +197,8 @@ LAKEKIT_INLINE Status read_deletions(const LogBlock& block, const std::function<
     deletion.ordering = *std::move(ordering);
     if (!decoder.broken()) LAKEKIT_CHECK(visit(deletion));
   }
-  if (decoder.broken() || !decoder.at_end()) return fail(Errc::corrupt, block.place(), ": the list of deleted keys is damaged");
+  if (decoder.broken() || !decoder.at_end())
+    return fail(Errc::corrupt, block.place(), ": the list of deleted keys is damaged");
   return {};
 }
 

@@ -37,7 +37,8 @@ class PartitionStatistics final : public StatisticsSource {
     for (size_t index = 0; index < view_.partition_columns.size(); ++index) {
       if (view_.partition_columns[index] != path[0]) continue;
       ColumnBuilder builder(type);
-      for (const FileSlice& slice : slices_) builder.append_value(view_.partition_values.find(slice.partition)->second[index]);
+      for (const FileSlice& slice : slices_)
+        builder.append_value(view_.partition_values.find(slice.partition)->second[index]);
       LAKEKIT_TRY(const Column values, builder.finish());
       // The default partition holds both nulls and empty strings, so its value is unknown.
       if (values.null_count != 0) return ColumnStatistics{.min = values, .max = values};
@@ -63,7 +64,8 @@ inline Status prune_partitions(const View& view, const Expr& where, std::vector<
   PartitionStatistics statistics(view, slices);
   LAKEKIT_TRY(const Verdicts verdicts, prune(filter, statistics));
   std::vector<FileSlice> kept;
-  for_each_set_bit(verdicts.may_match.data(), slices.size(), [&](size_t index) { kept.push_back(std::move(slices[index])); });
+  for_each_set_bit(verdicts.may_match.data(), slices.size(),
+                   [&](size_t index) { kept.push_back(std::move(slices[index])); });
   slices = std::move(kept);
   return {};
 }

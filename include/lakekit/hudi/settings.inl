@@ -23,7 +23,9 @@ inline std::string take_escaped(std::string_view& text, std::string_view stops) 
       length = std::min(text.find_first_not_of("\r\n \t", 1), text.size());
     } else if (std::string_view("utnrf").find(text[1]) != std::string_view::npos) {
       // These mean what they do in JSON. A surrogate pair is two of them.
-      length = text[1] != 'u' ? 2 : text.size() >= 12 && to_lower(text.substr(2, 2)) >= "d8" && text.substr(6, 2) == "\\u" ? 12 : 6;
+      length = text[1] != 'u'                                                                           ? 2
+               : text.size() >= 12 && to_lower(text.substr(2, 2)) >= "d8" && text.substr(6, 2) == "\\u" ? 12
+                                                                                                        : 6;
       const std::string spelled = concat('"', text.substr(0, length), '"');
       out += json::Reader(spelled).string();
     } else {
@@ -35,7 +37,9 @@ inline std::string take_escaped(std::string_view& text, std::string_view stops) 
 }
 
 LAKEKIT_INLINE Properties parse_properties(std::string_view text) {
-  const auto pass = [&](std::string_view letters) { text.remove_prefix(std::min(text.find_first_not_of(letters), text.size())); };
+  const auto pass = [&](std::string_view letters) {
+    text.remove_prefix(std::min(text.find_first_not_of(letters), text.size()));
+  };
   Properties properties;
   for (pass(" \t\r\n"); !text.empty(); pass(" \t\r\n")) {
     if (text[0] == '#' || text[0] == '!') {
@@ -78,14 +82,16 @@ inline void read_merging(Settings& settings) {
   };
   const std::string_view mode = settings.get("hoodie.record.merge.mode");
   require("hoodie.record.merge.mode", {"EVENT_TIME_ORDERING", "COMMIT_TIME_ORDERING"});
-  require("hoodie.compaction.payload.class", {"OverwriteWithLatestAvroPayload", "DefaultHoodieRecordPayload", "EventTimeAvroPayload"});
+  require("hoodie.compaction.payload.class",
+          {"OverwriteWithLatestAvroPayload", "DefaultHoodieRecordPayload", "EventTimeAvroPayload"});
   if (mode.empty()) require("hoodie.compaction.record.merger.strategy", {"eeb8d96f-b1e4-49fd-bbf8-28ac514178e5"});
   require("hoodie.table.partial.update.mode", {"NONE"});
   require("hoodie.record.merge.property.hoodie.payload.delete.field", {});
 
   const std::string_view payload = class_name(settings.get("hoodie.compaction.payload.class"));
-  const bool later_commit_wins = !mode.empty() ? mode == "COMMIT_TIME_ORDERING"
-                                 : payload.empty() ? settings.table_version < 8 : payload == "OverwriteWithLatestAvroPayload";
+  const bool later_commit_wins = !mode.empty()     ? mode == "COMMIT_TIME_ORDERING"
+                                 : payload.empty() ? settings.table_version < 8
+                                                   : payload == "OverwriteWithLatestAvroPayload";
   // A copy-on-write table merged its rows as it wrote them; there the field only says how to carry on.
   if (later_commit_wins && (settings.merge_on_read || !mode.empty())) return;
   settings.ordering = field_list(settings.get("hoodie.table.ordering.fields"));
@@ -97,14 +103,17 @@ inline bool has_plain_folders(const Settings& settings) {
   const std::string_view name = class_name(settings.get("hoodie.table.keygenerator.class"));
   if (settings.get("hoodie.datasource.write.slash.separated.date.partitioning") == "true") return false;
   if (!type.empty()) return type.starts_with("SIMPLE") || type.starts_with("COMPLEX");
-  return name == "SimpleKeyGenerator" || name == "SimpleAvroKeyGenerator" || name == "ComplexKeyGenerator" || name == "ComplexAvroKeyGenerator";
+  return name == "SimpleKeyGenerator" || name == "SimpleAvroKeyGenerator" || name == "ComplexKeyGenerator" ||
+         name == "ComplexAvroKeyGenerator";
 }
 
 inline Status check_readable(const Settings& settings) {
-  const std::string_view type = settings.get("hoodie.table.type"), format = settings.get("hoodie.table.base.file.format");
+  const std::string_view type = settings.get("hoodie.table.type"),
+                         format = settings.get("hoodie.table.base.file.format");
   if (settings.get("hoodie.table.version").empty()) return fail(Errc::corrupt, "hoodie.table.version is missing");
   if (settings.table_version != 6 && settings.table_version != 8 && settings.table_version != 9) {
-    return fail(Errc::unsupported, "Hudi table version ", settings.get("hoodie.table.version"), " is not supported; 6, 8 and 9 are");
+    return fail(Errc::unsupported, "Hudi table version ", settings.get("hoodie.table.version"),
+                " is not supported; 6, 8 and 9 are");
   }
   if (!type.empty() && type != "COPY_ON_WRITE" && type != "MERGE_ON_READ") {
     return fail(Errc::unsupported, "the table type ", quote(type), " is not supported");
@@ -115,7 +124,8 @@ inline Status check_readable(const Settings& settings) {
   if (!settings.get("hoodie.bootstrap.base.path").empty()) {
     return fail(Errc::unsupported, "a bootstrapped table (hoodie.bootstrap.base.path) is not supported");
   }
-  if (const auto table_format = settings.get("hoodie.table.format"); !table_format.empty() && table_format != "native") {
+  if (const auto table_format = settings.get("hoodie.table.format");
+      !table_format.empty() && table_format != "native") {
     return fail(Errc::unsupported, "hoodie.table.format=", table_format, " is not supported");
   }
   return {};
@@ -141,7 +151,8 @@ LAKEKIT_INLINE Result<Settings> load_settings(Storage& storage, std::string_view
   if (path.empty()) return fail(Errc::not_found, root, ": this is no Hudi table; .hoodie/hoodie.properties is missing");
   LAKEKIT_TRY(const Buffer text, storage.read(path));
   Settings settings{.properties = parse_properties(text.text())};
-  settings.table_version = static_cast<int>(std::clamp<int64_t>(parse_int(settings.get("hoodie.table.version")).value_or(0), 0, 1000));
+  settings.table_version =
+      static_cast<int>(std::clamp<int64_t>(parse_int(settings.get("hoodie.table.version")).value_or(0), 0, 1000));
   if (const Status readable = check_readable(settings); !readable) return readable.error().at(path);
   settings.merge_on_read = settings.get("hoodie.table.type") == "MERGE_ON_READ";
   settings.has_meta_fields = settings.get("hoodie.populate.meta.fields") != "false";
@@ -151,7 +162,8 @@ LAKEKIT_INLINE Result<Settings> load_settings(Storage& storage, std::string_view
   settings.partition_fields = field_list(settings.get("hoodie.table.partition.fields"));
   const std::string_view timeline = settings.get("hoodie.timeline.path");
   settings.timeline_folder = join_path(root, ".hoodie");
-  if (settings.table_version >= 8) settings.timeline_folder = join_path(settings.timeline_folder, timeline.empty() ? "timeline" : timeline);
+  if (settings.table_version >= 8)
+    settings.timeline_folder = join_path(settings.timeline_folder, timeline.empty() ? "timeline" : timeline);
   read_merging(settings);
   return settings;
 }

@@ -25,7 +25,8 @@ inline ScanOptions with_budget(const View& view, ScanOptions options) {
   return options;
 }
 
-inline Result<Scan> scan_slices(const std::shared_ptr<const View>& view, std::vector<FileSlice> slices, const ScanOptions& given) {
+inline Result<Scan> scan_slices(const std::shared_ptr<const View>& view, std::vector<FileSlice> slices,
+                                const ScanOptions& given) {
   const ScanOptions options = with_budget(*view, given);
   const BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(FileScan files, plan_scan(view, std::move(slices), view->version, options));
@@ -47,8 +48,11 @@ inline HistoryEntry history_entry(const Instant& instant) {
     sum.updates += file.updates;
     sum.deletes += file.deletes;
   }
-  entry.metrics = {{"numFiles", concat(instant.written.size())}, {"numReplacedFileGroups", concat(instant.replaced.size())},
-                   {"numInserts", concat(sum.inserts)}, {"numUpdateWrites", concat(sum.updates)}, {"numDeletes", concat(sum.deletes)}};
+  entry.metrics = {{"numFiles", concat(instant.written.size())},
+                   {"numReplacedFileGroups", concat(instant.replaced.size())},
+                   {"numInserts", concat(sum.inserts)},
+                   {"numUpdateWrites", concat(sum.updates)},
+                   {"numDeletes", concat(sum.deletes)}};
   return entry;
 }
 
@@ -62,7 +66,8 @@ LAKEKIT_INLINE Keying keying_of(const HudiSnapshot& snapshot) {
 }
 
 LAKEKIT_INLINE Schema data_schema(const HudiSnapshot& snapshot) {
-  const auto fields = snapshot.schema().fields().subspan(snapshot.view()->settings.has_meta_fields ? std::size(meta_columns) : 0);
+  const auto fields =
+      snapshot.schema().fields().subspan(snapshot.view()->settings.has_meta_fields ? std::size(meta_columns) : 0);
   return std::vector<Field>(fields.begin(), fields.end());
 }
 
@@ -149,7 +154,9 @@ LAKEKIT_INLINE Result<uint64_t> HudiSnapshot::count(const ScanOptions& given) co
 
 LAKEKIT_INLINE Result<std::vector<HistoryEntry>> HudiSnapshot::history() const {
   const std::vector<detail::hudi::Instant>& instants = view_->timeline.instants;
-  const auto is_later = [&](const detail::hudi::Instant& instant) { return instant.is_commit() && instant.time > version(); };
+  const auto is_later = [&](const detail::hudi::Instant& instant) {
+    return instant.is_commit() && instant.time > version();
+  };
   const bool is_latest = std::none_of(instants.begin(), instants.end(), is_later);
   std::vector<HistoryEntry> entries;
   for (auto instant = instants.rbegin(); instant != instants.rend(); ++instant) {

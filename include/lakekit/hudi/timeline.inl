@@ -50,7 +50,8 @@ LAKEKIT_INLINE bool Instant::changes_rows() const {
 }
 
 LAKEKIT_INLINE const Instant* Timeline::find_write(Version time) const {
-  auto at = std::partition_point(instants.begin(), instants.end(), [&](const Instant& other) { return other.time < time; });
+  auto at =
+      std::partition_point(instants.begin(), instants.end(), [&](const Instant& other) { return other.time < time; });
   for (; at != instants.end() && at->time == time; ++at) {
     if (at->writes()) return &*at;
   }
@@ -74,7 +75,9 @@ inline std::optional<Instant> parse_instant_name(std::string_view name) {
   using State = Instant::State;
   return Instant{.time = *time,
                  .completion = times.size() > 1 ? parse_instant(times[1]).value_or(0) : 0,
-                 .state = parts.size() == 2 ? State::completed : parts[2] == "inflight" ? State::inflight : State::requested,
+                 .state = parts.size() == 2        ? State::completed
+                          : parts[2] == "inflight" ? State::inflight
+                                                   : State::requested,
                  .action = std::string(parts[1])};
 }
 
@@ -106,8 +109,12 @@ inline WrittenFile read_write_stat(json::Reader& reader, const std::string& part
   reader.enter_object();
   for (std::string_view key; reader.next_key(key);) {
     if (reader.take_null()) continue;
-    uint64_t* count = key == "fileSizeInBytes" ? &file.size : key == "numWrites" ? &file.rows : key == "numInserts" ? &file.inserts
-                      : key == "numUpdateWrites" ? &file.updates : key == "numDeletes" ? &file.deletes : nullptr;
+    uint64_t* count = key == "fileSizeInBytes"   ? &file.size
+                      : key == "numWrites"       ? &file.rows
+                      : key == "numInserts"      ? &file.inserts
+                      : key == "numUpdateWrites" ? &file.updates
+                      : key == "numDeletes"      ? &file.deletes
+                                                 : nullptr;
     if (count) {
       *count = static_cast<uint64_t>(std::max<int64_t>(reader.integer(), 0));
     } else if (key == "fileId") {
@@ -156,9 +163,11 @@ LAKEKIT_INLINE Status read_commit_metadata(Bytes bytes, Instant& commit) {
   for (std::string_view key; reader.next_key(key);) {
     if (reader.take_null()) continue;
     if (key == "partitionToWriteStats") {
-      read_by_partition(reader, [&](const std::string& partition) { commit.written.push_back(read_write_stat(reader, partition)); });
+      read_by_partition(
+          reader, [&](const std::string& partition) { commit.written.push_back(read_write_stat(reader, partition)); });
     } else if (key == "partitionToReplaceFileIds") {
-      read_by_partition(reader, [&](const std::string& partition) { commit.replaced.emplace_back(partition, reader.string()); });
+      read_by_partition(
+          reader, [&](const std::string& partition) { commit.replaced.emplace_back(partition, reader.string()); });
     } else if (key == "extraMetadata") {
       read_extra_metadata(reader, commit);
     } else if (key == "operationType") {

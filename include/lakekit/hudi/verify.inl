@@ -14,8 +14,10 @@ namespace lakekit::detail::hudi {
 inline Status check_size(const View& view, const FileGroup& group, const GroupFile& file, bool is_log) {
   for (const FileGroup::Write& write : group.writes) {
     const uint64_t size = write.file->size;
-    if (write.file->path != file.info.name || size == 0 || size == file.info.size || (is_log && size < file.info.size)) continue;
-    return fail(Errc::corrupt, view.path_of(file), ": it has ", file.info.size, " bytes, but version ", write.time, " wrote ", size);
+    if (write.file->path != file.info.name || size == 0 || size == file.info.size || (is_log && size < file.info.size))
+      continue;
+    return fail(Errc::corrupt, view.path_of(file), ": it has ", file.info.size, " bytes, but version ", write.time,
+                " wrote ", size);
   }
   return {};
 }
@@ -32,7 +34,9 @@ inline Status check_log(const View& view, const GroupFile& log) {
   for (const LogBlock& block : blocks) {
     const Instant* write = view.timeline.find_write(block.instant);
     if (block.kind != LogBlock::Kind::torn || !write || !write->is_commit()) continue;
-    const auto is_retry = [&](const LogBlock& other) { return other.kind != block.kind && other.instant == block.instant && other.offset > block.offset; };
+    const auto is_retry = [&](const LogBlock& other) {
+      return other.kind != block.kind && other.instant == block.instant && other.offset > block.offset;
+    };
     if (std::any_of(blocks.begin(), blocks.end(), is_retry)) continue;
     return fail(Errc::corrupt, block.place(), ": it is torn, though version ", block.instant, " committed it");
   }
@@ -60,7 +64,8 @@ LAKEKIT_INLINE Result<Verification> verify(const HudiSnapshot& snapshot, bool de
     const FileSlice slice = slice_at(group, view.timeline, view.version);
     const size_t earlier = found.faults.size();
     found.files += slice.base.has_value() + slice.logs.size();
-    if (passes(check_slice(view, slice, view.version)) && slice.base && passes(check_size(view, group.second, *slice.base, false))) {
+    if (passes(check_slice(view, slice, view.version)) && slice.base &&
+        passes(check_size(view, group.second, *slice.base, false))) {
       passes(check_base(view, *slice.base, deep));
     }
     for (const GroupFile& log : slice.logs) {

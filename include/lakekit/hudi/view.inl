@@ -25,7 +25,8 @@ inline Result<Version> choose_version(const View& view, const HudiOptions& optio
     if (!instant.is_commit()) continue;
     if (first == 0) first = instant.time;
     last = instant.time;
-    if (instant.time <= wanted && (!options.timestamp || time_of(instant.time) <= *options.timestamp)) chosen = instant.time;
+    if (instant.time <= wanted && (!options.timestamp || time_of(instant.time) <= *options.timestamp))
+      chosen = instant.time;
   }
   if (options.version && (chosen != wanted || (chosen == 0 && last != 0))) {
     return fail(Errc::not_found, view.location.path, ": there is no version ", *options.version,
@@ -59,7 +60,9 @@ inline Result<Schema> stored_schema(const View& view) {
   const std::vector<Instant>& instants = view.timeline.instants;
   for (auto commit = instants.rbegin(); commit != instants.rend(); ++commit) {
     // Deletes may record an empty schema, and compaction an older one.
-    if (commit->time > view.version || commit->schema.find("\"fields\"") == std::string::npos || !commit->changes_rows()) continue;
+    if (commit->time > view.version || commit->schema.find("\"fields\"") == std::string::npos ||
+        !commit->changes_rows())
+      continue;
     Result<Schema> schema = parse_table_schema(commit->schema);
     return schema ? std::move(schema) : schema.error().at(commit->file);
   }
@@ -68,11 +71,13 @@ inline Result<Schema> stored_schema(const View& view) {
     if (slice.base && (!newest || slice.base->instant > newest->instant)) newest = &*slice.base;
   }
   if (newest) {
-    LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(view.path_of(*newest), {.storage = view.location.storage}));
+    LAKEKIT_TRY(const ParquetReader reader,
+                ParquetReader::open(view.path_of(*newest), {.storage = view.location.storage}));
     return reader.schema();
   }
   const std::string_view created = view.settings.get("hoodie.table.create.schema");
-  if (created.empty()) return fail(Errc::not_found, view.location.path, ": the table has no schema yet, as nothing was written to it");
+  if (created.empty())
+    return fail(Errc::not_found, view.location.path, ": the table has no schema yet, as nothing was written to it");
   Result<Schema> schema = parse_table_schema(created);
   return schema ? std::move(schema) : schema.error().at(view.location.path, ", hoodie.table.create.schema");
 }
@@ -84,7 +89,8 @@ inline Status read_schema(View& view) {
     if (view.settings.has_meta_fields) fields.push_back({std::string(name), TypeId::string});
   }
   for (const Field& field : stored.fields()) {
-    const bool is_meta = std::find(std::begin(meta_columns), std::end(meta_columns), field.name) != std::end(meta_columns);
+    const bool is_meta =
+        std::find(std::begin(meta_columns), std::end(meta_columns), field.name) != std::end(meta_columns);
     if (!is_meta) fields.push_back({field.name, field.type});
   }
   if (view.settings.drops_partition_columns) {
@@ -112,8 +118,9 @@ inline std::optional<std::vector<Value>> parse_partition(const View& view, std::
       level.remove_prefix(prefix.size());
     }
     const bool encoded = view.settings.get("hoodie.datasource.write.partitionpath.urlencode") == "true";
-    Result<Value> value = level == "__HIVE_DEFAULT_PARTITION__" ? Value::null(field.type)
-                                                                : parse_value(encoded ? percent_decode(level) : level, field.type);
+    Result<Value> value = level == "__HIVE_DEFAULT_PARTITION__"
+                              ? Value::null(field.type)
+                              : parse_value(encoded ? percent_decode(level) : level, field.type);
     if (!value) return std::nullopt;
     values.push_back(*std::move(value));
   }
@@ -126,7 +133,8 @@ inline bool read_partitions(View& view) {
     if (!index || !view.settings.folders_hold_values) return false;
     // Other types are spelled in the writer's time zone or locale.
     const Type& type = view.schema[*index].type;
-    if (!type.is_integer() && type.id() != TypeId::string && type.id() != TypeId::date && type.id() != TypeId::boolean) return false;
+    if (!type.is_integer() && type.id() != TypeId::string && type.id() != TypeId::date && type.id() != TypeId::boolean)
+      return false;
     view.partition_columns.push_back(*index);
   }
   for (const auto& group : view.groups) {
@@ -140,11 +148,13 @@ inline bool read_partitions(View& view) {
 }
 
 /// False if a column's id and its name part ways in Hudi's schema history, as after a rename, or a drop and an add.
-inline bool names_are_stable(const json::Node& node, const std::string& path, std::map<std::string, std::string>& partners) {
+inline bool names_are_stable(const json::Node& node, const std::string& path,
+                             std::map<std::string, std::string>& partners) {
   const bool is_field = node["id"].kind == json::Kind::number && node["name"].kind == json::Kind::string;
   const std::string name = is_field ? concat(path, '.', to_lower(node["name"].text)) : path;
   const std::string& id = node["id"].text;
-  if (is_field && (partners.emplace(id, name).first->second != name || partners.emplace(name, id).first->second != id)) return false;
+  if (is_field && (partners.emplace(id, name).first->second != name || partners.emplace(name, id).first->second != id))
+    return false;
   const auto is_stable = [&](const json::Node& child) { return names_are_stable(child, name, partners); };
   return std::all_of(node.children.begin(), node.children.end(), is_stable);
 }
@@ -160,7 +170,8 @@ inline Status check_schema_history(const View& view) {
     if (!history) return history.error().at(path);
     std::map<std::string, std::string> partners;
     if (names_are_stable(*history, "", partners)) break;
-    return fail(Errc::unsupported, path, ": columns were renamed, or dropped and added again (schema on read), which is not supported");
+    return fail(Errc::unsupported, path,
+                ": columns were renamed, or dropped and added again (schema on read), which is not supported");
   }
   return {};
 }
@@ -172,12 +183,16 @@ LAKEKIT_INLINE Status check_slice(const View& view, const FileSlice& slice, Vers
   }
   if (!slice.base || slice.base->info.name.ends_with(".parquet")) return {};
   const std::string& name = slice.base->info.name;
-  return fail(Errc::unsupported, view.path_of(*slice.base), ": ", name.ends_with(".orc") ? "ORC" : name.ends_with(".hfile") ? "HFile" : "Lance",
+  return fail(Errc::unsupported, view.path_of(*slice.base), ": ",
+              name.ends_with(".orc")     ? "ORC"
+              : name.ends_with(".hfile") ? "HFile"
+                                         : "Lance",
               " base files are not supported; only Parquet is");
 }
 
 LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view path, const HudiOptions& options) {
-  const auto view = std::make_shared<View>(View{.resources = options.resources, .read_optimized = options.read_optimized});
+  const auto view =
+      std::make_shared<View>(View{.resources = options.resources, .read_optimized = options.read_optimized});
   LAKEKIT_TRY(view->location, open_storage(path, options.storage));
   Storage& storage = *view->location.storage;
   LAKEKIT_TRY(view->settings, load_settings(storage, view->location.path));

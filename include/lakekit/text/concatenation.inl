@@ -45,7 +45,9 @@ class Concatenation final : public BatchSource {
     return nullptr;
   }
 
-  std::string place_of(size_t row) const override { return current_ < inputs_.size() ? inputs_[current_]->place_of(row) : ""; }
+  std::string place_of(size_t row) const override {
+    return current_ < inputs_.size() ? inputs_[current_]->place_of(row) : "";
+  }
 
  private:
   /// A column that no input has a value for is a string, and one whose types have nothing in common is one too.
@@ -79,7 +81,8 @@ class Concatenation final : public BatchSource {
   Result<Column> unchanged_of(const Batch& batch) const {
     std::vector<std::string_view> absent;
     for (const Field& field : schema().fields()) {
-      if (options_.partial && field.name != unchanged_column && !batch.schema.find(field.name)) absent.push_back(field.name);
+      if (options_.partial && field.name != unchanged_column && !batch.schema.find(field.name))
+        absent.push_back(field.name);
     }
     const std::optional<size_t> own = batch.schema.find(unchanged_column);
     const bool has_own = own && batch.columns[*own].type == unchanged_field().type;

@@ -47,8 +47,10 @@ inline Status read_decimal_coding(const json::Node& parameters, Coding& coding) 
   const int64_t precision = parse_int(parameters["connect.decimal.precision"].text).value_or(38);
   coding.kind = Coding::Kind::decimal;
   coding.scale = static_cast<int>(scale);
-  coding.type = scale < 0 ? Type::decimal(38, 0)
-                          : Type::decimal(static_cast<int>(std::clamp<int64_t>(precision, std::max<int64_t>(scale, 1), 38)), coding.scale);
+  coding.type = scale < 0
+                    ? Type::decimal(38, 0)
+                    : Type::decimal(static_cast<int>(std::clamp<int64_t>(precision, std::max<int64_t>(scale, 1), 38)),
+                                    coding.scale);
   return {};
 }
 
@@ -66,7 +68,9 @@ inline Status read_nested_coding(const json::Node& field, Coding& coding, int de
   }
   if (fields.empty()) return {};
   coding.kind = Coding::Kind::nested;
-  coding.type = type == "array" ? Type::list(fields[0]) : type == "map" ? Type::map({.type = TypeId::string}, fields[0]) : Type::structure(fields);
+  coding.type = type == "array" ? Type::list(fields[0])
+                : type == "map" ? Type::map({.type = TypeId::string}, fields[0])
+                                : Type::structure(fields);
   return {};
 }
 
@@ -84,9 +88,10 @@ LAKEKIT_INLINE Result<Coding> coding_of(const json::Node& field, int depth) {
     LAKEKIT_CHECK(read_nested_coding(field, coding, depth));
   } else {
     constexpr std::pair<std::string_view, TypeId> primitives[] = {
-        {"boolean", TypeId::boolean}, {"int8", TypeId::int8},       {"int16", TypeId::int16},   {"int32", TypeId::int32},
-        {"int64", TypeId::int64},     {"float", TypeId::float32},   {"double", TypeId::float64}, {"float32", TypeId::float32},
-        {"float64", TypeId::float64}, {"bytes", TypeId::binary}};
+        {"boolean", TypeId::boolean}, {"int8", TypeId::int8},       {"int16", TypeId::int16},
+        {"int32", TypeId::int32},     {"int64", TypeId::int64},     {"float", TypeId::float32},
+        {"double", TypeId::float64},  {"float32", TypeId::float32}, {"float64", TypeId::float64},
+        {"bytes", TypeId::binary}};
     for (const auto& primitive : primitives) {
       if (type == primitive.first) coding.type = primitive.second;
     }
@@ -121,7 +126,9 @@ inline void write_ticks(json::Writer& writer, int64_t ticks, Coding& coding) {
   if (id == TypeId::date && ticks != static_cast<int32_t>(ticks)) {
     writer.integer(ticks);
   } else {
-    writer.string(to_text(Value::from_integer(id == TypeId::date ? coding.type : Type::temporal(id == TypeId::string ? TypeId::time : id, coding.unit), ticks)));
+    writer.string(to_text(Value::from_integer(
+        id == TypeId::date ? coding.type : Type::temporal(id == TypeId::string ? TypeId::time : id, coding.unit),
+        ticks)));
   }
 }
 
@@ -152,7 +159,8 @@ inline Status write_decimal(json::Writer& writer, const json::Node& value, Codin
     return fail(Errc::invalid_data, quote(text), " is not a decimal of up to 38 digits in base64");
   }
   const bool usual = scale >= 0 && scale <= 38;
-  const std::string digits = to_text(Value::from_integer(Type::decimal(38, usual ? static_cast<int>(scale) : 0), unscaled));
+  const std::string digits =
+      to_text(Value::from_integer(Type::decimal(38, usual ? static_cast<int>(scale) : 0), unscaled));
   writer.raw(usual ? digits : concat(digits, 'e', -scale));
   return {};
 }

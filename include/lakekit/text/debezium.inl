@@ -40,7 +40,10 @@ inline void read_members(json::Reader& reader, std::string_view record, Event& e
     } else if (key == "op") {
       event.op = reader.string();
     } else {
-      std::string_view* member = key == "before" ? &event.before : key == "after" ? &event.after : key == "schema" && outermost ? &event.schema : nullptr;
+      std::string_view* member = key == "before"                ? &event.before
+                                 : key == "after"               ? &event.after
+                                 : key == "schema" && outermost ? &event.schema
+                                                                : nullptr;
       const std::string_view text = reader.skip();
       if (member) *member = text;
     }
@@ -143,7 +146,8 @@ class Source final : public jsonl::Source {
     if (partial_ && is_update) {
       for (const jsonl::Shape& column : root_.children()) {
         const auto is_column = [&](const std::string& key) { return root_.find(key) == &column; };
-        if (column.name() == op_column || column.name() == input::unchanged_column || column.name() == ordering_) continue;
+        if (column.name() == op_column || column.name() == input::unchanged_column || column.name() == ordering_)
+          continue;
         if (std::none_of(given_.begin(), given_.end(), is_column)) unchanged_.push_back(column.name());
       }
     }
@@ -199,7 +203,8 @@ class Source final : public jsonl::Source {
 }  // namespace detail::debezium
 
 LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> open_debezium(std::span<const std::string> paths,
-                                                                  std::string_view ordering, const InputOptions& options) {
+                                                                  std::string_view ordering,
+                                                                  const InputOptions& options) {
   return detail::input::open_all(paths, options, [&](detail::input::Window window) {
     return std::make_unique<detail::debezium::Source>(std::move(window), options, ordering);
   });

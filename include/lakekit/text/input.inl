@@ -94,7 +94,8 @@ inline Result<std::unique_ptr<Input>> open_one(std::string_view path, InputOptio
   LAKEKIT_CHECK(refuse_containers(file));
   if (options.format == InputFormat::detect) options.format = format_of(file);
   if (!make_text && options.format == InputFormat::parquet) {
-    if (file.is_pipe() && !file.head().starts_with("PAR1")) return fail(Errc::invalid_data, file.name(), " is not Parquet");
+    if (file.is_pipe() && !file.head().starts_with("PAR1"))
+      return fail(Errc::invalid_data, file.name(), " is not Parquet");
     auto parquet = std::make_unique<ParquetInput>(std::move(file), options);
     LAKEKIT_CHECK(parquet->start());
     return parquet;
@@ -138,7 +139,8 @@ LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> open_all(std::span<const std
 
 }  // namespace detail::input
 
-LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> open_inputs(std::span<const std::string> paths, const InputOptions& options) {
+LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> open_inputs(std::span<const std::string> paths,
+                                                                const InputOptions& options) {
   return detail::input::open_all(paths, options, nullptr);
 }
 

@@ -87,6 +87,7 @@ Result<std::unique_ptr<BatchSource>> open_all(std::span<const std::string> paths
                                               const MakeText& make_text);
 
 /// Rows of all `inputs`, with the union of their columns.
-Result<std::unique_ptr<BatchSource>> concatenate(std::vector<std::unique_ptr<Input>> inputs, const InputOptions& options);
+Result<std::unique_ptr<BatchSource>> concatenate(std::vector<std::unique_ptr<Input>> inputs,
+                                                 const InputOptions& options);
 
 }  // namespace lakekit::detail::input

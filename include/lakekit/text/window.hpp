@@ -40,7 +40,7 @@ class Window {
   size_t decode_utf16(std::string_view raw, std::string& out) const;
 
   InputFile file_;
-  Buffer buffer_;  // consumed text, then `text`, then from `decoded_` the bytes just read
+  Buffer buffer_;           // consumed text, then `text`, then from `decoded_` the bytes just read
   std::string unfinished_;  // the first bytes of a character that a read cut in two
   size_t start_ = 0;
   size_t decoded_ = 0;

@@ -13,7 +13,8 @@ namespace lakekit::detail::avro {
 /// Reads values from borrowed bytes. After a fault, every value is empty and every loop ends.
 class Decoder {
  public:
-  explicit Decoder(Bytes bytes) : at_(bytes.data()), end_(at_ + bytes.size()), steps_left_(16 * uint64_t{bytes.size()} + 4096) {}
+  explicit Decoder(Bytes bytes)
+      : at_(bytes.data()), end_(at_ + bytes.size()), steps_left_(16 * uint64_t{bytes.size()} + 4096) {}
 
   bool broken() const { return broken_; }
   bool at_end() const { return at_ == end_; }

@@ -57,7 +57,8 @@ inline void print_record(Decoder& decoder, const Node& node, json::Writer& write
 inline void print_items(Decoder& decoder, const Node& node, json::Writer& writer) {
   const bool is_map = node.kind == Kind::map;
   is_map ? writer.begin_object() : writer.begin_array();
-  for (uint64_t left = 0; decoder.next_item(left);) print(decoder, *node.children[0], is_map ? writer.key(decoder.bytes()) : writer);
+  for (uint64_t left = 0; decoder.next_item(left);)
+    print(decoder, *node.children[0], is_map ? writer.key(decoder.bytes()) : writer);
   is_map ? writer.end_object() : writer.end_array();
 }
 

@@ -13,7 +13,22 @@ namespace lakekit::detail::avro {
 /// Types nest at most this deep; a union is a level.
 inline constexpr int max_depth = 128;
 
-enum class Kind : uint8_t { null, boolean, int32, int64, float32, float64, bytes, string, fixed, enumeration, array, map, record, choice };
+enum class Kind : uint8_t {
+  null,
+  boolean,
+  int32,
+  int64,
+  float32,
+  float64,
+  bytes,
+  string,
+  fixed,
+  enumeration,
+  array,
+  map,
+  record,
+  choice
+};
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;

@@ -29,7 +29,8 @@ class SchemaParser {
             .size = spec["size"].integer().value_or(-1),
             .precision = spec["precision"].integer().value_or(0),
             .scale = spec["scale"].integer().value_or(0)};
-    if (*kind == Kind::fixed || *kind == Kind::enumeration || *kind == Kind::record) return parse_named(node, spec, space);
+    if (*kind == Kind::fixed || *kind == Kind::enumeration || *kind == Kind::record)
+      return parse_named(node, spec, space);
     if (*kind == Kind::array || *kind == Kind::map) {
       LAKEKIT_CHECK(add_child(node, spec[*kind == Kind::array ? "items" : "values"], space));
     }
@@ -67,11 +68,13 @@ class SchemaParser {
     node.weight += child->weight;
     node.children.push_back(std::move(child));
     if (node.depth <= max_depth && node.weight <= most_nodes) return {};
-    return fail(Errc::unsupported, "an Avro schema nests deeper than ", max_depth, " levels or has over ", most_nodes, " types");
+    return fail(Errc::unsupported, "an Avro schema nests deeper than ", max_depth, " levels or has over ", most_nodes,
+                " types");
   }
 
   Result<NodePtr> parse_named(Node& node, const json::Node& spec, std::string_view space) {
-    const std::string name = qualified(spec["name"].text, spec["namespace"].has_value() ? spec["namespace"].text : space);
+    const std::string name =
+        qualified(spec["name"].text, spec["namespace"].has_value() ? spec["namespace"].text : space);
     const size_t dot = name.rfind('.');
     const std::string_view inner = std::string_view(name).substr(0, dot == name.npos ? 0 : dot);
     if (node.kind == Kind::fixed && (node.size < 0 || node.size > INT32_MAX)) {

@@ -29,11 +29,13 @@ inline void mark_null(Column& column, size_t row) {
   ++column.null_count;
 }
 
-[[gnu::noinline]] inline bool read_unusual(const Fields& fields, size_t row, const input::Reading& reading, Column& column) {
+[[gnu::noinline]] inline bool read_unusual(const Fields& fields, size_t row, const input::Reading& reading,
+                                           Column& column) {
   const Cell cell = fields[row];
   alignas(8) uint8_t value[16] = {};
-  const input::Outcome outcome =
-      fields.is_null(cell) ? input::Outcome::null : read_numeric({fields.text + cell.begin, cell.size()}, reading, value);
+  const input::Outcome outcome = fields.is_null(cell)
+                                     ? input::Outcome::null
+                                     : read_numeric({fields.text + cell.begin, cell.size()}, reading, value);
   const size_t width = reading.type.width();
   std::memcpy(column.values.data() + row * width, value, width);
   if (outcome == input::Outcome::null) mark_null(column, row);

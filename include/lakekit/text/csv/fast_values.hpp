@@ -1,6 +1,7 @@
 // The usual spellings of numbers and times, read eight bytes at a time.
 //
-// Each function may read eight bytes past the field, and declines whatever is unusual: `read_numeric` has the last word.
+// Each function may read eight bytes past the field, and declines whatever is unusual: `read_numeric` has the last
+// word.
 #pragma once
 
 #include <bit>
@@ -15,7 +16,8 @@
 namespace lakekit::detail::csv {
 
 inline constexpr uint64_t every_byte = 0x0101010101010101;
-inline constexpr uint32_t small_powers[] = {1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+inline constexpr uint32_t small_powers[] = {1,       10,        100,        1000,        10'000,
+                                            100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
 
 /// Nonzero in the lowest byte that is not 0 to 9.
 inline uint64_t non_digits(uint64_t values) {
@@ -112,7 +114,8 @@ struct FastDecimal {
 /// The three numbers of `12:34:56` or `24-01-31`, in bytes 0, 3 and 6. False if it is not of that shape.
 inline bool read_pairs(const char* at, char separator, uint64_t& pairs) {
   constexpr uint64_t separators = 0x0000010000010000;
-  const uint64_t values = load<uint64_t>(at) ^ ('0' * (every_byte ^ separators) | static_cast<uint8_t>(separator) * separators);
+  const uint64_t values =
+      load<uint64_t>(at) ^ ('0' * (every_byte ^ separators) | static_cast<uint8_t>(separator) * separators);
   pairs = values * 10 + (values >> 8);
   return (non_digits(values) | (values & 0xff * separators)) == 0;
 }
@@ -151,7 +154,8 @@ class FastTimestamp {
   bool operator()(const char* at, const char* end, int64_t& out) {
     int32_t days;
     uint64_t pairs, fraction = 0;
-    if (end - at < 19 || (at[10] != 'T' && at[10] != ' ') || !read_pairs(at + 11, ':', pairs) || !date_(at, at + 10, days)) {
+    if (end - at < 19 || (at[10] != 'T' && at[10] != ' ') || !read_pairs(at + 11, ':', pairs) ||
+        !date_(at, at + 10, days)) {
       return false;
     }
     const uint64_t hour = pairs & 0xff, minute = pairs >> 24 & 0xff, second = pairs >> 48 & 0xff;

@@ -113,7 +113,9 @@ inline bool looks_like_data(const SampleRow& row) {
 
 inline size_t known_names(const SampleRow& row, const InputOptions& options) {
   if (!options.schema) return 0;
-  const auto known = [&](const std::string& name) { return input::match_field(options.schema->fields(), name).has_value(); };
+  const auto known = [&](const std::string& name) {
+    return input::match_field(options.schema->fields(), name).has_value();
+  };
   return static_cast<size_t>(std::count_if(row.fields.begin(), row.fields.end(), known));
 }
 
@@ -121,7 +123,8 @@ inline size_t known_names(const SampleRow& row, const InputOptions& options) {
 inline size_t find_header(const Sample& sample, const InputOptions& options) {
   const std::vector<SampleRow>& rows = sample.rows;
   size_t most_filled = 0;
-  for (const SampleRow& row : rows) most_filled = std::max(most_filled, row.fields.size() == sample.width ? row.filled() : 0);
+  for (const SampleRow& row : rows)
+    most_filled = std::max(most_filled, row.fields.size() == sample.width ? row.filled() : 0);
   bool only_titles = true;
   for (size_t index = 0; index < rows.size(); ++index) {
     const SampleRow& row = rows[index];
@@ -150,7 +153,8 @@ inline std::optional<size_t> length_of_lines(std::string_view text, size_t count
   return at;
 }
 
-inline Status check_header(const input::Window& window, const char* at, const SampleRow& row, const InputOptions& options) {
+inline Status check_header(const input::Window& window, const char* at, const SampleRow& row,
+                           const InputOptions& options) {
   if (row.fields.size() > input::max_columns) {
     return fail(Errc::invalid_data, window.place(at), ": more than ", input::max_columns, " columns");
   }
@@ -173,17 +177,22 @@ inline FileLayout layout_from(const Sample& sample, const SampleRow& row, size_t
   return layout;
 }
 
-LAKEKIT_INLINE Result<std::optional<FileLayout>> detect_layout(const input::Window& window, const InputOptions& options) {
+LAKEKIT_INLINE Result<std::optional<FileLayout>> detect_layout(const input::Window& window,
+                                                               const InputOptions& options) {
   std::string_view text = window.text();
   const bool last = window.at_end();
   // Excel takes the delimiter from a first line such as `sep=;`.
   const bool hinted = text.starts_with("sep=") && text.find_first_of("\r\n", 5) == 5 && text[4] != '"';
-  const char given = options.delimiter ? options.delimiter : options.format == InputFormat::tsv ? '\t' : hinted ? text[4] : '\0';
+  const char given = options.delimiter                    ? options.delimiter
+                     : options.format == InputFormat::tsv ? '\t'
+                     : hinted                             ? text[4]
+                                                          : '\0';
   const std::optional<size_t> skipped = length_of_lines(text, options.skip_lines.value_or(hinted));
   text.remove_prefix(skipped.value_or(text.size()));
   LAKEKIT_TRY(const Sample sample, best_sample(text, given ? std::string_view(&given, 1) : "\t;,|", last));
   if (sample.rows.empty() && sample.broken) {
-    return fail(Errc::invalid_data, window.place(text.data()), ": a quote in the first row is not closed, or text follows it");
+    return fail(Errc::invalid_data, window.place(text.data()),
+                ": a quote in the first row is not closed, or text follows it");
   }
   if (sample.rows.empty() && last) return fail(Errc::invalid_data, window.name(), " is empty");
   const size_t header = options.header && !options.skip_lines ? find_header(sample, options) : 0;

@@ -82,7 +82,8 @@ LAKEKIT_INLINE Status Source::finish_row(std::string_view record) {
   if (!reader_.failed()) return {};
   const size_t offset = rewritten_ ? 0 : reader_.position();
   const std::string place = window_.place(record.data() + offset);
-  return fail(Errc::invalid_data, one_per_line_ ? concat(place, ", byte ", offset + 1) : place, ": bad JSON: ", reader_.fault());
+  return fail(Errc::invalid_data, one_per_line_ ? concat(place, ", byte ", offset + 1) : place,
+              ": bad JSON: ", reader_.fault());
 }
 
 LAKEKIT_INLINE Result<size_t> Source::observe(std::string_view text, bool last) {
@@ -113,7 +114,8 @@ LAKEKIT_INLINE void Source::choose_columns() {
     const bool trails = std::find(trailing.begin(), trailing.end(), children[index].name()) != trailing.end();
     if (!trails && (children[index].was_seen() || !generated)) shown_.push_back(index);
   }
-  for (const std::string_view name : trailing) shown_.push_back(static_cast<size_t>(root_.find(name) - children.data()));
+  for (const std::string_view name : trailing)
+    shown_.push_back(static_cast<size_t>(root_.find(name) - children.data()));
 }
 
 LAKEKIT_INLINE Result<bool> Source::plan() {
@@ -179,7 +181,8 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
     if (!has_row) continue;
     if (Misfit misfit; !root_.append(reader_, *builder_, misfit) && !reader_.failed()) {
       may_widen_ = !misfit.settled;
-      return fail(Errc::invalid_data, window_.place(record.data()), ", column ", quote(misfit.column), ": ", misfit.cause);
+      return fail(Errc::invalid_data, window_.place(record.data()), ", column ", quote(misfit.column), ": ",
+                  misfit.cause);
     }
     LAKEKIT_CHECK(finish_row(record));
     row_starts_.push_back(record.data());
