@@ -1,0 +1,79 @@
+#include "tended.hpp"
+
+namespace upkeep_crash_test {
+
+using namespace testing;
+
+/// Version 0 is saved, version 2 is expired, and version 3 is the newest.
+void prepare_history(Table& table) {
+  must(append_id(table, 0));
+  must(create_savepoint(table, "start"));
+  overwrite_with(table, 1);
+  overwrite_with(table, 2);
+  pass_time(table, days(31));
+}
+
+Status savepoint_reads(Table& table) {
+  LAKEKIT_TRY(const Snapshot saved, table.snapshot({.savepoint = "start"}));
+  LAKEKIT_TRY(const std::string rows, content_of(saved));
+  return rows == "0,a" ? Status() : Error(Errc::corrupt, "the savepoint holds " + rows);
+}
+
+TEST_CASE("a checkpoint with log clean-up survives a fault at every call") {
+  CrashTest({prepare_history, [](Table& table) { return status_of(checkpoint(table)); }, savepoint_reads}).check();
+}
+
+TEST_CASE("vacuum survives a fault at every call") {
+  CrashTest({prepare_history, [](Table& table) { return status_of(vacuum(table)); }, savepoint_reads}).check();
+}
+
+TEST_CASE("restore and savepoints survive a fault at every call, and need each of their syncs") {
+  const CrashTest restoring({prepare_history, [](Table& table) { return status_of(restore(table, {.version = 0})); }});
+  restoring.check();
+  CHECK(restoring.needless_syncs() == 0);
+  CrashTest({prepare_history, [](Table& table) { return status_of(create_savepoint(table, "end", 3)); }}).check();
+}
+
+TEST_CASE("a commit stands whatever happens to the checkpoint after it") {
+  CrashTest({[](Table& table) { must(append_id(table, 0, {{"delta.checkpointInterval", "1"}})); },
+             [](Table& table) { return append_id(table, 1); }})
+      .check();
+}
+
+TEST_CASE("the upkeep policy survives a fault at every call") {
+  const auto prepare = [](Table& table) {
+    must(append_id(table, 0));
+    pass_time(table, days(2));
+    overwrite_with(table, 1);
+    must(append_id(table, 2));
+    must(alter(table, {.set_properties = {{"lakekit.upkeep.maxAge", "8d"}, {"lakekit.upkeep.maxSize", "1MiB"}}}));
+    pass_time(table, days(9));
+  };
+  CrashTest({.prepare = prepare, .operation = [](Table& table) { return status_of(run_upkeep(table)); }, .resumes = true}).check();
+}
+
+TEST_CASE("a repair that is cut short at any call loses no file, and can be run again") {
+  Tended lake;
+  for (const int id : {1, 2}) must(append_id(lake.table, id));
+  lake.erase(lake.added_by(1));
+  lake.put(lake.log_file(2), "torn");
+  lake.disk.power_cycle(0);
+  for (uint64_t call = 0;; ++call) {
+    INFO("at storage call ", call);
+    FaultStorage disk = lake.disk.clone();
+    const RepairOptions options = {.table = {.storage = disk.storage()}};
+    disk.stop_at_call(call);
+    const bool finished = !!repair(Lake::path, options);
+    disk.power_cycle(call % 3 == 0 ? 0 : call);
+    CHECK(must(repair(Lake::path, options)).left.empty());
+    CHECK(must(content_of(must(must(Table::open(Lake::path, options.table)).snapshot()))) == "0,a");
+    bool kept = false;
+    for (const FileInfo& file : must(disk.storage()->list(Tended::file("_set_aside"), {.recursive = true}))) {
+      kept = kept || (file.name.ends_with("2.json") && file.size == 4);
+    }
+    CHECK(kept);
+    if (finished) break;
+  }
+}
+
+}  // namespace upkeep_crash_test

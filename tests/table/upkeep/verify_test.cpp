@@ -1,0 +1,147 @@
+#include "lakekit/log/commit_file.hpp"
+#include "tended.hpp"
+
+namespace verify_test {
+
+using namespace testing;
+
+struct Damaged : Tended {
+  Damaged() {
+    must(append_id(table, 1));
+    must(append_id(table, 2));
+  }
+
+  Repaired mend(bool dry_run = false) const { return must(repair(path, {dry_run, {.storage = disk.storage()}})); }
+
+  void check_one_fault(std::string_view words, bool deep = false) const {
+    const std::vector<Fault> found = faults(deep);
+    CHECK(found.size() == 1);
+    for (const Fault& fault : found) {
+      INFO(fault.problem);
+      CHECK(fault.problem.find(words) != std::string::npos);
+      CHECK(!fault.remedy.empty());
+    }
+  }
+
+  /// After `repair` the table is sound, holds `rows`, and takes a write.
+  void check_repairs_to(const std::string& rows) const {
+    CHECK(mend().left.empty());
+    CHECK(faults().empty());
+    CHECK(content() == rows);
+    Table again = open();
+    must(append_id(again, 9));
+    CHECK(content() == rows + " 9,a");
+  }
+};
+
+TEST_CASE("a sound table has no fault, and repair leaves it alone") {
+  Damaged lake;
+  must(checkpoint(lake.table));
+  CHECK(lake.faults().empty());
+  CHECK(lake.mend().version == 2);
+}
+
+TEST_CASE("repair sets a torn last commit aside, and destroys nothing") {
+  Damaged lake;
+  const std::string data = lake.added_by(2);
+  lake.put(lake.log_file(2), "{\"commitInfo\":{\"ti");
+  lake.check_one_fault("00000000000000000002.json");
+  const uint64_t bytes = lake.bytes();
+  CHECK(lake.mend(true).mended.size() == 1);
+  CHECK(lake.has(lake.log_file(2)));
+  CHECK(lake.mend().version == 1);
+  CHECK(lake.bytes() == bytes);
+  CHECK(lake.has(data));
+  lake.check_repairs_to("0,a 1,a");
+}
+
+TEST_CASE("repair gives up no sound commit to get past a damaged or missing one") {
+  Damaged lake;
+  lake.put(lake.log_file(1), "");
+  lake.check_one_fault("empty");
+  CHECK(lake.mend().left.size() == 1);
+  lake.erase(lake.log_file(1));
+  lake.check_one_fault("version 1 is missing");
+  CHECK(lake.mend().mended.empty());
+  CHECK(lake.has(lake.log_file(2)));
+}
+
+TEST_CASE("a damaged commit under a checkpoint costs only history") {
+  Damaged lake;
+  must(checkpoint(lake.table));
+  must(lake.disk.flip_bit(Damaged::file(lake.log_file(1)), 900));
+  lake.check_one_fault("checksum");
+  lake.check_repairs_to("0,a 1,a 2,a");
+  CHECK(must(lake.open().history()).size() == 2);
+}
+
+TEST_CASE("a bad checkpoint or version checksum is reported, and set aside") {
+  for (const char* suffix : {".checkpoint.parquet", ".crc"}) {
+    Damaged lake;
+    must(checkpoint(lake.table));
+    lake.put(lake.log_file(2, suffix), R"({"numFiles":4})");
+    lake.check_one_fault(suffix);
+    lake.check_repairs_to("0,a 1,a 2,a");
+  }
+}
+
+TEST_CASE("missing and cut files leave the table in a new commit, even an append-only one") {
+  Damaged lake;
+  must(alter(lake.table, {.set_properties = {{"delta.appendOnly", "true"}}}));
+  lake.erase(lake.added_by(1));
+  lake.check_one_fault("missing");
+  lake.put(lake.added_by(2), "PAR1");
+  CHECK(lake.faults(false).size() == 2);
+  CHECK(lake.mend(true).rows_lost == 2);
+  lake.check_repairs_to("0,a");
+  CHECK(lake.has(lake.added_by(2)));
+}
+
+TEST_CASE("a deep check finds a flipped bit anywhere in a data file") {
+  Damaged lake;
+  const std::string path = Damaged::file(lake.added_by(1));
+  const VerifyOptions deep = {.deep = true, .storage = lake.disk.storage()};
+  CHECK(must(verify(path, deep)).faults.empty());
+  for (uint64_t bit = 32; bit < must(lake.storage().stat(path))->size * 8; bit += 13) {
+    INFO("bit ", bit);
+    must(lake.disk.flip_bit(path, bit));
+    const Result<Verification> found = verify(path, deep);
+    CHECK((!found || found->faults.size() == 1));
+    must(lake.disk.flip_bit(path, bit));
+  }
+  must(lake.disk.flip_bit(path, 300));
+  lake.check_one_fault(path, true);
+  lake.check_repairs_to("0,a 2,a");
+}
+
+TEST_CASE("false statistics are found, and dropped with no row lost") {
+  for (const char* stats : {R"({"numRecords":5})", R"({"minValues":{"id":2}})", R"({"nullCount":{"id":1}})",
+                            R"({"maxValues":{"p":"A"}})"}) {
+    Damaged lake;
+    detail::delta::AddFile add = lake.commit(1).adds[0];
+    add.stats = stats;
+    lake.put_commit(3, detail::delta::encode_commit({.adds = {add}}));
+    lake.check_one_fault("statistics are false", add.stats.find("\"p\"") != std::string::npos);
+    lake.check_repairs_to("0,a 1,a 2,a");
+  }
+}
+
+TEST_CASE("a file that is live twice is found") {
+  Damaged lake;
+  detail::delta::AddFile add = lake.commit(1).adds[0];
+  add.path.replace(0, 1, "%70");
+  lake.put_commit(3, detail::delta::encode_commit({.adds = {add}}));
+  lake.check_one_fault("live twice");
+  lake.check_repairs_to("0,a 1,a 2,a");
+}
+
+TEST_CASE("a savepoint that has lost a file is a fault that repair leaves to a person") {
+  Damaged lake;
+  must(create_savepoint(lake.table, "kept"));
+  overwrite_with(lake.table, 3);
+  lake.erase(lake.added_by(0));
+  lake.check_one_fault("savepoint 'kept'");
+  CHECK(lake.mend().left.size() == 1);
+}
+
+}  // namespace verify_test
