@@ -102,8 +102,12 @@ class Week {
   }
 
   /// Counts a row as its time, its sensor's name and its value.
-  double written_per_byte() const { return static_cast<double>(storage_.bytes_written) / static_cast<double>(data_bytes_); }
-  double written_per_commit() const { return static_cast<double>(storage_.bytes_written) / static_cast<double>(commits_); }
+  double written_per_byte() const {
+    return static_cast<double>(storage_.bytes_written) / static_cast<double>(data_bytes_);
+  }
+  double written_per_commit() const {
+    return static_cast<double>(storage_.bytes_written) / static_cast<double>(commits_);
+  }
 
  private:
   lk::Status append() {
@@ -156,7 +160,8 @@ lk::Result<bool> run(const char* folder, long days, const char* cap) {
     std::fflush(stdout);
     lines.push_back(line);
   }
-  std::printf("bytes written: %.0f a commit, %.2f a byte of data\n", week.written_per_commit(), week.written_per_byte());
+  std::printf("bytes written: %.0f a commit, %.2f a byte of data\n", week.written_per_commit(),
+              week.written_per_byte());
   return levels_off(lines, &Line::folder_mib, 1.2) && levels_off(lines, &Line::peak_mib, 1.2) &&
          levels_off(lines, &Line::cpu_micros, 2);
 }

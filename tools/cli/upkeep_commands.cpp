@@ -42,7 +42,8 @@ Status run_checkpoint(Call& call) {
 
 Status run_vacuum(Call& call) {
   LAKEKIT_TRY(Table table, open_table(call));
-  VacuumOptions options = {.retain = call.duration("retain"), .force = call.has("force"), .dry_run = call.has("dry-run")};
+  VacuumOptions options = {
+      .retain = call.duration("retain"), .force = call.has("force"), .dry_run = call.has("dry-run")};
   options.grace = call.duration("grace").value_or(options.grace);
   LAKEKIT_TRY(const Vacuumed done, vacuum(table, options));
   if (!options.dry_run) return call.report({{"files_deleted", done.files.size()}, {"bytes_deleted", done.bytes}});
@@ -130,32 +131,55 @@ Status run_repair(Call& call) {
 
 Commands upkeep_commands() {
   return {
-      {"checkpoint", "TABLE", "Write a checkpoint, and delete the log files that have expired",
-       "lakekit checkpoint readings", {}, run_checkpoint},
-      {"vacuum", "TABLE", "Delete the data files that no retained version needs",
+      {"checkpoint",
+       "TABLE",
+       "Write a checkpoint, and delete the log files that have expired",
+       "lakekit checkpoint readings",
+       {},
+       run_checkpoint},
+      {"vacuum",
+       "TABLE",
+       "Delete the data files that no retained version needs",
        "lakekit vacuum readings --retain 14d --dry-run",
-       {{"retain", Kind::duration, "DURATION", "keep what was current within this time (default: the table's, else 7d)"},
+       {{"retain", Kind::duration, "DURATION",
+         "keep what was current within this time (default: the table's, else 7d)"},
         {"force", Kind::toggle, "", "allow a --retain below the table's"},
         {"grace", Kind::duration, "DURATION", "keep a file that no commit names at least this long (default 1h)"},
         dry_run_flag},
        run_vacuum},
-      {"upkeep", "TABLE", "Run the table's upkeep policy once", "lakekit upkeep readings --dry-run", {dry_run_flag},
+      {"upkeep",
+       "TABLE",
+       "Run the table's upkeep policy once",
+       "lakekit upkeep readings --dry-run",
+       {dry_run_flag},
        run_policy},
-      {"restore", "TABLE", "Commit an earlier version's rows, schema and properties as a new version",
+      {"restore",
+       "TABLE",
+       "Commit an earlier version's rows, schema and properties as a new version",
        "lakekit restore readings --savepoint before-import",
        {{"version", Kind::number, "N", "to this version"},
         {"timestamp", Kind::timestamp, "T", "to the version at this time"},
         {"savepoint", Kind::text, "NAME", "to this savepoint"}},
        run_restore},
-      {"savepoint", "TABLE [NAME]", "Name a version so that vacuum spares it; without a name, list them",
+      {"savepoint",
+       "TABLE [NAME]",
+       "Name a version so that vacuum spares it; without a name, list them",
        "lakekit savepoint readings before-import",
        {{"version", Kind::number, "N", "this version (default: the newest)"},
         {"drop", Kind::toggle, "", "let go of the savepoint"}},
        run_savepoint},
-      {"verify", "PATH", "Check a table or Parquet file for damage, and suggest remedies", "lakekit verify readings --deep",
-       {{"deep", Kind::toggle, "", "also decode every page"}}, run_verify},
-      {"repair", "TABLE", "Set torn commits aside, and take missing or damaged files out of the table",
-       "lakekit repair readings --dry-run", {dry_run_flag}, run_repair},
+      {"verify",
+       "PATH",
+       "Check a table or Parquet file for damage, and suggest remedies",
+       "lakekit verify readings --deep",
+       {{"deep", Kind::toggle, "", "also decode every page"}},
+       run_verify},
+      {"repair",
+       "TABLE",
+       "Set torn commits aside, and take missing or damaged files out of the table",
+       "lakekit repair readings --dry-run",
+       {dry_run_flag},
+       run_repair},
   };
 }
 

@@ -1,6 +1,7 @@
 // `add` actions as columns, and the chunk that holds them so.
 #pragma once
 
+#include "lakekit/codec/compression.hpp"
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/builder.hpp"
@@ -185,23 +186,52 @@ LAKEKIT_INLINE Result<Column> FileChunk::partition_values(const Field& field) co
 
 class ColumnChunk final : public FileChunk {
  public:
-  explicit ColumnChunk(Column adds) : adds_(std::move(adds)) {
+  ColumnChunk(Column adds, bool packed) : adds_(std::move(adds)) {
     for (size_t row = 0; row < adds_.length; ++row) totals_.count(adds_, row);
+    if (packed) (void)pack_statistics();  // failing that, they stay as they are
   }
 
   FileTotals totals() const override { return totals_; }
-  Result<Column> adds(std::span<const uint32_t> rows) const override {
-    return rows.size() == adds_.length ? adds_ : take(adds_, rows);
+  Result<Column> paths() const override { return adds_.children[AddField::path]; }
+  Result<Column> partition_values(const Field& field) const override {
+    return parse_partition_column(adds_.children[AddField::partition_values], field);
   }
-  Result<Column> all_adds() const override { return adds_; }
+
+  Result<Column> adds(std::span<const uint32_t> rows) const override {
+    LAKEKIT_TRY(Column all, all_adds());
+    return rows.size() == all.length ? all : take(all, rows);
+  }
+
+  Result<Column> all_adds() const override {
+    Column all = adds_;
+    if (packed_.empty()) return all;
+    Buffer& text = all.children[AddField::stats].values;
+    LAKEKIT_TRY(text, Buffer::allocate(text_size_));
+    LAKEKIT_CHECK(Decompressor().decompress(Compression::zstd, packed_.bytes(), {text.data(), text.size()}));
+    return all;
+  }
 
  private:
+  Status pack_statistics() {
+    Column& stats = adds_.children[AddField::stats];
+    if (stats.dictionary || stats.values.empty()) return {};
+    Buffer roomy;
+    LAKEKIT_CHECK(Compressor().compress(Compression::zstd, 0, stats.values.bytes(), roomy));
+    LAKEKIT_TRY(packed_, Buffer::copy_of(roomy.bytes()));
+    text_size_ = std::exchange(stats.values, {}).size();
+    return {};
+  }
+
   Column adds_;
   FileTotals totals_;
+  Buffer packed_;  // if not empty, the text of the statistics, which `adds_` then lacks
+  size_t text_size_ = 0;
 };
 
-LAKEKIT_INLINE std::shared_ptr<const FileChunk> make_chunk(Column adds) {
-  return std::make_shared<ColumnChunk>(std::move(adds));
+LAKEKIT_INLINE std::shared_ptr<const FileChunk> make_chunk(Column adds, bool settled) {
+  const std::shared_ptr<MemoryBudget> budget = BudgetScope::current();
+  const bool short_of_memory = budget && budget->used() > budget->limit() / 16 && adds.length >= 256;
+  return std::make_shared<ColumnChunk>(std::move(adds), settled || short_of_memory);
 }
 
 }  // namespace lakekit::detail::delta

@@ -151,7 +151,7 @@ class CheckpointWalk {
 
   AddVisitor on_adds;
   RemoveVisitor on_remove;
-  bool use_parsed = false;         ///< Read `stats_parsed` even where there is a `stats` column.
+  bool use_parsed = false;          ///< Read `stats_parsed` even where there is a `stats` column.
   bool passed_over_parsed = false;  ///< Some file has no JSON statistics, and `stats_parsed` was not read.
   Actions actions;
 
@@ -194,7 +194,8 @@ class CheckpointWalk {
 
 inline constexpr std::string_view state_actions = "protocol,metaData,txn,domainMetadata,sidecar";
 
-LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const TableLocation& table, const CheckpointFiles& checkpoint) {
+LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const TableLocation& table,
+                                                         const CheckpointFiles& checkpoint) {
   for (bool use_parsed = false;; use_parsed = true) {
     CheckpointContent content;
     CheckpointWalk walk(table, checkpoint);

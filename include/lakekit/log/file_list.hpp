@@ -85,8 +85,9 @@ class FileChunk {
   mutable std::shared_ptr<const PathTable> path_table_;
 };
 
-/// The chunk for a column of `add_type()` without null rows.
-std::shared_ptr<const FileChunk> make_chunk(Column adds);
+/// The chunk for a column of `add_type()` without null rows. The statistics, which are most of its bytes, are held
+/// compressed if it is `settled` (there to stay), or if memory is short.
+std::shared_ptr<const FileChunk> make_chunk(Column adds, bool settled = false);
 
 /// Cheap to copy. Files keep the order in which they were added.
 class FileList {

@@ -163,6 +163,9 @@ LAKEKIT_INLINE Status FileList::retire(Segment& segment, const Changes& changes)
   return {};
 }
 
+/// Merging stops at this many files.
+inline constexpr uint64_t merged_files = 1024;
+
 LAKEKIT_INLINE Status FileList::merge(size_t first, size_t count) {
   ColumnBuilder merged(add_type());
   for (size_t i = first; i < first + count; ++i) {
@@ -170,7 +173,8 @@ LAKEKIT_INLINE Status FileList::merge(size_t first, size_t count) {
     merged.append_rows(adds, 0, adds.length);
   }
   LAKEKIT_TRY(Column adds, merged.finish());
-  const auto chunk = make_chunk(std::move(adds));
+  const bool settled = count > 1 && adds.length > merged_files / 2;
+  const auto chunk = make_chunk(std::move(adds), settled);
   segments_[first] = {chunk, {}, chunk->totals()};
   const auto after = segments_.begin() + static_cast<ptrdiff_t>(first) + 1;
   segments_.erase(after, after + static_cast<ptrdiff_t>(count) - 1);
@@ -179,7 +183,6 @@ LAKEKIT_INLINE Status FileList::merge(size_t first, size_t count) {
 
 /// Small chunks merge as the digits of a binary counter carry, so that each file is copied a bounded number of times.
 LAKEKIT_INLINE Status FileList::merge_tail() {
-  constexpr uint64_t merged_files = 1024;
   size_t first = segments_.size() - 1;
   uint64_t files = segments_[first].live.files;
   for (; first > 0; --first) {

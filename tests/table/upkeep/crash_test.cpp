@@ -35,7 +35,9 @@ TEST_CASE("restore and savepoints survive a fault at every call, and need each o
 }
 
 TEST_CASE("a commit stands whatever happens to the checkpoint after it") {
-  CrashTest({[](Table& table) { must(append_id(table, 0, {{"delta.checkpointInterval", "1"}})); },
+  CrashTest({[](Table& table) {
+               must(append_id(table, 0, {{"delta.checkpointInterval", "1"}}));
+             },
              [](Table& table) { return append_id(table, 1); }})
       .check();
 }
@@ -49,7 +51,12 @@ TEST_CASE("the upkeep policy survives a fault at every call") {
     must(alter(table, {.set_properties = {{"lakekit.upkeep.maxAge", "8d"}, {"lakekit.upkeep.maxSize", "1MiB"}}}));
     pass_time(table, days(9));
   };
-  CrashTest({.prepare = prepare, .operation = [](Table& table) { return status_of(run_upkeep(table)); }, .resumes = true}).check();
+  // A run has steps after its commit, so a failure does not say whether that was made.
+  const auto run = [](Table& table) -> Status {
+    const Result<UpkeepReport> report = run_upkeep(table);
+    return report ? Status() : Error(Errc::outcome_unknown, report.error().message());
+  };
+  CrashTest({.prepare = prepare, .operation = run, .resumes = true}).check();
 }
 
 TEST_CASE("a repair that is cut short at any call loses no file, and can be run again") {

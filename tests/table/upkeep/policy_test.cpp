@@ -40,7 +40,8 @@ TEST_CASE("a daily writer that starts anew each time drops old data and deletes 
 TEST_CASE("an age column drops only files whose rows are all old") {
   Lake lake;
   const Timestamp now = lake.disk.storage()->now();
-  const WriteOptions policy = {.definition = {.properties = {{"lakekit.upkeep.maxAge", "7d"}, {"lakekit.upkeep.ageColumn", "at"}}}};
+  const WriteOptions policy = {
+      .definition = {.properties = {{"lakekit.upkeep.maxAge", "7d"}, {"lakekit.upkeep.ageColumn", "at"}}}};
   const Timestamp old = now - days(8);
   for (const Value& second : {Value(old), Value(now), Value()}) {
     must(write_batch(lake.table, batch_of("at timestamp", {{old}, {second}}), policy));
@@ -91,7 +92,9 @@ TEST_CASE("a clock that jumps years ahead makes upkeep delete nothing, until rea
     must(append_id(lake.table, 5));
     lake.disk.set_time(real + days(91));
     CHECK(!must(run_upkeep(lake.table)).clock_jumped);
-    CHECK(lake.ids() == Ids{5});
+    CHECK(lake.ids() == Ids{2, 3, 4, 5});
+    lake.disk.set_time(real + days(171));
+    CHECK(must(run_upkeep(lake.table)).files_dropped == 4);
   }
 }
 
@@ -149,7 +152,9 @@ TEST_CASE("a write that could never fit drops nothing") {
 }
 
 TEST_CASE("unshipped data counts against the cap, and only the drop policy gives it up") {
-  Tended lake({{"lakekit.upkeep.maxSize", "256KiB"}, {"lakekit.upkeep.maxAge", "1h"}, {"delta.deletedFileRetentionDuration", "0s"}});
+  Tended lake({{"lakekit.upkeep.maxSize", "256KiB"},
+               {"lakekit.upkeep.maxAge", "1h"},
+               {"delta.deletedFileRetentionDuration", "0s"}});
   mark_unshipped(lake.table, 0);
   int64_t id = 0;
   while (id < 100 && append_noise(lake.table, ++id, 20'000)) pass_time(lake.table, 1h);

@@ -45,7 +45,8 @@ TEST_CASE("vacuum keeps a write in flight, and later clears what a failed one le
 
 TEST_CASE("vacuum leaves alone what is not this table's") {
   Tended lake;
-  for (const char* name : {"notes.txt", "_own/a.parquet", ".hidden.parquet", "inner/_delta_log/0", "inner/a.parquet"}) lake.put(name);
+  for (const char* name : {"notes.txt", "_own/a.parquet", ".hidden.parquet", "inner/_delta_log/0", "inner/a.parquet"})
+    lake.put(name);
   must(lake.storage().replace("/lake/outside.parquet", {}, Durability::none));
   lake.put_commit(1, R"({"remove":{"path":"../outside.parquet","deletionTimestamp":1,"dataChange":true}})");
   pass_time(lake.table, days(30));

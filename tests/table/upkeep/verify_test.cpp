@@ -97,20 +97,26 @@ TEST_CASE("missing and cut files leave the table in a new commit, even an append
   CHECK(lake.has(lake.added_by(2)));
 }
 
-TEST_CASE("a deep check finds a flipped bit anywhere in a data file") {
+TEST_CASE("a flipped bit in a data file is found without decoding it") {
   Damaged lake;
   const std::string path = Damaged::file(lake.added_by(1));
-  const VerifyOptions deep = {.deep = true, .storage = lake.disk.storage()};
-  CHECK(must(verify(path, deep)).faults.empty());
+  const VerifyOptions plain = {.storage = lake.disk.storage()};
+  CHECK(must(verify(path, plain)).faults.empty());
+  int unnoticed = 0;
   for (uint64_t bit = 32; bit < must(lake.storage().stat(path))->size * 8; bit += 13) {
     INFO("bit ", bit);
     must(lake.disk.flip_bit(path, bit));
-    const Result<Verification> found = verify(path, deep);
-    CHECK((!found || found->faults.size() == 1));
+    const Result<Verification> found = verify(path, plain);
+    // Only the mark that a footer is sealed has nothing to check it, and it carries no data.
+    if (found && found->faults.empty()) {
+      ++unnoticed;
+      CHECK(lake.content() == "0,a 1,a 2,a");
+    }
     must(lake.disk.flip_bit(path, bit));
   }
+  CHECK(unnoticed <= 5);
   must(lake.disk.flip_bit(path, 300));
-  lake.check_one_fault(path, true);
+  lake.check_one_fault(path);
   lake.check_repairs_to("0,a 2,a");
 }
 

@@ -15,9 +15,9 @@ struct Finding {
   std::string cure = {};    ///< What `repair` does, as in "it sets ...". Empty if it can do nothing.
   std::string advice = {};  ///< What a person can do instead.
 
-  std::vector<std::string> set_aside = {};                ///< Names in the log folder.
-  std::optional<delta::AddFile> remove = std::nullopt;    ///< A file to take out of the table.
-  std::optional<delta::AddFile> corrected = std::nullopt;  ///< A file to add again with these statistics.
+  std::vector<std::string> set_aside = {};                     ///< Names in the log folder.
+  std::optional<delta::AddFile> remove = std::nullopt;         ///< A file to take out of the table.
+  std::optional<delta::AddFile> corrected = std::nullopt;      ///< A file to add again with these statistics.
   std::optional<delta::SetTransaction> anchor = std::nullopt;  ///< An anchor to drop.
   uint64_t rows_lost = 0;
 };

@@ -16,7 +16,7 @@
 namespace lakekit::detail::upkeep {
 
 LAKEKIT_INLINE bool is_damage(const Error& error) {
-  return error.code() == Errc::corrupt || error.code() == Errc::not_found;
+  return error.code() == Errc::corrupt || error.code() == Errc::not_found || error.code() == Errc::invalid_data;
 }
 
 LAKEKIT_INLINE Fault fault_of(const Finding& finding) {

@@ -14,7 +14,7 @@ namespace lakekit::detail::upkeep {
 /// The file is there at its size, and its deletion vector reads.
 Status check_present(const delta::TableLocation& table, const delta::AddFile& add);
 
-/// Checks the footer, the page indexes and the Bloom filters; with `deep`, also decodes every page.
+/// Checks every checksum; with `deep`, also decodes every page.
 Status check_parquet(const Location& location, bool deep, const Resources& resources);
 
 struct FileVerdict {

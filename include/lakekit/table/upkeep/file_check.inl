@@ -8,6 +8,7 @@
 #include "lakekit/data/select.hpp"
 #include "lakekit/log/deletion_vector.hpp"
 #include "lakekit/log/matching.hpp"
+#include "lakekit/parquet/read/file/pages.hpp"
 #include "lakekit/table/upkeep/file_check.hpp"
 
 namespace lakekit::detail::upkeep {
@@ -53,9 +54,30 @@ inline Status observe(const Batch& batch, FooterStatistics& seen) {
   return {};
 }
 
+/// Reads each page and checks its CRC, without decoding its values.
+inline Status check_pages(const pq_read::File& file) {
+  pq_read::Workspace workspace;
+  pq_read::PageCursor pages;
+  Buffer body;
+  const auto check_chunk = [&](pq_read::ChunkId id) -> Status {
+    LAKEKIT_CHECK(pages.open(file, id, workspace));
+    for (int64_t values = file.chunk(id).num_values; values > 0 && !pages.at_end();) {
+      LAKEKIT_CHECK(pages.advance());
+      if (pages.header().crc) LAKEKIT_CHECK(pages.read_body(body));
+      if (pages.header().type != pq::PageType::dictionary) values -= pages.header().num_values;
+    }
+    return {};
+  };
+  for (size_t group = 0; group < file.metadata().row_groups.size(); ++group) {
+    for (size_t leaf = 0; leaf < file.tree().leaves.size(); ++leaf) {
+      if (const Status sound = check_chunk({group, leaf}); !sound) return pages.locate(sound.error());
+    }
+  }
+  return {};
+}
+
 /// The columns' bounds and null counts: the footer's, or with `deep` the true ones.
-inline Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, bool deep,
-                                                             const Resources& resources) {
+inline Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, bool deep, const Resources& resources) {
   LAKEKIT_CHECK(check_indexes(file));
   std::vector<FooterStatistics> columns = footer_statistics(file);
   for (FooterStatistics& column : columns) {
@@ -65,7 +87,10 @@ inline Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, 
     if (deep) column.null_count = 0;
     column.may_hold_nan = false;
   }
-  if (!deep) return columns;
+  if (!deep) {
+    LAKEKIT_CHECK(check_pages(*file.file()));
+    return columns;
+  }
   LAKEKIT_TRY(Scan scan, file.scan({.resources = resources}));
   while (true) {
     LAKEKIT_TRY(const Batch* batch, scan.next());
@@ -105,8 +130,10 @@ inline std::string contradiction(const ColumnStatistics& claimed, const FooterSt
     const Value limit = bound.value_at(0);
     return converted && limit.real() == limit.real() && compare(*converted, limit) * side > 0;
   };
-  if (beyond(claimed.min, seen.min, -1)) return concat("holds ", quote(to_text(seen.min)), ", below its minimum in the log");
-  if (beyond(claimed.max, seen.max, 1)) return concat("holds ", quote(to_text(seen.max)), ", above its maximum in the log");
+  if (beyond(claimed.min, seen.min, -1))
+    return concat("holds ", quote(to_text(seen.min)), ", below its minimum in the log");
+  if (beyond(claimed.max, seen.max, 1))
+    return concat("holds ", quote(to_text(seen.max)), ", above its maximum in the log");
   if (known(claimed.nan_count) && seen.may_hold_nan) return "holds NaN, which the log denies";
   if (known(claimed.null_count) && seen.null_count && claimed.null_count.value_at(0).integer() != *seen.null_count) {
     return concat("has ", *seen.null_count, " nulls, and the log says ", claimed.null_count.value_at(0).integer());

@@ -23,11 +23,11 @@ struct HookState {
   // Only whoever set `running` touches these.
   Version last_checkpoint = -1;
   uint64_t checkpoint_rows = 0;
-  Version last_run = -1;       ///< The policy last ran here; at first, the version that the handle started from.
-  int64_t last_run_time = 0;   ///< Likewise, in milliseconds.
-  uint64_t folder_files = 0;   ///< At that run.
+  Version last_run = -1;      ///< The policy last ran here; at first, the version that the handle started from.
+  int64_t last_run_time = 0;  ///< Likewise, in milliseconds.
+  uint64_t folder_files = 0;  ///< At that run.
   bool has_reserve = false;
-  bool refused_at_cap = false;  ///< The latest `Errc::no_space` came from the cap, and not from the disk.
+  bool refused_at_cap = false;    ///< The latest `Errc::no_space` came from the cap, and not from the disk.
   unsigned full_disk_rounds = 0;  ///< Since the last commit.
 };
 

@@ -85,7 +85,8 @@ inline Status tend(Table& table, HookState& state, const Snapshot& committed) {
   const delta::UpkeepPolicy& policy = committed.state().definition->settings.upkeep;
   state.full_disk_rounds = 0;
   state.refused_at_cap = false;
-  state.last_checkpoint = std::min(std::max(state.last_checkpoint, committed.state().checkpoint_version), committed.version());
+  state.last_checkpoint =
+      std::min(std::max(state.last_checkpoint, committed.state().checkpoint_version), committed.version());
   if (policy.enabled && (policy.drop_at_cap || policy.max_age) && !std::exchange(state.has_reserve, true)) {
     state.folder_bytes = -1;
     (void)keep_reserve(table, policy);  // a table works without it

@@ -37,7 +37,8 @@ struct DatedFile {
 class PolicyRun {
  public:
   /// `pending` is about to be committed, so its files stay.
-  static Result<PolicyRun> start(Table& table, HookState& state, bool dry_run = false, const Actions* pending = nullptr);
+  static Result<PolicyRun> start(Table& table, HookState& state, bool dry_run = false,
+                                 const Actions* pending = nullptr);
 
   /// Every step, in order. The first failure is returned, but does not stop the steps that free space.
   Status run_all(bool always_checkpoint);

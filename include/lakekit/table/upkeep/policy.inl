@@ -23,7 +23,7 @@ LAKEKIT_INLINE Status keep_reserve(const Table& table, const delta::UpkeepPolicy
   const delta::TableLocation location{table.options().storage, table.path()};
   const std::string path = location.file(reserve_name);
   LAKEKIT_TRY(const std::optional<uint64_t> free, location.storage->free_space(location.path));
-  if (!url_scheme(path).empty() || free.value_or(UINT64_MAX) < 2 * reserve_size(policy)) return {};
+  if (!url_scheme(path).empty() || free.value_or(UINT64_MAX) < reserve_size(policy)) return {};
   LAKEKIT_TRY(const std::optional<FileInfo> file, location.storage->stat(path));
   if (file && file->size == reserve_size(policy)) return {};
   // Noise, since a file system that compresses would keep no room for zeros.
@@ -42,7 +42,8 @@ LAKEKIT_INLINE PolicyRun::PolicyRun(Table& table, HookState& state, const Snapsh
       dry_run_(dry_run),
       pending_(pending) {}
 
-LAKEKIT_INLINE Result<PolicyRun> PolicyRun::start(Table& table, HookState& state, bool dry_run, const Actions* pending) {
+LAKEKIT_INLINE Result<PolicyRun> PolicyRun::start(Table& table, HookState& state, bool dry_run,
+                                                  const Actions* pending) {
   LAKEKIT_TRY(const Snapshot snapshot, writable_snapshot(table));
   PolicyRun run(table, state, snapshot, dry_run, pending);
   run.report.version = snapshot.version();
@@ -131,7 +132,7 @@ LAKEKIT_INLINE Status PolicyRun::sweep(bool under_pressure, bool give_up_history
   LAKEKIT_CHECK(measure());
   LAKEKIT_TRY(const Snapshot snapshot, writable_snapshot(table_));
   const Duration retention = give_up_history ? Duration(0) : settings().deleted_file_retention;
-  SweepRule rule{.removed_before = give_up_history ? distant_future : ago(retention),
+  SweepRule rule{.removed_before = retention == Duration(0) ? distant_future : ago(retention),
                  .unnamed_before = ago(std::max<Duration>(retention, VacuumOptions().grace)),
                  .read_old_commits = under_pressure && settings().change_data_feed,
                  .pending = pending_,
@@ -185,7 +186,8 @@ LAKEKIT_INLINE Status PolicyRun::relieve_disk() {
   state_.has_reserve = false;
   LAKEKIT_CHECK(location_.storage->remove(location_.file(reserve_name)));
   LAKEKIT_CHECK(measure());
-  const uint64_t wanted = std::max(report.folder_bytes / 8, std::min(2 * reserve_size(policy()), report.folder_bytes / 2));
+  const uint64_t wanted =
+      std::max(report.folder_bytes / 8, std::min(reserve_size(policy()) / 4, report.folder_bytes / 2));
   const Status shrunk = shrink_to(report.folder_bytes - wanted, true);
   // Before the write that failed can take the room. If it cannot be had back, the next run tries again.
   (void)keep_reserve(table_, policy());
@@ -205,7 +207,8 @@ LAKEKIT_INLINE Status PolicyRun::run_all(bool always_checkpoint) {
   note(checkpoint_if(always_checkpoint));
   note(sweep(false, false));
   note(clean_log());
-  if (report.folder_bytes > policy().max_size.value_or(UINT64_MAX)) note(shrink_to(level_under(*policy().max_size), false));
+  if (report.folder_bytes > policy().max_size.value_or(UINT64_MAX))
+    note(shrink_to(level_under(*policy().max_size), false));
   if (dry_run_) return outcome;
   if (!outcome && outcome.error().code() == Errc::no_space) outcome = relieve_disk();
   state_.folder_bytes = static_cast<int64_t>(report.folder_bytes);

@@ -8,23 +8,30 @@
 #include "lakekit/log/anchors.hpp"
 #include "lakekit/log/commit_file.hpp"
 #include "lakekit/log/listing.hpp"
-#include "lakekit/table/optimize/cluster.hpp"
+#include "lakekit/table/optimize/pack.hpp"
 #include "lakekit/table/optimize/plan.hpp"
 #include "lakekit/table/upkeep/policy.hpp"
 
 namespace lakekit::detail::upkeep {
 
-/// Calls `visit` with each live file and its date. One that is dated far before the file that was added ahead of it,
-/// or in the future, was written under a wrong clock, and takes that file's date.
+/// Calls `visit` with each live file and its date. One that is dated in the future, or far before the table or the file
+/// ahead of it, was written under a wrong clock; it takes the date of the next sound one, which errs on the young side.
 inline Status for_each_dated(const Snapshot& snapshot, Timestamp now,
                              const std::function<Status(const delta::AddFile&, int64_t)>& visit) {
-  const Duration step = snapshot.state().definition->settings.upkeep.max_clock_step;
-  std::optional<Timestamp> previous;
-  return snapshot.state().files.for_each([&](const delta::AddFile& add) {
+  const delta::TableDefinition& table = *snapshot.state().definition;
+  const Duration step = table.settings.upkeep.max_clock_step;
+  Timestamp previous = std::min(delta::from_millis(table.metadata.created_time.value_or(0)), now);
+  std::vector<delta::AddFile> doubtful;
+  const auto settle = [&](Timestamp date) -> Status {
+    for (const delta::AddFile& add : std::exchange(doubtful, {})) LAKEKIT_CHECK(visit(add, delta::to_millis(date)));
+    return {};
+  };
+  LAKEKIT_CHECK(snapshot.state().files.for_each([&](const delta::AddFile& add) {
     const Timestamp stated = delta::from_millis(add.modification_time);
-    if (!previous || (stated >= *previous - step && stated <= now + step)) previous = stated;
-    return visit(add, delta::to_millis(*previous));
-  });
+    doubtful.push_back(add);
+    return stated >= previous - step && stated <= now + step ? settle(previous = stated) : Status();
+  }));
+  return settle(now);
 }
 
 /// The files that neither a savepoint nor `sync` holds on to, oldest first.
@@ -132,9 +139,7 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
 /// Rewrites `files`; the new ones keep the date of the newest, so that rows age as if they had not moved.
 inline Status add_packed(table::Staging& staging, const optimizing::Files& files, uint64_t target_size,
                          Actions& actions) {
-  LAKEKIT_TRY(auto writer, staging.open_writer({.target_file_size = target_size, .data_change = false}));
-  LAKEKIT_CHECK(optimizing::read_rows(staging, files, {}, [&](const Batch& rows) { return writer.write(rows); }));
-  LAKEKIT_TRY(optimizing::Files packed, staging.finish_writer(writer));
+  LAKEKIT_TRY(optimizing::Files packed, optimizing::pack(staging, files, target_size));
   int64_t newest = INT64_MIN;
   for (const delta::AddFile& file : files) {
     newest = std::max(newest, file.modification_time);

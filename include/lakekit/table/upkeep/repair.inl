@@ -13,7 +13,8 @@ namespace lakekit {
 namespace detail::upkeep {
 
 /// Copies, and only then removes, so that a power cut loses no file.
-inline Status set_aside(const delta::TableLocation& table, const std::vector<Finding>& findings, Durability durability) {
+inline Status set_aside(const delta::TableLocation& table, const std::vector<Finding>& findings,
+                        Durability durability) {
   const std::string folder = table.file("_set_aside/" + Uuid::random().to_string().substr(0, 8));
   for (const Finding& finding : findings) {
     for (const std::string& name : finding.set_aside) {
@@ -41,7 +42,9 @@ inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lo
   }
   for (const Finding& finding : diagnosis.findings) {
     if (!finding.corrected) continue;
-    const auto same = [key = delta::file_key(*finding.corrected)](const auto& file) { return delta::file_key(file) == key; };
+    const auto same = [key = delta::file_key(*finding.corrected)](const auto& file) {
+      return delta::file_key(file) == key;
+    };
     if (std::any_of(change.actions.removes.begin(), change.actions.removes.end(), same)) continue;
     change.actions.adds.push_back(*finding.corrected);
     change.actions.adds.back().data_change = false;

@@ -52,7 +52,7 @@ struct SweepRule {
   Timestamp removed_before = distant_past;  ///< A file that left the table by then goes,
   Timestamp written_before = distant_past;  ///< and so does one that left it later, if it was written by then.
   Timestamp unnamed_before = distant_past;  ///< A file that the log does not name goes if it was written by then.
-  bool read_old_commits = false;            ///< Look for tombstones that checkpoints have dropped, and for change files.
+  bool read_old_commits = false;  ///< Look for tombstones that checkpoints have dropped, and for change files.
   const delta::Actions* pending = nullptr;  ///< About to be committed; its files stay.
   bool dry_run = false;
 };

@@ -24,7 +24,12 @@ LAKEKIT_INLINE Result<std::vector<FileInfo>> list_table(const delta::TableLocati
 class DataSweep {
  public:
   DataSweep(const Snapshot& snapshot, const SweepRule& rule)
-      : snapshot_(snapshot), table_(snapshot.state().location), rule_(rule), needed_(table_), recent_(table_), expired_(table_) {}
+      : snapshot_(snapshot),
+        table_(snapshot.state().location),
+        rule_(rule),
+        needed_(table_),
+        recent_(table_),
+        expired_(table_) {}
 
   Result<Vacuumed> run(const std::vector<FileInfo>& listing) {
     LAKEKIT_CHECK(gather());
@@ -166,10 +171,12 @@ LAKEKIT_INLINE Result<Vacuumed> vacuum(Table& table, const VacuumOptions& option
                         " is less than the table's ", format_duration(usual),
                         ", and may delete files that readers still use; give --force to do it anyway");
   }
+  // Commit times never go back, so a removal may be dated a little ahead of the clock.
+  const Timestamp cutoff = retain == Duration(0) ? detail::upkeep::distant_future : now - retain;
   const Duration grace = std::clamp(options.grace, retain, Duration(INT64_MAX / 4));
   return detail::upkeep::sweep_data(
       snapshot, listing,
-      {.removed_before = now - retain, .unnamed_before = now - grace, .read_old_commits = true, .dry_run = options.dry_run});
+      {.removed_before = cutoff, .unnamed_before = now - grace, .read_old_commits = true, .dry_run = options.dry_run});
 }
 
 }  // namespace lakekit
