@@ -188,8 +188,20 @@ template <Elias code, size_t streams>
 /// Returns the stream that holds a bad code, or `streams`.
 template <Elias code, size_t streams>
 [[gnu::always_inline]] inline size_t decode_streams(Decoding& state) {
-  while (state.out != state.out_end) {
-    if (state.per_load != 0) decode_rounds<code, streams>(state);
+  // An overrun costs as much as this many rounds. Where they are more frequent, fewer codes are taken from a load.
+  constexpr size_t rounds_per_overrun = 24;
+  constexpr size_t most_credit = 8 * rounds_per_overrun;
+  for (size_t credit = most_credit; state.out != state.out_end;) {
+    if (state.per_load != 0) {
+      const uint64_t* const before = state.out;
+      decode_rounds<code, streams>(state);
+      credit = std::min(credit + static_cast<size_t>(state.out - before) / (state.per_load * streams), 4 * most_credit);
+      if (credit < rounds_per_overrun) {
+        state.per_load -= state.per_load > 1;
+        credit = most_credit;
+      }
+      credit -= rounds_per_overrun;
+    }
     const size_t careful = state.per_load != 0 ? state.per_load * streams : SIZE_MAX;
     const size_t count = std::min(careful, static_cast<size_t>(state.out_end - state.out));
     for (size_t i = 0; i < count; ++i) {
@@ -220,11 +232,11 @@ inline size_t decode_on_this_cpu(Elias code, bool interleaved, Decoding& state) 
   return decode_any(code, interleaved, state);
 }
 
-/// As many codes as nearly always fit a load, judged by their mean length; none if even one may well not.
+/// As many codes of the mean length as fit a load with a little to spare; none if even one may well not.
 inline size_t codes_per_load(size_t bytes, size_t count) {
   const uint64_t bits = std::max<uint64_t>(uint64_t{bytes} * 8, 1);
   if (bits > uint64_t{count} * (window_bits - 3)) return 0;
-  return static_cast<size_t>(std::clamp<uint64_t>(uint64_t{count} * 40 / bits, 1, 12));
+  return static_cast<size_t>(std::clamp<uint64_t>(uint64_t{count} * 48 / bits, 1, 12));
 }
 
 inline Status decode_less(Elias code, bool interleaved, Bytes in, std::span<uint64_t> values, uint64_t less) {
