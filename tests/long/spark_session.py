@@ -35,7 +35,7 @@ class SparkError(Exception):
 
 
 class Spark:
-    def __init__(self, folder, settings=None):
+    def __init__(self, folder):
         python = PEERS / "spark" / "bin" / "python"
         if not python.exists():
             missing("Spark (run tests/long/install-peers.sh)")
@@ -49,8 +49,8 @@ class Spark:
                 stdout=subprocess.PIPE,
                 stderr=log,
             )
-        class_path = f"{PEERS}/jars/*:{PEERS}/s3-jars/*"
-        pickle.dump({**SETTINGS, "spark.driver.extraClassPath": class_path, **(settings or {})}, self.process.stdin)
+
+        pickle.dump({**SETTINGS, "spark.driver.extraClassPath": f"{PEERS}/jars/*"}, self.process.stdin)
 
     def __enter__(self):
         return self

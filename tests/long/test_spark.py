@@ -3,7 +3,6 @@
 import datetime as dt
 import json
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from harness import peer
@@ -219,7 +218,7 @@ def test_change_feed_of_merges_and_deletion_vectors(table):
     )
     table.load(numbered([1, 10], "ours"), "--key", "id", command="upsert")
     table.theirs(
-        "merge into $t t using (values (2, 'theirs'), (11, 'theirs')) s(id, v) on t.id = s.id "
+        "merge into $t t using (select explode(array(2, 11)) id, 'theirs' v) s on t.id = s.id "
         "when matched then update set * when not matched then insert *"
     )
     table.ours("delete", "--where", "id in (1, 3)")
@@ -249,13 +248,13 @@ def test_column_mapping_with_renames_and_drops(table, mode):
 
 
 def test_each_keeps_the_other_s_constraints(table):
-    table.load(numbered([1]), "--schema", "id long not null, v string")
+    table.load(numbered([1]), "--schema", "id long, v string not null")
     table.ours("alter", "--add-constraint", "positive=id > 0")
-    table.theirs("alter table $t add constraint lower_case check (v like 'a%' or v in ('b', 'c'))")
+    table.theirs("alter table $t add constraint lower_case check (v is null or v like 'a%' or v in ('b', 'c'))")
     with pytest.raises(SparkError, match="positive"):
         table.theirs("insert into $t values (-1, 'a')")
     with pytest.raises(SparkError, match="NOT NULL"):
-        table.theirs("insert into $t values (null, 'a')")
+        table.theirs("insert into $t values (2, null)")
     assert "lower_case" in table.load(numbered([2], "X"), code=1).stderr
     table.load(numbered([3], "b"))
     assert table.agree() == [1, 3]
@@ -325,7 +324,7 @@ def test_a_folder_that_spark_wrote_is_converted_and_listed_as_spark_would(table)
 
     table.ours("manifest")
     ours = manifests()
-    Path(table.path / "_symlink_format_manifest").rename(table.folder / "ours")
+    (table.path / "_symlink_format_manifest").rename(table.folder / "ours")
     table.theirs("generate symlink_format_manifest for table $t")
     assert ours == manifests() and len(ours) == 2
 

@@ -64,12 +64,14 @@ Status run_sync(Call& call) {
 }
 
 Status run_convert(Call& call) {
-  LAKEKIT_TRY(const Converted done, convert(call.path(), {.partition_by = call.schema("partition-by").value_or(Schema()),
-                                                          .output = call.text("output"),
-                                                          .properties = call.pairs("property"),
-                                                          .resources = call.resources()}));
+  LAKEKIT_TRY(const Converted done,
+              convert(call.path(), {.partition_by = call.schema("partition-by").value_or(Schema()),
+                                    .output = call.text("output"),
+                                    .properties = call.pairs("property"),
+                                    .resources = call.resources()}));
   for (const std::string& remark : done.remarks) call.remark(remark);
-  return call.report({{"version", 0}, {"files", done.files}, {"rows", done.rows}, {"rows_rewritten", done.rows_rewritten}});
+  return call.report(
+      {{"version", 0}, {"files", done.files}, {"rows", done.rows}, {"rows_rewritten", done.rows_rewritten}});
 }
 
 Status run_manifest(Call& call) {
@@ -87,14 +89,16 @@ Commands transfer_commands() {
        "Ship a table's new commits to another table, exactly once",
        "lakekit sync readings s3://lake/readings --follow --bandwidth 64KiB",
        {
-           {"mode", Kind::choice, "append|mirror", "append (default) ships new rows for good; mirror follows every change"},
+           {"mode", Kind::choice, "append|mirror",
+            "append (default) ships new rows for good; mirror follows every change"},
            {"follow", Kind::toggle, "", "keep shipping, and wait out outages, until SIGTERM or SIGINT"},
            {"bandwidth", Kind::size, "SIZE", "send at most this much a second"},
            {"status", Kind::toggle, "", "print the backlog, and change nothing"},
            {"name", Kind::text, "NAME", "tells this source from clones of it"},
            {"skip-changes", Kind::toggle, "", "in append mode, pass over commits that change rows or are gone"},
            {"reset", Kind::toggle, "", "in mirror mode, overwrite a target that has diverged"},
-           {"read-only-source", Kind::toggle, "", "commit nothing to the source, which then keeps nothing for the target"},
+           {"read-only-source", Kind::toggle, "",
+            "commit nothing to the source, which then keeps nothing for the target"},
            {"forget", Kind::toggle, "", "stop keeping unshipped data for this target"},
        },
        run_sync},

@@ -83,7 +83,7 @@ LAKEKIT_INLINE Status FaultStorage::flip_bit(std::string_view path, uint64_t bit
 }
 
 LAKEKIT_INLINE void FaultStorage::before_call(std::function<void(std::string_view, std::string_view)> hook) {
-  disk_->with_disk([&](auto& disk) { disk.hook = std::move(hook); });
+  disk_->with_disk([&](auto& disk) { disk.hook = hook ? std::make_shared<decltype(hook)>(std::move(hook)) : nullptr; });
 }
 
 }  // namespace lakekit

@@ -23,7 +23,8 @@ std::vector<std::string> lines_of(const Table& table) {
 
 Status check_current(const Table& table) {
   std::vector<std::string> live;
-  for (const DataFile& file : must(must(table.refresh()).files())) live.push_back("file:" + table.path() + "/" + file.path);
+  for (const DataFile& file : must(must(table.refresh()).files()))
+    live.push_back("file:" + table.path() + "/" + file.path);
   std::sort(live.begin(), live.end());
   if (lines_of(table) == live) return {};
   return Error(Errc::corrupt, "the manifest lists other files than the table has");
@@ -92,7 +93,8 @@ TEST_CASE("a manifest is refused where it would be wrong") {
   check_fails(write_manifest(mapped.table), Errc::unsupported, "column mapping");
 
   Lake marked;
-  must(write_batch(marked.table, id_rows({{1, "a"}, {2, "a"}, {3, "a"}, {4, "a"}}), {.definition = {.type = TableType::merge_on_read}}));
+  must(write_batch(marked.table, id_rows({{1, "a"}, {2, "a"}, {3, "a"}, {4, "a"}}),
+                   {.definition = {.type = TableType::merge_on_read}}));
   must(write_manifest(marked.table));
   must(delete_rows(marked.table, sql("id = 1")));
   check_fails(write_manifest(marked.table), Errc::unsupported, "deletion vectors");
@@ -100,7 +102,8 @@ TEST_CASE("a manifest is refused where it would be wrong") {
   Lake both;
   TableDefinition definition = listed;
   definition.type = TableType::merge_on_read;
-  check_fails(write_batch(both.table, id_rows({{1, "a"}}), {.definition = definition}), Errc::unsupported, "set either");
+  check_fails(write_batch(both.table, id_rows({{1, "a"}}), {.definition = definition}), Errc::unsupported,
+              "set either");
 }
 
 }  // namespace manifest_test

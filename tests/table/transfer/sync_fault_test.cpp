@@ -21,22 +21,15 @@ TEST_CASE("sync into a table survives a fault at any call") {
       LAKEKIT_TRY(Table source, Table::open("/source", {.storage = target.options().storage}));
       return status_of(sync(source, target.path(), {.mode = mode, .storage = target.options().storage}));
     };
-    const auto prepare = [](Table& target) {
+    // Two commits either way: a first snapshot and an append, or two that are replayed.
+    const auto prepare = [&](Table& target) {
       Table source = table_at(target.options().storage, "/source");
       put_row(source, 1);
-      must(detail::transfer::record_start(source, target.path()));
+      must(mode == SyncMode::mirror ? ship(target) : detail::transfer::record_start(source, target.path()));
       put_row(source, 2);
+      if (mode == SyncMode::mirror) must(delete_rows(source, sql("id = 1")));
     };
-    // A mirror starts with one commit, and the harness takes any failure after a lone commit for a lie.
-    const auto ship_twice = [&](Table& target) -> Status {
-      LAKEKIT_CHECK(ship(target));
-      LAKEKIT_TRY(Table source, Table::open("/source", {.storage = target.options().storage}));
-      LAKEKIT_CHECK(write_batch(source, id_rows({{3, "a"}}), {}, {.txn = TxnId{"third", 1}}));
-      return ship(target);
-    };
-    CrashCase crash = {.prepare = prepare, .operation = ship, .resumes = true};
-    if (mode == SyncMode::mirror) crash.operation = ship_twice;
-    CrashTest(crash).check();
+    CrashTest({.prepare = prepare, .operation = ship, .resumes = true}).check();
   }
 }
 

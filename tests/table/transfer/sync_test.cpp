@@ -25,6 +25,20 @@ TEST_CASE("append mode ships each row once, and an idle run commits nothing") {
   CHECK(link.backlog().commits == 0);
 }
 
+TEST_CASE("a sync that release 0.1 began goes on where it stopped") {
+  const auto disk = memory_storage();
+  const std::string target = "/tmp/storage/lake";  // as the source's anchors name it
+  for (const FileInfo& file : must(local_storage()->list("fixtures/sync", {.recursive = true}))) {
+    const std::string path = file.name.starts_with("target/") ? target + file.name.substr(6) : file.name;
+    put_text(*disk, path, get_text(*local_storage(), "fixtures/sync/" + file.name));
+  }
+  Table source = table_at(disk, "source");
+  const Version version = must(source.snapshot()).version();
+  CHECK(must(sync(source, target, {.storage = disk})).files == 1);
+  CHECK(content_at(disk, target) == "1,a 2,a 3,a");
+  CHECK(must(source.refresh()).version() == version + 1);
+}
+
 TEST_CASE("many devices feed one target, which gains their new columns and may be compacted") {
   Link link;
   Table other = table_at(link.device, "/other");
@@ -226,10 +240,10 @@ TEST_CASE("a follower waits out an outage, and sends nothing while it is idle") 
   uint64_t calls_when_idle = 0;
   const Timestamp start = link.device->now();
   Table writer = table_at(link.device, "/source");
-  link.device_disk.before_call([&, step = std::make_shared<int>(0)](std::string_view, std::string_view) {
+  link.device_disk.before_call([&, step = 0](std::string_view, std::string_view) mutable {
     const auto minutes = std::chrono::floor<std::chrono::minutes>(link.device->now() - start).count();
-    if (minutes == *step) return;
-    *step = static_cast<int>(minutes);
+    if (minutes == step) return;
+    step = static_cast<int>(minutes);
     if (minutes == 3) link.lake_disk.clear_faults();
     if (minutes == 5) put_row(writer, 2);
     if (minutes == 8) calls_when_idle = link.lake_disk.counters().calls;

@@ -145,8 +145,8 @@ LAKEKIT_INLINE Errno NewFile::move_if_absent() {
 }
 
 LAKEKIT_INLINE Status NewFile::place() {
-  const Errno code = placement_ == Placement::replace ? file_system_->move(written_path_, path_, MoveMode::replace)
-                                                      : move_if_absent();
+  const Errno code =
+      placement_ == Placement::replace ? file_system_->move(written_path_, path_, MoveMode::replace) : move_if_absent();
   if (code == 0) {
     written_path_.clear();
     return sync_name();

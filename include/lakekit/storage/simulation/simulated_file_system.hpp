@@ -28,7 +28,7 @@ struct Disk {
   FaultCounters counters = {};
   Faults faults = {};
   uint64_t power_cycles = 0;  ///< Handles from before the last one are dead.
-  std::function<void(std::string_view, std::string_view)> hook = nullptr;
+  std::shared_ptr<std::function<void(std::string_view, std::string_view)>> hook = nullptr;
 };
 
 class SimulatedFileSystem final : public FileSystem, public std::enable_shared_from_this<SimulatedFileSystem> {

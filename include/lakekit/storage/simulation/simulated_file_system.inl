@@ -91,7 +91,7 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::call(std::string_view name, std::strin
     const auto hook = disk_.hook;
     in_hook_ = true;
     lock.unlock();
-    hook(name, path);
+    (*hook)(name, path);
     lock.lock();
     in_hook_ = false;
   }

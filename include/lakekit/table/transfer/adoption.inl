@@ -125,7 +125,8 @@ LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) const {
   constexpr size_t round = 64;
   for (size_t first = 0; first < files.size(); first += round) {
     const size_t count = std::min(round, files.size() - first);
-    LAKEKIT_CHECK(parallel_for(options.resources, count, [&](size_t i) { return examine_file(*this, files[first + i]); }));
+    LAKEKIT_CHECK(
+        parallel_for(options.resources, count, [&](size_t i) { return examine_file(*this, files[first + i]); }));
     // Most files have the same columns, and can share the memory for them.
     for (size_t i = std::max<size_t>(first, 1); i < first + count; ++i) {
       if (files[i].schema == files[i - 1].schema) files[i].schema = files[i - 1].schema;
@@ -140,9 +141,9 @@ LAKEKIT_INLINE Status Conversion::define(const Schema& schema, TableDefinition d
   for (const Field& field : schema.fields()) fields.push_back(table::added_field(field));
   definition.properties = options.properties;
   LAKEKIT_TRY(delta::Metadata metadata, table::new_metadata(std::move(fields), definition, staging.now_millis()));
-  const bool has_rules = std::any_of(metadata.configuration.begin(), metadata.configuration.end(), [](const auto& entry) {
-    return entry.first.starts_with(delta::property::constraint_prefix);
-  });
+  const bool has_rules =
+      std::any_of(metadata.configuration.begin(), metadata.configuration.end(),
+                  [](const auto& entry) { return entry.first.starts_with(delta::property::constraint_prefix); });
   if (has_rules || delta::read_settings(metadata.configuration).column_mapping != delta::ColumnMapping::none) {
     return fail(Errc::invalid_argument, "add constraints and column mapping with alter, after converting");
   }
@@ -178,7 +179,8 @@ LAKEKIT_INLINE Status Conversion::adopt(std::vector<Candidate> files) {
     add.modification_time = delta::to_millis(file.info.modified);
     result.rows += file.rows;
     for (std::string& remark : file.remarks) {
-      if (std::count(result.remarks.begin(), result.remarks.end(), remark) == 0) result.remarks.push_back(std::move(remark));
+      if (std::count(result.remarks.begin(), result.remarks.end(), remark) == 0)
+        result.remarks.push_back(std::move(remark));
     }
   }
   result.files = files.size();

@@ -14,7 +14,8 @@ inline Error is_delta_already(std::string_view path) {
   return fail(Errc::already_exists, path, ": this is a Delta table already");
 }
 
-/// Whether the two are one folder. One inside the other is refused, since each would take the other's files for its own.
+/// Whether the two are one folder. One inside the other is refused, since each would take the other's files for its
+/// own.
 inline Result<bool> is_same_folder(const delta::TableLocation& folder, const delta::TableLocation& output) {
   LAKEKIT_TRY(const std::string from, folder.storage->canonical(folder.path));
   LAKEKIT_TRY(const std::string to, output.storage->canonical(output.path));
@@ -33,11 +34,11 @@ LAKEKIT_INLINE Result<Converted> convert(std::string_view folder, const ConvertO
   LAKEKIT_TRY(const delta::LogListing log, delta::list_log(source));
   if (log.latest() >= 0) return transfer::is_delta_already(source.path);
 
-  LAKEKIT_TRY(Table table, Table::open(options.output.empty() ? folder : options.output,
-                                       {.storage = options.storage,
-                                        .durability = options.durability,
-                                        .allow_missing = true,
-                                        .resources = options.resources}));
+  LAKEKIT_TRY(Table table,
+              Table::open(options.output.empty() ? folder : options.output, {.storage = options.storage,
+                                                                             .durability = options.durability,
+                                                                             .allow_missing = true,
+                                                                             .resources = options.resources}));
   LAKEKIT_TRY(Transaction transaction, table.begin());
   transfer::Conversion conversion{source, options, table::Staging::of(transaction)};
   if (conversion.staging.table_exists()) return transfer::is_delta_already(table.path());

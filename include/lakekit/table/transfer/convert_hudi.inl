@@ -18,9 +18,9 @@ namespace lakekit::detail::transfer {
 /// Hudi looks for its files only beside a partition's marker, so it never sees what lies here.
 inline constexpr std::string_view merged_folder = "delta-data";
 
-/// Whether two rows have the same hash of `key`, among the hashes that leave `slice` when divided by `slices`.
-inline Result<bool> has_repeat_in_slice(const HudiSnapshot& table, const ScanOptions& key, uint64_t slice,
-                                        uint64_t slices) {
+/// The rows whose hash of `key` an earlier row has, among the hashes that leave `slice` when divided by `slices`.
+inline Result<uint64_t> repeats_in_slice(const HudiSnapshot& table, const ScanOptions& key, uint64_t slice,
+                                         uint64_t slices) {
   LAKEKIT_TRY(Scan scan, table.scan(key));
   Buffer hashes;
   while (true) {
@@ -34,7 +34,7 @@ inline Result<bool> has_repeat_in_slice(const HudiSnapshot& table, const ScanOpt
   }
   const std::span<uint64_t> all(hashes.as<uint64_t>(), hashes.size() / sizeof(uint64_t));
   std::sort(all.begin(), all.end());
-  return std::adjacent_find(all.begin(), all.end()) != all.end();
+  return static_cast<uint64_t>(all.end() - std::unique(all.begin(), all.end()));
 }
 
 class HudiConverter {
@@ -59,8 +59,9 @@ class HudiConverter {
     LAKEKIT_TRY(Scan rest, reuse ? hudi::scan_unsettled(table_, columns) : table_.scan(columns));
     LAKEKIT_CHECK(rewrite(rest));
     if (conversion_.in_place) {
-      remark("the two tables share this folder: write to it through one of them only, since Hudi's cleaner and Delta's "
-             "vacuum each delete files that the other needs");
+      remark(
+          "the two tables share this folder: write to it through one of them only, since Hudi's cleaner and Delta's "
+          "vacuum each delete files that the other needs");
     }
     return conversion_.adopt(std::move(files));
   }
@@ -68,15 +69,30 @@ class HudiConverter {
  private:
   void remark(std::string line) { conversion_.result.remarks.push_back(std::move(line)); }
 
-  Result<bool> has_repeats(const std::vector<std::string>& key) const {
+  Result<uint64_t> count_repeats(const std::vector<std::string>& key) const {
     const ScanOptions columns{.columns = key, .resources = conversion_.options.resources};
     LAKEKIT_TRY(const uint64_t rows, table_.count({.resources = columns.resources}));
     const uint64_t slices = rows * sizeof(uint64_t) / memory_share(256 << 20, 8) + 1;
+    uint64_t repeats = 0;
     for (uint64_t slice = 0; slice < slices; ++slice) {
-      LAKEKIT_TRY(const bool repeats, has_repeat_in_slice(table_, columns, slice, slices));
-      if (repeats) return true;
+      LAKEKIT_TRY(const uint64_t more, repeats_in_slice(table_, columns, slice, slices));
+      repeats += more;
     }
-    return false;
+    return repeats;
+  }
+
+  /// Hudi's key, with the partition's fields if they tell rows apart that it does not.
+  Result<std::vector<std::string>> table_key(const hudi::Keying& keying, const Schema& schema) {
+    std::vector<std::string> wider = keying.key;
+    for (const std::string& name : keying.partition_fields) {
+      if (schema.find(name) && std::count(wider.begin(), wider.end(), name) == 0) wider.push_back(name);
+    }
+    LAKEKIT_TRY(const uint64_t repeats, count_repeats(keying.key));
+    LAKEKIT_TRY(const uint64_t left, repeats == 0 || wider == keying.key ? repeats : count_repeats(wider));
+    if (left > 0) remark(concat(left, " rows repeat another's key; an upsert of such a key leaves one row"));
+    if (left == repeats) return keying.key;
+    remark(concat("the key is (", join(wider, ", "), "), since some of Hudi's keys are in more than one partition"));
+    return wider;
   }
 
   Result<TableDefinition> keyed_definition() {
@@ -85,23 +101,16 @@ class HudiConverter {
     const auto is_column = [&](const std::string& name) { return schema.find(name).has_value(); };
     if (keying.key.empty()) return TableDefinition{};
     if (!std::all_of(keying.key.begin(), keying.key.end(), is_column)) {
-      remark(concat("the table has no key, since Hudi's (", join(keying.key, ", "), ") is not made of top-level columns"));
+      remark(
+          concat("the table has no key, since Hudi's (", join(keying.key, ", "), ") is not made of top-level columns"));
       return TableDefinition{};
     }
-    TableDefinition definition{.key = keying.key};
+    TableDefinition definition;
+    LAKEKIT_TRY(definition.key, table_key(keying, schema));
     if (!keying.ordering.empty() && is_column(keying.ordering[0])) definition.ordering = keying.ordering[0];
     if (keying.ordering.size() > (definition.ordering.empty() ? 0 : 1)) {
       remark(concat("upserts order by one top-level column at most, not by (", join(keying.ordering, ", "), ')'));
     }
-
-    std::vector<std::string> wider = keying.key;
-    for (const std::string& name : keying.partition_fields) {
-      if (is_column(name) && std::count(wider.begin(), wider.end(), name) == 0) wider.push_back(name);
-    }
-    LAKEKIT_TRY(const bool repeats, wider == keying.key ? false : has_repeats(keying.key));
-    if (!repeats) return definition;
-    remark(concat("the key is (", join(wider, ", "), "), since some of Hudi's keys are in more than one partition"));
-    definition.key = std::move(wider);
     return definition;
   }
 
@@ -149,8 +158,9 @@ LAKEKIT_INLINE Status convert_hudi_table(Conversion& conversion) {
   if (conversion.options.partition_by.size() > 0) {
     return fail(Errc::invalid_argument, conversion.folder.path, ": a Hudi table says itself how it is partitioned");
   }
-  LAKEKIT_TRY(HudiSnapshot table, HudiSnapshot::open(conversion.folder.path, {.storage = conversion.folder.storage,
-                                                                              .resources = conversion.options.resources}));
+  LAKEKIT_TRY(HudiSnapshot table,
+              HudiSnapshot::open(conversion.folder.path,
+                                 {.storage = conversion.folder.storage, .resources = conversion.options.resources}));
   return HudiConverter(conversion, std::move(table)).run();
 }
 

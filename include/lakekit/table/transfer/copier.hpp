@@ -15,8 +15,8 @@ namespace lakekit::detail::transfer {
 struct FileCopy {
   enum class Outcome : uint8_t { sent, was_there, missing };
 
-  std::string from = {};  ///< A path in the source's storage.
-  std::string to = {};    ///< Relative to the target's folder.
+  std::string from = {};                        ///< A path in the source's storage.
+  std::string to = {};                          ///< Relative to the target's folder.
   std::optional<uint64_t> size = std::nullopt;  ///< As the log has it; set by the copy if it does not.
   Outcome outcome = Outcome::missing;
 };

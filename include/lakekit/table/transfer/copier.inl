@@ -70,7 +70,8 @@ LAKEKIT_INLINE Status Copier::copy_one(FileCopy& file) const {
   if (!from && from.error().code() != Errc::not_found) return from.error();
   if (from && !file.size) file.size = (*from)->size();
   const std::string path = target.file(file.to);
-  LAKEKIT_TRY(const bool there, trusts_names || !from ? is_there(path, file.size.value_or(0)) : has_same_bytes(**from, path));
+  LAKEKIT_TRY(const bool there,
+              trusts_names || !from ? is_there(path, file.size.value_or(0)) : has_same_bytes(**from, path));
   if (there) file.outcome = FileCopy::Outcome::was_there;
   if (there || !from) return {};
   if ((*from)->size() != *file.size) {

@@ -76,7 +76,8 @@ LAKEKIT_INLINE SourceRecord record_in(const Snapshot& source, std::string_view t
 LAKEKIT_INLINE Status record_start(Table& source, std::string_view target) {
   return commit_anchors(source, target, [&](const SourceRecord& record, Version newest) -> Anchors {
     if (record.spared_from) return {};
-    return {delta::set_anchor(delta::unshipped_anchor, target, 0), delta::set_anchor(sync_start_anchor, target, newest)};
+    return {delta::set_anchor(delta::unshipped_anchor, target, 0),
+            delta::set_anchor(sync_start_anchor, target, newest)};
   });
 }
 

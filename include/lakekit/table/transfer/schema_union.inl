@@ -11,7 +11,8 @@ inline Result<std::vector<Field>> unite_fields(std::span<const Field> base, std:
 
 inline Status unite_field(Field& field, const Field& other, const std::string& path) {
   if (field.name != other.name) {
-    return fail(Errc::invalid_data, "column ", path, " is spelt ", quote_name(other.name), ", not ", quote_name(field.name));
+    return fail(Errc::invalid_data, "column ", path, " is spelt ", quote_name(other.name), ", not ",
+                quote_name(field.name));
   }
   field.nullable |= other.nullable;
   if (field.type.id() == TypeId::null) field.type = other.type;

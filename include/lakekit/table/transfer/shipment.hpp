@@ -44,7 +44,7 @@ class Shipment : public Route {
   Status plan_vector_copies(std::span<const delta::AddFile> adds, std::vector<FileCopy>& copies) const;
   Status copy(std::span<FileCopy> copies);
   /// Commits `change` to the target, with the anchors that say that it now has the source up to `position`.
-  Status commit(table::Change change, Position position);
+  Status commit(table::Change change, Position position, uint64_t skipped_commits = 0, uint64_t lost_commits = 0);
   /// The source's metadata as the target is to have it: under its own id, and with its own housekeeping.
   delta::Metadata adopted(delta::Metadata metadata) const;
 

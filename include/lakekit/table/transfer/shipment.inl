@@ -111,7 +111,8 @@ LAKEKIT_INLINE Status Shipment::copy(std::span<FileCopy> copies) {
   return status;
 }
 
-LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position) {
+LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position, uint64_t skipped_commits,
+                                       uint64_t lost_commits) {
   LAKEKIT_TRY(Transaction transaction, table::Staging::begin(target_table, target));
   table::Staging& staging = table::Staging::of(transaction);
   set_received(change.actions, source_name(), position);
@@ -126,6 +127,7 @@ LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position) 
   if (change.operation.empty()) change.operation = "SYNC";
   change.parameters["syncSource"] = source_name();
   change.parameters["syncSourceVersion"] = concat(position.version);
+  if (lost_commits > 0) change.metrics.emplace_back("numLostCommits", lost_commits);
   LAKEKIT_CHECK(staging.stage(std::move(change)));
   LAKEKIT_TRY(const Version version, transaction.commit());
   LAKEKIT_TRY(target, target_table.snapshot({.version = version}));
@@ -133,6 +135,8 @@ LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position) 
   totals.source_version = position.version;
   totals.target_version = version;
   ++totals.commits;
+  totals.skipped_commits += skipped_commits;
+  totals.lost_commits += lost_commits;
   if (options.on_commit) options.on_commit(totals);
   return {};
 }

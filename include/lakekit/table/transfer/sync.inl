@@ -27,7 +27,8 @@ struct Destination {
     // On a storage of its own, the same path is another place.
     const bool same_storage = !options.storage || options.storage == source.options().storage;
     if (same_storage && paths_overlap(name, own)) {
-      return fail(Errc::invalid_argument, target, ": the source and the target must not be one folder, or lie in each other");
+      return fail(Errc::invalid_argument, target,
+                  ": the source and the target must not be one folder, or lie in each other");
     }
     return Destination{std::move(location), std::move(name)};
   }
@@ -66,7 +67,10 @@ inline bool may_pass(const Error& error) {
 class Syncer {
  public:
   Syncer(Table& source, Destination destination, SyncOptions options)
-      : source_(source), clock_(*source.options().storage), destination_(std::move(destination)), options_(std::move(options)) {}
+      : source_(source),
+        clock_(*source.options().storage),
+        destination_(std::move(destination)),
+        options_(std::move(options)) {}
 
   Result<Synced> run() {
     LAKEKIT_TRY(const bool introduced, introduce());
@@ -107,8 +111,14 @@ class Syncer {
     Shipment shipment(std::move(route), totals_);
     LAKEKIT_TRY(shipment.reached, shipment.resume_point());
     totals_.target_version = shipment.target.state().version;
+    if (shipment.reached && shipment.reached != shipment.record.shipped && shipment.reached != reached_) {
+      // The run that made that commit may have ended before it was durable, and the source is about to rely on it.
+      const std::string commit = shipment.to().commit_path(totals_.target_version);
+      LAKEKIT_CHECK(sync_parents(*shipment.to().storage, "", {&commit, 1}));
+    }
     const bool append = options_.mode == SyncMode::append;
-    if (append && !shipment.reached && options_.read_only_source) LAKEKIT_CHECK(check_appendable(shipment.source, options_));
+    if (append && !shipment.reached && options_.read_only_source)
+      LAKEKIT_CHECK(check_appendable(shipment.source, options_));
     const Status status = append ? ship_appends(shipment) : ship_mirror(shipment);
     if (shipment.reached) {
       reached_ = shipment.reached;
@@ -230,7 +240,8 @@ LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string
   LAKEKIT_TRY(const Snapshot snapshot, source.refresh());
   const SourceRecord record = record_in(snapshot, destination.name);
   SyncBacklog backlog{.source_version = snapshot.state().version, .target_reached = static_cast<bool>(answer)};
-  if (const std::optional<Position>& shipped = answer ? *answer : record.shipped) backlog.shipped_version = shipped->version;
+  if (const std::optional<Position>& shipped = answer ? *answer : record.shipped)
+    backlog.shipped_version = shipped->version;
   LAKEKIT_CHECK(count_backlog(snapshot, record, options.mode, backlog));
   return backlog;
 }

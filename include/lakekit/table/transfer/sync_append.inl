@@ -43,7 +43,8 @@ inline Status check_field_rules(std::span<const Field> target, std::span<const F
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " may be null, which the target forbids");
     }
     for (const auto& [key, rule] : field.metadata) {
-      if (key != "delta.invariants" && key != "delta.generationExpression" && !key.starts_with("delta.identity")) continue;
+      if (key != "delta.invariants" && key != "delta.generationExpression" && !key.starts_with("delta.identity"))
+        continue;
       if (const auto found = twin.metadata.find(key); found != twin.metadata.end() && found->second == rule) continue;
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " lacks the target's ", key);
     }
@@ -74,8 +75,9 @@ inline Result<Schema> schema_for_both(const delta::TableDefinition& target, cons
 
 inline Status check_unmapped(const delta::TableLocation& source, const delta::TableDefinition& table) {
   if (table.settings.column_mapping == delta::ColumnMapping::none) return {};
-  return fail(Errc::invalid_argument, source.path,
-              ": with column mapping, its files fit no other table, so append mode cannot ship them; use --mode mirror");
+  return fail(
+      Errc::invalid_argument, source.path,
+      ": with column mapping, its files fit no other table, so append mode cannot ship them; use --mode mirror");
 }
 
 class Appender {
@@ -157,7 +159,8 @@ class Appender {
     const auto& target = shipment_.target.state().definition;
     if (!target) {
       actions.metadata = shipment_.adopted(definition_->metadata);
-      for (const char* key : {delta::property::key, delta::property::ordering}) actions.metadata->configuration.erase(key);
+      for (const char* key : {delta::property::key, delta::property::ordering})
+        actions.metadata->configuration.erase(key);
       return {};
     }
     const Result<Schema> both = schema_for_both(*target, *definition_);
@@ -227,10 +230,10 @@ class Appender {
     table::Change change{.parameters = {{"mode", "Append"}},
                          .metrics = {{"numFiles", actions.adds.size()}},
                          .actions = std::move(actions)};
-    if (!lost_.empty()) change.metrics.emplace_back("numLostCommits", lost_.size());
-    LAKEKIT_CHECK(shipment_.commit(std::move(change), *std::exchange(last_, std::nullopt)));
-    shipment_.totals.lost_commits += std::exchange(lost_, {}).size();
-    shipment_.totals.skipped_commits += std::exchange(skipped_, 0);
+    LAKEKIT_CHECK(shipment_.commit(std::move(change), *last_, skipped_, lost_.size()));
+    last_.reset();
+    lost_.clear();
+    skipped_ = 0;
     adds_.clear();
     versions_.clear();
     bytes_ = 0;
