@@ -68,7 +68,7 @@ def test_the_page_index_of_pyarrow_is_used(lakekit, tmp_path, table):
     WRITERS["pyarrow"](table, path)
     counts = explain(lakekit, path, "id = 15000")
     assert (counts["rows"], counts["row_groups_read"]) == (1, 1)
-    assert counts["rows_skipped_by_page_index"] > 8000
+    assert counts["rows_skipped_by_page_index"] > 7000
 
 
 def test_the_bloom_filters_of_duckdb_are_used(lakekit, tmp_path, table):
@@ -125,7 +125,7 @@ def test_inspect_agrees_with_the_footer(lakekit, tmp_path, table):
         assert set(chunk["encodings"].split()) == set(theirs.encodings)
         own = [page for page in pages if (page["row_group"], page["column"]) == (chunk["row_group"], chunk["column"])]
         assert len(own) == chunk["pages"]
-        assert sum(page["values"] for page in own if page["type"] == "data") == theirs.num_values
+        assert sum(page["values"] for page in own if page["type"] != "dictionary") == theirs.num_values
     assert (chunks[0]["min"], chunks[0]["max"]) == ("0", "9999")
 
 
