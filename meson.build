@@ -36,6 +36,9 @@ own_flags = ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sect
 own_flags += cxx.get_id() == 'gcc' ? ['-Wno-psabi'] : []  # notes about GCC 7's ARM calling convention
 own_flags += get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 
+# Parsing the headers once for a whole program, and not for each of its files, halves the build.
+as_one_file = ['unity=on', 'unity_size=100']
+
 # Lowest layer first. Each unit is a folder whose bodies.inl becomes one object.
 layers = {
   'core': ['core'],
@@ -88,17 +91,18 @@ if not meson.is_subproject()
   command_link_flags = cxx.get_supported_link_arguments(
     ['-Wl,--gc-sections'] + (get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []),
   )
-  command = executable(
+  executable(
     'lakekit',
     cli_sources,
     include_directories: cli_headers,
     cpp_args: own_flags,
     link_args: command_link_flags,
-    dependencies: [lakekit_compiled_dep, cxx.find_library('dl', required: false)],
+    dependencies: [lakekit_compiled_dep, conformance_dep, cxx.find_library('dl', required: false)],
+    override_options: as_one_file,
     install: true,
   )
   if get_option('capi')
-    c_library = shared_library(
+    shared_library(
       'lakekit',
       'tools/capi/capi.cpp',
       'tools/cli/arguments.cpp',

@@ -34,7 +34,7 @@ foreach layer, units : layers
         cpp_args: test_flags,
         link_with: test_main,
         dependencies: [up_to[layer], doctest_dep],
-        override_options: unoptimised,
+        override_options: unoptimised + as_one_file,
         build_by_default: false,
       )
       test(unit, program, suite: layer, timeout: 600, workdir: meson.current_source_dir())

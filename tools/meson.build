@@ -20,16 +20,28 @@ cli_sources = files(
   'cli/transfer_commands.cpp',
   'cli/upkeep_commands.cpp',
   'cli/write_commands.cpp',
-  'conformance/check.cpp',
-  'conformance/delta_cases.cpp',
-  'conformance/model.cpp',
-  'conformance/model_table.cpp',
-  'conformance/parquet_cases.cpp',
-  'conformance/process.cpp',
-  'conformance/report.cpp',
-  'conformance/runner.cpp',
-  'conformance/suite.cpp',
-  'conformance/vector_cases.cpp',
+)
+
+conformance_dep = declare_dependency(
+  link_with: static_library(
+    'conformance',
+    'conformance/check.cpp',
+    'conformance/delta_cases.cpp',
+    'conformance/model.cpp',
+    'conformance/model_table.cpp',
+    'conformance/parquet_cases.cpp',
+    'conformance/process.cpp',
+    'conformance/report.cpp',
+    'conformance/runner.cpp',
+    'conformance/suite.cpp',
+    'conformance/vector_cases.cpp',
+    include_directories: cli_headers,
+    cpp_args: own_flags,
+    dependencies: lakekit_compiled_dep,
+    # It runs for a moment, and is slow to optimise.
+    override_options: ['optimization=0'] + as_one_file,
+    build_by_default: false,
+  ),
 )
 
 install_subdir('../include/lakekit', install_dir: get_option('includedir'))

@@ -17,7 +17,7 @@ ModelTable& fill(ModelTable& table, Properties properties = {}) {
   return table.remove("a.parquet").add("c.parquet", R"([1, "uno"])").commit();
 }
 
-void add_types(Suite& suite) {
+void add_table_types(Suite& suite) {
   for (const EdgeValues& edge : edge_values) {
     if (!edge.in_delta) continue;
     ModelTable table(suite, concat("type-", edge.name), "types", concat("Edge values of ", edge.type));
@@ -183,7 +183,7 @@ void add_column_mapping(Suite& suite) {
   }
 }
 
-void add_invalid(Suite& suite) {
+void add_invalid_tables(Suite& suite) {
   const auto filled = [&suite](std::string_view name, std::string description) {
     ModelTable table(suite, concat("invalid-", name), "invalid", std::move(description));
     fill(table);
@@ -213,14 +213,14 @@ void add_invalid(Suite& suite) {
 }  // namespace
 
 void add_delta_cases(Suite& suite) {
-  add_types(suite);
+  add_table_types(suite);
   add_log(suite);
   add_partitions(suite);
   add_skipping(suite);
   add_checkpoints(suite);
   add_deletion_vectors(suite);
   add_column_mapping(suite);
-  add_invalid(suite);
+  add_invalid_tables(suite);
 }
 
 }  // namespace lakekit::conformance

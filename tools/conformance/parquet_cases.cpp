@@ -52,7 +52,7 @@ std::string mixed_rows(int count) {
 
 constexpr std::string_view mixed_schema = "id long not null, name string, items array<int>";
 
-void add_types(Suite& suite) {
+void add_file_types(Suite& suite) {
   for (const EdgeValues& edge : edge_values) {
     const Schema schema = suite.schema(concat("value ", edge.type));
     const bool nested = schema.size() == 1 && schema[0].type.is_nested();
@@ -172,7 +172,7 @@ void add_filters(Suite& suite) {
       "name = 'name-30'", R"([30, "name-30", []])");
 }
 
-void add_invalid(Suite& suite) {
+void add_invalid_files(Suite& suite) {
   const Schema schema = suite.schema("value string");
   const std::string whole =
       suite.parquet(suite.take(parse_rows(R"("first", "middle", "zenith")", schema)), schema,
@@ -199,11 +199,11 @@ void add_invalid(Suite& suite) {
 }  // namespace
 
 void add_parquet_cases(Suite& suite) {
-  add_types(suite);
+  add_file_types(suite);
   add_encodings(suite);
   add_layouts(suite);
   add_filters(suite);
-  add_invalid(suite);
+  add_invalid_files(suite);
 }
 
 }  // namespace lakekit::conformance
