@@ -105,7 +105,7 @@ TEST_CASE("overflow and division by zero are errors") {
 }
 
 TEST_CASE("a failure quotes the part that failed") {
-  check_fails(evaluate("n = 1 AND NOT s > 5", batch_of("n int, s string", {{1, "x"}})), Errc::invalid_data,
+  check_fails(evaluate("n = 1 AND s > 5", batch_of("n int, s string", {{1, "x"}})), Errc::invalid_data,
               "in 's > 5': 'x' is not a valid long");
 }
 

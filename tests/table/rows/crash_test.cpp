@@ -1,7 +1,7 @@
 // Row operations under a power cut, a kill and an I/O error at each storage call.
 #include "table/rows/fixture.hpp"
 
-namespace crash_test {
+namespace row_crash_test {
 using namespace testing;
 
 void check_crashes(const std::function<Status(Table&, TableType)>& operation) {
@@ -45,4 +45,4 @@ TEST_CASE("an update happens whole or not at all") {
   });
 }
 
-}  // namespace crash_test
+}  // namespace row_crash_test

@@ -4,7 +4,7 @@
 
 #include "table/rows/fixture.hpp"
 
-namespace model_test {
+namespace row_model_test {
 using namespace testing;
 using detail::concat;
 using detail::join;
@@ -168,4 +168,4 @@ TEST_CASE("replaying parts of a stream in any order gives one table") {
   }
 }
 
-}  // namespace model_test
+}  // namespace row_model_test
