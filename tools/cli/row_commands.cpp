@@ -27,7 +27,7 @@ Result<std::string> usual_op_column(Call& call, const Schema& input) {
   return call.misuse("the input has no column 'op'; name the one that says I, U or D with --op-column");
 }
 
-Result<std::unique_ptr<BatchSource>> open_changes(Call& call, const Table& table, const UpsertOptions& options) {
+Result<std::unique_ptr<BatchSource>> open_upsert_input(Call& call, const Table& table, const UpsertOptions& options) {
   LAKEKIT_TRY(InputOptions reading, input_options(call));
   reading.partial = options.partial;
   std::string ordering = options.definition.ordering;
@@ -45,7 +45,7 @@ Status run_upsert(Call& call) {
   LAKEKIT_TRY(UpsertOptions options, upsert_options(call));
   LAKEKIT_TRY(const CommitOptions commits, commit_options(call));
   LAKEKIT_TRY(Table table, open_for_ingest(call));
-  LAKEKIT_TRY(const auto input, open_changes(call, table, options));
+  LAKEKIT_TRY(const auto input, open_upsert_input(call, table, options));
   if (call.has("changelog") && options.op_column.empty()) {
     LAKEKIT_TRY(options.op_column, usual_op_column(call, input->schema()));
   }
@@ -62,7 +62,7 @@ Status run_upsert(Call& call) {
                       {"commits", changed.commits}});
 }
 
-Status report(Call& call, const Changed& changed, Item rows) {
+Status report_edit(Call& call, const Changed& changed, Item rows) {
   return call.report(
       {{"version", changed.version}, rows, {"copied", changed.copied}, {"files_opened", changed.files_opened}});
 }
@@ -71,7 +71,7 @@ Status run_delete(Call& call) {
   if (call.has("where") == call.has("all")) return call.misuse("give either --where EXPR or --all");
   LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
   LAKEKIT_TRY(const Changed changed, delete_rows(table, call.expression("where")));
-  return report(call, changed, {"deleted", changed.deleted});
+  return report_edit(call, changed, {"deleted", changed.deleted});
 }
 
 /// `COL = EXPR`, cut at the first `=` that is not in a quoted name.
@@ -97,7 +97,7 @@ Status run_update(Call& call) {
   if (set.empty()) return call.misuse("say what to change with --set 'COL = EXPR'");
   LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
   LAKEKIT_TRY(const Changed changed, update(table, set, call.expression("where")));
-  return report(call, changed, {"updated", changed.updated});
+  return report_edit(call, changed, {"updated", changed.updated});
 }
 
 }  // namespace
@@ -106,16 +106,12 @@ Commands row_commands() {
   return {
       {"upsert", "TABLE INPUT...", "Insert, update and delete rows by key; the table is created if missing",
        "lakekit upsert devices today.csv --key id --ordering seen",
-       with_ingest_flags({
-           {"key", Kind::names, "a,b", "the columns that identify a row; stored with the table"},
-           {"ordering", Kind::text, "COL", "of two rows with one key, the greater value here wins; also source.lsn"},
+       with_ingest_flags(with_definition({
            {"partial", Kind::toggle, "", "columns that a row leaves out keep their values"},
-           {"changelog", Kind::choice, "debezium|flags", "the input is change events, which may delete"},
+           {"changelog", Kind::choice, "debezium|flags",
+            "the input is change events, which may delete; --ordering may be source.lsn"},
            {"op-column", Kind::text, "COL", "holds I, U or D, and is not stored; op by default"},
-           {"partition-by", Kind::names, "a,b", "for a new table"},
-           {"table-type", Kind::choice, "cow|mor", "change rows by rewriting files, or with deletion vectors"},
-           {"property", Kind::pairs, "K=V", "a table property"},
-       }),
+       })),
        run_upsert},
       {"delete",
        "TABLE",
