@@ -162,7 +162,7 @@ def run_operations(bench: Bench, rows: int, *flags: object) -> Iterator[tuple[st
 
 
 def memory(bench: Bench) -> Iterator[Row]:
-    for name, run in run_operations(bench, 14_000_000, "--memory-limit", f"{LIMIT_MIB}MiB"):
+    for name, run in run_operations(bench, 15_000_000, "--memory-limit", f"{LIMIT_MIB}MiB"):
         if name == "`write`":
             stored = sum(file.stat().st_size for file in (bench.scratch / "t").glob("*.parquet"))
             assert stored >= 10 * LIMIT_MIB * MIB, f"the table has only {stored} bytes"

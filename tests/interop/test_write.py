@@ -83,7 +83,7 @@ def test_types_that_delta_lacks_keep_their_values(lakekit, tmp_path):
             "id": 200,
             "u32": 2**32 - 1,
             "u64": decimal.Decimal(2**64 - 1),
-            "ms": datetime.datetime(1970, 1, 1, 0, 0, 1, 500000, datetime.timezone.utc),
+            "ms": datetime.datetime(1970, 1, 1, 0, 0, 1, 500000, datetime.UTC),
             "ns": datetime.datetime(1969, 12, 31, 23, 59, 59, 999999),
             "fixed": b"ab",
             "nested": [{"u": 65535}],

@@ -90,7 +90,7 @@ Status run_alter(Call& call) {
   LAKEKIT_TRY(const Version version, alter(table, alteration));
   LAKEKIT_TRY(const Snapshot after, table.snapshot());
   if (!maps_columns(before) && maps_columns(after)) {
-    call.remark("column mapping is on now: older readers cannot read this table, and deltalake cannot write to it");
+    call.remark("column mapping is on now; older engines cannot read this table or write to it");
   }
   return call.report({{"version", version}, {"schema", after.schema().to_string()}});
 }
