@@ -63,6 +63,7 @@ TEST_CASE("a repair that is cut short at any call loses no file, and can be run 
   Tended lake;
   for (const int id : {1, 2}) must(append_id(lake.table, id));
   lake.erase(lake.added_by(1));
+  must(lake.storage().sync_folder(Lake::path));
   lake.put(lake.log_file(2), "torn");
   lake.disk.power_cycle(0);
   for (uint64_t call = 0;; ++call) {
