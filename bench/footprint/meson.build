@@ -1,5 +1,5 @@
 # Programs whose size, memory and growth are measured. measure.py builds the logger itself, for size.
-foreach name : ['logger']
+foreach name : ['logger', 'week']
   executable(
     name,
     name + '.cpp',
