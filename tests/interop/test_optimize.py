@@ -37,7 +37,7 @@ def test_deltalake_reads_appends_to_and_vacuums_an_optimized_table(lakekit, tmp_
     lakekit.run("index", tmp_path)
 
     table = deltalake.DeltaTable(tmp_path)
-    assert table.history(1)[0]["operation"] == "OPTIMIZE"
+    assert next(iter(table.history(1)))["operation"] == "OPTIMIZE"
     table.create_checkpoint()
     assert lakekit.rows("optimize", tmp_path, *flags)[0]["files_removed"] == 0
     deltalake.write_deltalake(tmp_path, parts[4], mode="append")

@@ -76,6 +76,19 @@ TEST_CASE("files have physical names and ids, and a Bloom filter on the key") {
   CHECK(scan.metrics().row_groups_skipped_by_bloom == 1);
 }
 
+TEST_CASE("variants are stored as plain structs, and the table reads them as variants") {
+  Lake lake;
+  const Value seven = Value::from_children(
+      TypeId::variant, {Value::from_bytes(TypeId::binary, {1, 0, 0}), Value::from_bytes(TypeId::binary, {0x0c, 7})});
+  const std::vector<Row> rows = {{seven, Value::from_children(must(Type::parse("array<variant>")), {seven})}};
+  must(write_batch(lake.table, batch_of("v variant, l array<variant>", rows)));
+  const Schema stored = read_file(lake, lake.commit(0).adds.at(0)).schema;
+  CHECK(stored[0].type.id() == TypeId::structure);
+  CHECK(stored[1].type.fields()[0].type.id() == TypeId::structure);
+  Scan scan = must(lake.latest().scan());
+  CHECK(rows_of(scan) == rows);
+}
+
 TEST_CASE("change files have their own folder and one more column") {
   Lake lake;
   auto writer =

@@ -39,7 +39,7 @@ struct FileLayout {
 /// Refuses what Parquet cannot hold, and options that name no column or do not suit it.
 Result<FileLayout> lay_out(const Schema& schema, const ParquetWriteOptions& options);
 
-/// True if the types differ at most in the names of their fields.
+/// True if the types have the same leaves, nested in the same way.
 bool same_shape(const Type& a, const Type& b);
 
 /// A bound as a value of the leaf's type.

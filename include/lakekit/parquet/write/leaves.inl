@@ -224,7 +224,7 @@ LAKEKIT_INLINE Result<FileLayout> lay_out(const Schema& schema, const ParquetWri
 LAKEKIT_INLINE bool same_shape(const Type& a, const Type& b) {
   if (!a.is_nested()) return a == b;
   const auto same_field = [](const Field& x, const Field& y) { return same_shape(x.type, y.type); };
-  return a.id() == b.id() &&
+  return a.layout() == b.layout() &&
          std::equal(a.fields().begin(), a.fields().end(), b.fields().begin(), b.fields().end(), same_field);
 }
 

@@ -20,6 +20,16 @@ inline Compression compression_of(const delta::TableDefinition& table) {
   return named ? *named : Compression::zstd;
 }
 
+/// Spark 4.0 cannot open a file with Parquet's variant annotation, and the table's schema says as much without it.
+inline Field with_variants_as_structs(Field field) {
+  if (!field.type.is_nested()) return field;
+  std::vector<Field> children;
+  for (const Field& child : field.type.fields()) children.push_back(with_variants_as_structs(child));
+  field.type = field.type.id() == TypeId::variant ? Type::structure(std::move(children))
+                                                  : field.type.with_fields(std::move(children));
+  return field;
+}
+
 LAKEKIT_INLINE uint64_t target_file_size(const Snapshot& table, uint64_t given) {
   return given != 0 ? given : table.state().definition->settings.target_file_size.value_or(uint64_t{256} << 20);
 }
@@ -55,7 +65,7 @@ inline void FileMaker::choose_columns() {
     const Field& field = table_->physical[index];
     if (field.type.id() == TypeId::null || (table_->is_partition_field(index) && !with_partitions)) continue;
     stored_fields_.push_back(index);
-    fields.push_back(field);
+    fields.push_back(with_variants_as_structs(field));
   }
   if (options_.change_data) {
     stored_fields_.push_back(table_->physical.size());
