@@ -61,7 +61,7 @@ def log_block(kind: int, header: Mapping[int, str], content: bytes) -> bytes:
 
 def parquet_bytes(table: Any) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="gzip")
+    pq.write_table(table, sink, compression="gzip", compression_level=6)
     return bytes(sink.getvalue())
 
 
