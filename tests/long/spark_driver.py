@@ -20,7 +20,7 @@ while sys.stdin.buffer.peek(1):
     try:
         reply = [row.asDict(recursive=True) for row in spark.sql(pickle.load(sys.stdin.buffer)).collect()]
     except Exception as error:
-        reply = str(error)[:3000]
+        reply = "\n".join(line for line in str(error).splitlines() if not line.startswith("\t"))
     pickle.dump(reply, replies)
     replies.flush()
 spark.stop()
