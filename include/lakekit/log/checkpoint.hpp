@@ -10,7 +10,9 @@ namespace lakekit::detail::delta {
 bool checkpoint_due(const Snapshot& snapshot, Version last_version, uint64_t last_rows);
 
 /// Writes the checkpoint of `snapshot`, its version checksum and `_last_checkpoint`. Each appears whole or not at all.
-/// Tombstones and `txn`s expire as of `now`. Returns the number of rows.
-Result<uint64_t> write_checkpoint(const Snapshot& snapshot, Timestamp now, Durability durability);
+/// Tombstones and `txn`s expire as of `now`; with `skip_vacuumed`, so do tombstones whose files are gone already.
+/// Returns the number of rows.
+Result<uint64_t> write_checkpoint(const Snapshot& snapshot, Timestamp now, Durability durability,
+                                  bool skip_vacuumed = false);
 
 }  // namespace lakekit::detail::delta

@@ -177,21 +177,29 @@ inline Status put_table_state(CheckpointWriter& writer, const SnapshotState& sta
   return writer.flush();
 }
 
-inline Status put_files(CheckpointWriter& writer, const Snapshot& snapshot, Timestamp now) {
+inline bool is_vacuumed(const TableLocation& table, const RemoveFile& remove) {
+  const Result<std::string> path = resolve_path(table, remove.path);
+  if (!path || remove.deletion_vector) return false;
+  const Result<std::optional<FileInfo>> file = table.storage->stat(*path);
+  return file && !file->has_value();
+}
+
+inline Status put_files(CheckpointWriter& writer, const Snapshot& snapshot, Timestamp now, bool skip_vacuumed) {
   for (const FileList::Segment& segment : snapshot.state().files.segments()) {
     LAKEKIT_TRY(Column adds, segment.live_adds());
     LAKEKIT_CHECK(writer.put_adds(std::move(adds)));
   }
   const int64_t expiry = to_millis(now - snapshot.state().definition->settings.deleted_file_retention);
   LAKEKIT_CHECK(for_each_tombstone(snapshot, [&](RemoveFile remove) {
+    if (skip_vacuumed && is_vacuumed(snapshot.state().location, remove)) return Status();
     remove.data_change = false;
     return remove.deletion_timestamp.value_or(0) < expiry ? Status() : writer.put("remove", remove);
   }));
   return writer.flush();
 }
 
-inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot, Timestamp now,
-                                                        Durability durability) {
+inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot, Timestamp now, Durability durability,
+                                                        bool skip_vacuumed) {
   const SnapshotState& state = snapshot.state();
   const std::string path = state.location.log_file(log_name(state.version, ".checkpoint.parquet"));
   LAKEKIT_TRY(const Schema schema, checkpoint_schema(*state.definition));
@@ -207,17 +215,18 @@ inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot
               ParquetWriter::create([&](Bytes bytes) { return file->append(bytes); }, schema, options));
   CheckpointWriter writer(*state.definition, schema, parquet);
   LAKEKIT_CHECK(put_table_state(writer, state, now));
-  LAKEKIT_CHECK(put_files(writer, snapshot, now));
+  LAKEKIT_CHECK(put_files(writer, snapshot, now, skip_vacuumed));
   LAKEKIT_TRY(ParquetFileSummary summary, parquet.finish());
   LAKEKIT_CHECK(file->close());
   return summary;
 }
 
-LAKEKIT_INLINE Result<uint64_t> write_checkpoint(const Snapshot& snapshot, Timestamp now, Durability durability) {
+LAKEKIT_INLINE Result<uint64_t> write_checkpoint(const Snapshot& snapshot, Timestamp now, Durability durability,
+                                                 bool skip_vacuumed) {
   const SnapshotState& state = snapshot.state();
   const TableLocation& table = state.location;
   const BudgetScope scope(state.resources.memory);
-  LAKEKIT_TRY(const ParquetFileSummary summary, write_checkpoint_file(snapshot, now, durability));
+  LAKEKIT_TRY(const ParquetFileSummary summary, write_checkpoint_file(snapshot, now, durability, skip_vacuumed));
   if (state.timestamp != 0) LAKEKIT_CHECK(write_version_checksum(snapshot, durability));
 
   LAKEKIT_TRY(const LogListing newer, list_log(table, state.version + 1));

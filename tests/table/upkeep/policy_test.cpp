@@ -1,3 +1,4 @@
+#include "lakekit/log/tombstones.hpp"
 #include "tended.hpp"
 
 namespace policy_test {
@@ -143,6 +144,13 @@ TEST_CASE("with the drop policy the folder stays under its cap, and holds the ne
   CHECK(is_newest_run(ids, 50));
   CHECK(ids.size() > 10);
   CHECK(lake.faults().empty());
+
+  size_t tombstones = 0;
+  must(detail::delta::for_each_tombstone(lake.latest(), [&](const auto&) {
+    ++tombstones;
+    return Status();
+  }));
+  CHECK(tombstones < 8);  // those of deleted files do not pile up
 }
 
 TEST_CASE("a write that could never fit drops nothing") {

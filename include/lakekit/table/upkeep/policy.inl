@@ -113,8 +113,9 @@ LAKEKIT_INLINE Status PolicyRun::checkpoint_if(bool forced) {
     state_.last_checkpoint = snapshot.version();  // also after a failure, which would be costly to repeat at once
     state_.folder_bytes = -1;
     const Duration retention = settings().deleted_file_retention;
-    LAKEKIT_TRY(state_.checkpoint_rows,
-                checkpoint_and_index(snapshot, clock_.ago(retention) + retention, table_.options().durability));
+    // Giving up history deletes files early, and their tombstones would fill the cap in their place.
+    LAKEKIT_TRY(state_.checkpoint_rows, checkpoint_and_index(snapshot, clock_.ago(retention) + retention,
+                                                             table_.options().durability, policy().drop_at_cap));
   }
   report.checkpointed = true;
   return {};

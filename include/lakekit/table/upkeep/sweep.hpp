@@ -65,6 +65,7 @@ Result<Vacuumed> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo
 Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
 
 /// `write_checkpoint`, and the index if the table has one.
-Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability);
+Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability,
+                                      bool skip_vacuumed = false);
 
 }  // namespace lakekit::detail::upkeep

@@ -127,8 +127,9 @@ LAKEKIT_INLINE Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cu
   return LogSweep(snapshot, durability, dry_run).run(cutoff);
 }
 
-LAKEKIT_INLINE Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability) {
-  LAKEKIT_TRY(const uint64_t rows, delta::write_checkpoint(snapshot, now, durability));
+LAKEKIT_INLINE Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability,
+                                                     bool skip_vacuumed) {
+  LAKEKIT_TRY(const uint64_t rows, delta::write_checkpoint(snapshot, now, durability, skip_vacuumed));
   (void)delta_index::keep_up(snapshot, durability);  // the log alone gives every answer
   return rows;
 }
