@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "lakekit/core/resources.hpp"
 #include "lakekit/data/select.hpp"
 #include "lakekit/hudi/avro_rows.hpp"
 #include "lakekit/hudi/timeline.hpp"
