@@ -43,7 +43,15 @@ def run_doctest(argv, env):
 def run_pytest(file, env):
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch) / "report.xml"
-        options = ["-q", "-rs", "-p", "no:cacheprovider", f"--junitxml={report}", f"--basetemp={scratch}/tmp"]
+        options = [
+            "-q",
+            "-rs",
+            "--tb=short",
+            "-p",
+            "no:cacheprovider",
+            f"--junitxml={report}",
+            f"--basetemp={scratch}/tmp",
+        ]
         done = run([sys.executable, "-m", "pytest", *options, str(file)], env)
         cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
     tally = Counter()

@@ -4,7 +4,7 @@ import json
 import random
 import uuid
 from collections.abc import Iterator
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +30,7 @@ def compact(value: object) -> str:
 
 
 def instant(millis: int) -> str:
-    return datetime.fromtimestamp(millis / 1000, timezone.utc).isoformat(timespec="milliseconds")[:-6] + "Z"
+    return datetime.fromtimestamp(millis / 1000, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
 def add_actions(seed: int) -> Iterator[dict[str, object]]:

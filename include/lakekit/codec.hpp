@@ -11,8 +11,8 @@
 #include "lakekit/codec/thrift/api.hpp"
 
 #if LAKEKIT_BODIES
-#include "lakekit/codec/bodies.inl"
 #include "lakekit/codec/avro/bodies.inl"
+#include "lakekit/codec/bodies.inl"
 #include "lakekit/codec/json/bodies.inl"
 #include "lakekit/codec/roaring/bodies.inl"
 #include "lakekit/codec/simd/bodies.inl"

@@ -11,7 +11,7 @@ from lakekit_ctypes import LakekitError, Table
 pa = peer("pyarrow")
 pq = peer("pyarrow.parquet")
 
-UTC = dt.timezone.utc
+UTC = dt.UTC
 LONG_TEXT = "more than twelve bytes, é"
 # What Delta stores as it is.
 COLUMNS = {

@@ -18,7 +18,7 @@ def append(table, first, count=200):
     rows = {
         "id": ids,
         "part": [None if i % 200 == 0 else f"a b/{i % 200:03}" for i in ids],
-        "at": [datetime.datetime(2024, 1, 31, tzinfo=datetime.timezone.utc) + datetime.timedelta(i / 977) for i in ids],
+        "at": [datetime.datetime(2024, 1, 31, tzinfo=datetime.UTC) + datetime.timedelta(i / 977) for i in ids],
         "heat": [None if i % 7 == 0 else round(rng.gauss(0, 9), 1 + i % 2) for i in ids],
         "gap": [rng.choice([1, 2, 3] * 9 + [10**12 + i]) for i in ids],
     }

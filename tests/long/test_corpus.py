@@ -1,4 +1,4 @@
-"""Files and tables that other projects wrote. The corpus is not part of lakekit; it is looked for beside the checkout."""
+"""Files and tables that other projects wrote. They are not part of lakekit, and lie beside the checkout."""
 
 import shlex
 import subprocess

@@ -49,10 +49,10 @@ def build_with_cmake(project, way_in, target, *options):
 
 def build_with_meson(project, dependency):
     (project / "meson.build").write_text(
-        "project('app', 'cpp', default_options: ['cpp_std=c++20', 'buildtype=plain', 'warning_level=2', 'werror=true'])\n"
+        "project('app', 'cpp', default_options: ['cpp_std=c++20', 'buildtype=plain', 'warning_level=2'])\n"
         f"executable('app', 'main.cpp', dependencies: dependency('{dependency}', fallback: 'lakekit'))\n"
     )
-    run(project, "meson", "setup", "out", "--force-fallback-for=lakekit")
+    run(project, "meson", "setup", "out", "--werror", "--force-fallback-for=lakekit")
     run(project, "meson", "compile", "-C", "out")
 
 

@@ -174,7 +174,11 @@ LAKEKIT_INLINE Status RowChecks::regenerate(Batch& rows) const {
 /// from Parquet files, whose strings are taken as they are.
 inline bool may_hold_fault(const Field& field, const Column& column) {
   if (!field.nullable && column.null_count != 0) return true;
-  if (field.type.id() == TypeId::string && !column.dictionary && column.length != 0) {
+  if (field.type.id() == TypeId::string && column.dictionary) {
+    // Every batch comes with the whole dictionary, so a large one is cheaper to check by the rows that use it.
+    return column.dictionary->values.size() > 64 * column.length || may_hold_fault(field, *column.dictionary);
+  }
+  if (field.type.id() == TypeId::string && column.length != 0) {
     const int32_t* offsets = column.offsets.as<int32_t>();
     return !is_utf8({column.values.as<char>() + offsets[0], static_cast<size_t>(offsets[column.length] - offsets[0])});
   }

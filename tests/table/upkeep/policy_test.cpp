@@ -12,7 +12,7 @@ bool is_newest_run(const Ids& ids, int64_t last) {
 }
 
 TEST_CASE("every table checkpoints by itself, and only a policy deletes data") {
-  Tended lake({{"delta.checkpointInterval", "3"}});
+  Tended lake(Properties{{"delta.checkpointInterval", "3"}});
   for (int id = 1; id <= 7; ++id) {
     Table fresh = lake.open();
     pass_time(fresh, days(20));
@@ -27,7 +27,7 @@ TEST_CASE("every table checkpoints by itself, and only a policy deletes data") {
 }
 
 TEST_CASE("a daily writer that starts anew each time drops old data and deletes its files") {
-  Tended lake({{"lakekit.upkeep.maxAge", "3d"}, {"delta.deletedFileRetentionDuration", "1h"}});
+  Tended lake(Properties{{"lakekit.upkeep.maxAge", "3d"}, {"delta.deletedFileRetentionDuration", "1h"}});
   for (int id = 1; id <= 8; ++id) {
     Table fresh = lake.open();
     pass_time(fresh, 25h);
@@ -55,7 +55,7 @@ TEST_CASE("an age column drops only files whose rows are all old") {
 }
 
 TEST_CASE("compaction keeps the rows, and does not make them young again") {
-  Tended lake({{"lakekit.upkeep.maxAge", "8d"}});
+  Tended lake(Properties{{"lakekit.upkeep.maxAge", "8d"}});
   for (int id = 1; id < 10; ++id) must(append_id(lake.table, id));
   pass_time(lake.table, days(6));
   CHECK(must(run_upkeep(lake.table)).files_compacted == 10);
@@ -65,7 +65,7 @@ TEST_CASE("compaction keeps the rows, and does not make them young again") {
 }
 
 TEST_CASE("a clock that jumps years ahead makes upkeep delete nothing, until real time has passed") {
-  Tended lake({{"lakekit.upkeep.maxAge", "90d"}, {"delta.checkpointInterval", "1"}});
+  Tended lake(Properties{{"lakekit.upkeep.maxAge", "90d"}, {"delta.checkpointInterval", "1"}});
   overwrite_with(lake.table, 1);
   lake.put("part-in-flight.parquet");
   const Timestamp real = lake.storage().now();
@@ -100,7 +100,7 @@ TEST_CASE("a clock that jumps years ahead makes upkeep delete nothing, until rea
 }
 
 TEST_CASE("what a box wrote while its clock said 1970 is not taken for old") {
-  Tended lake({{"lakekit.upkeep.maxAge", "30d"}});
+  Tended lake(Properties{{"lakekit.upkeep.maxAge", "30d"}});
   const Timestamp real = lake.storage().now();
   lake.disk.set_time(Timestamp(1h));
   must(append_id(lake.table, 1));
@@ -114,7 +114,7 @@ TEST_CASE("what a box wrote while its clock said 1970 is not taken for old") {
 constexpr uint64_t cap = 256 << 10;
 
 TEST_CASE("at the size cap, writes are refused by default, and deleting makes room") {
-  Tended lake({{"lakekit.upkeep.maxSize", "256KiB"}});
+  Tended lake(Properties{{"lakekit.upkeep.maxSize", "256KiB"}});
   int64_t id = 0;
   Status written;
   while (written && id < 100) written = append_noise(lake.table, ++id, 20'000);
@@ -160,9 +160,9 @@ TEST_CASE("a write that could never fit drops nothing") {
 }
 
 TEST_CASE("unshipped data counts against the cap, and only the drop policy gives it up") {
-  Tended lake({{"lakekit.upkeep.maxSize", "256KiB"},
-               {"lakekit.upkeep.maxAge", "1h"},
-               {"delta.deletedFileRetentionDuration", "0s"}});
+  Tended lake(Properties{{"lakekit.upkeep.maxSize", "256KiB"},
+                         {"lakekit.upkeep.maxAge", "1h"},
+                         {"delta.deletedFileRetentionDuration", "0s"}});
   mark_unshipped(lake.table, 0);
   int64_t id = 0;
   while (id < 100 && append_noise(lake.table, ++id, 20'000)) pass_time(lake.table, 1h);
@@ -180,7 +180,7 @@ TEST_CASE("unshipped data counts against the cap, and only the drop policy gives
 }
 
 TEST_CASE("on a full disk the drop policy frees space, and writing goes on") {
-  Tended lake({{"lakekit.upkeep.whenFull", "drop"}});
+  Tended lake(Properties{{"lakekit.upkeep.whenFull", "drop"}});
   lake.disk.set_capacity(1 << 20);
   for (int id = 1; id <= 40; ++id) {
     pass_time(lake.table, 1s);
@@ -193,7 +193,7 @@ TEST_CASE("on a full disk the drop policy frees space, and writing goes on") {
 }
 
 TEST_CASE("upkeep drops expired data on a disk without a free byte") {
-  Tended lake({{"lakekit.upkeep.maxAge", "1d"}});
+  Tended lake(Properties{{"lakekit.upkeep.maxAge", "1d"}});
   must(append_noise(lake.table, 1, 50'000));
   pass_time(lake.table, days(2));
   lake.disk.set_capacity(lake.bytes());

@@ -6,7 +6,7 @@ namespace restore_test {
 using namespace testing;
 
 TEST_CASE("restore brings back rows, schema and properties as a new version, and never lowers the protocol") {
-  Tended lake({{"own", "old"}});
+  Tended lake(Properties{{"own", "old"}});
   must(alter(lake.table, {.add_columns = {{"at", TypeId::timestamp_ntz}}, .set_properties = {{"own", "new"}}}));
   overwrite_with(lake.table, 1);
   must(create_savepoint(lake.table, "later"));
@@ -22,7 +22,7 @@ TEST_CASE("restore brings back rows, schema and properties as a new version, and
 }
 
 TEST_CASE("restore brings back a deletion vector") {
-  Tended lake({{"lakekit.tableType", "mor"}});
+  Tended lake(Properties{{"lakekit.tableType", "mor"}});
   must(write_batch(lake.table, id_rows({{1, "b"}, {2, "b"}, {3, "b"}})));
   must(delete_rows(lake.table, sql("id = 1")));
   must(delete_rows(lake.table, sql("id = 2")));
@@ -32,7 +32,7 @@ TEST_CASE("restore brings back a deletion vector") {
 }
 
 TEST_CASE("column ids are not reused after a restore") {
-  Tended lake({{"delta.columnMapping.mode", "name"}});
+  Tended lake(Properties{{"delta.columnMapping.mode", "name"}});
   must(alter(lake.table, {.add_columns = {{"c", TypeId::int32}}}));
   must(restore(lake.table, {.version = 0}));
   must(alter(lake.table, {.add_columns = {{"d", TypeId::int32}}}));

@@ -72,7 +72,7 @@ TEST_CASE("vacuum compares decoded paths, absolute ones too, however the table's
 }
 
 TEST_CASE("vacuum keeps the deletion vectors and change files that retained versions need") {
-  Tended lake({{"lakekit.tableType", "mor"}, {"delta.enableChangeDataFeed", "true"}});
+  Tended lake(Properties{{"lakekit.tableType", "mor"}, {"delta.enableChangeDataFeed", "true"}});
   must(write_batch(lake.table, id_rows({{1, "b"}, {2, "b"}, {3, "b"}})));
   must(delete_rows(lake.table, sql("id = 1")));
   pass_time(lake.table, days(5));

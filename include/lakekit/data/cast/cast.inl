@@ -35,9 +35,9 @@ inline Result<Column> to_fixed_width(const Column& column, const Type& to, CastM
 }
 
 /// Spark's spelling of a timestamp: `2024-01-31 08:15:00.25`.
-inline std::string_view as_sql_timestamp(char* text, const char* end) {
+inline std::string_view as_sql_timestamp(char* text, char* end) {
   std::string_view spelled(text, static_cast<size_t>(end - text));
-  text[spelled.find('T')] = ' ';
+  std::replace(text, end, 'T', ' ');
   spelled = spelled.substr(0, spelled.find_last_not_of("0Z") + 1);
   return spelled.substr(0, spelled.size() - (spelled.back() == '.'));
 }
@@ -51,7 +51,7 @@ inline Result<Column> to_bytes(const Column& column, const Type& to, CastMode mo
     if (column.is_null(row)) {
       out.append_nulls();
     } else if (spell) {
-      const char* end = write_scalar(text, column, row);
+      char* end = write_scalar(text, column, row);
       const bool sql_timestamp = mode != CastMode::exact && column.type.is_timestamp();
       out.append_bytes(sql_timestamp ? as_sql_timestamp(text, end)
                                      : std::string_view(text, static_cast<size_t>(end - text)));
