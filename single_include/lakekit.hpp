@@ -51069,6 +51069,7 @@ LAKEKIT_INLINE Result<UpkeepReport> run_upkeep(Table& table, const UpkeepOptions
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace lakekit::detail::upkeep {
 
@@ -51169,17 +51170,34 @@ LAKEKIT_INLINE Status PolicyRun::drop_oldest(uint64_t bytes, size_t most_files) 
   });
 }
 
-/// Moves every `sync` position past the oldest commits that added `bytes`, which unpins their files.
+/// The size of a version's commit, checkpoint and checksum. `listing` is sorted.
+inline uint64_t log_bytes_of(const std::vector<FileInfo>& listing, Version version) {
+  const std::string stem = concat("_delta_log/", zero_padded(static_cast<uint64_t>(version), 20), '.');
+  auto file =
+      std::partition_point(listing.begin(), listing.end(), [&](const FileInfo& one) { return one.name < stem; });
+  uint64_t bytes = 0;
+  for (; file != listing.end() && file->name.starts_with(stem); ++file) bytes += file->size;
+  return bytes;
+}
+
+/// Moves every `sync` position past the oldest commits that pin `bytes` of data and log, and no further.
 LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
   return commit([&](table::Staging& staging) -> Status {
     const Version first = first_unshipped(staging.base());
     LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_, first));
     Version next = first;
+    // The log goes only up to a checkpoint, and cleaning it takes a new one.
+    std::set<Version> checkpoints;
+    for (const auto& checkpoint : listing.checkpoints) checkpoints.insert(checkpoint.version);
+    const uint64_t wanted = bytes + (checkpoints.empty() ? 0 : log_bytes_of(listing_, *checkpoints.rbegin()));
     uint64_t freed = 0;
+    uint64_t log_since_checkpoint = 0;
     for (const Version version : listing.commits) {
-      if (freed >= bytes || version > staging.base().version()) break;
+      if (freed >= wanted || version > staging.base().version()) break;
       LAKEKIT_TRY(const delta::Actions actions, delta::read_commit(location_, version));
       for (const delta::AddFile& add : actions.adds) freed += static_cast<uint64_t>(add.size);
+      if (checkpoints.contains(version)) freed += std::exchange(log_since_checkpoint, 0);
+      log_since_checkpoint += log_bytes_of(listing_, version);
       if (actions.adds.empty()) continue;
       ++report.unshipped_commits_dropped;
       next = version + 1;

@@ -47,7 +47,7 @@ def test_tables_follow_the_acceptance_test_layout(suite):
         ('{lakekit} "$@" | sed s/9007199254740993/9007199254740992/', "parquet/type-int64", "9007199254740992"),
         ('{lakekit} "$@" | sed s/:-0/:0/', "parquet/type-double", "expected [-0"),
         ('{lakekit} "$@" | sed s/Z//', "parquet/type-timestamp-micros", "is not a timestamp"),
-        ('{lakekit} "$@" | sed s/null/[]/', "parquet/type-list", "expected [null]"),
+        ('{lakekit} "$@" | sed s/:null/:[]/', "parquet/type-list", "expected [null]"),
         ('{lakekit} "$@" | tac', "parquet/row-groups", "expected [0"),
         ('{lakekit} scan "$2" --format jsonl', "delta/time-travel@v1", "expected"),
         ("true", "delta/invalid", "must be refused"),
