@@ -1247,7 +1247,7 @@ namespace detail {
 /// The order of `compare`, for two floats.
 template <std::floating_point T>
 int compare_reals(T a, T b) {
-  if (a != a || b != b) return (a != a) - (b != b);
+  if (__builtin_isunordered(a, b)) return (__builtin_isnan(a) != 0) - (__builtin_isnan(b) != 0);
   return (a > b) - (a < b);
 }
 
@@ -3673,7 +3673,7 @@ struct Magnitude {
   uint64_t high;
   uint64_t low;
 
-  friend auto operator<=>(const Magnitude&, const Magnitude&) = default;
+  bool operator<(Magnitude other) const { return high != other.high ? high < other.high : low < other.low; }
 };
 
 inline Magnitude magnitude_of(Int128 value) {
@@ -11215,8 +11215,8 @@ LAKEKIT_INLINE Result<Column> ColumnBuilder::finish() {
   Status status = std::exchange(status_, {});
   for (ColumnBuilder& child : children_) {
     Result<Column> part = child.finish();
+    if (!part && status) status = part.error();
     if (part) column.children.push_back(*std::move(part));
-    if (!part && status) status = std::move(part).error();
   }
   LAKEKIT_CHECK(std::move(status));
   return column;
@@ -11256,8 +11256,8 @@ LAKEKIT_INLINE Result<Batch> BatchBuilder::finish() {
     if (column && column->length != batch.rows) {
       column = detail::fail(Errc::invalid_argument, "it has ", column->length, " rows, and the first has ", batch.rows);
     }
-    if (column) batch.columns.push_back(*std::move(column));
     if (!column && status) status = column.error().at("column ", detail::quote(schema_[index].name));
+    if (column) batch.columns.push_back(*std::move(column));
   }
   LAKEKIT_CHECK(std::move(status));
   return batch;
@@ -27453,7 +27453,7 @@ void bound_numbers(Bytes plain, Bounds& bounds) {
   const simd::MinMax<T> found = simd::min_max(values.data(), values.size());
   if constexpr (std::is_floating_point_v<T>) {
     if (found.has_nan) {
-      for (const T value : values) bounds.nan_count += value != value;
+      for (const T value : values) bounds.nan_count += __builtin_isnan(value) != 0;
     }
   }
   if (found.min > found.max) return;
@@ -36923,7 +36923,7 @@ class PatternWriter {
     uint8_t uuid[16];
     if (match_uuid(text, uuid)) {
       uuids_ += as_text(uuid);
-      pattern_ += Marker::uuid;
+      pattern_.push_back(Marker::uuid);
       return uuid_length;
     }
     if ((text[0] < '0' || text[0] > '9') && !(at_start && text[0] == '-')) return 0;
@@ -36931,7 +36931,7 @@ class PatternWriter {
     if (const size_t length = match_time(text, ticks)) {
       times_[times_seen_++].push_back(ticks);
       time_slots_ = std::max(time_slots_, times_seen_);
-      pattern_ += length > 10 && text[10] == ' ' ? Marker::spaced_time : Marker::time;
+      pattern_.push_back(length > 10 && text[10] == ' ' ? Marker::spaced_time : Marker::time);
       pattern_ += static_cast<char>(length);
       return length;
     }
@@ -36943,7 +36943,7 @@ class PatternWriter {
     slot.scales.push_back(number.scale);
     slot.widths.push_back(number.width);
     number_slots_ = std::max(number_slots_, ++numbers_seen_);
-    pattern_ += Marker::number;
+    pattern_.push_back(Marker::number);
     return length;
   }
 
@@ -45810,7 +45810,7 @@ inline bool ranked_as_word(const Type& type) {
 template <class T>
 uint64_t ordered_word(T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (value != value) return UINT64_MAX;
+    if (__builtin_isnan(value)) return UINT64_MAX;
     const auto bits = std::bit_cast<uint64_t>(static_cast<double>(value) + 0.0);  // the sum makes -0.0 positive
     return bits & top_bit ? ~bits : bits | top_bit;
   } else {
@@ -47099,7 +47099,7 @@ inline uint64_t word_of(const Column& column, size_t row) {
   if (column.is_null(row)) return 0;
   if (column.type.is_float()) {
     const double number = real_at(column, row);
-    return number == 0 || number != number ? 0 : load<uint64_t>(&number);
+    return number == 0 || __builtin_isnan(number) ? 0 : load<uint64_t>(&number);
   }
   const Layout layout = column.type.layout();
   if (layout == Layout::bytes || layout == Layout::fixed) return xxh3(as_bytes(column.bytes_at(row)));
@@ -49732,9 +49732,8 @@ class Appender {
     delta::Actions actions;
     LAKEKIT_CHECK(define_target(actions));
     LAKEKIT_CHECK(copy_files(actions));
-    table::Change change{.parameters = {{"mode", "Append"}},
-                         .metrics = {{"numFiles", actions.adds.size()}},
-                         .actions = std::move(actions)};
+    table::Change change{.parameters = {{"mode", "Append"}}, .metrics = {{"numFiles", actions.adds.size()}}};
+    change.actions = std::move(actions);
     LAKEKIT_CHECK(shipment_.commit(std::move(change), *last_, skipped_, lost_.size()));
     last_.reset();
     lost_.clear();

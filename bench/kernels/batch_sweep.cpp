@@ -25,7 +25,7 @@ lakekit::Status scan_once(const lakekit::ParquetReader& file, size_t batch_rows)
 }
 
 void sweep(benchmark::State& state, const lakekit::ParquetReader& file) {
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto round : state) {
     const lakekit::Status scanned = scan_once(file, static_cast<size_t>(state.range(0)));
     if (!scanned) return state.SkipWithError(scanned.error().message().c_str());
   }

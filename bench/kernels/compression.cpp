@@ -101,7 +101,7 @@ void measure(benchmark::State& state, const Pages* pages, Transform encode, Tran
     plain_size += scratch.size();
     packed_size += packed[i].size();
   }
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto round : state) {
     for (size_t i = 0; i < packed.size(); ++i) {
       if (!times_encoding) scratch.resize((*pages)[i].size());
       times_encoding ? encode((*pages)[i], scratch) : decode(packed[i], scratch);

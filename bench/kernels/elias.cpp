@@ -43,7 +43,7 @@ Numbers numbers_of(const Sample& sample) {
 template <class Decode>
 void measure(benchmark::State& state, const Numbers& numbers, Decode decode) {
   Numbers decoded(count);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto round : state) {
     decode(decoded);
     benchmark::ClobberMemory();
   }

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
       if (!kernels) continue;
       const bool is_memcpy = workload.name.starts_with("memcpy");
       benchmark::RegisterBenchmark((workload.name + "/" + (is_memcpy ? "libc" : name)).c_str(), [=](auto& state) {
-        for (auto _ : state) workload.run(*kernels);
+        for ([[maybe_unused]] auto round : state) workload.run(*kernels);
         state.SetItemsProcessed(state.iterations() * bench::batch);
         state.SetBytesProcessed(state.iterations() * bench::batch * workload.value_size);
       });

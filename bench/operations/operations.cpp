@@ -62,7 +62,7 @@ lk::TableType type_of(const benchmark::State& state) {
 template <class Operation>
 void on_fresh_tables(benchmark::State& state, const lk::TableDefinition& definition, Operation operation) {
   const std::vector<Reading> rows = readings(table_rows);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto round : state) {
     state.PauseTiming();
     lk::Table table = table_of(rows, definition);
     state.ResumeTiming();
@@ -74,7 +74,7 @@ void on_fresh_tables(benchmark::State& state, const lk::TableDefinition& definit
 void append(benchmark::State& state) {
   const std::vector<Reading> rows = readings(state.range(0));
   lk::Table table = table_of({});
-  for (auto _ : state) must(table.append(rows));
+  for ([[maybe_unused]] auto round : state) must(table.append(rows));
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }
 BENCHMARK(append)->ArgName("rows")->Arg(100)->Arg(10'000)->Arg(table_rows)->Unit(benchmark::kMicrosecond);
@@ -83,14 +83,14 @@ void open_table(benchmark::State& state) {
   const std::vector<Reading> rows = readings(10);
   lk::Table table = table_of({});
   for (int64_t commit = 0; commit < state.range(0); ++commit) must(table.append(rows));
-  for (auto _ : state) must(lk::Table::open(path, table.options()));
+  for ([[maybe_unused]] auto round : state) must(lk::Table::open(path, table.options()));
 }
 BENCHMARK(open_table)->ArgName("commits")->Arg(100)->Arg(1000)->Arg(10'000)->Unit(benchmark::kMicrosecond);
 
 void scan(benchmark::State& state) {
   const lk::Snapshot table = must(table_of(readings(table_rows)).snapshot());
   const lk::Expr where = state.range(0) ? lk::col("x") < 100 : lk::Expr();
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto round : state) {
     lk::Scan rows = must(table.scan({.where = where}));
     benchmark::DoNotOptimize(drain(rows));
   }
@@ -121,7 +121,7 @@ void changes_of_an_update(benchmark::State& state) {
   lk::Table table = table_of(readings(table_rows), {.properties = {{"delta.enableChangeDataFeed", feed}}});
   const lk::Version version =
       must(lk::update(table, {{lk::col("x"), lk::col("x") + 1}}, lk::col("id") % 100 == 0)).version;
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto round : state) {
     auto cursor = must(lk::ChangeCursor::open(path, {.from = version, .storage = table.options().storage}));
     benchmark::DoNotOptimize(drain(cursor));
   }

@@ -58,7 +58,7 @@ def filterers(path: Path, sql: str) -> dict[str, Action]:
     return {
         "pyarrow": partial(pq.read_table, path, filters=arrow_filter(sql), use_threads=False),
         "Polars": lambda: pl.scan_parquet(path).filter(pl.sql_expr(sql)).collect(),
-        "DuckDB": lambda: duck.execute(f"SELECT * FROM read_parquet(?) WHERE {sql}", [str(path)]).to_arrow_table(),
+        "DuckDB": lambda: duck.read_parquet(str(path)).filter(sql).to_arrow_table(),
     }
 
 

@@ -14,7 +14,7 @@ struct Magnitude {
   uint64_t high;
   uint64_t low;
 
-  friend auto operator<=>(const Magnitude&, const Magnitude&) = default;
+  bool operator<(Magnitude other) const { return high != other.high ? high < other.high : low < other.low; }
 };
 
 inline Magnitude magnitude_of(Int128 value) {

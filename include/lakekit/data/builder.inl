@@ -218,8 +218,8 @@ LAKEKIT_INLINE Result<Column> ColumnBuilder::finish() {
   Status status = std::exchange(status_, {});
   for (ColumnBuilder& child : children_) {
     Result<Column> part = child.finish();
+    if (!part && status) status = part.error();
     if (part) column.children.push_back(*std::move(part));
-    if (!part && status) status = std::move(part).error();
   }
   LAKEKIT_CHECK(std::move(status));
   return column;
@@ -259,8 +259,8 @@ LAKEKIT_INLINE Result<Batch> BatchBuilder::finish() {
     if (column && column->length != batch.rows) {
       column = detail::fail(Errc::invalid_argument, "it has ", column->length, " rows, and the first has ", batch.rows);
     }
-    if (column) batch.columns.push_back(*std::move(column));
     if (!column && status) status = column.error().at("column ", detail::quote(schema_[index].name));
+    if (column) batch.columns.push_back(*std::move(column));
   }
   LAKEKIT_CHECK(std::move(status));
   return batch;

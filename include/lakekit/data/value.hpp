@@ -79,7 +79,7 @@ namespace detail {
 /// The order of `compare`, for two floats.
 template <std::floating_point T>
 int compare_reals(T a, T b) {
-  if (a != a || b != b) return (a != a) - (b != b);
+  if (__builtin_isunordered(a, b)) return (__builtin_isnan(a) != 0) - (__builtin_isnan(b) != 0);
   return (a > b) - (a < b);
 }
 

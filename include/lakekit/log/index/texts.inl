@@ -69,7 +69,7 @@ class PatternWriter {
     uint8_t uuid[16];
     if (match_uuid(text, uuid)) {
       uuids_ += as_text(uuid);
-      pattern_ += Marker::uuid;
+      pattern_.push_back(Marker::uuid);
       return uuid_length;
     }
     if ((text[0] < '0' || text[0] > '9') && !(at_start && text[0] == '-')) return 0;
@@ -77,7 +77,7 @@ class PatternWriter {
     if (const size_t length = match_time(text, ticks)) {
       times_[times_seen_++].push_back(ticks);
       time_slots_ = std::max(time_slots_, times_seen_);
-      pattern_ += length > 10 && text[10] == ' ' ? Marker::spaced_time : Marker::time;
+      pattern_.push_back(length > 10 && text[10] == ' ' ? Marker::spaced_time : Marker::time);
       pattern_ += static_cast<char>(length);
       return length;
     }
@@ -89,7 +89,7 @@ class PatternWriter {
     slot.scales.push_back(number.scale);
     slot.widths.push_back(number.width);
     number_slots_ = std::max(number_slots_, ++numbers_seen_);
-    pattern_ += Marker::number;
+    pattern_.push_back(Marker::number);
     return length;
   }
 

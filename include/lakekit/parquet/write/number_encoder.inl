@@ -17,7 +17,7 @@ void bound_numbers(Bytes plain, Bounds& bounds) {
   const simd::MinMax<T> found = simd::min_max(values.data(), values.size());
   if constexpr (std::is_floating_point_v<T>) {
     if (found.has_nan) {
-      for (const T value : values) bounds.nan_count += value != value;
+      for (const T value : values) bounds.nan_count += __builtin_isnan(value) != 0;
     }
   }
   if (found.min > found.max) return;

@@ -19,7 +19,7 @@ inline bool ranked_as_word(const Type& type) {
 template <class T>
 uint64_t ordered_word(T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (value != value) return UINT64_MAX;
+    if (__builtin_isnan(value)) return UINT64_MAX;
     const auto bits = std::bit_cast<uint64_t>(static_cast<double>(value) + 0.0);  // the sum makes -0.0 positive
     return bits & top_bit ? ~bits : bits | top_bit;
   } else {

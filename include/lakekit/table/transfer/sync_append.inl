@@ -227,9 +227,8 @@ class Appender {
     delta::Actions actions;
     LAKEKIT_CHECK(define_target(actions));
     LAKEKIT_CHECK(copy_files(actions));
-    table::Change change{.parameters = {{"mode", "Append"}},
-                         .metrics = {{"numFiles", actions.adds.size()}},
-                         .actions = std::move(actions)};
+    table::Change change{.parameters = {{"mode", "Append"}}, .metrics = {{"numFiles", actions.adds.size()}}};
+    change.actions = std::move(actions);
     LAKEKIT_CHECK(shipment_.commit(std::move(change), *last_, skipped_, lost_.size()));
     last_.reset();
     lost_.clear();
