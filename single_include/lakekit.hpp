@@ -1546,6 +1546,7 @@ class ColumnBuilder {
   void append_offset(size_t end, size_t repeats = 1);
   void append_blanks(size_t count);
   void append_integer(Int128 number);
+  void append_decoded(const Column& column, size_t start, size_t count);
   void append_validity(const Column& column, size_t start, size_t count);
   void append_offsets(const int32_t* offsets, size_t count, size_t base);
 
@@ -11169,15 +11170,25 @@ LAKEKIT_INLINE void ColumnBuilder::append_offsets(const int32_t* offsets, size_t
   for (size_t index = 0; index < count; ++index) added[index] = offsets[index + 1] + shift;
 }
 
-LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t start, size_t count) {
-  if (count == 0) return;
-  if (column.type.layout() == Layout::none) return append_nulls(count);
-  if (column.dictionary) {
+LAKEKIT_INLINE void ColumnBuilder::append_decoded(const Column& column, size_t start, size_t count) {
+  constexpr size_t few = 32;  // below this, the buffers of a bulk decode cost more than they save
+  if (count < few) {
     for (size_t row = start; row < start + count; ++row) {
       column.is_null(row) ? append_nulls() : append_bytes(column.bytes_at(row));
     }
     return;
   }
+  Result<Column> plain = detail::slice(column, start, count);
+  if (plain) plain = detail::without_dictionaries(*plain);
+  if (plain) return append_rows(*plain, 0, count);
+  if (status_) status_ = plain.error();
+  append_nulls(count);
+}
+
+LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t start, size_t count) {
+  if (count == 0) return;
+  if (column.type.layout() == Layout::none) return append_nulls(count);
+  if (column.dictionary) return append_decoded(column, start, count);
 
   size_t first = start * type_.width();
   size_t size = count * type_.width();

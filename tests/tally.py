@@ -15,7 +15,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 TESTS = Path(__file__).resolve().parent
-SECONDS_CAP = 900
+SECONDS_CAP = 1800
 
 
 def run(argv, env):

@@ -54,6 +54,16 @@ TEST_CASE("a repeated string is a dictionary, which can be expanded") {
   CHECK(plain.values.text() == "ababab");
 }
 
+TEST_CASE("dictionary rows are appended as their values, few or many at a time") {
+  Column encoded = column_of("int", Row(50, 1));
+  encoded.type = TypeId::string;
+  encoded.dictionary = std::make_shared<const Column>(column_of("string", {"unused", "ab"}));
+  ColumnBuilder builder(TypeId::string);
+  builder.append_rows(encoded, 1, 3);
+  builder.append_rows(encoded, 3, 47);
+  CHECK(values_of(must(builder.finish())) == Row(50, "ab"));
+}
+
 TEST_CASE("a finished column keeps its values while the builder goes on") {
   ColumnBuilder builder(TypeId::string);
   builder.append_bytes("first");

@@ -75,6 +75,7 @@ class ColumnBuilder {
   void append_offset(size_t end, size_t repeats = 1);
   void append_blanks(size_t count);
   void append_integer(Int128 number);
+  void append_decoded(const Column& column, size_t start, size_t count);
   void append_validity(const Column& column, size_t start, size_t count);
   void append_offsets(const int32_t* offsets, size_t count, size_t base);
 

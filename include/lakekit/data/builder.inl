@@ -6,6 +6,7 @@
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/builder.hpp"
+#include "lakekit/data/select.hpp"
 
 namespace lakekit {
 
@@ -172,15 +173,25 @@ LAKEKIT_INLINE void ColumnBuilder::append_offsets(const int32_t* offsets, size_t
   for (size_t index = 0; index < count; ++index) added[index] = offsets[index + 1] + shift;
 }
 
-LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t start, size_t count) {
-  if (count == 0) return;
-  if (column.type.layout() == Layout::none) return append_nulls(count);
-  if (column.dictionary) {
+LAKEKIT_INLINE void ColumnBuilder::append_decoded(const Column& column, size_t start, size_t count) {
+  constexpr size_t few = 32;  // below this, the buffers of a bulk decode cost more than they save
+  if (count < few) {
     for (size_t row = start; row < start + count; ++row) {
       column.is_null(row) ? append_nulls() : append_bytes(column.bytes_at(row));
     }
     return;
   }
+  Result<Column> plain = detail::slice(column, start, count);
+  if (plain) plain = detail::without_dictionaries(*plain);
+  if (plain) return append_rows(*plain, 0, count);
+  if (status_) status_ = plain.error();
+  append_nulls(count);
+}
+
+LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t start, size_t count) {
+  if (count == 0) return;
+  if (column.type.layout() == Layout::none) return append_nulls(count);
+  if (column.dictionary) return append_decoded(column, start, count);
 
   size_t first = start * type_.width();
   size_t size = count * type_.width();
