@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "lakekit/core/resources.hpp"
 #include "lakekit/data/batch.hpp"
 #include "lakekit/storage/storage.hpp"
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "lakekit/core/resources.hpp"
 #include "lakekit/data/batch.hpp"
 #include "lakekit/log/definition.hpp"
 
