@@ -45,4 +45,38 @@ TEST_CASE("an update happens whole or not at all") {
   });
 }
 
+/// Runs `step` once, and loses its first attempt to a rival that changes the same file. Both can be run again.
+Status run_against_a_rival(Table& table, TableType type, const std::function<Result<RowCounts>(Transaction&)>& step) {
+  LAKEKIT_TRY(Table rival, Table::open(table.path(), table.options()));
+  return status_of(table.transact([&](Transaction& transaction) -> Status {
+    LAKEKIT_TRY(const bool is_new, transaction.claim({"ours", 1}));
+    if (!is_new) return {};
+    LAKEKIT_CHECK(step(transaction));
+    BatchList theirs(events({{"U", 3, 2, "rival"}}));
+    return status_of(upsert(rival, theirs, flagged(type), {.txn = TxnId{"rival", 1}}));
+  }));
+}
+
+TEST_CASE("an upsert, a delete and an update that lose to a rival survive a fault at every call") {
+  for (const TableType type : table_types) {
+    const std::function<Result<RowCounts>(Transaction&)> steps[] = {
+        [type](Transaction& transaction) {
+          BatchList ours(events({{"U", 1, 2, "x"}}));
+          return upsert(transaction, ours, flagged(type));
+        },
+        [](Transaction& transaction) { return delete_rows(transaction, col("id") == 1); },
+        [](Transaction& transaction) {
+          return update(transaction, {{col("v"), Expr("x")}}, col("id") == 1);
+        },
+    };
+    const auto prepare = [type](Table& table) {
+      must(upsert_batch(table, events({{"I", 1, 1, "a"}, {"I", 2, 1, "b"}, {"I", 3, 1, "c"}}), flagged(type)));
+    };
+    for (const auto& step : steps) {
+      const auto operation = [&](Table& table) { return run_against_a_rival(table, type, step); };
+      CrashTest({.prepare = prepare, .operation = operation, .resumes = true}).check();
+    }
+  }
+}
+
 }  // namespace row_crash_test

@@ -42,6 +42,21 @@ TEST_CASE("a commit stands whatever happens to the checkpoint after it") {
       .check();
 }
 
+/// A run has steps after its commit, so a failure does not say whether that was made.
+Status run_policy(Table& table) {
+  const Result<UpkeepReport> report = run_upkeep(table);
+  return report ? Status() : Error(Errc::outcome_unknown, report.error().message());
+}
+
+TEST_CASE("the policy's compaction survives a fault at every call") {
+  const auto prepare = [](Table& table) {
+    for (int id = 0; id < 9; ++id) must(append_id(table, id));
+    must(alter(table, {.set_properties = {{"lakekit.upkeep", "true"}}}));
+    REQUIRE(must(run_upkeep(table, {.dry_run = true})).files_compacted == 9);
+  };
+  CrashTest({.prepare = prepare, .operation = run_policy, .resumes = true}).check();
+}
+
 TEST_CASE("the upkeep policy survives a fault at every call") {
   const auto prepare = [](Table& table) {
     must(append_id(table, 0));
@@ -51,12 +66,7 @@ TEST_CASE("the upkeep policy survives a fault at every call") {
     must(alter(table, {.set_properties = {{"lakekit.upkeep.maxAge", "8d"}, {"lakekit.upkeep.maxSize", "1MiB"}}}));
     pass_time(table, days(9));
   };
-  // A run has steps after its commit, so a failure does not say whether that was made.
-  const auto run = [](Table& table) -> Status {
-    const Result<UpkeepReport> report = run_upkeep(table);
-    return report ? Status() : Error(Errc::outcome_unknown, report.error().message());
-  };
-  CrashTest({.prepare = prepare, .operation = run, .resumes = true}).check();
+  CrashTest({.prepare = prepare, .operation = run_policy, .resumes = true}).check();
 }
 
 TEST_CASE("a repair that is cut short at any call loses no file, and can be run again") {
