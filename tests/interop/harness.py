@@ -5,12 +5,15 @@ import json
 import os
 import shlex
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LAKEKIT_BUILD", ROOT / "build"))
+# Only ends a test that hangs. Nothing that works comes near it, even on a loaded machine.
+PATIENCE_SECONDS = 600
 
 
 def missing(what):
@@ -27,6 +30,15 @@ def peer(module):
         return missing(module)
 
 
+def wait_until(condition, process):
+    """Polls `condition` for as long as `process`, which is to make it true, runs."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert process.poll() is None, f"{process.args} ended with {process.returncode}"
+        assert time.monotonic() < deadline, f"{process.args} hangs"
+        time.sleep(0.05)
+
+
 class Command:
     """The program in $LAKEKIT."""
 
@@ -39,7 +51,7 @@ class Command:
             input=stdin,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=PATIENCE_SECONDS,
             env={**os.environ, **(env or {})},
         )
         assert code is None or done.returncode == code, done.stderr

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import peer
+from harness import PATIENCE_SECONDS, peer
 
 deltalake = peer("deltalake")
 pa = peer("pyarrow")
@@ -56,7 +56,7 @@ def test_deltalake_reads_our_feed_of_replaced_rows(lakekit, tmp_path, kind):
 
 def test_follow_prints_each_commit_as_it_lands(lakekit, tmp_path):
     deltalake.write_deltalake(tmp_path, pa.table({"id": [0]}))
-    argv = ["timeout", "60", *lakekit.argv, "changes", tmp_path, "--follow", "--format", "jsonl"]
+    argv = ["timeout", str(PATIENCE_SECONDS), *lakekit.argv, "changes", tmp_path, "--follow", "--format", "jsonl"]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as follower:
         for version in range(3):
             row = json.loads(follower.stdout.readline())

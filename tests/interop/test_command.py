@@ -1,5 +1,6 @@
 """What all commands share: usage errors, help, output formats and pipes."""
 
+import contextlib
 import json
 import os
 import pty
@@ -75,7 +76,11 @@ def test_a_terminal_gets_an_aligned_table_without_control_characters(lakekit, ta
     ours, theirs = pty.openpty()
     subprocess.run([*lakekit.argv, "scan", table, "--columns", "name,id"], stdout=theirs, check=True)
     os.close(theirs)
-    assert os.read(ours, 4096).decode().splitlines() == [
+    shown = b""
+    with contextlib.suppress(OSError):  # how a terminal that is closed and drained ends
+        while piece := os.read(ours, 4096):
+            shown += piece
+    assert shown.decode().splitlines() == [
         "name        id",
         "---------  ---",
         "日本         1",

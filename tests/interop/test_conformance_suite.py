@@ -53,12 +53,12 @@ def test_tables_follow_the_acceptance_test_layout(suite):
         ("true", "delta/invalid", "must be refused"),
         ("false", "vectors", "exit code 1"),
         ("kill -KILL $$", "parquet/invalid", "signal 9"),
-        ("sleep 60", "parquet/no-rows", "too long"),
+        ("sleep 600", "parquet/no-rows", "too long"),
     ],
 )
 def test_a_broken_reader_fails(lakekit, suite, tmp_path, script, only, reason):
     reader = "sh -c " + shlex.quote(script.format(lakekit=shlex.join(lakekit.argv))) + " reader"
-    timeout = "200ms" if script.startswith("sleep") else "1m"
+    timeout = "200ms" if script.startswith("sleep") else "10m"
     report = tmp_path / "report.xml"
     flags = ["--reader", reader, "--only", only, "--timeout", timeout, "--junit", report]
     lakekit.run("conformance", "run", suite, *flags, code=1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import time
 
 import pytest
@@ -134,7 +135,8 @@ def test_verify_passes_what_deltalake_writes(lakekit, tmp_path):
 def test_deltalake_reads_a_table_that_a_size_cap_keeps_trimming(lakekit, tmp_path):
     table = tmp_path / "t"
     policy = ["--property", "lakekit.upkeep.maxSize=128KiB", "--property", "lakekit.upkeep.whenFull=drop"]
-    rows = [{"id": number, "noise": os.urandom(500).hex()} for number in range(600)]
+    chance = random.Random(1)
+    rows = [{"id": number, "noise": chance.randbytes(500).hex()} for number in range(600)]
     append(lakekit, table, *rows, flags=[*policy, "--commit-every", "10", "--durability", "none"])
     kept = our_ids(lakekit, table)
     assert kept == peer_ids(table) == list(range(kept[0], 600))

@@ -4,13 +4,12 @@ import datetime
 import decimal
 import signal
 import subprocess
-import time
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from harness import missing, peer
+from harness import PATIENCE_SECONDS, missing, peer, wait_until
 
 deltalake = peer("deltalake")
 pa = peer("pyarrow")
@@ -170,12 +169,9 @@ def test_a_silent_pipe_is_committed_and_sigterm_loses_nothing(lakekit, tmp_path)
         with start(every) as writer:
             writer.stdin.write("".join(lines[: sent + 1]))
             writer.stdin.flush()
-            deadline = time.monotonic() + 60
-            while count(lakekit, table) != committed:
-                assert time.monotonic() < deadline and writer.poll() is None
-                time.sleep(0.1)
+            wait_until(lambda committed=committed: count(lakekit, table) == committed, writer)
             writer.send_signal(signal.SIGTERM)
-            assert writer.wait(60) == 0
+            assert writer.wait(PATIENCE_SECONDS) == 0
         assert count(lakekit, table) == sent
 
     write_csv(lakekit, table, "".join(lines), "--commit-every", "4", "--txn", "pipe:1")

@@ -12,7 +12,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import missing
+from harness import PATIENCE_SECONDS, missing, wait_until
 
 PEERS = Path(os.environ.get("LAKEKIT_PEERS", Path.home() / ".cache" / "lakekit-peers"))
 KEY_ID, SECRET, BUCKET = "test-key-id", "test-secret-key", "lake"
@@ -42,8 +42,11 @@ class Minio:
             missing("MinIO (run tests/long/install-peers.sh)")
         self.bucket_folder = folder / "data" / BUCKET
         self.bucket_folder.mkdir(parents=True)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        # Bound but not listening: the server may still take the port, and nobody else is handed it.
+        self.reservation = socket.socket()
+        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.reservation.bind(("127.0.0.1", 0))
+        self.port = self.reservation.getsockname()[1]
         self.endpoint = f"http://127.0.0.1:{self.port}"
         self.log = folder / "minio.log"
         settings = {"MINIO_ROOT_USER": KEY_ID, "MINIO_ROOT_PASSWORD": SECRET, "HOME": str(folder)}
@@ -56,17 +59,17 @@ class Minio:
             )
 
     def __enter__(self):
-        deadline = time.monotonic() + 60
-        while not self._is_ready():
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                self.__exit__()
-                raise RuntimeError(f"MinIO did not start: {self.log.read_text()}")
-            time.sleep(0.1)
+        try:
+            wait_until(self._is_ready, self.process)
+        except AssertionError as failure:
+            self.__exit__()
+            raise RuntimeError(f"MinIO did not start: {self.log.read_text()}") from failure
         return self
 
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
+        self.reservation.close()
 
     def _is_ready(self):
         with contextlib.suppress(OSError), contextlib.closing(self.connect()) as connection:
@@ -75,7 +78,7 @@ class Minio:
         return False
 
     def connect(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
 
     def keys(self, url):
         """The objects under an s3:// URL, from the server's own disk."""
@@ -108,6 +111,10 @@ class Exchange:
     @property
     def is_commit(self):
         return self.method == "PUT" and "/_delta_log/" in self.path and self.path.endswith(".json")
+
+    @property
+    def is_data_upload(self):
+        return self.method == "PUT" and "/_delta_log/" not in self.path and self.path.endswith(".parquet")
 
 
 class Relay(http.server.BaseHTTPRequestHandler):
@@ -162,6 +169,8 @@ class Proxy(http.server.ThreadingHTTPServer):
     cut                             the reply's body stops half way
     delay                           the request waits first
     """
+
+    request_queue_size = 64
 
     def __init__(self, minio, certificate=None):
         super().__init__(("127.0.0.1", 0), Relay)

@@ -5,7 +5,7 @@ import pickle
 import subprocess
 from pathlib import Path
 
-from harness import missing
+from harness import PATIENCE_SECONDS, missing
 from s3_server import PEERS
 
 SETTINGS = {
@@ -56,7 +56,7 @@ class Spark:
         return self
 
     def __exit__(self, *_):
-        self.process.communicate(timeout=60)
+        self.process.communicate(timeout=PATIENCE_SECONDS)
 
     def sql(self, statement):
         pickle.dump(statement, self.process.stdin)

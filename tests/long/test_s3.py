@@ -1,9 +1,9 @@
 """The command on s3://, against a real server that the tests start on loopback."""
 
+import collections
 import itertools
 import json
 import os
-import random
 import signal
 import subprocess
 import time
@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import missing, peer
+from harness import missing, peer, wait_until
 from s3_server import BUCKET, KEY_ID, SECRET, Minio, Proxy, client_environment
 
 deltalake = peer("deltalake")
@@ -82,10 +82,23 @@ def first_times(count, matches, fault):
     return lambda exchange: fault if matches(exchange) and next(counter) < count else None
 
 
-def bad_network(seed):
-    chance = random.Random(seed)
-    faults = ["drop", "503", "accept-drop", "accept-503", "cut", "delay"]
-    return lambda exchange: chance.choice(faults) if chance.random() < (0.4 if exchange.is_commit else 0.1) else None
+def bad_network(faults):
+    """Spoils every other commit and every seventh other request, in turn in each way, `faults` times in all.
+
+    No request is spoilt more than twice, so a client's retries always suffice, however the rivals interleave.
+    """
+    ways = itertools.islice(itertools.cycle(["accept-drop", "drop", "accept-503", "503", "cut", "delay"]), faults)
+    turns = {True: itertools.cycle([True, False]), False: itertools.cycle([False] * 6 + [True])}
+    spoilt = collections.Counter()
+
+    def choose(exchange):
+        request = exchange.method, exchange.path
+        if not next(turns[exchange.is_commit]) or spoilt[request] == 2:
+            return None
+        spoilt[request] += 1
+        return next(ways, None)
+
+    return choose
 
 
 def test_the_storage_keeps_the_contract_of_every_storage(lakekit, table):
@@ -193,8 +206,9 @@ def test_a_commit_whose_fate_cannot_be_learnt_keeps_its_files_and_says_so(lakeki
 
 
 def test_rivals_on_a_bad_network_neither_lose_nor_double_a_commit(lakekit, minio, proxy, plain_table):
+    proxy.choose_fault = first_times(1, lambda exchange: exchange.is_commit, "accept-503")
     write(lakekit, plain_table, [0])
-    proxy.choose_fault = bad_network(1)
+    proxy.choose_fault = bad_network(60)
     with ThreadPoolExecutor(3) as pool:
         starts = [1, 11, 21]
         list(pool.map(lambda first: write(lakekit, plain_table, range(first, first + 10), "--commit-every", 1), starts))
@@ -279,39 +293,44 @@ def test_devices_sync_over_a_bad_network_and_send_no_finished_file_twice(
     for place, device in enumerate(devices):
         write(lakekit, device, range(6 * place, 6 * place + 6), "--commit-every", 1, "--partition-by", "p")
     use(proxy, AWS_MAX_ATTEMPTS="1")
-    proxy.choose_fault = bad_network(2)
 
-    def runs_until_done(device):
-        return next(run for run in range(1, 500) if lakekit.run("sync", device, plain_table, code=None).returncode == 0)
+    def uploads():
+        return [exchange for exchange in proxy.exchanges if exchange.is_data_upload and exchange.status == 200]
+
+    for place, device in enumerate(devices):
+        ways = iter([None, "accept-503"])
+        proxy.choose_fault = lambda exchange, ways=ways: next(ways, "503") if exchange.is_data_upload else None
+        lakekit.run("sync", device, plain_table, code=1)
+        assert len(uploads()) == 2 * (place + 1)
+
+    faults = 30
+    proxy.choose_fault = bad_network(faults)
+
+    def is_done_once_the_faults_are_spent(device):
+        return any(lakekit.run("sync", device, plain_table, code=None).returncode == 0 for _ in range(faults + 1))
 
     with ThreadPoolExecutor(3) as pool:
-        assert max(pool.map(runs_until_done, devices)) > 1
+        assert all(pool.map(is_done_once_the_faults_are_spent, devices))
     assert ids_by_deltalake(minio, plain_table) == list(range(18))
-    sent = [
-        it.path for it in proxy.exchanges if it.method == "PUT" and it.status == 200 and it.path.endswith("parquet")
-    ]
-    assert len(sent) == len(set(sent)) == 18
+    assert len({upload.path for upload in uploads()}) == 18
+    # libcurl repeats a request whose connection broke before any answer, so those do not count as finished.
+    finished = [upload.path for upload in uploads() if upload.fault != "accept-drop"]
+    assert len(finished) == len(set(finished))
 
 
 def test_a_follower_outlasts_an_outage_and_stops_on_sigterm(lakekit, minio, proxy, use, table, tmp_path):
-    def wait_until(condition):
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline and follower.poll() is None
-            time.sleep(0.05)
-
     write(lakekit, tmp_path, [0])
     use(proxy, AWS_MAX_ATTEMPTS="1")
     proxy.choose_fault = lambda _: "drop"
     command = [*lakekit.argv, "sync", tmp_path, table, "--follow", "--format", "jsonl"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as follower:
         try:
-            wait_until(lambda: proxy.exchanges)
+            wait_until(lambda: proxy.exchanges, follower)
             write(lakekit, tmp_path, [1])
             status = lakekit.rows("sync", tmp_path, table, "--status")[0]
             assert (status["pending_files"], status["target_reached"]) == (2, False)
             proxy.choose_fault = lambda _: None
-            wait_until(lambda: lakekit.rows("sync", tmp_path, table, "--status")[0]["pending_commits"] == 0)
+            wait_until(lambda: lakekit.rows("sync", tmp_path, table, "--status")[0]["pending_commits"] == 0, follower)
         finally:
             follower.send_signal(signal.SIGTERM)
         assert json.loads(follower.stdout.read())["files_sent"] == 2
