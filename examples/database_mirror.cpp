@@ -6,7 +6,7 @@
 
 namespace lk = lakekit;
 
-lk::Status print_changes(const lk::Changed& changed, const lk::Table& table) {
+lk::Status print_changes(const lk::RowReport& changed, const lk::Table& table) {
   std::printf("%d inserted, %d updated, %d deleted\n", static_cast<int>(changed.inserted),
               static_cast<int>(changed.updated), static_cast<int>(changed.deleted));
   LAKEKIT_TRY(const auto snapshot, table.snapshot());

@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
        R"(hoodie.table.create.schema={"type":"record","name":"r","fields":[{"name":"ts","type":"long"},{"name":"v","type":"string"}]})"},
       {"t/.hoodie/99990101000000000.deltacommit", ""},  // every earlier instant counts as archived
       {"t/.f_20240101000000000.log.1_0-0-0", detail::as_text({data, size})}};
-  const HudiOptions options = {.storage = memory_storage(), .resources = {.memory = memory_limit(64 << 20)}};
+  const DatasetOptions options = {.storage = memory_storage(), .resources = {.memory = memory_limit(64 << 20)}};
   for (const auto& file : files) {
     if (!options.storage->replace(file.first, detail::as_bytes(file.second), Durability::none)) std::abort();
   }

@@ -158,7 +158,7 @@ TEST_CASE("a clock that jumps back does not reorder history") {
   must(alter(lake.table, {.set_properties = {{"delta.enableInCommitTimestamps", "true"}}}));
   Table rebooted = lake.open();
   must(write_batch(rebooted, id_rows({{2, "a"}})));
-  const auto history = must(rebooted.history());
+  const auto history = must(must(rebooted.snapshot()).history());
   CHECK((history[0].timestamp > history[1].timestamp && history[1].timestamp > history[2].timestamp));
   CHECK(must(rebooted.snapshot({.timestamp = start})).version() == 0);
   const Properties properties = lake.latest().properties();

@@ -10,8 +10,8 @@ namespace testing {
 
 using namespace lakekit;
 
-inline Result<Written> write_batch(Table& table, const Batch& rows, const WriteOptions& options = {},
-                                   const CommitOptions& commits = {}) {
+inline Result<WriteReport> write_batch(Table& table, const Batch& rows, const WriteOptions& options = {},
+                                       const CommitOptions& commits = {}) {
   BatchList source(rows);
   return table.write(source, options, commits);
 }

@@ -66,7 +66,7 @@ TEST_CASE("commits come every so many rows, and only the first overwrites") {
   must(write_batch(lake.table, id_rows({{99, "old"}})));
   BatchList source(counting(0).schema, {counting(3), counting(0), counting(5)});
   std::vector<uint64_t> totals;
-  const auto note = [&](const Written& written) { totals.push_back(written.rows); };
+  const auto note = [&](const WriteReport& written) { totals.push_back(written.rows); };
   must(lake.table.write(source, {.mode = WriteMode::overwrite}, {.every_rows = 2, .on_commit = note}));
   CHECK(totals == std::vector<uint64_t>{2, 4, 6, 8});
   CHECK(lake.content() == "0,a 0,a 1,a 1,a 2,a 2,a 3,a 4,a");
@@ -94,7 +94,7 @@ TEST_CASE("a stop request commits what was read, and a rerun carries on") {
     stop = step == 5;
     return std::vector<Row>{{step, "a"}};
   });
-  const Written first = must(lake.table.write(source, {}, commits));
+  const WriteReport first = must(lake.table.write(source, {}, commits));
   CHECK((first.stopped && first.rows == 6 && first.commits == 2));
 
   stop = false;

@@ -106,12 +106,13 @@ Result<Change> begin_change(const lakekit_table* table, ArrowArrayStream* stream
 
 Status write(const lakekit_table* table, ArrowArrayStream* rows, const char* const* options, int64_t* version) {
   LAKEKIT_TRY(Change change, begin_change(table, rows, options, {cli::mode_flag, cli::replace_where_flag}));
-  LAKEKIT_TRY(const Written written, change.table.write(*change.rows,
-                                                        {.mode = cli::mode_of(change.given),
-                                                         .replace_where = change.given.expression("replace-where"),
-                                                         .merge_schema = change.given.text("merge-schema") == "true",
-                                                         .definition = cli::definition_of(change.given)},
-                                                        change.commits));
+  LAKEKIT_TRY(const WriteReport written,
+              change.table.write(*change.rows,
+                                 {.mode = cli::mode_of(change.given),
+                                  .replace_where = change.given.expression("replace-where"),
+                                  .merge_schema = change.given.text("merge-schema") == "true",
+                                  .definition = cli::definition_of(change.given)},
+                                 change.commits));
   if (version) *version = written.version;
   return {};
 }
@@ -119,12 +120,12 @@ Status write(const lakekit_table* table, ArrowArrayStream* rows, const char* con
 Status upsert(const lakekit_table* table, ArrowArrayStream* rows, const char* const* options, int64_t* version) {
   LAKEKIT_TRY(Change change,
               begin_change(table, rows, options, {truth("partial"), {"op-column", Kind::text, "COL", ""}}));
-  LAKEKIT_TRY(const Changed changed, lakekit::upsert(change.table, *change.rows,
-                                                     {.definition = cli::definition_of(change.given),
-                                                      .partial = change.given.text("partial") == "true",
-                                                      .op_column = change.given.text("op-column"),
-                                                      .merge_schema = change.given.text("merge-schema") == "true"},
-                                                     change.commits));
+  LAKEKIT_TRY(const RowReport changed, lakekit::upsert(change.table, *change.rows,
+                                                       {.definition = cli::definition_of(change.given),
+                                                        .partial = change.given.text("partial") == "true",
+                                                        .op_column = change.given.text("op-column"),
+                                                        .merge_schema = change.given.text("merge-schema") == "true"},
+                                                       change.commits));
   if (version) *version = changed.version;
   return {};
 }

@@ -98,7 +98,7 @@ Result<T> naming_inputs(const Call& call, Result<T> outcome) {
 }
 
 /// Says why nothing, or not all, was written.
-inline void remark_on(Call& call, const Written& written) {
+inline void remark_on(Call& call, const WriteReport& written) {
   if (written.stopped) {
     call.remark("stopped on request; the rows read so far are committed");
   } else if (written.commits == 0 && call.has("txn")) {

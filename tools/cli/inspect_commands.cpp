@@ -16,7 +16,7 @@ Status print_whole_file(Call& call, const ParquetReader& reader) {
 }
 
 Status inspect_parquet(Call& call, std::shared_ptr<ReadableFile> file) {
-  LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(std::move(file), call.resources()));
+  LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(std::move(file), {.resources = call.resources()}));
   const std::string show = call.text("show");
   if (show == "file") return print_whole_file(call, reader);
   if (show.empty() && call.format() == "table") {

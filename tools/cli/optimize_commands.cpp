@@ -17,10 +17,10 @@ Status run_optimize(Call& call) {
   if (call.size("target-size") == uint64_t{0}) return call.misuse("--target-size must be above 0");
   if (call.has("zorder") && call.names("zorder").empty()) return call.misuse("--zorder needs a column");
   LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
-  LAKEKIT_TRY(const Optimized done, optimize(table, {.zorder = call.names("zorder"),
-                                                     .target_size = call.size("target-size").value_or(0),
-                                                     .where = call.expression("where"),
-                                                     .incremental = call.has("incremental")}));
+  LAKEKIT_TRY(const OptimizeReport done, optimize(table, {.zorder = call.names("zorder"),
+                                                          .target_size = call.size("target-size").value_or(0),
+                                                          .where = call.expression("where"),
+                                                          .incremental = call.has("incremental")}));
   if (done.files_removed == 0) call.remark("nothing to do: the files are in good shape");
   return call.report({{"version", done.version},
                       {"files_removed", done.files_removed},

@@ -50,7 +50,7 @@ Status run_upsert(Call& call) {
     LAKEKIT_TRY(options.op_column, usual_op_column(call, input->schema()));
   }
   ProgressSource rows(*input, call.progress());
-  LAKEKIT_TRY(const Changed changed, upsert(table, rows, options, commits));
+  LAKEKIT_TRY(const RowReport changed, upsert(table, rows, options, commits));
   remark_on(call, {.commits = changed.commits, .stopped = changed.stopped});
   return call.report({{"version", changed.version},
                       {"inserted", changed.inserted},
@@ -62,7 +62,7 @@ Status run_upsert(Call& call) {
                       {"commits", changed.commits}});
 }
 
-Status report_edit(Call& call, const Changed& changed, Item rows) {
+Status report_edit(Call& call, const RowReport& changed, Item rows) {
   return call.report(
       {{"version", changed.version}, rows, {"copied", changed.copied}, {"files_opened", changed.files_opened}});
 }
@@ -70,7 +70,7 @@ Status report_edit(Call& call, const Changed& changed, Item rows) {
 Status run_delete(Call& call) {
   if (call.has("where") == call.has("all")) return call.misuse("give either --where EXPR or --all");
   LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
-  LAKEKIT_TRY(const Changed changed, delete_rows(table, call.expression("where")));
+  LAKEKIT_TRY(const RowReport changed, delete_rows(table, call.expression("where")));
   return report_edit(call, changed, {"deleted", changed.deleted});
 }
 
@@ -96,7 +96,7 @@ Status run_update(Call& call) {
   }
   if (set.empty()) return call.misuse("say what to change with --set 'COL = EXPR'");
   LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
-  LAKEKIT_TRY(const Changed changed, update(table, set, call.expression("where")));
+  LAKEKIT_TRY(const RowReport changed, update(table, set, call.expression("where")));
   return report_edit(call, changed, {"updated", changed.updated});
 }
 

@@ -24,7 +24,7 @@ Status print_backlog(Call& call, const Table& source, const SyncOptions& options
 
 Status ship(Call& call, Table& source, SyncOptions options) {
   uint64_t reported_lost = 0;
-  options.on_commit = [&](const Synced& totals) {
+  options.on_commit = [&](const SyncReport& totals) {
     if (totals.lost_commits > reported_lost) {
       call.remark(concat("rows of ", totals.lost_commits - reported_lost,
                          " commits were gone from the source before they could be shipped"));
@@ -34,7 +34,7 @@ Status ship(Call& call, Table& source, SyncOptions options) {
   };
   options.on_retry = [&](const Error& error) { call.remark(concat(error.message(), "; trying again")); };
   if (options.follow) options.stop = call.catch_stop_signals();
-  LAKEKIT_TRY(const Synced done, sync(source, call.operands()[1], options));
+  LAKEKIT_TRY(const SyncReport done, sync(source, call.operands()[1], options));
   return call.report({{"source_version", done.source_version},
                       {"target_version", done.target_version},
                       {"commits", done.commits},
@@ -64,7 +64,7 @@ Status run_sync(Call& call) {
 }
 
 Status run_convert(Call& call) {
-  LAKEKIT_TRY(const Converted done,
+  LAKEKIT_TRY(const ConvertReport done,
               convert(call.path(), {.partition_by = call.schema("partition-by").value_or(Schema()),
                                     .output = call.text("output"),
                                     .properties = call.pairs("property"),
@@ -76,7 +76,7 @@ Status run_convert(Call& call) {
 
 Status run_manifest(Call& call) {
   LAKEKIT_TRY(const Table table, Table::open(call.path(), {.resources = call.resources()}));
-  LAKEKIT_TRY(const Manifest done, write_manifest(table));
+  LAKEKIT_TRY(const ManifestReport done, write_manifest(table));
   return call.report({{"version", done.version}, {"partitions", done.partitions}, {"files", done.files}});
 }
 

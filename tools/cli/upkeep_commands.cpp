@@ -36,7 +36,7 @@ Error first_of(const std::vector<Fault>& faults) {
 
 Status run_checkpoint(Call& call) {
   LAKEKIT_TRY(Table table, open_table(call));
-  LAKEKIT_TRY(const Checkpointed done, checkpoint(table));
+  LAKEKIT_TRY(const CheckpointReport done, checkpoint(table));
   return call.report({{"version", done.version}, {"log_files_deleted", done.log_files_deleted}});
 }
 
@@ -45,7 +45,7 @@ Status run_vacuum(Call& call) {
   VacuumOptions options = {
       .retain = call.duration("retain"), .force = call.has("force"), .dry_run = call.has("dry-run")};
   options.grace = call.duration("grace").value_or(options.grace);
-  LAKEKIT_TRY(const Vacuumed done, vacuum(table, options));
+  LAKEKIT_TRY(const VacuumReport done, vacuum(table, options));
   if (!options.dry_run) return call.report({{"files_deleted", done.files.size()}, {"bytes_deleted", done.bytes}});
   call.remark(detail::concat("would delete ", done.files.size(), " files, ", format_size(done.bytes)));
   BatchBuilder builder({{"path", TypeId::string}});
@@ -78,7 +78,7 @@ Status run_restore(Call& call) {
     return call.misuse("give --version, --timestamp or --savepoint");
   }
   LAKEKIT_TRY(Table table, open_table(call));
-  LAKEKIT_TRY(const Restored done, restore(table, as_of));
+  LAKEKIT_TRY(const RestoreReport done, restore(table, as_of));
   return call.report({{"version", done.version},
                       {"restored_version", done.restored_version},
                       {"files_restored", done.files_restored},
@@ -108,7 +108,7 @@ Status run_savepoint(Call& call) {
 }
 
 Status run_verify(Call& call) {
-  LAKEKIT_TRY(const Verification found, verify(call.path(), {.deep = call.has("deep"), .resources = call.resources()}));
+  LAKEKIT_TRY(const VerifyReport found, verify(call.path(), {.deep = call.has("deep"), .resources = call.resources()}));
   if (found.faults.empty()) return call.report({{"status", "ok"}, {"version", found.version}, {"files", found.files}});
   BatchBuilder builder = fault_rows();
   append_faults(builder, found.faults, "fault");
@@ -117,8 +117,8 @@ Status run_verify(Call& call) {
 }
 
 Status run_repair(Call& call) {
-  const RepairOptions options = {.dry_run = call.has("dry-run"), .table = {.resources = call.resources()}};
-  LAKEKIT_TRY(const Repaired done, repair(call.path(), options));
+  const RepairOptions options = {.dry_run = call.has("dry-run"), .resources = call.resources()};
+  LAKEKIT_TRY(const RepairReport done, repair(call.path(), options));
   if (done.mended.empty() && done.left.empty()) return call.report({{"status", "ok"}, {"version", done.version}});
   BatchBuilder builder = fault_rows();
   append_faults(builder, done.mended, options.dry_run ? "would mend" : "mended");

@@ -40,7 +40,7 @@ Status run_write(Call& call) {
   }
   LAKEKIT_TRY(const auto input, open_inputs(input_paths(call), reading));
   ProgressSource rows(*input, call.progress());
-  LAKEKIT_TRY(const Written written, naming_inputs(call, table.write(rows, options, commits)));
+  LAKEKIT_TRY(const WriteReport written, naming_inputs(call, table.write(rows, options, commits)));
   remark_on(call, written);
   return call.report({{"version", written.version}, {"rows", written.rows}, {"commits", written.commits}});
 }

@@ -30,6 +30,9 @@ std::vector<DataFile> settled_files(const HudiSnapshot& snapshot);
 /// The rows that are not in `settled_files`.
 Result<Scan> scan_unsettled(const HudiSnapshot& snapshot, const ScanOptions& options);
 
+/// What the writes from version `from` up to the snapshot's changed, write by write: its columns, then `_change_type`,
+/// `_commit_version` and `_commit_timestamp`, as in Delta's change data feed.
+Result<std::unique_ptr<BatchSource>> read_changes(const HudiSnapshot& snapshot, Version from);
 /// The least version that a write which started at or after `at` can have.
 Version first_version_since(Timestamp at);
 /// The latest version that no unfinished write precedes. A follower that stops there misses nothing.

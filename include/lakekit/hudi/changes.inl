@@ -10,11 +10,11 @@
 #include "lakekit/data/builder.hpp"
 #include "lakekit/data/format/value_text.hpp"
 #include "lakekit/data/select.hpp"
+#include "lakekit/hudi/access.hpp"
 #include "lakekit/hudi/key_index.hpp"
 #include "lakekit/hudi/merge.hpp"
 
-namespace lakekit {
-namespace detail::hudi {
+namespace lakekit::detail::hudi {
 
 enum class Change : uint8_t { none, insert, remove, preimage, postimage };
 
@@ -208,15 +208,14 @@ inline bool has_archived_writes(const View& view) {
   return false;
 }
 
-}  // namespace detail::hudi
-
-LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> HudiSnapshot::changes(Version from) const {
-  from = detail::hudi::parse_instant(detail::concat(from)).value_or(from);
-  if (from < view_->timeline.first_active && has_archived_writes(*view_)) {
-    return detail::fail(Errc::not_found, view_->location.path, ": the writes before version ",
-                        view_->timeline.first_active, " are archived, so their changes are not known; start there");
+LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> read_changes(const HudiSnapshot& snapshot, Version from) {
+  const View& view = *snapshot.view();
+  from = parse_instant(concat(from)).value_or(from);
+  if (from < view.timeline.first_active && has_archived_writes(view)) {
+    return fail(Errc::not_found, view.location.path, ": the writes before version ", view.timeline.first_active,
+                " are archived, so their changes are not known; start there");
   }
-  return std::make_unique<detail::hudi::ChangeSource>(view_, from);
+  return std::make_unique<ChangeSource>(snapshot.view(), from);
 }
 
-}  // namespace lakekit
+}  // namespace lakekit::detail::hudi

@@ -14,15 +14,6 @@ namespace detail::hudi {
 struct View;
 }
 
-/// Which state of a Hudi table to open. The default is the latest, with log files merged in.
-struct HudiOptions {
-  std::optional<Version> version = std::nullopt;      ///< The instant time of a completed write.
-  std::optional<Timestamp> timestamp = std::nullopt;  ///< The last write at or before it; instants are taken as UTC.
-  bool read_optimized = false;                        ///< Only the base files.
-  std::shared_ptr<Storage> storage = nullptr;         ///< Null: chosen by the path.
-  Resources resources = {};
-};
-
 /// One state of a Hudi table. Immutable, cheap to copy and thread-safe.
 ///
 /// A version is an instant time read as a number, such as 20240131081500123, so versions rise but are not consecutive.
@@ -30,7 +21,8 @@ struct HudiOptions {
 class HudiSnapshot final : public Dataset {
  public:
   /// Reads the properties and the timeline, and lists the files. What cannot be read rightly is refused by name.
-  static Result<HudiSnapshot> open(std::string_view path, const HudiOptions& options = {});
+  /// `as_of` picks a completed write of the active timeline; instants are taken as UTC.
+  static Result<HudiSnapshot> open(std::string_view path, const DatasetOptions& options = {});
 
   /// With Hudi's `_hoodie_` columns in front, if the table fills them.
   const Schema& schema() const override;
@@ -48,10 +40,6 @@ class HudiSnapshot final : public Dataset {
   /// The instants of the active timeline, newest first; an opened older state leaves out the later ones. `parameters`
   /// has each one's `action` and `state`.
   Result<std::vector<HistoryEntry>> history() const override;
-
-  /// What the writes from version `from` up to this one changed, write by write: the columns of `schema()`, then
-  /// `_change_type`, `_commit_version` and `_commit_timestamp`, as in Delta's change data feed.
-  Result<std::unique_ptr<BatchSource>> changes(Version from) const;
 
   /// For the library's own use.
   const std::shared_ptr<const detail::hudi::View>& view() const { return view_; }

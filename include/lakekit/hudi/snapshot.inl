@@ -96,7 +96,7 @@ LAKEKIT_INLINE Version settled_version(const HudiSnapshot& snapshot) {
 
 }  // namespace detail::hudi
 
-LAKEKIT_INLINE Result<HudiSnapshot> HudiSnapshot::open(std::string_view path, const HudiOptions& options) {
+LAKEKIT_INLINE Result<HudiSnapshot> HudiSnapshot::open(std::string_view path, const DatasetOptions& options) {
   const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(auto view, detail::hudi::open_view(path, options));
   return HudiSnapshot(std::move(view));

@@ -33,7 +33,7 @@ struct View {
   std::string path_of(const GroupFile& file) const;
 };
 
-Result<std::shared_ptr<const View>> open_view(std::string_view path, const HudiOptions& options);
+Result<std::shared_ptr<const View>> open_view(std::string_view path, const DatasetOptions& options);
 
 /// An error if a file of the slice is missing or of a format that we lack.
 Status check_slice(const View& view, const FileSlice& slice, Version version);

@@ -18,23 +18,27 @@ LAKEKIT_INLINE std::string View::path_of(const GroupFile& file) const {
   return join_path(location.path, file.info.name);
 }
 
-inline Result<Version> choose_version(const View& view, const HudiOptions& options) {
-  const Version wanted = options.version ? parse_instant(concat(*options.version)).value_or(-1) : INT64_MAX;
+inline Result<Version> choose_version(const View& view, const AsOf& as_of) {
+  if (!as_of.savepoint.empty()) {
+    return fail(Errc::invalid_argument, view.location.path,
+                ": a Hudi savepoint has no name; give its instant as the version");
+  }
+  const Version wanted = as_of.version ? parse_instant(concat(*as_of.version)).value_or(-1) : INT64_MAX;
   Version first = 0, last = 0, chosen = 0;
   for (const Instant& instant : view.timeline.instants) {
     if (!instant.is_commit()) continue;
     if (first == 0) first = instant.time;
     last = instant.time;
-    if (instant.time <= wanted && (!options.timestamp || time_of(instant.time) <= *options.timestamp))
+    if (instant.time <= wanted && (!as_of.timestamp || time_of(instant.time) <= *as_of.timestamp))
       chosen = instant.time;
   }
-  if (options.version && (chosen != wanted || (chosen == 0 && last != 0))) {
-    return fail(Errc::not_found, view.location.path, ": there is no version ", *options.version,
+  if (as_of.version && (chosen != wanted || (chosen == 0 && last != 0))) {
+    return fail(Errc::not_found, view.location.path, ": there is no version ", *as_of.version,
                 "; a Hudi table's versions are the instant times that history lists, from ", first, " to ", last);
   }
-  if (options.timestamp && chosen == 0) {
+  if (as_of.timestamp && chosen == 0) {
     return fail(Errc::not_found, view.location.path, ": the active timeline has no write at or before ",
-                format_timestamp(*options.timestamp), "; its first is at ", format_timestamp(time_of(first)));
+                format_timestamp(*as_of.timestamp), "; its first is at ", format_timestamp(time_of(first)));
   }
   return chosen;
 }
@@ -190,7 +194,7 @@ LAKEKIT_INLINE Status check_slice(const View& view, const FileSlice& slice, Vers
               " base files are not supported; only Parquet is");
 }
 
-LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view path, const HudiOptions& options) {
+LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view path, const DatasetOptions& options) {
   const auto view =
       std::make_shared<View>(View{.resources = options.resources, .read_optimized = options.read_optimized});
   LAKEKIT_TRY(view->location, open_storage(path, options.storage));
@@ -198,7 +202,7 @@ LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view pa
   LAKEKIT_TRY(view->settings, load_settings(storage, view->location.path));
   // The timeline comes first, so that every file of a completed write is in the listing.
   LAKEKIT_TRY(view->timeline, list_timeline(storage, view->settings.timeline_folder));
-  LAKEKIT_TRY(view->version, choose_version(*view, options));
+  LAKEKIT_TRY(view->version, choose_version(*view, options.as_of));
   LAKEKIT_CHECK(read_commits(*view));
   LAKEKIT_CHECK(check_schema_history(*view));
   LAKEKIT_TRY(view->groups, list_file_groups(storage, view->location.path, view->timeline));

@@ -13,6 +13,21 @@
 
 namespace lakekit {
 
+/// A point in a table's history. Set at most one member; none means the newest version.
+struct AsOf {
+  std::optional<Version> version = std::nullopt;
+  std::optional<Timestamp> timestamp = std::nullopt;  ///< The last version committed at or before it.
+  std::string savepoint = {};
+};
+
+/// Which state of a dataset to open, and how to reach it.
+struct DatasetOptions {
+  AsOf as_of = {};                             ///< Refused for a Parquet file.
+  bool read_optimized = false;                 ///< Of a Hudi table, read only the base files.
+  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
+  Resources resources = {};
+};
+
 /// One file of a dataset.
 struct DataFile {
   std::string path = {};                        ///< Decoded; relative to the table's folder if it lies there.
@@ -39,7 +54,7 @@ struct HistoryEntry {
   std::string engine = {};     ///< The program that wrote it, if known.
 };
 
-/// Rows that never change. Thread-safe; a scan may outlive it.
+/// Rows that never change. Thread-safe; a scan may outlive it. Only lakekit derives from it.
 class Dataset {
  public:
   virtual ~Dataset() = default;

@@ -61,7 +61,7 @@ class ParquetDataset final : public Dataset {
 LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_parquet_dataset(const Location& location,
                                                                      const Resources& resources) {
   LAKEKIT_TRY(auto source, location.storage->open(location.path));
-  LAKEKIT_TRY(ParquetReader reader, ParquetReader::open(std::move(source), resources));
+  LAKEKIT_TRY(ParquetReader reader, ParquetReader::open(std::move(source), {.resources = resources}));
   return std::make_unique<scan::ParquetDataset>(location, std::move(reader));
 }
 

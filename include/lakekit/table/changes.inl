@@ -58,15 +58,15 @@ class HudiFeed final : public ChangeFeed {
   Status open() override {
     position_ = options_.since ? hudi::first_version_since(*options_.since) : options_.from.value_or(0);
     LAKEKIT_CHECK(refresh());
-    LAKEKIT_TRY(const auto none, snapshot_->changes(snapshot_->version() + 1));
+    LAKEKIT_TRY(const auto none, hudi::read_changes(*snapshot_, snapshot_->version() + 1));
     schema_ = none->schema();
     return {};
   }
 
  private:
   Result<HudiSnapshot> open_at(std::optional<Version> version) const {
-    return HudiSnapshot::open(table_.path,
-                              {.version = version, .storage = table_.storage, .resources = options_.resources});
+    return HudiSnapshot::open(
+        table_.path, {.as_of = {.version = version}, .storage = table_.storage, .resources = options_.resources});
   }
 
   Status refresh() override {
@@ -88,7 +88,7 @@ class HudiFeed final : public ChangeFeed {
   }
 
   Result<Version> read_next() override {
-    LAKEKIT_TRY(auto rows, snapshot_->changes(position_));
+    LAKEKIT_TRY(auto rows, hudi::read_changes(*snapshot_, position_));
     if (rows->schema().as_type() != schema_.as_type()) return schema_changed(newest_);
     rows_ = std::move(rows);
     return newest_;

@@ -26,7 +26,7 @@ struct IngestOperation {
 };
 
 /// Runs `operation` once for each commit that `options` ask for, and at least once unless the `txn` is already there.
-Result<Written> ingest(Table& table, BatchSource& source, const CommitOptions& options,
-                       const IngestOperation& operation);
+Result<WriteReport> ingest(Table& table, BatchSource& source, const CommitOptions& options,
+                           const IngestOperation& operation);
 
 }  // namespace lakekit::detail::table

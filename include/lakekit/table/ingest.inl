@@ -43,7 +43,7 @@ class Ingest {
         operation_(operation),
         chunk_(source, options, *table.options().storage, operation.redo == nullptr) {}
 
-  Result<Written> run() {
+  Result<WriteReport> run() {
     if (options_.txn) LAKEKIT_CHECK(check_txn(*options_.txn));
     while (true) {
       LAKEKIT_TRY(Transaction transaction, table_.begin());
@@ -132,13 +132,13 @@ class Ingest {
   const CommitOptions& options_;
   const IngestOperation& operation_;
   Chunker chunk_;
-  Written written_;
+  WriteReport written_;
   uint64_t next_row_ = 0;
   bool staged_once_ = false;
 };
 
-LAKEKIT_INLINE Result<Written> ingest(Table& table, BatchSource& source, const CommitOptions& options,
-                                      const IngestOperation& operation) {
+LAKEKIT_INLINE Result<WriteReport> ingest(Table& table, BatchSource& source, const CommitOptions& options,
+                                          const IngestOperation& operation) {
   const BudgetScope budget(table.options().resources.memory);
   return Ingest(table, source, options, operation).run();
 }

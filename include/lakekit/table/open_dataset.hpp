@@ -9,14 +9,6 @@
 
 namespace lakekit {
 
-/// Options of `open_dataset`.
-struct DatasetOptions {
-  AsOf as_of = {};                             ///< Refused for a Parquet file.
-  bool read_optimized = false;                 ///< Of a Hudi table, read only the base files.
-  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
-  Resources resources = {};
-};
-
 /// Opens a Delta table, a Hudi table or a Parquet file, for reading. A folder that is both kinds of table is Delta.
 Result<std::unique_ptr<Dataset>> open_dataset(std::string_view path, const DatasetOptions& options = {});
 

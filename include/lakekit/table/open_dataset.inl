@@ -34,15 +34,6 @@ inline Result<Snapshot> open_delta(const FoundDataset& found, const DatasetOptio
   return snapshot_as_of(newest, as_of);
 }
 
-inline Result<HudiSnapshot> open_hudi(const FoundDataset& found, const DatasetOptions& options) {
-  const AsOf& as_of = options.as_of;
-  if (!as_of.savepoint.empty()) {
-    return fail(Errc::invalid_argument, found.path, ": a Hudi savepoint has no name; give its instant as the version");
-  }
-  return HudiSnapshot::open(found.path,
-                            {as_of.version, as_of.timestamp, options.read_optimized, found.storage, options.resources});
-}
-
 }  // namespace detail::table
 
 LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_dataset(std::string_view path, const DatasetOptions& options) {
@@ -54,7 +45,9 @@ LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_dataset(std::string_view pa
     return std::make_unique<Snapshot>(std::move(snapshot));
   }
   if (found.kind == DatasetKind::hudi) {
-    LAKEKIT_TRY(HudiSnapshot snapshot, open_hudi(found, options));
+    DatasetOptions resolved = options;
+    resolved.storage = found.storage;
+    LAKEKIT_TRY(HudiSnapshot snapshot, HudiSnapshot::open(found.path, resolved));
     return std::make_unique<HudiSnapshot>(std::move(snapshot));
   }
   if (options.as_of.version.value_or(0) != 0 || options.as_of.timestamp || !options.as_of.savepoint.empty()) {

@@ -35,7 +35,7 @@ struct TxnId {
 };
 
 /// What a write did.
-struct Written {
+struct WriteReport {
   Version version = -1;  ///< The last commit made, or the table's version if there was none to make.
   uint64_t rows = 0;     ///< Input rows committed by this call.
   uint64_t commits = 0;  ///< 0 if the `TxnId` had been committed before, or there was nothing to do.
@@ -52,7 +52,7 @@ struct CommitOptions {
   Duration every_time = Duration::zero();  ///< Commit when the oldest waiting row is this old.
   /// Once true, the rows read so far are committed and the call returns. A signal handler may set it.
   const std::atomic<bool>* stop = nullptr;
-  std::function<void(const Written&)> on_commit = nullptr;  ///< Called after each commit, with the totals.
+  std::function<void(const WriteReport&)> on_commit = nullptr;  ///< Called after each commit, with the totals.
 };
 
 /// What a write does about the rows that are there.

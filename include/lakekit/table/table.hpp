@@ -27,13 +27,6 @@ struct TableOptions {
   Resources resources = {};
 };
 
-/// A point in a table's history. Set at most one member; none means the newest version.
-struct AsOf {
-  std::optional<Version> version = std::nullopt;
-  std::optional<Timestamp> timestamp = std::nullopt;  ///< The last version committed at or before it.
-  std::string savepoint = {};
-};
-
 /// A handle to a table. Copies share one cached snapshot, and any thread may use them.
 class Table {
  public:
@@ -57,8 +50,6 @@ class Table {
   Result<Snapshot> snapshot(const AsOf& as_of) const;
   /// Reads only the commits made since, and gives the newest version.
   Result<Snapshot> refresh() const;
-  /// The commits that the log still holds, newest first.
-  Result<std::vector<HistoryEntry>> history() const;
 
   /// Appends a span or vector of `LAKEKIT_FIELDS` structs as one commit. A keyed table refuses: use `upsert`.
   template <class Rows>
@@ -69,7 +60,7 @@ class Table {
     });
   }
   /// Writes all of `rows`; to a keyed table, as `upsert` does. Of several commits, only the first overwrites.
-  Result<Written> write(BatchSource& rows, const WriteOptions& options = {}, const CommitOptions& commits = {});
+  Result<WriteReport> write(BatchSource& rows, const WriteOptions& options = {}, const CommitOptions& commits = {});
 
   /// Starts a transaction on the newest version.
   Result<Transaction> begin();

@@ -169,12 +169,6 @@ LAKEKIT_INLINE Result<Snapshot> Table::refresh() const {
   return snapshot();
 }
 
-LAKEKIT_INLINE Result<std::vector<HistoryEntry>> Table::history() const {
-  const detail::BudgetScope budget(options().resources.memory);
-  LAKEKIT_TRY(const Snapshot newest, snapshot());
-  return detail::delta::read_history(newest);
-}
-
 LAKEKIT_INLINE Result<Transaction> Table::begin() {
   LAKEKIT_TRY(const Snapshot newest, state_->refresh());
   return detail::table::Staging::begin(*this, newest);

@@ -187,8 +187,8 @@ LAKEKIT_INLINE Status Transaction::write(BatchSource& rows, const WriteOptions& 
   }
 }
 
-LAKEKIT_INLINE Result<Written> Table::write(BatchSource& rows, const WriteOptions& options,
-                                            const CommitOptions& commits) {
+LAKEKIT_INLINE Result<WriteReport> Table::write(BatchSource& rows, const WriteOptions& options,
+                                                const CommitOptions& commits) {
   const auto stage = [&options](bool later) {
     return [&options, later](Transaction& transaction, BatchSource& chunk) {
       return detail::table::write_rows(transaction, chunk, options, later);

@@ -49,7 +49,7 @@ class ParquetInput final : public Input {
  private:
   Status open_scan() {
     LAKEKIT_TRY(std::shared_ptr<ReadableFile> file, file_.whole());
-    LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(std::move(file), options_.resources));
+    LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(std::move(file), {.resources = options_.resources}));
     LAKEKIT_TRY(scan_, reader.scan({.resources = options_.resources}));
     return {};
   }

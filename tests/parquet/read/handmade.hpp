@@ -91,7 +91,8 @@ inline std::string file(int columns, std::vector<pq::SchemaElement> fields, int6
 
 inline lakekit::Result<lakekit::ParquetReader> open(std::string_view bytes, const lakekit::Resources& resources = {}) {
   LAKEKIT_TRY(lakekit::Buffer copy, lakekit::Buffer::copy_of(lakekit::detail::as_bytes(bytes)));
-  return lakekit::ParquetReader::open(lakekit::detail::file_of(std::move(copy), "made.parquet"), resources);
+  return lakekit::ParquetReader::open(lakekit::detail::file_of(std::move(copy), "made.parquet"),
+                                      {.resources = resources});
 }
 
 }  // namespace handmade

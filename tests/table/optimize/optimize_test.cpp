@@ -17,7 +17,7 @@ TEST_CASE("small files are packed within each partition, as no data change, and 
   Lake lake;
   append_three(lake.table, {.partition_by = {"p"}, .properties = {{"delta.appendOnly", "true"}}});
   const std::string before = lake.content();
-  const Optimized done = must(optimize(lake.table));
+  const OptimizeReport done = must(optimize(lake.table));
   CHECK(done.version == 3);
   CHECK(done.files_removed == 6);
   CHECK(done.files_added == 2);
@@ -29,7 +29,7 @@ TEST_CASE("small files are packed within each partition, as no data change, and 
   for (const auto& add : commit.adds) CHECK(!add.data_change);
   for (const auto& remove : commit.removes) CHECK(!remove.data_change);
 
-  const Optimized again = must(optimize(lake.table));
+  const OptimizeReport again = must(optimize(lake.table));
   CHECK(again.version == 3);
   CHECK(again.files_removed == 0);
 }
@@ -92,7 +92,7 @@ TEST_CASE("an append beside it is no conflict") {
   Lake lake;
   append_three(lake.table);
   interrupt(lake, [](Table& rival) { must(write_batch(rival, id_rows({{99, "z"}}))); });
-  const Optimized done = must(optimize(lake.table, {.zorder = {"id"}}));
+  const OptimizeReport done = must(optimize(lake.table, {.zorder = {"id"}}));
   CHECK(done.version == 4);
   CHECK(done.files_removed == 3);
   CHECK(must(lake.latest().count()) == 10);

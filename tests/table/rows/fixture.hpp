@@ -7,8 +7,8 @@ namespace testing {
 
 inline constexpr TableType table_types[] = {TableType::copy_on_write, TableType::merge_on_read};
 
-inline Result<Changed> upsert_batch(Table& table, const Batch& rows, const UpsertOptions& options = {},
-                                    const CommitOptions& commits = {}) {
+inline Result<RowReport> upsert_batch(Table& table, const Batch& rows, const UpsertOptions& options = {},
+                                      const CommitOptions& commits = {}) {
   BatchList source(rows);
   return upsert(table, source, options, commits);
 }

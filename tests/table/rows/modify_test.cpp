@@ -37,7 +37,7 @@ TEST_CASE("a whole partition or file goes unread") {
   Lake lake;
   must(write_batch(lake.table, id_rows({{1, "a"}, {2, "a"}, {3, "b"}, {4, "c"}, {9, "c"}}),
                    {.definition = {.partition_by = {"p"}}}));
-  const Changed changed = must(delete_rows(lake.table, sql("upper(p) = 'A' OR id = 3")));
+  const RowReport changed = must(delete_rows(lake.table, sql("upper(p) = 'A' OR id = 3")));
   CHECK((changed.deleted == 3 && changed.files_opened == 0));
   CHECK(lake.content() == "4,c 9,c");
 }

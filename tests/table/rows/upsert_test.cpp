@@ -17,14 +17,15 @@ TEST_CASE("the greatest ordering value wins, and the later row on a tie") {
     const auto apply = [&](const std::vector<Row>& rows) {
       return must(upsert_batch(lake.table, events(rows), flagged(type)));
     };
-    const Changed first = apply({{"I", 1, 10, "ten"}, {"U", 1, 9, "nine"}, {"I", 2, 5, "early"}, {"U", 2, 5, "late"}});
+    const RowReport first =
+        apply({{"I", 1, 10, "ten"}, {"U", 1, 9, "nine"}, {"I", 2, 5, "early"}, {"U", 2, 5, "late"}});
     CHECK(lake.content() == "1,10,ten 2,5,late");
     CHECK((first.inserted == 2 && first.ignored == 2));
 
-    const Changed stale = apply({{"U", 1, 9, "stale"}, {"D", 2, 4, {}}});
+    const RowReport stale = apply({{"U", 1, 9, "stale"}, {"D", 2, 4, {}}});
     CHECK((stale.commits == 0 && stale.ignored == 2 && stale.version == first.version));
 
-    const Changed tie = apply({{"U", 1, 10, "tie"}, {"D", 2, 5, {}}});
+    const RowReport tie = apply({{"U", 1, 10, "tie"}, {"D", 2, 5, {}}});
     CHECK(lake.content() == "1,10,tie");
     CHECK((tie.updated == 1 && tie.deleted == 1 && tie.ignored == 0));
   }
@@ -95,7 +96,7 @@ TEST_CASE("partial rows fold together, and onto the stored row") {
     const UpsertOptions options = {.definition = {.key = {"id"}, .type = type}, .partial = true};
     must(upsert_batch(lake.table, batch_of("id long, a long, b long, c long not null", {{1, 0, 0, 7}}), options));
     const char* const sparse = "id long, a long, b long, _unchanged array<string>";
-    const Changed both =
+    const RowReport both =
         must(upsert_batch(lake.table, batch_of(sparse, {{1, 1, {}, names({"b"})}, {1, {}, 2, names({"a"})}}), options));
     CHECK(lake.content() == "1,1,2,7");
     CHECK((both.updated == 1 && both.ignored == 0));
@@ -148,7 +149,7 @@ TEST_CASE("structs are upserted, and a write does not double a key") {
 TEST_CASE("a key that was stored twice becomes one row") {
   Lake lake;
   must(write_batch(lake.table, id_rows({{1, "a"}, {1, "b"}, {2, "c"}})));
-  const Changed changed = must(upsert_batch(lake.table, id_rows({{1, "z"}}), {.definition = {.key = {"id"}}}));
+  const RowReport changed = must(upsert_batch(lake.table, id_rows({{1, "z"}}), {.definition = {.key = {"id"}}}));
   CHECK(lake.content() == "1,z 2,c");
   CHECK((changed.updated == 1 && changed.deleted == 1));
 }
@@ -196,7 +197,7 @@ TEST_CASE("ten keys open ten files of a thousand") {
     lake.disk.before_call([&](std::string_view call, std::string_view path) {
       if (call == "open" && path.find("/part-") != path.npos) opened.emplace(path);
     });
-    const Changed changed = must(upsert_batch(lake.table, numbered(0, 10, 401, 4000, "new"), options));
+    const RowReport changed = must(upsert_batch(lake.table, numbered(0, 10, 401, 4000, "new"), options));
     lake.disk.before_call(nullptr);
     CHECK((changed.updated == 10 && changed.files_opened == 10));
     CHECK(opened.size() == 10);
@@ -216,7 +217,7 @@ TEST_CASE("an input far over the memory limit spills, also when its keys are few
       batches.push_back(numbered(first, 1000, 7919, keys, first < rows / 2 ? "early" + text : text));
     }
     BatchList source(batches[0].schema, batches);
-    const Changed changed = must(upsert(table, source));
+    const RowReport changed = must(upsert(table, source));
     CHECK((changed.updated == 3 && changed.inserted == static_cast<uint64_t>(keys) - 3));
     CHECK(must(must(table.snapshot()).count({.where = col("p") == text})) == static_cast<uint64_t>(keys));
   }
@@ -226,7 +227,7 @@ TEST_CASE("a stream commits in parts, exactly once") {
   Lake lake;
   const Batch rows = events({{"I", 1, 1, "a"}, {"I", 2, 1, "b"}, {"D", 1, 2, {}}, {"U", 2, 2, "c"}, {"I", 3, 1, "d"}});
   const CommitOptions commits = {.txn = TxnId{"feed", 1}, .every_rows = 2};
-  const Changed changed = must(upsert_batch(lake.table, rows, flagged(TableType::merge_on_read), commits));
+  const RowReport changed = must(upsert_batch(lake.table, rows, flagged(TableType::merge_on_read), commits));
   CHECK((changed.commits == 3 && changed.inserted == 3 && changed.updated == 1 && changed.deleted == 1));
   CHECK(must(upsert_batch(lake.table, rows, flagged(TableType::merge_on_read), commits)).commits == 0);
   CHECK(lake.content() == "2,2,c 3,1,d");

@@ -17,7 +17,7 @@ struct Folder {
   void put(const std::string& name, std::string_view schema = "id long", const std::vector<Row>& rows = {{1}}) const {
     put_parquet(storage, "/f/" + name, batch_of(schema, rows));
   }
-  Result<Converted> run(ConvertOptions options = {}) const {
+  Result<ConvertReport> run(ConvertOptions options = {}) const {
     options.storage = storage;
     return convert("/f", options);
   }

@@ -38,11 +38,11 @@ struct Link {
   std::shared_ptr<Storage> device = device_disk.storage(), lake = lake_disk.storage();
   Table source = table_at(device, "/source");
 
-  Result<Synced> ship(Table& from, SyncOptions options = {}) const {
+  Result<SyncReport> ship(Table& from, SyncOptions options = {}) const {
     options.storage = lake;
     return sync(from, "/target", options);
   }
-  Result<Synced> ship(SyncOptions options = {}) { return ship(source, std::move(options)); }
+  Result<SyncReport> ship(SyncOptions options = {}) { return ship(source, std::move(options)); }
   SyncBacklog backlog() const { return must(sync_backlog(source, "/target", {.storage = lake})); }
   Table target() const { return table_at(lake, "/target"); }
   std::string shipped() const { return content_at(lake, "/target"); }

@@ -80,7 +80,7 @@ TEST_CASE("at the size cap, writes are refused until the backlog is shipped") {
   size_t written = 1;
   for (; written < 200; ++written) {
     link.device->sleep(10min);
-    const Result<Written> outcome = write_batch(link.source, id_rows({{int(written), "a"}}));
+    const Result<WriteReport> outcome = write_batch(link.source, id_rows({{int(written), "a"}}));
     if (outcome) continue;
     check_fails(outcome, Errc::no_space);
     break;
@@ -101,7 +101,7 @@ TEST_CASE("with the other policy, the oldest rows are dropped, and sync reports 
       link.device->sleep(1min);
       put_row(link.source, id);
     }
-    const Synced done = must(link.ship());
+    const SyncReport done = must(link.ship());
     const std::vector<int64_t> ids = shipped_ids(link);
     CHECK(done.lost_commits > 0);
     CHECK((ids.size() > 5 && ids.size() < 100 && ids.back() == 99));

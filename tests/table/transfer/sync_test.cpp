@@ -15,7 +15,7 @@ TEST_CASE("append mode ships each row once, and an idle run commits nothing") {
   put_row(link.source, 2);
   put_row(link.source, 3);
   CHECK(link.backlog().commits == 2);
-  const Synced second = must(link.ship());
+  const SyncReport second = must(link.ship());
   CHECK((second.commits == 1 && second.files == 2));
   CHECK(link.shipped() == "1,a/b 2,a 3,a");
 
@@ -159,7 +159,7 @@ TEST_CASE("a mirror follows deletes, updates and schema changes, commit by commi
     must(write_batch(link.source, batch_of("id long, p string, x int", {{2, "b", 7}}), {.merge_schema = true}));
     CHECK(must(link.ship(mirror)).commits == 2);
     CHECK(link.shipped() == "2,b,7 3,a,NULL 4,a,NULL");
-    CHECK(must(link.target().history())[1].operation == "DELETE");
+    CHECK(must(must(link.target().snapshot()).history())[1].operation == "DELETE");
     check_fails(link.ship(), Errc::invalid_argument, "is a mirror");
   }
 }

@@ -79,12 +79,12 @@ TEST_CASE("a repair that is cut short at any call loses no file, and can be run 
   for (uint64_t call = 0;; ++call) {
     INFO("at storage call ", call);
     FaultStorage disk = lake.disk.clone();
-    const RepairOptions options = {.table = {.storage = disk.storage()}};
+    const RepairOptions options = {.storage = disk.storage()};
     disk.stop_at_call(call);
     const bool finished = !!repair(Lake::path, options);
     disk.power_cycle(call % 3 == 0 ? 0 : call);
     CHECK(must(repair(Lake::path, options)).left.empty());
-    CHECK(must(content_of(must(must(Table::open(Lake::path, options.table)).snapshot()))) == "0,a");
+    CHECK(must(content_of(must(must(Table::open(Lake::path, {.storage = disk.storage()})).snapshot()))) == "0,a");
     bool kept = false;
     for (const FileInfo& file : must(disk.storage()->list(Tended::file("_set_aside"), {.recursive = true}))) {
       kept = kept || (file.name.ends_with("2.json") && file.size == 4);

@@ -10,7 +10,7 @@ TEST_CASE("restore brings back rows, schema and properties as a new version, and
   must(alter(lake.table, {.add_columns = {{"at", TypeId::timestamp_ntz}}, .set_properties = {{"own", "new"}}}));
   overwrite_with(lake.table, 1);
   must(create_savepoint(lake.table, "later"));
-  const Restored done = must(restore(lake.table, {.version = 0}));
+  const RestoreReport done = must(restore(lake.table, {.version = 0}));
   CHECK(done.version == 4);
   CHECK(done.files_restored == 1);
   CHECK(lake.content() == "0,a");

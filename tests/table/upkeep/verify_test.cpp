@@ -11,7 +11,9 @@ struct Damaged : Tended {
     must(append_id(table, 2));
   }
 
-  Repaired mend(bool dry_run = false) const { return must(repair(path, {dry_run, {.storage = disk.storage()}})); }
+  RepairReport mend(bool dry_run = false) const {
+    return must(repair(path, {.dry_run = dry_run, .storage = disk.storage()}));
+  }
 
   void check_one_fault(std::string_view words, bool deep = false) const {
     const std::vector<Fault> found = faults(deep);
@@ -72,7 +74,7 @@ TEST_CASE("a damaged commit under a checkpoint costs only history") {
   must(lake.disk.flip_bit(Damaged::file(lake.log_file(1)), 900));
   lake.check_one_fault("checksum");
   lake.check_repairs_to("0,a 1,a 2,a");
-  CHECK(must(lake.open().history()).size() == 2);
+  CHECK(must(must(lake.open().snapshot()).history()).size() == 2);
 }
 
 TEST_CASE("a bad checkpoint or version checksum is reported, and set aside") {
@@ -106,7 +108,7 @@ TEST_CASE("a flipped bit in a data file is found without decoding it") {
   for (uint64_t bit = 32; bit < must(lake.storage().stat(path))->size * 8; bit += 13) {
     INFO("bit ", bit);
     must(lake.disk.flip_bit(path, bit));
-    const Result<Verification> found = verify(path, plain);
+    const Result<VerifyReport> found = verify(path, plain);
     // Only the mark that a footer is sealed has nothing to check it, and it carries no data.
     if (found && found->faults.empty()) {
       ++unnoticed;

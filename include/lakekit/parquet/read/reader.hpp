@@ -23,8 +23,8 @@ class ParquetReader {
  public:
   /// Reads the footer of a local path, a `file://` URL or an `s3://` URL.
   static Result<ParquetReader> open(std::string_view path, const ParquetReadOptions& options = {});
-  /// Reads the footer of a file that is open already.
-  static Result<ParquetReader> open(std::shared_ptr<ReadableFile> file, const Resources& resources = {});
+  /// Reads the footer of a file that is open already, which the reader keeps. `options.storage` is not used.
+  static Result<ParquetReader> open(std::shared_ptr<ReadableFile> file, const ParquetReadOptions& options = {});
 
   /// The columns.
   const Schema& schema() const;

@@ -10,12 +10,12 @@ namespace lakekit {
 LAKEKIT_INLINE Result<ParquetReader> ParquetReader::open(std::string_view path, const ParquetReadOptions& options) {
   LAKEKIT_TRY(const Location location, open_storage(path, options.storage));
   LAKEKIT_TRY(auto source, location.storage->open(location.path));
-  return open(std::move(source), options.resources);
+  return open(std::move(source), options);
 }
 
 LAKEKIT_INLINE Result<ParquetReader> ParquetReader::open(std::shared_ptr<ReadableFile> source,
-                                                         const Resources& resources) {
-  const detail::BudgetScope scope(resources.memory);
+                                                         const ParquetReadOptions& options) {
+  const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(auto file, detail::pq_read::File::open(std::move(source)));
   return ParquetReader(std::move(file));
 }

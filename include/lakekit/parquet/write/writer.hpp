@@ -11,6 +11,7 @@
 #include "lakekit/codec/compression.hpp"
 #include "lakekit/core/resources.hpp"
 #include "lakekit/data/batch.hpp"
+#include "lakekit/storage/storage.hpp"
 
 namespace lakekit {
 
@@ -43,6 +44,7 @@ struct ParquetWriteOptions {
   double bloom_false_positives = 0.01;                    ///< The share of absent values that a filter lets through.
   std::map<std::string, ParquetEncoding> encodings = {};  ///< By column; the others are `automatic`.
   Properties metadata = {};                               ///< Key-value pairs for the footer.
+  std::shared_ptr<Storage> storage = nullptr;             ///< Null: chosen by the path.
   Resources resources = {};
 };
 
@@ -71,8 +73,8 @@ class ParquetWriter {
   using Sink = std::function<Status(Bytes)>;
 
   /// A file at a path or URL. It appears, whole and durable, when `finish` succeeds, and replaces any older one.
-  static Result<ParquetWriter> create(std::string_view url, Schema schema, ParquetWriteOptions options = {});
-  /// A file that goes to `sink`: a pipe, memory, or a `Storage`.
+  static Result<ParquetWriter> create(std::string_view path, Schema schema, ParquetWriteOptions options = {});
+  /// A file that goes to `sink`: a pipe, a socket or memory.
   static Result<ParquetWriter> create(Sink sink, Schema schema, ParquetWriteOptions options = {});
 
   ParquetWriter(ParquetWriter&& other) noexcept;
@@ -82,7 +84,7 @@ class ParquetWriter {
 
   /// Adds rows. Columns are matched by position, and must have the schema's types.
   Status write(const Batch& batch);
-  /// Adds the rest of a stream.
+  /// Adds the rest of a stream. The schema is fixed, so `Errc::widened` is a failure here.
   Status write(BatchSource& source);
   /// Writes out the rows that are held, so that the next row starts a row group.
   Status end_row_group();

@@ -37,10 +37,10 @@ LAKEKIT_INLINE Result<ParquetWriter> ParquetWriter::create(Sink sink, Schema sch
   return ParquetWriter(std::move(state));
 }
 
-LAKEKIT_INLINE Result<ParquetWriter> ParquetWriter::create(std::string_view url, Schema schema,
+LAKEKIT_INLINE Result<ParquetWriter> ParquetWriter::create(std::string_view path, Schema schema,
                                                            ParquetWriteOptions options) {
   const detail::BudgetScope scope(options.resources.memory);
-  LAKEKIT_TRY(const Location location, open_storage(url));
+  LAKEKIT_TRY(const Location location, open_storage(path, options.storage));
   LAKEKIT_TRY(auto file, location.storage->create(location.path, Placement::replace, Durability::full));
   Sink sink = [storage = location.storage, out = file.get()](Bytes bytes) { return out->append(bytes); };
   LAKEKIT_TRY(ParquetWriter writer, create(std::move(sink), std::move(schema), std::move(options)));

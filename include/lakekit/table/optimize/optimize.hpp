@@ -20,7 +20,7 @@ struct OptimizeOptions {
 };
 
 /// What `optimize` did.
-struct Optimized {
+struct OptimizeReport {
   Version version = -1;  ///< The commit, or the table's version if there was nothing to do.
   uint64_t files_removed = 0;
   uint64_t files_added = 0;
@@ -32,6 +32,6 @@ struct Optimized {
 /// Packs small files together, folds deletion vectors in, and clusters rows along a Z-order curve if asked, one
 /// partition at a time. The rows stay the same, and appends may run beside it. Files that are in good shape are left
 /// alone, so a second call does nothing.
-Result<Optimized> optimize(Table& table, const OptimizeOptions& options = {});
+Result<OptimizeReport> optimize(Table& table, const OptimizeOptions& options = {});
 
 }  // namespace lakekit

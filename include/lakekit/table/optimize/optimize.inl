@@ -85,7 +85,7 @@ inline std::string json_list(std::span<const std::string> texts) {
 }
 
 /// Only the removed files count as read, so rivals that add rows or change other files are no conflict.
-inline Status optimize_in(table::Staging& staging, const OptimizeOptions& options, Optimized& done) {
+inline Status optimize_in(table::Staging& staging, const OptimizeOptions& options, OptimizeReport& done) {
   LAKEKIT_TRY(const Snapshot snapshot, staging.view());
   LAKEKIT_TRY(const Job job, job_for(snapshot, options));
   LAKEKIT_TRY(std::vector<Files> partitions, partitions_matching(snapshot, options.where));
@@ -124,9 +124,9 @@ inline Status optimize_in(table::Staging& staging, const OptimizeOptions& option
 
 namespace lakekit {
 
-LAKEKIT_INLINE Result<Optimized> optimize(Table& table, const OptimizeOptions& options) {
+LAKEKIT_INLINE Result<OptimizeReport> optimize(Table& table, const OptimizeOptions& options) {
   const detail::BudgetScope scope(table.options().resources.memory);
-  Optimized done;
+  OptimizeReport done;
   const auto attempt = [&](Transaction& transaction) {
     done = {};
     return detail::optimizing::optimize_in(detail::table::Staging::of(transaction), options, done);

@@ -16,7 +16,7 @@ struct RowCounts {
 };
 
 /// The same, once committed.
-struct Changed : RowCounts {
+struct RowReport : RowCounts {
   Version version = -1;  ///< The last commit made, or the table's version if there was none to make.
   uint64_t commits = 0;  ///< 0 if nothing changed, or the `TxnId` had been committed before.
   bool stopped = false;  ///< True if `CommitOptions::stop` ended it before the input did.

@@ -11,7 +11,7 @@ namespace lakekit {
 
 /// Deletes the rows where `where` is true; an empty one deletes them all. A file whose partition values or statistics
 /// show that all its rows match goes unread. After a conflict it runs again on the rival's version.
-Result<Changed> delete_rows(Table& table, const Expr& where);
+Result<RowReport> delete_rows(Table& table, const Expr& where);
 /// The same as a step of a transaction, which after a failure is as it was before the call.
 Result<RowCounts> delete_rows(Transaction& transaction, const Expr& where);
 
@@ -22,7 +22,7 @@ struct Assignment {
 };
 
 /// Changes the rows where `where` is true. A row whose partition value changes moves; a row's key cannot change.
-Result<Changed> update(Table& table, const std::vector<Assignment>& set, const Expr& where = {});
+Result<RowReport> update(Table& table, const std::vector<Assignment>& set, const Expr& where = {});
 /// The same as a step of a transaction.
 Result<RowCounts> update(Transaction& transaction, const std::vector<Assignment>& set, const Expr& where = {});
 

@@ -158,8 +158,8 @@ inline Result<RowCounts> run_edit(Transaction& transaction, const char* operatio
   return counts;
 }
 
-inline Result<Changed> commit_edit(Table& table, const std::function<Result<RowCounts>(Transaction&)>& edit) {
-  Changed changed;
+inline Result<RowReport> commit_edit(Table& table, const std::function<Result<RowCounts>(Transaction&)>& edit) {
+  RowReport changed;
   LAKEKIT_TRY(changed.version, table.transact([&](Transaction& transaction) -> Status {
     LAKEKIT_TRY(static_cast<RowCounts&>(changed), edit(transaction));
     return {};
@@ -175,7 +175,7 @@ LAKEKIT_INLINE Result<RowCounts> delete_rows(Transaction& transaction, const Exp
                                 [&] { return detail::rows::delete_matching(transaction, where); });
 }
 
-LAKEKIT_INLINE Result<Changed> delete_rows(Table& table, const Expr& where) {
+LAKEKIT_INLINE Result<RowReport> delete_rows(Table& table, const Expr& where) {
   return detail::rows::commit_edit(table, [&](Transaction& transaction) { return delete_rows(transaction, where); });
 }
 
@@ -186,7 +186,7 @@ LAKEKIT_INLINE Result<RowCounts> update(Transaction& transaction, const std::vec
   });
 }
 
-LAKEKIT_INLINE Result<Changed> update(Table& table, const std::vector<Assignment>& set, const Expr& where) {
+LAKEKIT_INLINE Result<RowReport> update(Table& table, const std::vector<Assignment>& set, const Expr& where) {
   return detail::rows::commit_edit(table, [&](Transaction& transaction) { return update(transaction, set, where); });
 }
 

@@ -23,15 +23,15 @@ struct UpsertOptions {
 /// Leaves one row for each key of `rows`: the one with the greatest ordering value, of the input's and the table's, and
 /// on a tie the later one. Deleted keys are remembered for a while, so that a late row does not bring them back.
 /// After a conflict it runs again on the rival's version, without reading `rows` again.
-Result<Changed> upsert(Table& table, BatchSource& rows, const UpsertOptions& options = {},
-                       const CommitOptions& commits = {});
+Result<RowReport> upsert(Table& table, BatchSource& rows, const UpsertOptions& options = {},
+                         const CommitOptions& commits = {});
 /// The same as a step of a transaction, which after a failure is as it was before the call.
 Result<RowCounts> upsert(Transaction& transaction, BatchSource& rows, const UpsertOptions& options = {});
 
 /// The same for a span or vector of `LAKEKIT_FIELDS` structs.
 template <class Rows, class Row = typename Rows::value_type>
-Result<Changed> upsert(Table& table, const Rows& rows, const UpsertOptions& options = {},
-                       const CommitOptions& commits = {}) {
+Result<RowReport> upsert(Table& table, const Rows& rows, const UpsertOptions& options = {},
+                         const CommitOptions& commits = {}) {
   StructSource<Row> source(rows);
   return upsert(table, source, options, commits);
 }

@@ -71,10 +71,10 @@ LAKEKIT_INLINE Result<RowCounts> upsert(Transaction& transaction, BatchSource& r
   }
 }
 
-LAKEKIT_INLINE Result<Changed> upsert(Table& table, BatchSource& rows, const UpsertOptions& options,
-                                      const CommitOptions& commits) {
+LAKEKIT_INLINE Result<RowReport> upsert(Table& table, BatchSource& rows, const UpsertOptions& options,
+                                        const CommitOptions& commits) {
   using namespace detail::rows;
-  Changed changed;
+  RowReport changed;
   RowCounts latest;
   std::optional<Spool> spool;
   const auto stage = [&](Transaction& transaction, BatchSource* source) -> Status {
@@ -88,7 +88,7 @@ LAKEKIT_INLINE Result<Changed> upsert(Table& table, BatchSource& rows, const Ups
   const detail::table::IngestOperation operation = {
       .run = [&](Transaction& transaction, BatchSource& chunk) { return stage(transaction, &chunk); },
       .redo = [&](Transaction& transaction) { return stage(transaction, nullptr); }};
-  LAKEKIT_TRY(const Written written, detail::table::ingest(table, rows, commits, operation));
+  LAKEKIT_TRY(const WriteReport written, detail::table::ingest(table, rows, commits, operation));
   if (written.rows != 0) add_counts(changed, latest);
   changed.version = written.version;
   changed.commits = written.commits;

@@ -29,7 +29,7 @@ struct Conversion {
   const ConvertOptions& options;
   table::Staging& staging;
   bool in_place = true;
-  Converted result = {};
+  ConvertReport result = {};
 
   /// Reads the footers. A file that is at fault is marked; an error is a failure of the storage.
   Status examine(std::vector<Candidate>& files) const;

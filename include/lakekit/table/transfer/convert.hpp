@@ -23,7 +23,7 @@ struct ConvertOptions {
 };
 
 /// What `convert` made.
-struct Converted {
+struct ConvertReport {
   uint64_t files = 0;                     ///< Taken over byte for byte.
   uint64_t rows = 0;                      ///< In the table.
   uint64_t rows_rewritten = 0;            ///< Those of a Hudi table that had to be merged into new files.
@@ -32,6 +32,6 @@ struct Converted {
 
 /// Commits version 0 of a Delta table with the rows in `folder`, and changes no file that is there. Files that do not
 /// fit together are named, and then nothing is committed. `Errc::already_exists` if there is a Delta table.
-Result<Converted> convert(std::string_view folder, const ConvertOptions& options = {});
+Result<ConvertReport> convert(std::string_view folder, const ConvertOptions& options = {});
 
 }  // namespace lakekit

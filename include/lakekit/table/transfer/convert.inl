@@ -26,7 +26,7 @@ inline Result<bool> is_same_folder(const delta::TableLocation& folder, const del
 
 }  // namespace detail::transfer
 
-LAKEKIT_INLINE Result<Converted> convert(std::string_view folder, const ConvertOptions& options) {
+LAKEKIT_INLINE Result<ConvertReport> convert(std::string_view folder, const ConvertOptions& options) {
   using namespace detail;
   const BudgetScope budget(options.resources.memory);
   LAKEKIT_TRY(const Location place, open_storage(folder, options.storage));

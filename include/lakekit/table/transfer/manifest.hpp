@@ -8,7 +8,7 @@
 namespace lakekit {
 
 /// What a manifest holds.
-struct Manifest {
+struct ManifestReport {
   Version version = -1;     ///< Of the table.
   uint64_t partitions = 0;  ///< Each has a file named `manifest`.
   uint64_t files = 0;       ///< Data files listed.
@@ -16,6 +16,6 @@ struct Manifest {
 
 /// Lists the newest version's files under `_symlink_format_manifest/`, and removes the lists of partitions that are
 /// gone. Refused if deletion vectors or column mapping would make a reader of plain files see other rows.
-Result<Manifest> write_manifest(const Table& table);
+Result<ManifestReport> write_manifest(const Table& table);
 
 }  // namespace lakekit

@@ -30,7 +30,7 @@ class ManifestWriter {
         root_(state_.location.file("_symlink_format_manifest")),
         durability_(durability) {}
 
-  Result<Manifest> write_all() {
+  Result<ManifestReport> write_all() {
     LAKEKIT_TRY(const auto old_files, storage_.list(root_, {.recursive = true, .details = false}));
     for (const FileInfo& file : old_files) {
       if (file_name(file.name) == "manifest") lists_[file.name];
@@ -40,7 +40,7 @@ class ManifestWriter {
   }
 
   /// Only the partitions that `actions` touch, if the manifest is that of the version before.
-  Result<Manifest> write_changes(const delta::Actions& actions) {
+  Result<ManifestReport> write_changes(const delta::Actions& actions) {
     const Result<Buffer> marked = storage_.read(marker());
     if (actions.metadata || !marked || marked->text() != concat(state_.version - 1)) return write_all();
     for (const delta::RemoveFile& file : actions.removes) {
@@ -87,14 +87,14 @@ class ManifestWriter {
     return durability_ == Durability::full ? storage_.sync_folder(folder) : Status();
   }
 
-  Result<Manifest> write(bool every_partition) {
+  Result<ManifestReport> write(bool every_partition) {
     LAKEKIT_CHECK(check_no_column_mapping(*state_.definition));
     const delta::FileTotals totals = state_.files.totals();
     if (totals.deletion_vectors > 0) {
       return wrong_manifest("deletion vectors hide rows that are still in the files; run optimize first");
     }
     LAKEKIT_CHECK(gather(every_partition));
-    Manifest manifest{.version = state_.version, .files = totals.files};
+    ManifestReport manifest{.version = state_.version, .files = totals.files};
     for (const auto& [name, lines] : lists_) {
       const std::string path = join_path(root_, name);
       const bool kept = !lines.empty() || (name == "manifest" && state_.definition->partition_fields.empty());
@@ -137,10 +137,10 @@ LAKEKIT_INLINE void update_manifest(const Snapshot& committed, const delta::Acti
 
 }  // namespace detail::transfer
 
-LAKEKIT_INLINE Result<Manifest> write_manifest(const Table& table) {
+LAKEKIT_INLINE Result<ManifestReport> write_manifest(const Table& table) {
   const detail::BudgetScope budget(table.options().resources.memory);
   LAKEKIT_TRY(const Snapshot snapshot, table.refresh());
-  Result<Manifest> manifest = detail::transfer::ManifestWriter(snapshot, table.options().durability).write_all();
+  Result<ManifestReport> manifest = detail::transfer::ManifestWriter(snapshot, table.options().durability).write_all();
   if (!manifest && manifest.error().code() == Errc::unsupported) return manifest.error().at(table.path());
   return manifest;
 }

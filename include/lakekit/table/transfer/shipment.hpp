@@ -34,7 +34,7 @@ struct Route {
 
 class Shipment : public Route {
  public:
-  Shipment(Route route, Synced& totals) : Route(std::move(route)), totals(totals) {}
+  Shipment(Route route, SyncReport& totals) : Route(std::move(route)), totals(totals) {}
 
   /// Points `file` at its place in the target, which depends only on the source table and the file's path there.
   void relocate(delta::FileAction& file) const;
@@ -48,7 +48,7 @@ class Shipment : public Route {
   /// The source's metadata as the target is to have it: under its own id, and with its own housekeeping.
   delta::Metadata adopted(delta::Metadata metadata) const;
 
-  Synced& totals;
+  SyncReport& totals;
   std::optional<Position> reached = std::nullopt;  ///< What the target is known to have.
 };
 

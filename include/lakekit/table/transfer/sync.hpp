@@ -19,7 +19,7 @@ enum class SyncMode : uint8_t {
 };
 
 /// What a call of `sync` has done.
-struct Synced {
+struct SyncReport {
   Version source_version = -1;   ///< The target has the source up to here.
   Version target_version = -1;   ///< The target's newest version.
   uint64_t commits = 0;          ///< Made in the target.
@@ -43,16 +43,17 @@ struct SyncOptions {
 
   /// Keep shipping new commits, and wait out failures of the network or the store, until `stop`.
   bool follow = false;
-  const std::atomic<bool>* stop = nullptr;                 ///< Once true, the call returns soon, with what it has done.
-  std::function<void(const Synced&)> on_commit = nullptr;  ///< Called with the totals after each commit to the target.
-  std::function<void(const Error&)> on_retry = nullptr;    ///< Called with each failure that `follow` waits out.
+  const std::atomic<bool>* stop = nullptr;  ///< Once true, the call returns soon, with what it has done.
+  std::function<void(const SyncReport&)> on_commit =
+      nullptr;                                           ///< Called with the totals after each commit to the target.
+  std::function<void(const Error&)> on_retry = nullptr;  ///< Called with each failure that `follow` waits out.
 };
 
 /// Brings the table at `target`, which is created if it is missing, up to date with `source`. After any failure, run it
 /// again: no row arrives twice, and no finished file is sent twice.
 ///
 /// From the first call on, even one that cannot reach the target, `source` keeps what has not been shipped.
-Result<Synced> sync(Table& source, std::string_view target, const SyncOptions& options = {});
+Result<SyncReport> sync(Table& source, std::string_view target, const SyncOptions& options = {});
 
 /// What is waiting to be shipped.
 struct SyncBacklog {

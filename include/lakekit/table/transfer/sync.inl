@@ -72,11 +72,11 @@ class Syncer {
         destination_(std::move(destination)),
         options_(std::move(options)) {}
 
-  Result<Synced> run() {
+  Result<SyncReport> run() {
     LAKEKIT_TRY(const bool introduced, introduce());
     const Status shipped = options_.follow ? follow() : catch_up();
     const Status recorded = record();
-    if (shipped || stopped()) return recorded ? Result<Synced>(totals_) : recorded.error();
+    if (shipped || stopped()) return recorded ? Result<SyncReport>(totals_) : recorded.error();
     if (!introduced || reached_) return shipped.error();
     // A target that is refused must not hold the source's old files for ever.
     if (!may_pass(shipped.error()) && drop_record(source_, destination_.name)) return shipped.error();
@@ -178,7 +178,7 @@ class Syncer {
   Destination destination_;
   SyncOptions options_;
   std::optional<Table> target_;
-  Synced totals_;
+  SyncReport totals_;
   Version seen_ = -1;  ///< The source's version in the last pass that got to its end.
   std::optional<Position> reached_;
   std::optional<Position> recorded_;
@@ -223,7 +223,7 @@ inline Result<std::optional<Position>> ask_target(const Table& source, const Des
 
 }  // namespace detail::transfer
 
-LAKEKIT_INLINE Result<Synced> sync(Table& source, std::string_view target, const SyncOptions& options) {
+LAKEKIT_INLINE Result<SyncReport> sync(Table& source, std::string_view target, const SyncOptions& options) {
   using namespace detail::transfer;
   const detail::BudgetScope budget(source.options().resources.memory);
   LAKEKIT_TRY(Destination destination, Destination::of(source, target, options));

@@ -101,7 +101,7 @@ inline Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, 
 
 LAKEKIT_INLINE Status check_parquet(const Location& location, bool deep, const Resources& resources) {
   LAKEKIT_TRY(auto opened, location.storage->open(location.path));
-  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), resources));
+  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), {.resources = resources}));
   LAKEKIT_CHECK(examine(file, deep, resources));
   return {};
 }
@@ -160,7 +160,7 @@ LAKEKIT_INLINE Result<FileVerdict> check_file(const Snapshot& snapshot, const de
   LAKEKIT_CHECK(check_present(state.location, add));
   LAKEKIT_TRY(const ScanFile described, delta::scan_file_of(state.location, *state.definition, add));
   LAKEKIT_TRY(auto opened, state.location.storage->open(described.path, described.size));
-  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), state.resources));
+  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), {.resources = state.resources}));
   LAKEKIT_TRY(const std::vector<FooterStatistics> columns, examine(file, deep, state.resources));
   FileVerdict verdict{file.rows()};
   if (described.deleted && !described.deleted->empty() && described.deleted->maximum() >= verdict.rows) {

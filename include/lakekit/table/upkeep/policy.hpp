@@ -60,7 +60,7 @@ class PolicyRun {
   const delta::UpkeepPolicy& policy() const { return settings().upkeep; }
   Timestamp ago(Duration age);
   Status commit(const std::function<Status(table::Staging&)>& step);
-  void count_deleted(const Vacuumed& swept);
+  void count_deleted(const VacuumReport& swept);
 
   Status anchor_clock();
   Status sweep(bool under_pressure, bool give_up_history);

@@ -72,7 +72,7 @@ LAKEKIT_INLINE Status PolicyRun::commit(const std::function<Status(table::Stagin
   return version.error();
 }
 
-LAKEKIT_INLINE void PolicyRun::count_deleted(const Vacuumed& swept) {
+LAKEKIT_INLINE void PolicyRun::count_deleted(const VacuumReport& swept) {
   report.files_deleted += swept.files.size();
   report.bytes_deleted += swept.bytes;
   report.folder_bytes -= std::min(report.folder_bytes, swept.bytes);
@@ -123,7 +123,7 @@ LAKEKIT_INLINE Status PolicyRun::checkpoint_if(bool forced) {
 
 LAKEKIT_INLINE Status PolicyRun::clean_log() {
   LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
-  LAKEKIT_TRY(const Vacuumed swept,
+  LAKEKIT_TRY(const VacuumReport swept,
               sweep_log(snapshot, ago(settings().log_retention), table_.options().durability, dry_run_));
   count_deleted(swept);
   return {};
@@ -139,7 +139,7 @@ LAKEKIT_INLINE Status PolicyRun::sweep(bool under_pressure, bool give_up_history
                  .pending = pending_,
                  .dry_run = dry_run_};
   if (under_pressure && policy().max_age) rule.written_before = ago(*policy().max_age);
-  LAKEKIT_TRY(const Vacuumed swept, sweep_data(snapshot, listing_, rule));
+  LAKEKIT_TRY(const VacuumReport swept, sweep_data(snapshot, listing_, rule));
   count_deleted(swept);
   return {};
 }
@@ -150,7 +150,7 @@ LAKEKIT_INLINE Status PolicyRun::drop_history() {
   if (written) written = checkpoint_if(true);
   if (!written && written.error().code() != Errc::no_space) return written;
   LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
-  LAKEKIT_TRY(const Vacuumed swept, sweep_log(snapshot, distant_future, table_.options().durability));
+  LAKEKIT_TRY(const VacuumReport swept, sweep_log(snapshot, distant_future, table_.options().durability));
   count_deleted(swept);
   return measure();
 }

@@ -57,12 +57,12 @@ inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lo
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Repaired> repair(std::string_view path, const RepairOptions& options) {
-  const detail::BudgetScope scope(options.table.resources.memory);
-  LAKEKIT_TRY(const Location place, open_storage(path, options.table.storage));
+LAKEKIT_INLINE Result<RepairReport> repair(std::string_view path, const RepairOptions& options) {
+  const detail::BudgetScope scope(options.resources.memory);
+  LAKEKIT_TRY(const Location place, open_storage(path, options.storage));
   const detail::delta::TableLocation table{place.storage, place.path};
-  LAKEKIT_TRY(auto diagnosis, detail::upkeep::diagnose(table, options.table.resources, true));
-  Repaired done;
+  LAKEKIT_TRY(auto diagnosis, detail::upkeep::diagnose(table, options.resources, true));
+  RepairReport done;
   if (diagnosis.snapshot) {
     done.version = diagnosis.snapshot->version();
     const Status writable = detail::delta::check_writable(*diagnosis.snapshot->state().definition);
@@ -78,11 +78,13 @@ LAKEKIT_INLINE Result<Repaired> repair(std::string_view path, const RepairOption
     }
   }
   if (options.dry_run || done.mended.empty()) return done;
-  LAKEKIT_CHECK(detail::upkeep::set_aside(table, diagnosis.findings, options.table.durability));
+  LAKEKIT_CHECK(detail::upkeep::set_aside(table, diagnosis.findings, options.durability));
   if (!diagnosis.snapshot) return done;
   // The commit that the snapshot is anchored on may just have been set aside.
-  LAKEKIT_TRY(diagnosis.snapshot, detail::delta::load_snapshot(table, options.table.resources, done.version));
-  LAKEKIT_TRY(done.version, detail::upkeep::commit_cures(diagnosis, done.rows_lost, options.table));
+  LAKEKIT_TRY(diagnosis.snapshot, detail::delta::load_snapshot(table, options.resources, done.version));
+  const TableOptions opening = {
+      .storage = options.storage, .durability = options.durability, .resources = options.resources};
+  LAKEKIT_TRY(done.version, detail::upkeep::commit_cures(diagnosis, done.rows_lost, opening));
   return done;
 }
 

@@ -11,7 +11,7 @@
 namespace lakekit {
 
 /// What `restore` did.
-struct Restored {
+struct RestoreReport {
   Version version = -1;           ///< The commit, or the table's version if it had that state already.
   Version restored_version = -1;  ///< The version whose state the table now has.
   uint64_t files_restored = 0;
@@ -20,7 +20,7 @@ struct Restored {
 
 /// Commits the rows, schema and properties of an earlier version as a new one. The protocol is never lowered, and
 /// savepoints and `txn`s stay. Refused if a file that it needs is gone.
-Result<Restored> restore(Table& table, const AsOf& as_of);
+Result<RestoreReport> restore(Table& table, const AsOf& as_of);
 
 /// Names a version, by default the newest, which lakekit's vacuum and log clean-up then spare; other engines' do not.
 /// Returns that version. `Errc::already_exists` if the name stands for another.

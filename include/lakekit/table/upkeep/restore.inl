@@ -56,7 +56,7 @@ inline delta::Metadata restored_metadata(delta::Metadata old, const delta::Metad
   return old;
 }
 
-inline Status stage_restore(table::Staging& staging, const AsOf& as_of, Restored& done) {
+inline Status stage_restore(table::Staging& staging, const AsOf& as_of, RestoreReport& done) {
   LAKEKIT_TRY(const Snapshot newest, staging.view());
   LAKEKIT_TRY(const Snapshot old, table::snapshot_as_of(newest, as_of));
   staging.reads().filters.emplace_back();
@@ -87,11 +87,11 @@ inline Status stage_savepoint(table::Staging& staging, const char* operation, st
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Restored> restore(Table& table, const AsOf& as_of) {
+LAKEKIT_INLINE Result<RestoreReport> restore(Table& table, const AsOf& as_of) {
   if (!as_of.version && !as_of.timestamp && as_of.savepoint.empty()) {
     return detail::fail(Errc::invalid_argument, table.path(), ": say which version, time or savepoint to restore");
   }
-  Restored done;
+  RestoreReport done;
   LAKEKIT_TRY(const Version version, table.transact([&](Transaction& transaction) {
     return detail::upkeep::stage_restore(detail::table::Staging::of(transaction), as_of, done);
   }));

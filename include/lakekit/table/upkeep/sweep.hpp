@@ -58,11 +58,11 @@ struct SweepRule {
 };
 
 /// List before taking the snapshot, so that a file that is committed in between is known to be live.
-Result<Vacuumed> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing, const SweepRule& rule);
+Result<VacuumReport> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing, const SweepRule& rule);
 
 /// Deletes, oldest first, what precedes the newest sound checkpoint that was written by `cutoff`. A savepoint among
 /// the versions that go gets a checkpoint of its own, which stays.
-Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
+Result<VacuumReport> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
 
 /// `write_checkpoint`, and the index if the table has one.
 Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability,

@@ -31,10 +31,10 @@ class DataSweep {
         recent_(table_),
         expired_(table_) {}
 
-  Result<Vacuumed> run(const std::vector<FileInfo>& listing) {
+  Result<VacuumReport> run(const std::vector<FileInfo>& listing) {
     LAKEKIT_CHECK(gather());
     find_neighbours(listing);
-    Vacuumed swept;
+    VacuumReport swept;
     for (const FileInfo& file : listing) {
       LAKEKIT_TRY(const bool goes, is_garbage(file));
       if (!goes) continue;
@@ -145,8 +145,8 @@ class DataSweep {
   bool shares_with_hudi_ = false;
 };
 
-LAKEKIT_INLINE Result<Vacuumed> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing,
-                                           const SweepRule& rule) {
+LAKEKIT_INLINE Result<VacuumReport> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing,
+                                               const SweepRule& rule) {
   return DataSweep(snapshot, rule).run(listing);
 }
 
@@ -159,7 +159,7 @@ LAKEKIT_INLINE Result<Snapshot> writable_snapshot(const Table& table) {
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Vacuumed> vacuum(Table& table, const VacuumOptions& options) {
+LAKEKIT_INLINE Result<VacuumReport> vacuum(Table& table, const VacuumOptions& options) {
   const detail::BudgetScope scope(table.options().resources.memory);
   const Timestamp now = table.options().storage->now();
   LAKEKIT_TRY(const auto listing, detail::upkeep::list_table({table.options().storage, table.path()}));

@@ -19,7 +19,7 @@ class LogSweep {
   LogSweep(const Snapshot& snapshot, Durability durability, bool dry_run)
       : snapshot_(snapshot), table_(snapshot.state().location), durability_(durability), dry_run_(dry_run) {}
 
-  Result<Vacuumed> run(Timestamp cutoff) {
+  Result<VacuumReport> run(Timestamp cutoff) {
     LAKEKIT_TRY(files_, table_.storage->list(table_.log_folder(), {.details = false}));
     listing_ = delta::sort_log_files(files_);
     LAKEKIT_TRY(const Version expired, last_expired(cutoff));
@@ -118,12 +118,12 @@ class LogSweep {
   std::vector<FileInfo> files_;
   delta::LogListing listing_;
   std::set<Version> savepoints_;
-  Vacuumed swept_;
+  VacuumReport swept_;
 };
 
-LAKEKIT_INLINE Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability,
-                                          bool dry_run) {
-  if (!snapshot.state().definition->settings.log_cleanup || cutoff == distant_past) return Vacuumed{};
+LAKEKIT_INLINE Result<VacuumReport> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability,
+                                              bool dry_run) {
+  if (!snapshot.state().definition->settings.log_cleanup || cutoff == distant_past) return VacuumReport{};
   return LogSweep(snapshot, durability, dry_run).run(cutoff);
 }
 
@@ -136,14 +136,14 @@ LAKEKIT_INLINE Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, T
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Checkpointed> checkpoint(Table& table) {
+LAKEKIT_INLINE Result<CheckpointReport> checkpoint(Table& table) {
   const TableOptions& options = table.options();
   const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(const Snapshot snapshot, detail::upkeep::writable_snapshot(table));
   LAKEKIT_CHECK(detail::upkeep::checkpoint_and_index(snapshot, options.storage->now(), options.durability));
   const Timestamp cutoff = options.storage->now() - snapshot.state().definition->settings.log_retention;
-  LAKEKIT_TRY(const Vacuumed swept, detail::upkeep::sweep_log(snapshot, cutoff, options.durability));
-  return Checkpointed{snapshot.version(), swept.files.size()};
+  LAKEKIT_TRY(const VacuumReport swept, detail::upkeep::sweep_log(snapshot, cutoff, options.durability));
+  return CheckpointReport{snapshot.version(), swept.files.size()};
 }
 
 }  // namespace lakekit

@@ -10,13 +10,13 @@
 namespace lakekit {
 
 /// What `checkpoint` did.
-struct Checkpointed {
+struct CheckpointReport {
   Version version = -1;            ///< The version that the checkpoint holds.
   uint64_t log_files_deleted = 0;  ///< Past `delta.logRetentionDuration`.
 };
 
 /// Writes a checkpoint and a version checksum of the newest version, then deletes the log files that have expired.
-Result<Checkpointed> checkpoint(Table& table);
+Result<CheckpointReport> checkpoint(Table& table);
 
 /// What `vacuum` keeps.
 struct VacuumOptions {
@@ -29,14 +29,14 @@ struct VacuumOptions {
 };
 
 /// What `vacuum` deleted.
-struct Vacuumed {
+struct VacuumReport {
   std::vector<std::string> files = {};  ///< Relative to the table's folder.
   uint64_t bytes = 0;
 };
 
 /// Deletes the data files that no retained version, savepoint or unfinished `sync` needs, and the leavings of failed
 /// writes. It commits nothing, so it works on a full disk.
-Result<Vacuumed> vacuum(Table& table, const VacuumOptions& options = {});
+Result<VacuumReport> vacuum(Table& table, const VacuumOptions& options = {});
 
 /// Options of `run_upkeep`.
 struct UpkeepOptions {

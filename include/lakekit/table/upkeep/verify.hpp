@@ -24,23 +24,25 @@ struct VerifyOptions {
 };
 
 /// What `verify` found.
-struct Verification {
+struct VerifyReport {
   Version version = -1;  ///< The newest that opens, whose files were checked; -1 if none does.
   uint64_t files = 0;    ///< Data files checked.
   std::vector<Fault> faults = {};
 };
 
 /// Checks a Delta table, a Hudi table or a Parquet file, and changes nothing. Damage is a fault, and not an error.
-Result<Verification> verify(std::string_view path, const VerifyOptions& options = {});
+Result<VerifyReport> verify(std::string_view path, const VerifyOptions& options = {});
 
 /// Options of `repair`.
 struct RepairOptions {
-  bool dry_run = false;  ///< Only report.
-  TableOptions table = {};
+  bool dry_run = false;                        ///< Only report.
+  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
+  Durability durability = Durability::full;
+  Resources resources = {};
 };
 
 /// What `repair` did.
-struct Repaired {
+struct RepairReport {
   Version version = -1;            ///< The table's, afterwards.
   std::vector<Fault> mended = {};  ///< Each with what was done about it.
   std::vector<Fault> left = {};    ///< Those that need a person.
@@ -49,6 +51,6 @@ struct Repaired {
 
 /// Moves torn commits and bad checkpoints to `_set_aside/`, and takes missing or damaged files out of the table in a
 /// new commit. It deletes nothing. Stop the table's writers first.
-Result<Repaired> repair(std::string_view path, const RepairOptions& options = {});
+Result<RepairReport> repair(std::string_view path, const RepairOptions& options = {});
 
 }  // namespace lakekit

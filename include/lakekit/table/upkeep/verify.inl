@@ -10,41 +10,41 @@
 namespace lakekit {
 namespace detail::upkeep {
 
-inline Result<Verification> verify_delta(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_delta(const table::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_TRY(const Diagnosis diagnosis, diagnose({found.storage, found.path}, options.resources, options.deep));
-  Verification result;
+  VerifyReport result;
   if (diagnosis.snapshot) result = {diagnosis.snapshot->version(), diagnosis.snapshot->state().files.totals().files};
   for (const Finding& finding : diagnosis.findings) result.faults.push_back(fault_of(finding));
   return result;
 }
 
-inline Result<Verification> verify_hudi(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_hudi(const table::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_TRY(const HudiSnapshot snapshot,
               HudiSnapshot::open(found.path, {.storage = found.storage, .resources = options.resources}));
   LAKEKIT_TRY(const hudi::Verification checked, hudi::verify(snapshot, options.deep));
-  Verification result{snapshot.version(), checked.files};
+  VerifyReport result{snapshot.version(), checked.files};
   for (const Error& fault : checked.faults) {
     result.faults.push_back({fault.message(), "put the file back from a backup, or roll the write back with Hudi"});
   }
   return result;
 }
 
-inline Result<Verification> verify_parquet(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_parquet(const table::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_CHECK(check_parquet({found.storage, found.path}, options.deep, options.resources));
-  return Verification{0, 1};
+  return VerifyReport{0, 1};
 }
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Verification> verify(std::string_view path, const VerifyOptions& options) {
+LAKEKIT_INLINE Result<VerifyReport> verify(std::string_view path, const VerifyOptions& options) {
   using detail::table::DatasetKind;
   const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(const auto found, detail::table::find_dataset(path, options.storage));
   if (found.kind == DatasetKind::delta) return detail::upkeep::verify_delta(found, options);
-  Result<Verification> result = found.kind == DatasetKind::hudi ? detail::upkeep::verify_hudi(found, options)
+  Result<VerifyReport> result = found.kind == DatasetKind::hudi ? detail::upkeep::verify_hudi(found, options)
                                                                 : detail::upkeep::verify_parquet(found, options);
   if (result || !detail::upkeep::is_damage(result.error())) return result;
-  return Verification{.faults = {{result.error().message(), "put the file back from a backup"}}};
+  return VerifyReport{.faults = {{result.error().message(), "put the file back from a backup"}}};
 }
 
 }  // namespace lakekit
