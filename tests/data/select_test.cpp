@@ -94,6 +94,21 @@ TEST_CASE("a builder reports its first failure at the end") {
   }
 }
 
+TEST_CASE("a builder refuses what it would store as another value") {
+  const auto refuses = [](const Type& type, const auto& append) {
+    ColumnBuilder builder(type);
+    append(builder);
+    check_fails(builder.finish(), Errc::invalid_argument, "was added to a column of type");
+  };
+  refuses(Type::decimal(10, 2), [](ColumnBuilder& builder) { builder.append_value(5); });
+  refuses(Type::temporal(TypeId::timestamp, TimeUnit::millis),
+          [](ColumnBuilder& builder) { builder.append_value(Timestamp(Duration(1000))); });
+  refuses(TypeId::int32, [](ColumnBuilder& builder) { builder.append_number(int64_t{1}); });
+  refuses(TypeId::string, [](ColumnBuilder& builder) { builder.append_number(1); });
+  refuses(TypeId::int64, [](ColumnBuilder& builder) { builder.append_bytes("12"); });
+  refuses(TypeId::int64, [](ColumnBuilder& builder) { builder.append_rows(column_of("int", {1}), 0, 1); });
+}
+
 TEST_CASE("a malformed column is caught before it is used") {
   Batch batch = batch_of("s string", {{"ab"}, {"c"}});
   batch.columns[0].offsets.as<int32_t>()[2] = 99;

@@ -20,6 +20,7 @@ using Bytes = std::span<const uint8_t>;
 /// Memory that a buffer allocates is 64-byte aligned, not zeroed, charged to the memory budget, and followed by
 /// `padding` bytes that may be read and overwritten. `reset`, `resize`, `reserve` and `append` reuse it only while no
 /// other buffer shares it, so a producer can refill one buffer for ever, and whoever kept a copy keeps the old bytes.
+/// Copies may be read and dropped on different threads; change one `Buffer` object from one thread at a time.
 class Buffer {
  public:
   /// Slack after allocated memory, for kernels that work a vector at a time. Wrapped memory has none.

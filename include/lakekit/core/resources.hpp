@@ -37,6 +37,7 @@ class MemoryBudget {
 std::shared_ptr<MemoryBudget> memory_limit(uint64_t bytes);
 
 /// The caller's own thread pool. lakekit's tasks never wait for a task that has not started, so any pool will do.
+/// It is called from several threads.
 class Executor {
  public:
   virtual ~Executor() = default;

@@ -11,13 +11,15 @@ namespace lakekit {
 /// The rows in a batch unless an option says otherwise; a few columns of this length stay in the L2 cache.
 inline constexpr size_t default_batch_rows = 4096;
 
-/// Rows held as one column for each field of the schema. A copy shares the buffers and stays valid.
+/// Rows held as one column for each field of the schema. A copy shares the buffers and stays valid. Any number of
+/// threads may read one.
 struct Batch {
   Schema schema = {};
   std::vector<Column> columns = {};
   size_t rows = 0;
 
-  /// The column `name`, read as `T`. It is an error if it is missing or holds another type.
+  /// The column `name`, read as `T`; the view borrows this batch. It is an error if it is missing or holds another
+  /// type.
   template <class T>
   Result<ColumnView<T>> column(std::string_view name) const {
     LAKEKIT_TRY(const size_t index, schema.index_of(name));
@@ -49,7 +51,7 @@ class BatchSource {
   virtual std::string place_of(size_t /*row*/) const { return {}; }
 };
 
-/// Batches in memory, as a stream.
+/// Batches in memory, as a stream. It keeps copies, which share the buffers.
 class BatchList final : public BatchSource {
  public:
   BatchList(Schema schema, std::vector<Batch> batches) : schema_(std::move(schema)), batches_(std::move(batches)) {}

@@ -9,7 +9,8 @@
 
 namespace lakekit {
 
-/// Builds a column. The appends do not report failure: the first one is kept for `finish`.
+/// Builds a column, on one thread at a time. The appends copy what they are given, and do not report failure: the first
+/// one is kept for `finish`.
 class ColumnBuilder {
  public:
   explicit ColumnBuilder(Type type);
@@ -27,7 +28,6 @@ class ColumnBuilder {
   /// Adds a number. `T` is exactly the C++ type of the layout.
   template <class T>
   void append_number(T number) {
-    assert(sizeof(T) == type_.width());
     if (uint8_t* slot = values_.extend(sizeof(T), status_)) {
       detail::store(slot, number);
       end_row();
@@ -66,6 +66,7 @@ class ColumnBuilder {
     Buffer take();
   };
 
+  void refuse(const Type& given);
   void end_row() {
     if (null_count_ != 0) mark_rows(1, true);
     ++length_;
@@ -89,7 +90,7 @@ class ColumnBuilder {
   Status status_;
 };
 
-/// Builds a batch: append to every column, then `finish`.
+/// Builds a batch, on one thread at a time: append to every column, then `finish`.
 class BatchBuilder {
  public:
   explicit BatchBuilder(Schema schema);

@@ -6,9 +6,19 @@
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/builder.hpp"
+#include "lakekit/data/cast/numbers.hpp"
 #include "lakekit/data/select.hpp"
 
 namespace lakekit {
+namespace detail {
+
+/// True if the same bytes are the same number, or the same children, in both types. A plain integer counts any ticks.
+inline bool stored_alike(const Type& given, const Type& wanted) {
+  return given.layout() == wanted.layout() && given.width() == wanted.width() && given.scale() == wanted.scale() &&
+         (given.is_integer() || given.unit() == wanted.unit()) && given.fields().size() == wanted.fields().size();
+}
+
+}  // namespace detail
 
 LAKEKIT_INLINE bool ColumnBuilder::Growing::grow(size_t bytes, Status& status) {
   if (!status) return false;
@@ -106,15 +116,18 @@ LAKEKIT_INLINE void ColumnBuilder::close_nested() {
   end_row();
 }
 
+LAKEKIT_INLINE void ColumnBuilder::refuse(const Type& given) {
+  if (!status_) return;
+  status_ = detail::fail(Errc::invalid_argument, "a value of type ", given.to_string(),
+                         " was added to a column of type ", type_.to_string());
+}
+
 LAKEKIT_INLINE void ColumnBuilder::append_value(const Value& value) {
   if (value.is_null()) return append_nulls();
   const bool is_list = type_.layout() == Layout::list;
-  const bool same_kind = value.type().layout() == type_.layout() || (type_.is_integer() && value.type().is_integer());
+  const bool same_kind = detail::stored_alike(value.type(), type_) || (type_.is_integer() && value.type().is_integer());
   if (!same_kind || (!is_list && value.children().size() != children_.size())) {
-    if (status_) {
-      status_ = detail::fail(Errc::invalid_argument, "a value of type ", value.type().to_string(),
-                             " was added to a column of type ", type_.to_string());
-    }
+    refuse(value.type());
     return append_nulls();
   }
   switch (type_.layout()) {
@@ -139,11 +152,9 @@ LAKEKIT_INLINE void ColumnBuilder::append_value(const Value& value) {
 }
 
 LAKEKIT_INLINE void ColumnBuilder::append_integer(Int128 number) {
-  const bool fits = detail::visit_numeric(type_.layout(), [number]<class T>(T) {
-    if constexpr (std::unsigned_integral<T>) return number.high == 0 && number.low == static_cast<T>(number.low);
-    if constexpr (std::signed_integral<T>) return number == Int128(static_cast<T>(number.low));
-    return true;
-  });
+  // A decimal may pass its precision, as a widened bound does.
+  const bool fits = type_.id() == TypeId::decimal ? type_.width() == 16 || number.fits_int64()
+                                                  : detail::range_of(type_).holds(number);
   if (!fits && status_) status_ = detail::fail(Errc::invalid_data, "a number is out of range for ", type_.to_string());
   // Little-endian, so every width is a prefix of the widest.
   if (uint8_t* slot = values_.extend(type_.width(), status_)) std::memcpy(slot, &number, type_.width());
@@ -191,6 +202,10 @@ LAKEKIT_INLINE void ColumnBuilder::append_decoded(const Column& column, size_t s
 LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t start, size_t count) {
   if (count == 0) return;
   if (column.type.layout() == Layout::none) return append_nulls(count);
+  if (!detail::stored_alike(column.type, type_)) {
+    refuse(column.type);
+    return append_nulls(count);
+  }
   if (column.dictionary) return append_decoded(column, start, count);
 
   size_t first = start * type_.width();
@@ -218,8 +233,14 @@ LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t star
 }
 
 LAKEKIT_INLINE Result<Column> ColumnBuilder::finish() {
-  if (type_.layout() == Layout::bytes || type_.layout() == Layout::list) append_offset(0, 0);
+  const bool has_offsets = type_.layout() == Layout::bytes || type_.layout() == Layout::list;
+  if (has_offsets) append_offset(0, 0);
   if (type_.layout() == Layout::bytes) values_.extend(0, status_);
+  const size_t fixed_size = type_.layout() == Layout::bits ? detail::bytes_for_bits(length_) : length_ * type_.width();
+  if (status_ && (has_offsets ? offsets_.used != (length_ + 1) * 4 : values_.used != fixed_size)) {
+    status_ = detail::fail(Errc::invalid_argument, "a value of another C++ type was added to a column of type ",
+                           type_.to_string());
+  }
   Column column{.type = type_,
                 .length = std::exchange(length_, 0),
                 .null_count = std::exchange(null_count_, 0),

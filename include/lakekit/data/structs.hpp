@@ -41,11 +41,13 @@ Schema schema_of() {
   return detail::mapping::fields_of<Row>();
 }
 
-/// Structs in memory, as a stream of batches. It borrows them.
+/// Structs in memory, as a stream of batches. It borrows them, so they must outlive it.
 template <class Row>
 class StructSource final : public BatchSource {
  public:
   explicit StructSource(std::span<const Row> rows) : rows_(rows), builder_(schema_of<Row>()) {}
+  /// A temporary would be gone before it is read.
+  explicit StructSource(std::vector<Row>&&) = delete;
 
   const Schema& schema() const override { return builder_.schema(); }
 

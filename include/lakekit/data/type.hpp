@@ -20,9 +20,6 @@ using Version = int64_t;
 /// Text settings by name.
 using Properties = std::map<std::string, std::string, std::less<>>;
 
-/// Types nest at most this deep.
-inline constexpr int max_type_depth = 64;
-
 /// What a value means.
 enum class TypeId : uint8_t {
   null,
@@ -90,10 +87,10 @@ enum class Annotation : uint8_t {
 
 struct Field;
 
-/// An immutable type, cheap to copy.
+/// An immutable type, cheap to copy and thread-safe.
 class Type {
  public:
-  /// A type without parameters; times and timestamps are in microseconds.
+  /// A type without parameters; times and timestamps are in microseconds. Not for a struct, list or map.
   Type(TypeId id = TypeId::null);
 
   /// `precision` is 1 to 38, and `scale` 0 to `precision`.
@@ -149,7 +146,8 @@ class Type {
 
   /// Compares parameters, and children's names and types; not annotations, nullability or metadata.
   bool operator==(const Type& other) const;
-  bool operator==(TypeId id) const = delete;  // say `type.id() == id`
+  /// Say `type.id() == id`.
+  bool operator==(TypeId id) const = delete;
 
  private:
   TypeId id_;
@@ -170,10 +168,11 @@ struct Field {
   std::optional<int32_t> id = std::nullopt;  ///< Parquet's field id.
   Properties metadata = {};                  ///< Delta's column metadata; each value is JSON text.
 
+  /// Compares name, type and nullability.
   bool operator==(const Field& other) const;
 };
 
-/// An immutable list of fields, cheap to copy.
+/// An immutable list of fields, cheap to copy and thread-safe.
 class Schema {
  public:
   Schema() : Schema(std::vector<Field>{}) {}
@@ -206,6 +205,9 @@ class Schema {
 };
 
 namespace detail {
+
+/// Types nest at most this deep.
+inline constexpr int max_type_depth = 64;
 
 /// The position of `name`: an exact match, else one in another letter case.
 std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);

@@ -12,7 +12,7 @@
 
 namespace lakekit {
 
-/// A typed value, or a typed null.
+/// A typed value, or a typed null. It owns its content and never changes.
 class Value {
  public:
   /// A null of the null type.

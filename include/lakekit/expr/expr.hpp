@@ -13,8 +13,8 @@ namespace detail::expr {
 struct Node;
 }
 
-/// An immutable expression, cheap to copy: `col("sensor") == "a" && col("celsius") > 30.0`. It means what it means in
-/// Spark SQL. Names are matched, in any letter case, when it is used.
+/// An immutable expression, cheap to copy and thread-safe: `col("sensor") == "a" && col("celsius") > 30.0`. It means
+/// what it means in Spark SQL. Names are matched, in any letter case, when it is used.
 class Expr {
  public:
   class Operand;
