@@ -29,6 +29,7 @@ class Workloads {
     std::mt19937_64 random(1);
     for (size_t i = 0; i < batch; ++i) {
       noise_[i] = random();
+      wide_[i] = noise_[i] >> (64 - 45);
       indices_[i] = random() % 1000;
       floats_[i] = static_cast<float>(doubles_[i] = static_cast<double>(random() % 100000) / 100);
       text_[i] = i % 7 == 6 ? ',' : static_cast<uint8_t>('0' + random() % 10);
@@ -52,8 +53,10 @@ class Workloads {
         {"unpack32_width29", 4, [=, this](K k) { k.unpack32(packed, 29, batch, out32_); }},
         {"unpack64_width10", 8, [=, this](K k) { k.unpack64(packed, 10, batch, out64_); }},
         {"unpack64_width45", 8, [=, this](K k) { k.unpack64(packed, 45, batch, out64_); }},
+        {"unpack64_width63", 8, [=, this](K k) { k.unpack64(packed, 63, batch, out64_); }},
         {"pack32_width10", 4, [=, this](K k) { k.pack32(indices_, 10, batch, out); }},
         {"pack32_width17", 4, [=, this](K k) { k.pack32(indices_, 17, batch, out); }},
+        {"pack64_width45", 8, [=, this](K k) { k.pack64(wide_, 45, batch, out); }},
         {"gather32", 4, [=, this](K k) { k.gather32(noise_, 1000, indices_, batch, out); }},
         {"gather64", 8, [=, this](K k) { k.gather64(noise_, 1000, indices_, batch, out); }},
         {"expand32", 4, [=, this](K k) { k.expand32(out, present_, mostly_, batch); }},
@@ -85,6 +88,7 @@ class Workloads {
 
  private:
   alignas(64) uint64_t noise_[batch];
+  alignas(64) uint64_t wide_[batch];
   alignas(64) uint32_t indices_[batch];
   alignas(64) float floats_[batch];
   alignas(64) double doubles_[batch];

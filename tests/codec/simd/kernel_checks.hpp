@@ -153,9 +153,15 @@ void check_integer_order(MinMax min_max, InRange in_range) {
 template <class T, class MinMax, class InRange>
 void check_float_order(MinMax min_max, InRange in_range) {
   using Limits = std::numeric_limits<T>;
-  const T odd[] = {Limits::quiet_NaN(), -Limits::quiet_NaN(), Limits::signaling_NaN(),
-                   Limits::infinity(),  -Limits::infinity(),  -T{0},
-                   Limits::denorm_min()};
+  const T odd[] = {Limits::quiet_NaN(),  -Limits::quiet_NaN(),  Limits::signaling_NaN(),
+                   Limits::infinity(),   -Limits::infinity(),   -T{0},
+                   Limits::denorm_min(), -Limits::denorm_min(), T{0}};
+  const std::pair<T, T> ranges[] = {{-250, 0},
+                                    {0, -T{0}},
+                                    {Limits::denorm_min(), Limits::infinity()},
+                                    {-Limits::infinity(), -3},
+                                    {1, -1},
+                                    {-1, Limits::quiet_NaN()}};
   Random random(6);
   for (unsigned odds : {1, 10, 200}) {
     for (size_t count : counts) {
@@ -170,11 +176,12 @@ void check_float_order(MinMax min_max, InRange in_range) {
       Fenced fenced(values);
       const auto found = min_max(fenced.data(), count);
       CHECK((found.min == expected.min && found.max == expected.max && found.has_nan == expected.has_nan));
-      for (bool invert : {false, true}) {
-        const T low = invert ? -250 : 0;
+      for (const std::pair<T, T>& range : ranges) {
+        const bool invert = random.one_in(2);
+        const auto inside = [&](size_t i) { return values[i] >= range.first && values[i] <= range.second; };
         Fenced<uint8_t> bits(bytes_for_bits(count));
-        in_range(fenced.data(), count, low, T{0}, invert, bits.data());
-        CHECK(bits.holds(bitmap_of(count, [&](size_t i) { return (values[i] >= low && values[i] <= 0) != invert; })));
+        in_range(fenced.data(), count, range.first, range.second, invert, bits.data());
+        CHECK(bits.holds(bitmap_of(count, [&](size_t i) { return inside(i) != invert; })));
       }
     }
   }
@@ -204,11 +211,13 @@ void check_crc(Crc crc32) {
   Random random(8);
   Bitmap data;
   uint32_t expected = ~0u;
-  while (data.size() < 700) {
-    Fenced fenced(data);
-    const size_t cut = random.below(data.size() + 1);
-    CHECK(crc32(0, fenced.data(), data.size()) == ~expected);
-    CHECK(crc32(crc32(0, fenced.data(), cut), fenced.data() + cut, data.size() - cut) == ~expected);
+  while (data.size() < 5000) {
+    if (data.size() < 700 || data.size() % 13 == 0) {
+      Fenced fenced(data);
+      const size_t cut = random.below(data.size() + 1);
+      CHECK(crc32(0, fenced.data(), data.size()) == ~expected);
+      CHECK(crc32(crc32(0, fenced.data(), cut), fenced.data() + cut, data.size() - cut) == ~expected);
+    }
     expected ^= data.emplace_back(static_cast<uint8_t>(random.bits()));
     for (int bit = 0; bit < 8; ++bit) expected = (expected >> 1) ^ (expected & 1 ? 0xedb88320 : 0);
   }

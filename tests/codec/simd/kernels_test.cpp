@@ -1,6 +1,7 @@
 #include "lakekit/codec/simd/kernels.hpp"
 
 #include "kernel_checks.hpp"
+#include "lakekit/codec/simd/neon/crc.hpp"
 #include "lakekit/codec/simd/x86_crc.hpp"
 #include "support/check.hpp"
 
@@ -17,6 +18,10 @@ TEST_CASE("every table of kernels that this CPU can run agrees with plain loops"
 #if defined(__x86_64__)
 TEST_CASE("the CRC for CPUs without wide carry-less multiplication is right too") {
   if (kernels_named("avx2")) kernel_checks::check_crc(x86_crc::narrow);
+}
+#elif defined(__aarch64__)
+TEST_CASE("the CRC for CPUs without CRC instructions is right too") {
+  kernel_checks::check_crc(neon::crc32_by_folding);
 }
 #endif
 

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/codec/simd/table.hpp"
 #include "lakekit/codec/simd/x86_crc.hpp"
 
 #if defined(__x86_64__)
@@ -287,11 +288,6 @@ LAKEKIT_DETAIL_AVX2 MinMax<T> min_max_flipped(const T* values, size_t count, T f
 }
 
 template <class T>
-MinMax<T> min_max_floats(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
-}
-
-template <class T>
 LAKEKIT_DETAIL_AVX2_STEP unsigned sign_bits(__m256i lanes) {
   return static_cast<unsigned>(sizeof(T) == 4 ? _mm256_movemask_ps(_mm256_castsi256_ps(lanes))
                                               : _mm256_movemask_pd(_mm256_castsi256_pd(lanes)));
@@ -424,34 +420,9 @@ LAKEKIT_DETAIL_AVX2 inline size_t ascii_prefix(const uint8_t* text, size_t size)
   return done + portable::ascii_prefix(text + done, size - done);
 }
 
-inline constexpr Kernels table = {
-    .name = "avx2",
-    .unpack32 = unpack<uint32_t>,
-    .unpack64 = unpack<uint64_t>,
-    .pack32 = pack<uint32_t>,
-    .pack64 = pack<uint64_t>,
-    .gather32 = gather<uint32_t>,
-    .gather64 = gather<uint64_t>,
-    .expand32 = expand<uint32_t>,
-    .expand64 = expand<uint64_t>,
-    .compress32 = compress<uint32_t>,
-    .compress64 = compress<uint64_t>,
-    .prefix_sum32 = prefix_sum<uint32_t>,
-    .prefix_sum64 = prefix_sum<uint64_t>,
-    .min_max32 = min_max_flipped<int32_t>,
-    .min_max64 = min_max_flipped<int64_t>,
-    .min_max_float = min_max_floats<float>,
-    .min_max_double = min_max_floats<double>,
-    .in_range32 = in_range<uint32_t>,
-    .in_range64 = in_range<uint64_t>,
-    .in_range_float = in_range_floats<float>,
-    .in_range_double = in_range_floats<double>,
-    .join_streams = join_streams,
-    .split_streams = split_streams,
-    .crc32 = x86_crc::crc32,
-    .classify = classify,
-    .ascii_prefix = ascii_prefix,
-};
+using x86_crc::crc32;
+
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx2");
 
 }  // namespace lakekit::detail::simd::avx2
 #endif

@@ -5,6 +5,7 @@
 
 #include "lakekit/codec/simd/avx2.hpp"
 #include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/codec/simd/table.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -216,11 +217,6 @@ LAKEKIT_DETAIL_AVX512 MinMax<T> min_max_flipped(const T* values, size_t count, T
   return with_lanes(bounds, ends, lanes<T>);
 }
 
-template <class T>
-MinMax<T> min_max_floats(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
-}
-
 template <class Word>
 LAKEKIT_DETAIL_AVX512 void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
   for (size_t done = 0; done < count; done += lanes<Word>) {
@@ -264,34 +260,12 @@ LAKEKIT_DETAIL_AVX512 inline size_t ascii_prefix(const uint8_t* text, size_t siz
   return high == 0 ? size : done + static_cast<size_t>(__builtin_ctzll(high));
 }
 
-inline constexpr Kernels table = {
-    .name = "avx512",
-    .unpack32 = unpack<uint32_t>,
-    .unpack64 = unpack<uint64_t>,
-    .pack32 = avx2::table.pack32,
-    .pack64 = avx2::table.pack64,
-    .gather32 = gather<uint32_t>,
-    .gather64 = gather<uint64_t>,
-    .expand32 = expand<uint32_t>,
-    .expand64 = expand<uint64_t>,
-    .compress32 = compress<uint32_t>,
-    .compress64 = compress<uint64_t>,
-    .prefix_sum32 = prefix_sum<uint32_t>,
-    .prefix_sum64 = prefix_sum<uint64_t>,
-    .min_max32 = min_max_flipped<int32_t>,
-    .min_max64 = min_max_flipped<int64_t>,
-    .min_max_float = min_max_floats<float>,
-    .min_max_double = min_max_floats<double>,
-    .in_range32 = in_range<uint32_t>,
-    .in_range64 = in_range<uint64_t>,
-    .in_range_float = in_range_floats<float>,
-    .in_range_double = in_range_floats<double>,
-    .join_streams = avx2::table.join_streams,
-    .split_streams = avx2::table.split_streams,
-    .crc32 = avx2::table.crc32,
-    .classify = classify,
-    .ascii_prefix = ascii_prefix,
-};
+using avx2::crc32;
+using avx2::join_streams;
+using avx2::pack;
+using avx2::split_streams;
+
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx512");
 
 }  // namespace lakekit::detail::simd::avx512
 

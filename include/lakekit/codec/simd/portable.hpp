@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/codec/simd/table.hpp"
 #include "lakekit/core/bits.hpp"
 
 namespace lakekit::detail::simd {
@@ -89,6 +90,7 @@ template <class Word>
 template <class Word>
 [[gnu::noinline]] void unpack(Bytes in, unsigned width, size_t count, Word* out) {
   if (width == 0) return void(std::fill_n(out, count, Word{0}));
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(in.data(), count * sizeof(Word), element<Word>(out, 0)));
   const uint64_t mask = low_bits(width);
   const uint8_t* at = in.data();
   const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
@@ -105,6 +107,7 @@ template <class Word>
 
 template <class Word>
 [[gnu::noinline]] void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(element<Word>(in, 0), count * sizeof(Word), out));
   BitAppender bits(out);
   size_t i = 0;
   if (width <= 32) {
@@ -168,11 +171,6 @@ template <class T>
     bounds.max = value > bounds.max ? value : bounds.max;
   }
   return bounds;
-}
-
-template <class T>
-MinMax<T> min_max_floats(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
 }
 
 template <class T, class Test>
@@ -253,34 +251,7 @@ inline constexpr CrcTables crc_tables;
   return i;
 }
 
-inline constexpr Kernels table = {
-    .name = "portable",
-    .unpack32 = unpack<uint32_t>,
-    .unpack64 = unpack<uint64_t>,
-    .pack32 = pack<uint32_t>,
-    .pack64 = pack<uint64_t>,
-    .gather32 = gather<uint32_t>,
-    .gather64 = gather<uint64_t>,
-    .expand32 = expand<uint32_t>,
-    .expand64 = expand<uint64_t>,
-    .compress32 = compress<uint32_t>,
-    .compress64 = compress<uint64_t>,
-    .prefix_sum32 = prefix_sum<uint32_t>,
-    .prefix_sum64 = prefix_sum<uint64_t>,
-    .min_max32 = min_max_flipped<int32_t>,
-    .min_max64 = min_max_flipped<int64_t>,
-    .min_max_float = min_max_floats<float>,
-    .min_max_double = min_max_floats<double>,
-    .in_range32 = in_range<uint32_t>,
-    .in_range64 = in_range<uint64_t>,
-    .in_range_float = in_range_floats<float>,
-    .in_range_double = in_range_floats<double>,
-    .join_streams = join_streams,
-    .split_streams = split_streams,
-    .crc32 = crc32,
-    .classify = classify,
-    .ascii_prefix = ascii_prefix,
-};
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("portable");
 
 }  // namespace portable
 }  // namespace lakekit::detail::simd
