@@ -4,7 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "lakekit/codec/morton.hpp"
 #include "support/check.hpp"
 #include "support/fenced.hpp"
 #include "support/random.hpp"
@@ -59,8 +58,9 @@ TEST_CASE_TEMPLATE("values of every size come back, in one stream or four", T, u
       std::vector<T> values(count);
       for (T& value : values) {
         value = static_cast<T>(random.bits() >> (63 - random.below(widest)));
-        if (random.one_in(100))
+        if (random.one_in(100)) {
           value = random.one_in(2) ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
+        }
       }
       for (bool interleaved : {false, true}) {
         round_trip<Elias::gamma>(values, {.interleaved = interleaved});
@@ -108,32 +108,34 @@ TEST_CASE("an Elias code that is too large for its destination is refused") {
   check_fails(elias_decode<Elias::gamma>(round_trip<Elias::gamma>(Numbers{200, 56}), small, gaps), Errc::corrupt);
 }
 
+/// Each number has one code, so bytes that decode must be what their numbers encode to.
+template <Elias code>
+void check_only_true_codes_decode() {
+  int accepted = 0;
+  for (size_t zeros = 0; zeros <= 70; ++zeros) {
+    for (size_t later = 0; later <= 80; ++later) {
+      for (const char filler : {'0', '1'}) {
+        const Data bytes = from_bits(std::string(zeros, '0') + '1' + std::string(later, filler));
+        Numbers one(1);
+        if (!elias_decode<code>(bytes, one)) continue;
+        ++accepted;
+        CHECK(round_trip<code>(one) == bytes);
+      }
+    }
+  }
+  CHECK(accepted > 10);
+}
+
+TEST_CASE("bits that are no Elias code are never taken for one") {
+  check_only_true_codes_decode<Elias::gamma>();
+  check_only_true_codes_decode<Elias::delta>();
+}
+
 TEST_CASE("values that do not suit the mapping are refused by position") {
   Buffer out;
   check_fails(elias_encode<Elias::gamma>(Numbers{1, 0}, out, textbook), Errc::invalid_argument, "value 1");
   check_fails(elias_encode<Elias::gamma>(Numbers{1, 5, 4}, out, gaps), Errc::invalid_argument, "value 2");
   CHECK(out.empty());
-}
-
-TEST_CASE("Morton keys interleave the coordinates, the first one highest") {
-  Random random(2);
-  for (size_t dimensions = 1; dimensions <= 8; ++dimensions) {
-    std::vector<std::array<uint32_t, 20>> columns(dimensions);
-    std::vector<const uint32_t*> coordinates;
-    for (auto& column : columns) {
-      for (uint32_t& value : column) value = static_cast<uint32_t>(random.bits());
-      coordinates.push_back(column.data());
-    }
-    Numbers keys(20, 7);
-    detail::morton_keys(coordinates, keys.size(), keys.data());
-    for (size_t i = 0; i < keys.size(); ++i) {
-      uint64_t expected = 0;
-      for (unsigned bit = detail::morton_bits(dimensions); bit-- > 0;) {
-        for (const auto& column : columns) expected = expected << 1 | ((column[i] >> bit) & 1);
-      }
-      CHECK(keys[i] == expected);
-    }
-  }
 }
 
 }  // namespace elias_test

@@ -3,6 +3,7 @@ unit_tests += {
     'compression_test.cpp',
     'delta_packed_test.cpp',
     'elias_test.cpp',
+    'morton_test.cpp',
     'rle_test.cpp',
   ),
 }

@@ -6,6 +6,7 @@
 
 #include "lakekit/codec/elias.hpp"
 #include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/codec/varint.hpp"
 #include "lakekit/core/bits.hpp"
 #include "lakekit/core/config.hpp"
 
@@ -126,7 +127,7 @@ template <Elias code>
   uint64_t shifted = window;
   uint64_t length = 0;
   value = take_code<code>(shifted, length) - less;
-  if (length <= 64) {
+  if (length < 64) {  // 32 zeros, which start no delta code, give exactly 64
     position += length;
     return true;
   }
