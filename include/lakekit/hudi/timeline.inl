@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/codec/avro/decoder.hpp"
+#include "lakekit/codec/avro/container.hpp"
 #include "lakekit/codec/json/reader.hpp"
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"

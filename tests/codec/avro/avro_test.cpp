@@ -1,5 +1,6 @@
 // Avro schemas, values and containers.
 
+#include "lakekit/codec/avro/container.hpp"
 #include "lakekit/codec/avro/decoder.hpp"
 #include "support/check.hpp"
 
@@ -46,8 +47,9 @@ TEST_CASE("a container's record is printed as JSON") {
 TEST_CASE("every cut of a container is refused") {
   const std::string whole = container(record, encoded);
   for (size_t size = 0; size < whole.size(); ++size) check_fails(as_json(whole.substr(0, size)), Errc::corrupt);
-  for (size_t size = 0; size < encoded.size(); ++size)
+  for (size_t size = 0; size < encoded.size(); ++size) {
     check_fails(as_json(container(record, encoded.substr(0, size))), Errc::corrupt);
+  }
 }
 
 TEST_CASE("what cannot be read is refused by name") {
@@ -60,6 +62,21 @@ TEST_CASE("what cannot be read is refused by name") {
 TEST_CASE("a huge count of empty items ends quickly") {
   check_fails(as_json(container(R"({"type":"array","items":"null"})", "\xfe\xff\xff\xff\xff\xff\xff\x7f\x00"s)),
               Errc::corrupt);
+}
+
+TEST_CASE("a long name in the schema is not multiplied by the items") {
+  const std::string name(20'000, 'n');
+  const auto array_of = [](const std::string& item, int count) {
+    std::string items;
+    append_varint(items, zigzag_encode(count));
+    return container(concat(R"({"type":"array","items":)", item, '}'), items + std::string(count + 1, '\0'));
+  };
+  for (const std::string& item :
+       {concat(R"({"type":"enum","name":"e","symbols":[")", name, R"("]})"),
+        concat(R"({"type":"record","name":"r","fields":[{"type":"int","name":")", name, R"("}]})")}) {
+    CHECK(must(as_json(array_of(item, 2))).size() > 2 * name.size());
+    check_fails(as_json(array_of(item, 1000)), Errc::corrupt);
+  }
 }
 
 }  // namespace avro_test

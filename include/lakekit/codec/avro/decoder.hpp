@@ -1,12 +1,13 @@
-// Avro's binary encoding, and its container files.
+// Avro's binary encoding.
 #pragma once
 
-#include <string>
 #include <string_view>
+#include <utility>
 
 #include "lakekit/codec/avro/schema.hpp"
 #include "lakekit/codec/varint.hpp"
 #include "lakekit/core/bits.hpp"
+#include "lakekit/core/buffer.hpp"
 
 namespace lakekit::detail::avro {
 
@@ -52,30 +53,29 @@ class Decoder {
     if (index >= choice.children.size()) set_broken();
     return broken_ ? nullptr : choice.children[static_cast<size_t>(index)].get();
   }
+  /// The symbol of an enumeration that follows.
   std::string_view symbol(const Node& enumeration);
   /// True if another item of an array or map follows. `left` starts at 0.
   bool next_item(uint64_t& left);
   /// Counts a value against the size of the input: nulls and empty records take no bytes, but they take time.
-  bool step() {
-    if (steps_left_-- == 0) set_broken();
-    return !broken_;
-  }
+  bool step() { return spend(1); }
+  /// Counts text that is copied from the schema, which could otherwise be multiplied by every byte of the input.
+  std::string_view copy_name(std::string_view name) { return spend(name.size() / 16) ? name : std::string_view(); }
 
+  /// Passes over a value of that type.
   void skip(const Node& node);
 
  private:
+  bool spend(uint64_t steps) {
+    if (steps > steps_left_) set_broken();
+    if (!broken_) steps_left_ -= steps;
+    return !broken_;
+  }
+
   const uint8_t* at_;
   const uint8_t* end_;
   uint64_t steps_left_;
   bool broken_ = false;
 };
-
-/// True if `bytes` start as a container file does.
-inline bool is_container(Bytes bytes) {
-  return as_text(bytes).starts_with("Obj\x01");
-}
-
-/// The first record of an uncompressed container file, as JSON. Null fields are left out, and bytes are base64.
-Result<std::string> container_as_json(Bytes bytes);
 
 }  // namespace lakekit::detail::avro

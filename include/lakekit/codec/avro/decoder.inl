@@ -1,17 +1,15 @@
-// Skipping Avro values, and printing them.
+// The parts of Avro's binary encoding that depend on the schema.
 #pragma once
 
 #include "lakekit/codec/avro/decoder.hpp"
-#include "lakekit/codec/json/writer.hpp"
 #include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
 
 namespace lakekit::detail::avro {
 
 LAKEKIT_INLINE std::string_view Decoder::symbol(const Node& enumeration) {
   const auto index = static_cast<uint64_t>(integer());
   if (index >= enumeration.names.size()) set_broken();
-  return broken_ ? std::string_view() : enumeration.names[static_cast<size_t>(index)];
+  return broken_ ? std::string_view() : copy_name(enumeration.names[static_cast<size_t>(index)]);
 }
 
 LAKEKIT_INLINE bool Decoder::next_item(uint64_t& left) {
@@ -25,88 +23,44 @@ LAKEKIT_INLINE bool Decoder::next_item(uint64_t& left) {
 
 LAKEKIT_INLINE void Decoder::skip(const Node& node) {
   if (!step()) return;
-  if (node.kind == Kind::choice) {
-    if (const Node* chosen = branch(node)) skip(*chosen);
-  } else if (node.kind == Kind::string || node.kind == Kind::bytes) {
-    bytes();
-  } else if (node.kind == Kind::int32 || node.kind == Kind::int64 || node.kind == Kind::enumeration) {
-    integer();
-  } else if (node.kind == Kind::record) {
-    for (const NodePtr& field : node.children) skip(*field);
-  } else if (node.kind == Kind::array || node.kind == Kind::map) {
-    for (uint64_t left = 0; next_item(left); skip(*node.children[0])) {
-      if (node.kind == Kind::map) bytes();
-    }
-  } else if (node.kind != Kind::null) {
-    fixed(node.kind == Kind::fixed ? node.size : node.kind == Kind::boolean ? 1 : node.kind == Kind::float32 ? 4 : 8);
+  switch (node.kind) {
+    case Kind::null:
+      break;
+    case Kind::boolean:
+      fixed(1);
+      break;
+    case Kind::float32:
+      fixed(4);
+      break;
+    case Kind::float64:
+      fixed(8);
+      break;
+    case Kind::fixed:
+      fixed(node.size);
+      break;
+    case Kind::int32:
+    case Kind::int64:
+    case Kind::enumeration:
+      integer();
+      break;
+    case Kind::bytes:
+    case Kind::string:
+      bytes();
+      break;
+    case Kind::array:
+    case Kind::map:
+      for (uint64_t left = 0; next_item(left);) {
+        if (node.kind == Kind::map) bytes();
+        skip(*node.children[0]);
+      }
+      break;
+    case Kind::record:
+      for (const NodePtr& field : node.children) skip(*field);
+      break;
+    case Kind::choice:
+      if (const Node* chosen = branch(node)) skip(*chosen);
+      break;
   }
-}
-
-inline void print(Decoder& decoder, const Node& node, json::Writer& writer);
-
-inline void print_record(Decoder& decoder, const Node& node, json::Writer& writer) {
-  writer.begin_object();
-  for (size_t index = 0; index < node.children.size() && decoder.step(); ++index) {
-    const Node* field = node.children[index].get();
-    if (field->kind == Kind::choice) field = decoder.branch(*field);
-    if (field && field->kind != Kind::null) print(decoder, *field, writer.key(node.names[index]));
-  }
-  writer.end_object();
-}
-
-inline void print_items(Decoder& decoder, const Node& node, json::Writer& writer) {
-  const bool is_map = node.kind == Kind::map;
-  is_map ? writer.begin_object() : writer.begin_array();
-  for (uint64_t left = 0; decoder.next_item(left);)
-    print(decoder, *node.children[0], is_map ? writer.key(decoder.bytes()) : writer);
-  is_map ? writer.end_object() : writer.end_array();
-}
-
-inline void print(Decoder& decoder, const Node& node, json::Writer& writer) {
-  if (!decoder.step()) return;
-  if (node.kind == Kind::choice) {
-    if (const Node* chosen = decoder.branch(node)) print(decoder, *chosen, writer);
-  } else if (node.kind == Kind::record) {
-    print_record(decoder, node, writer);
-  } else if (node.kind == Kind::array || node.kind == Kind::map) {
-    print_items(decoder, node, writer);
-  } else if (node.kind == Kind::string || node.kind == Kind::enumeration) {
-    writer.string(node.kind == Kind::string ? decoder.bytes() : decoder.symbol(node));
-  } else if (node.kind == Kind::bytes || node.kind == Kind::fixed) {
-    std::string text;
-    append_base64(text, as_bytes(node.kind == Kind::bytes ? decoder.bytes() : decoder.fixed(node.size)));
-    writer.string(text);
-  } else if (node.kind == Kind::int32 || node.kind == Kind::int64) {
-    writer.integer(decoder.integer());
-  } else if (node.kind == Kind::float32 || node.kind == Kind::float64) {
-    writer.real(node.kind == Kind::float32 ? decoder.plain<float>() : decoder.plain<double>());
-  } else {
-    node.kind == Kind::boolean ? writer.boolean(decoder.plain<uint8_t>() != 0) : writer.null();
-  }
-}
-
-LAKEKIT_INLINE Result<std::string> container_as_json(Bytes bytes) {
-  constexpr int sync_size = 16;
-  const auto damaged = [] { return fail(Errc::corrupt, "the Avro data is damaged or cut short"); };
-  Decoder file(bytes);
-  file.fixed(4);
-  std::string_view schema_text, codec = "null";
-  for (uint64_t left = 0; file.next_item(left);) {
-    const std::string_view key = file.bytes(), value = file.bytes();
-    if (key == "avro.schema") schema_text = value;
-    if (key == "avro.codec") codec = value;
-  }
-  const std::string_view sync = file.fixed(sync_size);
-  const int64_t count = file.integer();
-  Decoder block(as_bytes(file.bytes()));
-  if (file.fixed(sync_size) != sync || file.broken() || count < 1 || !is_container(bytes)) return damaged();
-  if (codec != "null") return fail(Errc::unsupported, "Avro's ", quote(codec), " codec is not supported");
-  LAKEKIT_TRY(const NodePtr schema, parse_schema(schema_text));
-  std::string text;
-  json::Writer writer(text);
-  print(block, *schema, writer);
-  if (block.broken()) return damaged();
-  return text;
 }
 
 }  // namespace lakekit::detail::avro

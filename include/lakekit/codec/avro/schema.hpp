@@ -13,6 +13,7 @@ namespace lakekit::detail::avro {
 /// Types nest at most this deep; a union is a level.
 inline constexpr int max_depth = 128;
 
+/// `choice` is a union.
 enum class Kind : uint8_t {
   null,
   boolean,
@@ -41,8 +42,8 @@ struct Node {
   int64_t scale = 0;                    ///< Of a decimal.
   std::vector<std::string> names = {};  ///< A record's fields, or an enumeration's symbols.
   std::vector<NodePtr> children = {};   ///< Fields, items, values, or the branches of a union.
-  int depth = 1;
-  uint64_t weight = 1;  ///< Nodes in the tree, with named types spelled out each time.
+  int depth = 1;                        ///< Levels in the tree.
+  uint64_t weight = 1;                  ///< Nodes in the tree, with named types spelled out each time.
 };
 
 /// A recursive type is `Errc::unsupported`.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "lakekit/codec/avro/schema.hpp"
 #include "lakekit/codec/json/node.hpp"
@@ -29,8 +30,9 @@ class SchemaParser {
             .size = spec["size"].integer().value_or(-1),
             .precision = spec["precision"].integer().value_or(0),
             .scale = spec["scale"].integer().value_or(0)};
-    if (*kind == Kind::fixed || *kind == Kind::enumeration || *kind == Kind::record)
+    if (*kind == Kind::fixed || *kind == Kind::enumeration || *kind == Kind::record) {
       return parse_named(node, spec, space);
+    }
     if (*kind == Kind::array || *kind == Kind::map) {
       LAKEKIT_CHECK(add_child(node, spec[*kind == Kind::array ? "items" : "values"], space));
     }
