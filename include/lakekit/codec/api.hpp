@@ -3,5 +3,4 @@
 
 #include "lakekit/codec/compression.hpp"
 #include "lakekit/codec/elias.hpp"
-#include "lakekit/codec/varint.hpp"
 #include "lakekit/core/config.hpp"

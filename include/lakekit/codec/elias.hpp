@@ -19,7 +19,7 @@ enum class Elias : uint8_t {
 
 /// Which number stands for a value.
 enum class EliasMapping : uint8_t {
-  /// Any value: an unsigned `v` is `v + 1`, and a signed one `zigzag_encode(v) + 1`.
+  /// Any value: unsigned 0, 1, 2, 3 and signed 0, -1, 1, -2 are the numbers 1, 2, 3, 4.
   any,
   /// The value itself, as in the textbooks. It must be at least 1.
   positive,

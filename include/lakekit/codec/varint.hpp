@@ -5,9 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "lakekit/core/buffer.hpp"
-
-namespace lakekit {
+namespace lakekit::detail {
 
 /// Maps 0, -1, 1, -2, ... to 0, 1, 2, 3, ...
 constexpr uint64_t zigzag_encode(int64_t value) {
@@ -18,8 +16,6 @@ constexpr uint64_t zigzag_encode(int64_t value) {
 constexpr int64_t zigzag_decode(uint64_t code) {
   return static_cast<int64_t>((code >> 1) ^ (0 - (code & 1)));
 }
-
-namespace detail {
 
 inline constexpr size_t max_varint_size = 10;
 
@@ -46,5 +42,4 @@ inline void append_varint(std::string& out, uint64_t value) {
   return false;
 }
 
-}  // namespace detail
-}  // namespace lakekit
+}  // namespace lakekit::detail

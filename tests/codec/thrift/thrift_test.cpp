@@ -67,6 +67,7 @@ TEST_CASE("sizes and depths are bounded by the input") {
   testing::check_fails(skipped("\x19\xf5\xff\xff\xff\xff\x07\x00"s).status(), Errc::corrupt, "unexpected end");
   testing::check_fails(skipped(std::string(100'000, '\x1c')).status(), Errc::corrupt, "too deeply");
   testing::check_fails(skipped("\x16" + std::string(11, '\x80')).status(), Errc::corrupt, "overlong");
+  testing::check_fails(skipped("\x16" + std::string(9, '\x80') + "\x02\x00"s).status(), Errc::corrupt, "overlong");
 }
 
 }  // namespace thrift_test

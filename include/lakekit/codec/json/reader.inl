@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "lakekit/codec/json/number.hpp"
 #include "lakekit/codec/json/reader.hpp"

@@ -57,12 +57,13 @@ LAKEKIT_INLINE Status RoaringBitmap::Block::parse(Bytes& bytes) {
   LAKEKIT_TRY(const Bytes stored, roaring::take_bytes(bytes, words * 2));
   data.resize(words);
   std::copy(stored.begin(), stored.end(), reinterpret_cast<uint8_t*>(data.data()));
-  const bool sound = form == Form::runs ? roaring::count_runs(data) == count
-                     : form == Form::bitmap
-                         ? count_bits(stored.data(), block_values) == count
-                         : std::adjacent_find(data.begin(), data.end(), std::greater_equal<>()) == data.end();
-  if (!sound) return fail(Errc::corrupt, "a block of the Roaring bitmap is out of order or miscounted");
-  return {};
+  const auto ascends = [&] {
+    return std::adjacent_find(data.begin(), data.end(), std::greater_equal<>()) == data.end();
+  };
+  if (form == Form::array && ascends()) return {};
+  if (form == Form::bitmap && count_bits(stored.data(), block_values) == count) return {};
+  if (form == Form::runs && roaring::count_runs(data) == count) return {};
+  return fail(Errc::corrupt, "a block of the Roaring bitmap is out of order or miscounted");
 }
 
 LAKEKIT_INLINE Status RoaringBitmap::parse_bucket(Bytes& bytes, uint32_t high) {

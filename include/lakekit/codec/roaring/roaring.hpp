@@ -9,6 +9,7 @@
 
 namespace lakekit::detail {
 
+/// Blocks of 65,536 values, each an array, a bitmap or runs. It takes memory in proportion to its serialised size.
 class RoaringBitmap {
  public:
   /// Reads the portable 64-bit format: a count, then that many 32-bit bitmaps, each after its high half.

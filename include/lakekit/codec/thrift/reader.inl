@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/codec/thrift/reader.hpp"
+#include "lakekit/codec/varint.hpp"
 #include "lakekit/core/config.hpp"
 
 namespace lakekit::detail::thrift {
@@ -30,13 +31,11 @@ LAKEKIT_INLINE uint8_t Reader::byte() {
 }
 
 LAKEKIT_INLINE uint64_t Reader::varint() {
+  const uint8_t* const start = at_;
   uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64; shift += 7) {
-    const uint8_t part = byte();
-    value |= static_cast<uint64_t>(part & 0x7f) << shift;
-    if (part < 0x80) return value;
-  }
-  reject("overlong integer");
+  if (read_varint(at_, end_, value)) return value;
+  at_ = start;
+  if (has(max_varint_size)) reject("overlong integer");
   return 0;
 }
 
@@ -57,8 +56,7 @@ LAKEKIT_INLINE FieldHeader Reader::enter(Wire type) {
 LAKEKIT_INLINE int64_t Reader::i64(Wire type) {
   if (type == Wire::i8) return static_cast<int8_t>(byte());
   if (type < Wire::i16 || type > Wire::i64) reject("expected an integer");
-  const uint64_t zigzag = varint();
-  return static_cast<int64_t>((zigzag >> 1) ^ (0 - (zigzag & 1)));
+  return zigzag_decode(varint());
 }
 
 LAKEKIT_INLINE int32_t Reader::i32(Wire type) {

@@ -17,7 +17,6 @@ class Writer {
 
   void boolean(int id, bool value) { field(id, value ? Wire::yes : Wire::no); }
   void i8(int id, int8_t value);
-  void i16(int id, int16_t value) { integer(id, Wire::i16, value); }
   void i32(int id, int32_t value) { integer(id, Wire::i32, value); }
   void i64(int id, int64_t value) { integer(id, Wire::i64, value); }
   void binary(int id, std::string_view bytes);
@@ -40,7 +39,6 @@ class Writer {
  private:
   void field(int id, Wire type);
   void integer(int id, Wire type, int64_t value);
-  void varint(uint64_t value);
 
   std::string& out_;
   std::array<int, max_depth> last_ids_{};

@@ -4,14 +4,10 @@
 #include <cassert>
 
 #include "lakekit/codec/thrift/writer.hpp"
+#include "lakekit/codec/varint.hpp"
 #include "lakekit/core/config.hpp"
 
 namespace lakekit::detail::thrift {
-
-LAKEKIT_INLINE void Writer::varint(uint64_t value) {
-  for (; value >= 0x80; value >>= 7) out_.push_back(static_cast<char>(value | 0x80));
-  out_.push_back(static_cast<char>(value));
-}
 
 LAKEKIT_INLINE void Writer::field(int id, Wire type) {
   const int step = id - last_ids_[depth_];
@@ -49,7 +45,7 @@ LAKEKIT_INLINE void Writer::empty(int id) {
 LAKEKIT_INLINE void Writer::list(int id, Wire type, size_t size) {
   field(id, Wire::list);
   out_.push_back(static_cast<char>((size < 15 ? size : 15) << 4 | static_cast<size_t>(type)));
-  if (size >= 15) varint(size);
+  if (size >= 15) append_varint(out_, size);
 }
 
 LAKEKIT_INLINE void Writer::boolean_element(bool value) {
@@ -57,11 +53,11 @@ LAKEKIT_INLINE void Writer::boolean_element(bool value) {
 }
 
 LAKEKIT_INLINE void Writer::integer_element(int64_t value) {
-  varint(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
+  append_varint(out_, zigzag_encode(value));
 }
 
 LAKEKIT_INLINE void Writer::binary_element(std::string_view bytes) {
-  varint(bytes.size());
+  append_varint(out_, bytes.size());
   out_.append(bytes);
 }
 
