@@ -26,6 +26,15 @@ TEST_CASE("places go in front of a message") {
   CHECK(sum(0, 1).error().at("").message() == "0 is not positive");
 }
 
+TEST_CASE("every kind of part is joined, up to the most that one call takes") {
+  const std::string text("a\0b", 3);
+  CHECK(detail::concat(text, std::string_view("view").substr(1), std::string_view(), "!", '\xff') == text + "iew!\xff");
+  CHECK(detail::concat(int8_t{-1}, ' ', INT64_MIN, ' ', UINT64_MAX, ' ', uint8_t{200}) ==
+        "-1 -9223372036854775808 18446744073709551615 200");
+  CHECK(detail::concat(1, 2, 3, 4, 5, 6, 7, 8, 9, 0, "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", 7u) ==
+        "1234567890abcdefghij7");
+}
+
 TEST_CASE("a message is one line that cannot drive a terminal") {
   CHECK(Error(Errc::io, "a\nb\x1b[2J\xff é").message() == "a\\nb\\x1b[2J\\xff é");
 }

@@ -1,41 +1,63 @@
 // Joining text and integers without streams.
+//
+// Messages are built in hundreds of places, so a call site must be small. It passes each part as one argument of a
+// C-style variadic function, and one constant that says what the arguments are. Only the templates call those
+// functions.
 #pragma once
 
 #include <concepts>
+#include <cstdarg>
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 
 namespace lakekit::detail {
 
-/// One argument of `concat`. Borrowing, so that a call site compiles to a few stores and one call.
-class Piece {
- public:
-  Piece(std::string_view text) : text_(text.data() ? text.data() : ""), number_(text.size()) {}
-  Piece(const std::string& text) : text_(text.data()), number_(text.size()) {}
-  Piece(const char* text) : Piece(std::string_view(text)) {}
-  Piece(char letter) : number_(static_cast<unsigned char>(letter)), kind_(Kind::letter) {}
-  template <std::integral T>
-  Piece(T number)
-      : number_(static_cast<uint64_t>(number)),
-        kind_(std::signed_integral<T> ? Kind::signed_number : Kind::unsigned_number) {}
+/// How a part is passed.
+enum class PartKind : uint8_t { end, c_string, string, view, letter, signed_number, unsigned_number };
 
-  void append_to(std::string& out) const;
+inline constexpr unsigned part_kind_bits = 3;
 
- private:
-  enum class Kind : uint8_t { text, letter, signed_number, unsigned_number };
-  const char* text_ = nullptr;
-  uint64_t number_;
-  Kind kind_ = Kind::text;
-};
+template <class Part>
+constexpr PartKind part_kind() {
+  if (std::same_as<Part, char>) return PartKind::letter;
+  if (std::signed_integral<Part>) return PartKind::signed_number;
+  if (std::integral<Part>) return PartKind::unsigned_number;
+  if (std::same_as<Part, std::string>) return PartKind::string;
+  return std::same_as<Part, std::string_view> ? PartKind::view : PartKind::c_string;
+}
 
-std::string concat_pieces(std::initializer_list<Piece> pieces);
-
-/// Joins strings, characters and integers: `concat("page ", 3)`.
+/// The kinds of all the parts, the first in the lowest bits.
 template <class... Parts>
-std::string concat(const Parts&... parts) {
-  return concat_pieces({Piece(parts)...});
+constexpr uint64_t part_kinds() {
+  static_assert(sizeof...(Parts) * part_kind_bits <= 64, "too many parts");
+  uint64_t kinds = 0;
+  unsigned position = 0;
+  ((kinds |= static_cast<uint64_t>(part_kind<Parts>()) << part_kind_bits * position++), ...);
+  return kinds;
+}
+
+/// The argument that stands for a part.
+[[gnu::always_inline]] inline const char* as_argument(const char* text) {
+  return text;
+}
+template <class Part>
+requires(part_kind<Part>() != PartKind::c_string) [[gnu::always_inline]] inline auto as_argument(const Part& part) {
+  if constexpr (std::integral<Part>) {
+    return static_cast<uint64_t>(part);
+  } else {
+    return &part;
+  }
+}
+
+std::string join_parts(uint64_t kinds, va_list arguments);
+std::string concat_parts(uint64_t kinds, ...);
+
+/// Joins up to 21 strings, characters and integers: `concat("page ", 3)`.
+template <class... Parts>
+[[gnu::always_inline]] inline std::string concat(const Parts&... parts) {
+  constexpr uint64_t kinds = part_kinds<Parts...>();
+  return concat_parts(kinds, as_argument(parts)...);
 }
 
 }  // namespace lakekit::detail

@@ -6,22 +6,33 @@
 
 namespace lakekit::detail {
 
-LAKEKIT_INLINE void Piece::append_to(std::string& out) const {
-  if (kind_ == Kind::text) {
-    out.append(text_, static_cast<size_t>(number_));
-  } else if (kind_ == Kind::letter) {
-    out += static_cast<char>(number_);
-  } else if (kind_ == Kind::signed_number) {
-    out += std::to_string(static_cast<int64_t>(number_));
-  } else {
-    out += std::to_string(number_);
+LAKEKIT_INLINE std::string join_parts(uint64_t kinds, va_list arguments) {
+  std::string out;
+  for (; kinds != 0; kinds >>= part_kind_bits) {
+    const auto kind = static_cast<PartKind>(kinds % (1u << part_kind_bits));
+    if (kind == PartKind::c_string) {
+      out += va_arg(arguments, const char*);
+    } else if (kind == PartKind::string) {
+      out += *va_arg(arguments, const std::string*);
+    } else if (kind == PartKind::view) {
+      out += *va_arg(arguments, const std::string_view*);
+    } else if (kind == PartKind::letter) {
+      out += static_cast<char>(va_arg(arguments, uint64_t));
+    } else if (kind == PartKind::signed_number) {
+      out += std::to_string(static_cast<int64_t>(va_arg(arguments, uint64_t)));
+    } else {
+      out += std::to_string(va_arg(arguments, uint64_t));
+    }
   }
+  return out;
 }
 
-LAKEKIT_INLINE std::string concat_pieces(std::initializer_list<Piece> pieces) {
-  std::string out;
-  for (const Piece& piece : pieces) piece.append_to(out);
-  return out;
+LAKEKIT_INLINE std::string concat_parts(uint64_t kinds, ...) {
+  va_list arguments;
+  va_start(arguments, kinds);
+  std::string text = join_parts(kinds, arguments);
+  va_end(arguments);
+  return text;
 }
 
 }  // namespace lakekit::detail

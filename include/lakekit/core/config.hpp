@@ -6,6 +6,8 @@
 
 #define LAKEKIT_VERSION "0.1.0"
 
+// Marks each body in an `.inl`. It also goes on the declaration of an override: g++ compiles the whole of a class that
+// has a virtual function which is not declared inline, whether or not the program uses the class.
 #if defined(LAKEKIT_COMPILE_ONCE) || defined(LAKEKIT_IMPLEMENTATION)
 #define LAKEKIT_INLINE
 #else

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cassert>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <string>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "lakekit/core/concat.hpp"
+#include "lakekit/core/config.hpp"
 
 namespace lakekit {
 
@@ -39,7 +41,8 @@ class Error {
     std::swap(state_, other.state_);
     return *this;
   }
-  ~Error() {
+  // Inlined even at -Os: the caller has mostly just tested the pointer, so no code is left.
+  [[gnu::always_inline]] ~Error() {
     if (state_) release();
   }
 
@@ -50,8 +53,9 @@ class Error {
 
   /// The same error with a place in front: `error.at(path, ", page ", 3)` gives "path, page 3: cause".
   template <class... Parts>
-  Error at(const Parts&... place) const {
-    return prefixed({detail::Piece(place)...});
+  [[gnu::always_inline]] Error at(const Parts&... place) const {
+    constexpr uint64_t kinds = detail::part_kinds<Parts...>();
+    return prefixed(kinds, detail::as_argument(place)...);
   }
 
  private:
@@ -63,7 +67,7 @@ class Error {
   };
   Error() = default;
   void release();
-  [[gnu::cold]] Error prefixed(std::initializer_list<detail::Piece> place) const;
+  [[gnu::cold]] Error prefixed(uint64_t kinds, ...) const;
   State* state_ = nullptr;
 };
 
@@ -132,6 +136,11 @@ class [[nodiscard]] Result<void> {
  public:
   Result() = default;
   Result(Error error) : error_(std::move(error)) {}
+  Result(const Result&) = default;
+  Result(Result&&) = default;
+  Result& operator=(const Result&) = default;
+  Result& operator=(Result&&) = default;
+  [[gnu::always_inline]] ~Result() = default;
 
   /// True on success.
   explicit operator bool() const { return error_.state_ == nullptr; }
@@ -149,12 +158,13 @@ using Status = Result<void>;
 
 namespace detail {
 
-[[gnu::cold]] Error fail_with(Errc code, std::initializer_list<Piece> pieces);
+[[gnu::cold]] Error fail_with(Errc code, uint64_t kinds, ...);
 
 /// An error whose message is the parts joined.
 template <class... Parts>
-Error fail(Errc code, const Parts&... parts) {
-  return fail_with(code, {Piece(parts)...});
+[[gnu::always_inline]] inline Error fail(Errc code, const Parts&... parts) {
+  constexpr uint64_t kinds = part_kinds<Parts...>();
+  return fail_with(code, kinds, as_argument(parts)...);
 }
 
 }  // namespace detail

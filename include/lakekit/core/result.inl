@@ -16,13 +16,20 @@ LAKEKIT_INLINE Error::Error(const Error& other) : state_(other.state_ ? new Stat
   delete state_;
 }
 
-LAKEKIT_INLINE Error Error::prefixed(std::initializer_list<detail::Piece> place) const {
-  const std::string prefix = detail::concat_pieces(place);
+LAKEKIT_INLINE Error Error::prefixed(uint64_t kinds, ...) const {
+  va_list arguments;
+  va_start(arguments, kinds);
+  const std::string prefix = detail::join_parts(kinds, arguments);
+  va_end(arguments);
   return prefix.empty() ? *this : Error(code(), detail::concat(prefix, ": ", message()));
 }
 
-LAKEKIT_INLINE Error detail::fail_with(Errc code, std::initializer_list<Piece> pieces) {
-  return {code, concat_pieces(pieces)};
+LAKEKIT_INLINE Error detail::fail_with(Errc code, uint64_t kinds, ...) {
+  va_list arguments;
+  va_start(arguments, kinds);
+  const std::string message = join_parts(kinds, arguments);
+  va_end(arguments);
+  return {code, message};
 }
 
 }  // namespace lakekit

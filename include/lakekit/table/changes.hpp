@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "lakekit/core/config.hpp"
 #include "lakekit/core/resources.hpp"
 #include "lakekit/data/batch.hpp"
 #include "lakekit/storage/storage.hpp"
@@ -40,11 +41,11 @@ class ChangeCursor final : public BatchSource {
 
   ChangeCursor(ChangeCursor&& other) noexcept;
   ChangeCursor& operator=(ChangeCursor&& other) noexcept;
-  ~ChangeCursor() override;
+  LAKEKIT_INLINE ~ChangeCursor() override;
 
-  const Schema& schema() const override;
+  LAKEKIT_INLINE const Schema& schema() const override;
   /// Null once it has caught up. A later call looks for new commits. After an error, a call starts that commit again.
-  Result<const Batch*> next() override;
+  LAKEKIT_INLINE Result<const Batch*> next() override;
 
   /// The first version that has not been given in full: the `from` with which to resume.
   Version position() const;

@@ -1,6 +1,7 @@
 // A source, cut into the rows of one commit after another.
 #pragma once
 
+#include "lakekit/core/config.hpp"
 #include "lakekit/data/batch.hpp"
 #include "lakekit/storage/storage.hpp"
 #include "lakekit/table/options.hpp"
@@ -29,8 +30,8 @@ class Chunker final : public BatchSource {
   bool waited() const { return waited_; }
 
   const Schema& schema() const override { return source_.schema(); }
-  Result<const Batch*> next() override;
-  std::string place_of(size_t row) const override;
+  LAKEKIT_INLINE Result<const Batch*> next() override;
+  LAKEKIT_INLINE std::string place_of(size_t row) const override;
 
  private:
   size_t held_rows() const { return held_ ? held_->rows - offset_ : 0; }
