@@ -42,6 +42,26 @@ TEST_CASE("the delimiter and the decimal mark are found") {
   CHECK(rows_from(read_text("a\tb\n\"hi\" she said\t5\" pipe\n")) == "\"\"\"hi\"\" she said\",\"5\"\" pipe\"\n");
 }
 
+TEST_CASE("text that is said to have tabs, and has none, is split only if its header is") {
+  const auto as_tsv = [](const std::string& text, InputOptions options = {}) {
+    options.format = InputFormat::tsv;
+    return read_text(text, options);
+  };
+  CHECK(rows_from(as_tsv("id,name,day,price\n" + clean)) == clean);
+  CHECK(rows_from(as_tsv("Prices\n\n\"id\",\"name\",day,price\n" + clean)) == clean);
+  CHECK(rows_from(as_tsv("id;price\n1;2,5\n")) == "1,2.5\n");
+  CHECK(rows_from(as_tsv("sep=|\na|b\n1|2\n")) == "1,2\n");
+  CHECK(as_tsv("a,b\tc\n1,x\t2\n").schema == "`a,b` string, c long");
+
+  CHECK(rows_from(as_tsv("name\nSmith, J\nJones, K\n")) == "\"Smith, J\"\n\"Jones, K\"\n");
+  CHECK(rows_from(as_tsv("price\n1,5\n2,25\n")) == "1.5\n2.25\n");
+  CHECK(rows_from(as_tsv("tags\na,b\nc,d\n", into("tags string"))) == "\"a,b\"\n\"c,d\"\n");
+  CHECK(rows_from(as_tsv("a,b\nc,d\n", {.delimiter = '\t'})) == "\"c,d\"\n");
+
+  check_refused(as_tsv("tags\na,b\nc,d\n"), "line 2: there are no tabs, so this is one column or is separated by ','");
+  check_refused(as_tsv("a;b\nc;d\n", {.header = false}), "--delimiter ';'");
+}
+
 TEST_CASE("UTF-16 and Windows-1252 are decoded") {
   const std::u16string text = u"id,name,day,price\r\n1,Zoë,2024-01-31,1234.5\r\n2,\"a, b\",2024-02-01,-0.25\r\n";
   check_clean(utf16(u"\ufeff" + text, false));

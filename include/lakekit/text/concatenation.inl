@@ -81,8 +81,9 @@ class Concatenation final : public BatchSource {
   Result<Column> unchanged_of(const Batch& batch) const {
     std::vector<std::string_view> absent;
     for (const Field& field : schema().fields()) {
-      if (options_.partial && field.name != unchanged_column && !batch.schema.find(field.name))
+      if (options_.partial && field.name != unchanged_column && !batch.schema.find(field.name)) {
         absent.push_back(field.name);
+      }
     }
     const std::optional<size_t> own = batch.schema.find(unchanged_column);
     const bool has_own = own && batch.columns[*own].type == unchanged_field().type;

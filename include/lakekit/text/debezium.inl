@@ -146,8 +146,9 @@ class Source final : public jsonl::Source {
     if (partial_ && is_update) {
       for (const jsonl::Shape& column : root_.children()) {
         const auto is_column = [&](const std::string& key) { return root_.find(key) == &column; };
-        if (column.name() == op_column || column.name() == input::unchanged_column || column.name() == ordering_)
+        if (column.name() == op_column || column.name() == input::unchanged_column || column.name() == ordering_) {
           continue;
+        }
         if (std::none_of(given_.begin(), given_.end(), is_column)) unchanged_.push_back(column.name());
       }
     }

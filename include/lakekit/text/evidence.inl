@@ -158,8 +158,9 @@ LAKEKIT_INLINE std::optional<size_t> match_field(std::span<const Field> fields, 
   if (found || name.starts_with('_')) return found;
   const std::string letters = without_spacing(name);
   for (size_t index = 0; index < fields.size(); ++index) {
-    if (fields[index].name.starts_with('_') || !equals_ignoring_case(without_spacing(fields[index].name), letters))
+    if (fields[index].name.starts_with('_') || !equals_ignoring_case(without_spacing(fields[index].name), letters)) {
       continue;
+    }
     if (found) return std::nullopt;
     found = index;
   }

@@ -18,7 +18,7 @@ namespace lakekit {
 enum class InputFormat : uint8_t {
   detect,  ///< By its first bytes and its extension.
   csv,     ///< Separated by commas, semicolons, tabs or bars.
-  tsv,     ///< Separated by tabs.
+  tsv,     ///< Separated by tabs; if it has none, as `csv`.
   jsonl,   ///< JSON objects, one after another or in an array.
   parquet,
 };
@@ -53,7 +53,8 @@ struct InputOptions {
   Resources resources = {};
 };
 
-/// Opens a path or URL, or standard input for `-`, and reads enough of it to know the schema.
+/// Opens a path or URL, or standard input for `-`, and reads enough of it to know the schema. The source keeps the file
+/// open, and a copy of `options`.
 Result<std::unique_ptr<BatchSource>> open_input(std::string_view path, const InputOptions& options = {});
 /// Several inputs, one after another, with their columns matched by name.
 Result<std::unique_ptr<BatchSource>> open_inputs(std::span<const std::string> paths, const InputOptions& options = {});

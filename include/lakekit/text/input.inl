@@ -94,8 +94,9 @@ inline Result<std::unique_ptr<Input>> open_one(std::string_view path, InputOptio
   LAKEKIT_CHECK(refuse_containers(file));
   if (options.format == InputFormat::detect) options.format = format_of(file);
   if (!make_text && options.format == InputFormat::parquet) {
-    if (file.is_pipe() && !file.head().starts_with("PAR1"))
+    if (file.is_pipe() && !file.head().starts_with("PAR1")) {
       return fail(Errc::invalid_data, file.name(), " is not Parquet");
+    }
     auto parquet = std::make_unique<ParquetInput>(std::move(file), options);
     LAKEKIT_CHECK(parquet->start());
     return parquet;

@@ -246,8 +246,9 @@ LAKEKIT_INLINE bool append_text(ColumnBuilder& builder, std::string_view text, c
   alignas(8) uint8_t value[16];
   const Outcome outcome = read_numeric(text, reading, value);
   if (outcome == Outcome::null) builder.append_nulls();
-  if (outcome == Outcome::value)
+  if (outcome == Outcome::value) {
     visit_numeric(type.layout(), [&]<class T>(T) { builder.append_number(load<T>(value)); });
+  }
   return outcome != Outcome::misfit;
 }
 

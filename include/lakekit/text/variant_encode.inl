@@ -66,8 +66,9 @@ inline void put_value(std::string& out, const json::Node& node, const NameIds& n
 inline void put_members(std::string& out, const json::Node& node, const NameIds& names) {
   const bool object = node.kind == json::Kind::object;
   std::map<size_t, const json::Node*> members;
-  for (const json::Node& child : node.children)
+  for (const json::Node& child : node.children) {
     members[object ? names.find(child.key)->second : members.size()] = &child;
+  }
   std::string values;
   std::vector<size_t> offsets = {0};
   for (const auto& member : members) {

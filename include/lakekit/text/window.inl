@@ -144,8 +144,9 @@ LAKEKIT_INLINE size_t Window::decode_utf16(std::string_view raw, std::string& ou
     char32_t code_point = unit(at);
     if (code_point >> 10 == 0xd800 >> 10) {
       if (at + 4 > raw.size()) break;
-      if (unit(at + 2) >> 10 == 0xdc00 >> 10)
+      if (unit(at + 2) >> 10 == 0xdc00 >> 10) {
         code_point = 0x10000 + ((code_point & 1023) << 10 | (unit(at += 2) & 1023));
+      }
     }
     append_utf8(out, code_point >> 11 == 0xd800 >> 11 ? 0xfffd : code_point);
   }

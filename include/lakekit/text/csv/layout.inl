@@ -31,6 +31,9 @@ struct Sample {
   size_t width = 1;  ///< The commonest number of fields above one, if there is one.
   size_t votes = 0;  ///< The rows of that width.
   bool broken = false;
+
+  bool splits_first() const { return !rows.empty() && rows[0].fields.size() > 1; }
+  bool is_plausible() const { return splits_first() || (votes > 1 && 3 * votes >= rows.size()); }
 };
 
 inline SampleRow copy_row(std::string_view text, std::span<const Cell> cells) {
@@ -77,9 +80,7 @@ inline Result<Sample> best_sample(std::string_view text, std::string_view delimi
   size_t best_score = 0;
   for (const char delimiter : delimiters) {
     LAKEKIT_TRY(Sample sample, take_sample(text, delimiter, last));
-    const bool splits_first = !sample.rows.empty() && sample.rows[0].fields.size() > 1;
-    const bool plausible = splits_first || (sample.votes > 1 && 3 * sample.votes >= sample.rows.size());
-    const size_t score = plausible ? 4 * sample.votes + 2 * splits_first + !sample.broken : 0;
+    const size_t score = sample.is_plausible() ? 4 * sample.votes + 2 * sample.splits_first() + !sample.broken : 0;
     if (score > best_score || (best_score == 0 && delimiter == ',') || !best) {
       best = std::move(sample);
       best_score = score;
@@ -123,8 +124,9 @@ inline size_t known_names(const SampleRow& row, const InputOptions& options) {
 inline size_t find_header(const Sample& sample, const InputOptions& options) {
   const std::vector<SampleRow>& rows = sample.rows;
   size_t most_filled = 0;
-  for (const SampleRow& row : rows)
+  for (const SampleRow& row : rows) {
     most_filled = std::max(most_filled, row.fields.size() == sample.width ? row.filled() : 0);
+  }
   bool only_titles = true;
   for (size_t index = 0; index < rows.size(); ++index) {
     const SampleRow& row = rows[index];
@@ -140,6 +142,25 @@ inline size_t find_header(const Sample& sample, const InputOptions& options) {
     return only_titles || row.after_blank || (heads_data && !rows[0].fields[0].empty()) ? index : 0;
   }
   return 0;
+}
+
+/// Text that is said to be tab-separated, yet has no tabs to speak of, is one column or has another delimiter. In one
+/// column commas are not quoted, so only the header can tell: `name` above `Smith, J` does not split, and `a,b` does.
+inline Result<Sample> tabbed_sample(const input::Window& window, std::string_view text, const InputOptions& options) {
+  LAKEKIT_TRY(Sample tabbed, take_sample(text, '\t', window.at_end()));
+  if (tabbed.is_plausible()) return tabbed;
+  LAKEKIT_TRY(Sample other, best_sample(text, ";,|", window.at_end()));
+  if (!other.is_plausible()) return tabbed;
+  if (!options.header && options.schema) return options.schema->size() == 1 ? tabbed : other;
+  if (!tabbed.rows.empty() && known_names(tabbed.rows[0], options) != 0) return tabbed;
+  const size_t header = options.header && !options.skip_lines ? find_header(other, options) : 0;
+  const SampleRow& row = other.rows[header];
+  if (row.fields.size() == 1) return tabbed;
+  if (options.header && (header == 0 || row.after_blank || known_names(row, options) != 0)) return other;
+  if (row.spaced) return tabbed;
+  return fail(Errc::invalid_data, window.place(text.data() + row.begin),
+              ": there are no tabs, so this is one column or is separated by '", other.delimiter,
+              "'; say which with --delimiter tab or --delimiter '", other.delimiter, "'");
 }
 
 /// The length of `count` lines, or null if they are not all there.
@@ -183,13 +204,12 @@ LAKEKIT_INLINE Result<std::optional<FileLayout>> detect_layout(const input::Wind
   const bool last = window.at_end();
   // Excel takes the delimiter from a first line such as `sep=;`.
   const bool hinted = text.starts_with("sep=") && text.find_first_of("\r\n", 5) == 5 && text[4] != '"';
-  const char given = options.delimiter                    ? options.delimiter
-                     : options.format == InputFormat::tsv ? '\t'
-                     : hinted                             ? text[4]
-                                                          : '\0';
+  const char given = options.delimiter ? options.delimiter : hinted ? text[4] : '\0';
   const std::optional<size_t> skipped = length_of_lines(text, options.skip_lines.value_or(hinted));
   text.remove_prefix(skipped.value_or(text.size()));
-  LAKEKIT_TRY(const Sample sample, best_sample(text, given ? std::string_view(&given, 1) : "\t;,|", last));
+  LAKEKIT_TRY(const Sample sample, given                                ? take_sample(text, given, last)
+                                   : options.format == InputFormat::tsv ? tabbed_sample(window, text, options)
+                                                                        : best_sample(text, "\t;,|", last));
   if (sample.rows.empty() && sample.broken) {
     return fail(Errc::invalid_data, window.place(text.data()),
                 ": a quote in the first row is not closed, or text follows it");

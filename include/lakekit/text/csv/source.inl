@@ -25,9 +25,10 @@ LAKEKIT_INLINE Result<bool> Source::read_layout(std::string_view, bool) {
     columns_.push_back(std::move(slot));
   }
   const Status distinct = check_names(named);
-  if (!distinct)
+  if (!distinct) {
     return Error(Errc::invalid_data, distinct.error().message())
         .at(window_.place(window_.text().data() + layout_.data_start - 1));
+  }
   return true;
 }
 
@@ -79,8 +80,9 @@ LAKEKIT_INLINE Result<size_t> Source::split_rows(std::string_view text, bool las
     ++rows_;
     if (!layout_.spaced) continue;
     for (Cell& cell : row) {
-      while (!cell.is_quoted() && cell.size() != 0 && text_[cell.begin] == ' ')
+      while (!cell.is_quoted() && cell.size() != 0 && text_[cell.begin] == ' ') {
         cell = {cell.begin + 1, cell.size() - 1};
+      }
     }
   }
 }
@@ -126,8 +128,10 @@ LAKEKIT_INLINE Status Source::check_stray_rows() const {
   const auto is_typed = [](const Slot& slot) { return slot.evidence.texts() < 2 && slot.evidence.typed() > 2; };
   const bool several_typed = std::count_if(columns_.begin(), columns_.end(), is_typed) > 1;
   for (const Slot& slot : columns_) {
-    if (!is_typed(slot) || slot.evidence.declared || !(slot.text_says_total || (slot.text_fills_row && several_typed)))
+    if (!is_typed(slot) || slot.evidence.declared ||
+        !(slot.text_says_total || (slot.text_fills_row && several_typed))) {
       continue;
+    }
     return fail(Errc::invalid_data, window_.name(), ", line ", slot.text_line, ": this looks like a row of ",
                 slot.text_says_total ? "totals" : "units or names", ", the only text in column ", quote(slot.name),
                 "; remove it, or give the types with --schema");

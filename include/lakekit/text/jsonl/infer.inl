@@ -18,8 +18,9 @@ LAKEKIT_INLINE Shape Shape::declared(std::string name, const Type& type) {
   shape.name_ = std::move(name);
   shape.evidence_.declared = type;
   if (type.id() == TypeId::variant) return shape;
-  if (type.is_nested())
+  if (type.is_nested()) {
     shape.form_ = type.id() == TypeId::structure ? Form::object : type.id() == TypeId::list ? Form::array : Form::map;
+  }
   for (const Field& field : type.fields()) shape.add(declared(field.name, field.type));
   return shape;
 }

@@ -114,8 +114,9 @@ LAKEKIT_INLINE void Source::choose_columns() {
     const bool trails = std::find(trailing.begin(), trailing.end(), children[index].name()) != trailing.end();
     if (!trails && (children[index].was_seen() || !generated)) shown_.push_back(index);
   }
-  for (const std::string_view name : trailing)
+  for (const std::string_view name : trailing) {
     shown_.push_back(static_cast<size_t>(root_.find(name) - children.data()));
+  }
 }
 
 LAKEKIT_INLINE Result<bool> Source::plan() {
