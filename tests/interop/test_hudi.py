@@ -147,6 +147,40 @@ def test_unfinished_and_rolled_back_writes_are_invisible_and_archived_ones_are_n
     assert changes(lakekit, table, write.time) == [("insert", 3, "active")]
 
 
+def test_what_only_archived_writes_could_tell_is_refused(lakekit, make, values):
+    table = make(6, COW)
+    with table.write() as saved:
+        saved.base("a-0", [row(1, 1, "saved")])
+    with table.write() as archived:
+        archived.base("a-0", [row(1, 2, "archived")])
+    with table.write() as active:
+        active.base("b-0", [row(2, 1, "other")])
+    with table.write() as last:
+        last.base("a-0", [row(1, 3, "last")])
+    (table.timeline / f"{saved.time}.savepoint").touch()
+    after_archived = datetime.strptime(archived.time, "%Y%m%d%H%M%S%f").isoformat()
+    assert values(table, "--timestamp", after_archived) == [(1, "archived")]
+
+    archived.leave_timeline()
+    assert values(table, "--version", saved.time) == [(1, "saved")]
+    assert values(table, "--version", active.time) == [(1, "archived"), (2, "other")]
+    assert "are archived" in lakekit.refusal("scan", table.root, "--timestamp", after_archived)
+    assert "active timeline" in lakekit.refusal("scan", table.root, "--version", archived.time)
+    assert "are archived" in lakekit.refusal("changes", table.root, "--from", saved.time)
+
+    (table.root / f"a-0_0-1-2_{archived.time}.parquet").unlink()
+    assert "which is gone" in lakekit.refusal("scan", table.root, "--version", active.time)
+    assert "which is gone" in lakekit.refusal("changes", table.root, "--from", last.time)
+    assert values(table) == [(1, "last"), (2, "other")]
+
+
+def test_a_log_that_does_not_fit_the_memory_limit_is_an_error(lakekit, make):
+    table = make()
+    with table.write() as write:
+        write.log("a-0", [row(key, 1, "x" * 40_000) for key in range(500)])
+    assert "merged in memory" in lakekit.refusal("scan", table.root, "--memory-limit", "16MiB", "--format", "null")
+
+
 @every_version
 def test_compaction_clustering_and_overwrites(lakekit, make, values, version):
     table = make(version)

@@ -103,8 +103,9 @@ inline void decode_value(avro::Decoder& decoder, const avro::Node& given, Column
 
 inline void decode_nested(avro::Decoder& decoder, const avro::Node& node, ColumnBuilder& builder) {
   if (node.kind == avro::Kind::record) {
-    for (size_t index = 0; index < node.children.size(); ++index)
+    for (size_t index = 0; index < node.children.size(); ++index) {
       decode_value(decoder, *node.children[index], builder.child(index));
+    }
   } else if (node.kind == avro::Kind::array) {
     for (uint64_t left = 0; decoder.next_item(left);) decode_value(decoder, *node.children[0], builder.child(0));
   } else {

@@ -39,8 +39,9 @@ inline void label_key(std::span<const Fingerprint> versions, Array<Change> (&lab
   std::vector<uint32_t> changed[2];
   for (size_t start = 0, end = 0; start < versions.size(); start = end) {
     size_t before = 0;
-    for (; end < versions.size() && versions[end].content == versions[start].content; ++end)
+    for (; end < versions.size() && versions[end].content == versions[start].content; ++end) {
       before += versions[end].side == 0;
+    }
     const size_t copied = std::min(before, end - start - before);
     for (size_t at = start + copied; at < end - copied; ++at) changed[versions[at].side].push_back(versions[at].row);
   }
@@ -144,8 +145,9 @@ class ChangeSource final : public BatchSource {
 
   Status emit(const Batch& rows) {
     constexpr std::string_view names[] = {"", "insert", "delete", "update_preimage", "update_postimage"};
-    if (rows.rows > labels_[side_].size() - position_)
+    if (rows.rows > labels_[side_].size() - position_) {
       return fail(Errc::corrupt, view_->location.path, ": a file changed while it was read");
+    }
     std::vector<uint32_t> changed;
     ColumnBuilder types(TypeId::string);
     for (uint32_t row = 0; row < rows.rows; ++row) {
@@ -192,26 +194,10 @@ class ChangeSource final : public BatchSource {
   Status failure_;
 };
 
-/// True if some file, or some write's predecessor, is from before the active timeline.
-inline bool has_archived_writes(const View& view) {
-  const auto is_archived = [&](Version time) {
-    return time < view.timeline.first_active && !view.timeline.find_write(time);
-  };
-  for (const auto& group : view.groups) {
-    for (const std::vector<GroupFile>* files : {&group.second.bases, &group.second.logs}) {
-      if (!files->empty() && is_archived(files->front().instant)) return true;
-    }
-    for (const FileGroup::Write& write : group.second.writes) {
-      if (write.file->previous && is_archived(*write.file->previous)) return true;
-    }
-  }
-  return false;
-}
-
 LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> read_changes(const HudiSnapshot& snapshot, Version from) {
   const View& view = *snapshot.view();
   from = parse_instant(concat(from)).value_or(from);
-  if (from < view.timeline.first_active && has_archived_writes(view)) {
+  if (from < view.timeline.first_active && last_archived_write(view.groups, view.timeline)) {
     return fail(Errc::not_found, view.location.path, ": the writes before version ", view.timeline.first_active,
                 " are archived, so their changes are not known; start there");
   }

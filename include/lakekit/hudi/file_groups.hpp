@@ -45,6 +45,9 @@ struct FileSlice {
 /// Lists the data files. The result points into `timeline`.
 Result<FileGroups> list_file_groups(Storage& storage, std::string_view root, const Timeline& timeline);
 
+/// The latest write that has left the active timeline, as far as file names and the writes that followed it tell.
+std::optional<Version> last_archived_write(const FileGroups& groups, const Timeline& timeline);
+
 FileSlice slice_at(const FileGroups::value_type& group, const Timeline& timeline, Version version);
 
 }  // namespace lakekit::detail::hudi

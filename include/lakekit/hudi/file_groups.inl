@@ -78,6 +78,19 @@ LAKEKIT_INLINE Result<FileGroups> list_file_groups(Storage& storage, std::string
   return groups;
 }
 
+LAKEKIT_INLINE std::optional<Version> last_archived_write(const FileGroups& groups, const Timeline& timeline) {
+  std::optional<Version> last;
+  const auto note = [&](std::optional<Version> time) {
+    if (time > last && timeline.is_archived(*time)) last = time;
+  };
+  for (const auto& group : groups) {
+    for (const GroupFile& base : group.second.bases) note(base.instant);
+    for (const GroupFile& log : group.second.logs) note(log.instant);
+    for (const FileGroup::Write& write : group.second.writes) note(write.file->previous);
+  }
+  return last;
+}
+
 /// A task that was tried twice leaves two base files of one instant; the commit names the right one.
 inline std::optional<GroupFile> base_at(const FileGroup& group, const Timeline& timeline, Version version) {
   std::optional<GroupFile> chosen;
@@ -93,7 +106,8 @@ inline std::optional<GroupFile> base_at(const FileGroup& group, const Timeline& 
 }
 
 /// A listing alone would quietly fall back to an older slice, or to none.
-inline std::string find_missing(const FileGroups::value_type& entry, const FileSlice& slice, Version version) {
+inline std::string find_missing(const FileGroups::value_type& entry, const FileSlice& slice, const Timeline& timeline,
+                                Version version) {
   const FileGroup& group = entry.second;
   const Version start = slice.base ? slice.base->instant : 0;
   const auto is_there = [&](const std::string& path) {
@@ -103,13 +117,17 @@ inline std::string find_missing(const FileGroups::value_type& entry, const FileS
   const std::string whole = concat("file group ", join_path(entry.first.first, entry.first.second));
   for (const FileGroup::Write& write : group.writes) {
     if (write.time > version) {
-      const bool existed = write.file->previous && *write.file->previous <= version;
-      return existed && slice.empty() ? whole : "";
+      const std::optional<Version> previous = write.file->previous;
+      if (!previous || *previous > version) return "";
+      // A savepoint can keep an older base file when the one that this write followed is gone.
+      const bool outlived =
+          slice.base && start < *previous && timeline.is_archived(*previous) && write.file->path.ends_with(".parquet");
+      return slice.empty() || outlived ? whole : "";
     }
     if (write.time >= start && !is_there(write.file->path)) return write.file->path;
   }
-  return group.replaced_at && group.writes.empty() && slice.empty() && group.bases.empty() && group.logs.empty() ? whole
-                                                                                                                 : "";
+  const bool vanished = group.writes.empty() && group.bases.empty() && group.logs.empty();
+  return group.replaced_at && vanished ? whole : "";
 }
 
 LAKEKIT_INLINE FileSlice slice_at(const FileGroups::value_type& entry, const Timeline& timeline, Version version) {
@@ -123,10 +141,11 @@ LAKEKIT_INLINE FileSlice slice_at(const FileGroups::value_type& entry, const Tim
     const Instant* write = timeline.find_write(log.instant);
     const Version ended = std::max(log.instant, write && write->action == "deltacommit" ? write->completion : 0);
     const bool may_hold_commits = timeline.is_committed(log.instant) || (write && write->action == "compaction");
-    if (may_hold_commits && log.instant <= version && (!slice.base || ended >= slice.base->instant))
+    if (may_hold_commits && log.instant <= version && (!slice.base || ended >= slice.base->instant)) {
       slice.logs.push_back(log);
+    }
   }
-  slice.missing = find_missing(entry, slice, version);
+  slice.missing = find_missing(entry, slice, timeline, version);
   return slice;
 }
 

@@ -197,8 +197,9 @@ LAKEKIT_INLINE Status read_deletions(const LogBlock& block, const std::function<
     deletion.ordering = *std::move(ordering);
     if (!decoder.broken()) LAKEKIT_CHECK(visit(deletion));
   }
-  if (decoder.broken() || !decoder.at_end())
+  if (decoder.broken() || !decoder.at_end()) {
     return fail(Errc::corrupt, block.place(), ": the list of deleted keys is damaged");
+  }
   return {};
 }
 

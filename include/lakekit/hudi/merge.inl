@@ -251,8 +251,9 @@ class Merger {
     };
     const Column *flag = marker("_hoodie_is_deleted", TypeId::boolean),
                  *operation = marker("_hoodie_operation", TypeId::string);
-    if (batch.rows == 0 || rows_.back().keys[0].null_count == batch.rows)
+    if (batch.rows == 0 || rows_.back().keys[0].null_count == batch.rows) {
       return fail(Errc::corrupt, "its records have no keys");
+    }
     for (uint32_t row = 0; row < batch.rows; ++row) {
       LAKEKIT_CHECK(add_record(key_of(rows_.back(), row), {last_rows(), row, marks_deletion(flag, operation, row)}));
     }
@@ -295,8 +296,9 @@ class Merger {
     if (shape.ordering.size() == 1) {
       LAKEKIT_TRY(rows.ordering.emplace_back(), ordering.finish());
     }
-    for (uint32_t row = 0; row < deleted.length; ++row)
+    for (uint32_t row = 0; row < deleted.length; ++row) {
       LAKEKIT_CHECK(add_record(deleted.bytes_at(row), {last_rows(), row, true}));
+    }
     return {};
   }
 
@@ -350,8 +352,9 @@ LAKEKIT_INLINE Result<std::vector<ScanFile>> merge_slice(const View& view, const
     return fail(Errc::unsupported, log, ": merging by ", view.settings.unknown_merging,
                 " is not supported; compact the table, or use --view read-optimized");
   }
-  if (key_columns(view.settings).empty())
+  if (key_columns(view.settings).empty()) {
     return fail(Errc::unsupported, log, ": the table has no record key to merge by");
+  }
   Merger merger(view, columns);
   for (const LogBlock& block : blocks) LAKEKIT_CHECK(merger.add_block(block));
   if (slice.base) {

@@ -37,8 +37,9 @@ class PartitionStatistics final : public StatisticsSource {
     for (size_t index = 0; index < view_.partition_columns.size(); ++index) {
       if (view_.partition_columns[index] != path[0]) continue;
       ColumnBuilder builder(type);
-      for (const FileSlice& slice : slices_)
+      for (const FileSlice& slice : slices_) {
         builder.append_value(view_.partition_values.find(slice.partition)->second[index]);
+      }
       LAKEKIT_TRY(const Column values, builder.finish());
       // The default partition holds both nulls and empty strings, so its value is unknown.
       if (values.null_count != 0) return ColumnStatistics{.min = values, .max = values};
@@ -80,6 +81,13 @@ inline std::vector<std::string> columns_read(const Schema& schema, const ScanOpt
   return columns;
 }
 
+/// A merge does not spill, so running out of memory has remedies of its own.
+inline Error explained(const Error& error, const std::vector<LogBlock>& blocks) {
+  if (error.code() != Errc::out_of_memory || blocks.empty()) return error;
+  return fail(error.code(), error.message(), ", read fewer columns, or compact the table: the records of ",
+              blocks[0].file->path(), " are merged in memory");
+}
+
 /// Hands out the files of one slice after another.
 struct SliceFiles {
   std::shared_ptr<const View> view;
@@ -94,7 +102,9 @@ struct SliceFiles {
       if (next_slice == slices.size()) return std::nullopt;
       const FileSlice& slice = slices[next_slice++];
       LAKEKIT_TRY(const std::vector<LogBlock> blocks, visible_blocks(*view, slice, version));
-      LAKEKIT_TRY(ready, merge_slice(*view, slice, blocks, columns));
+      Result<std::vector<ScanFile>> merged = merge_slice(*view, slice, blocks, columns);
+      if (!merged) return explained(merged.error(), blocks);
+      ready = *std::move(merged);
     }
     ScanFile file = std::move(ready.front());
     ready.erase(ready.begin());

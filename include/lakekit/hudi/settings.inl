@@ -162,8 +162,9 @@ LAKEKIT_INLINE Result<Settings> load_settings(Storage& storage, std::string_view
   settings.partition_fields = field_list(settings.get("hoodie.table.partition.fields"));
   const std::string_view timeline = settings.get("hoodie.timeline.path");
   settings.timeline_folder = join_path(root, ".hoodie");
-  if (settings.table_version >= 8)
+  if (settings.table_version >= 8) {
     settings.timeline_folder = join_path(settings.timeline_folder, timeline.empty() ? "timeline" : timeline);
+  }
   read_merging(settings);
   return settings;
 }

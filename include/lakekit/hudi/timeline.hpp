@@ -59,6 +59,7 @@ struct Timeline {
 
   /// The write of that time, or null.
   const Instant* find_write(Version time) const;
+  bool is_archived(Version time) const { return time < first_active && !find_write(time); }
   bool is_committed(Version time) const;
 };
 

@@ -14,8 +14,10 @@ namespace lakekit::detail::hudi {
 inline Status check_size(const View& view, const FileGroup& group, const GroupFile& file, bool is_log) {
   for (const FileGroup::Write& write : group.writes) {
     const uint64_t size = write.file->size;
-    if (write.file->path != file.info.name || size == 0 || size == file.info.size || (is_log && size < file.info.size))
+    if (write.file->path != file.info.name || size == 0 || size == file.info.size ||
+        (is_log && size < file.info.size)) {
       continue;
+    }
     return fail(Errc::corrupt, view.path_of(file), ": it has ", file.info.size, " bytes, but version ", write.time,
                 " wrote ", size);
   }

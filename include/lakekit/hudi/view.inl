@@ -29,18 +29,28 @@ inline Result<Version> choose_version(const View& view, const AsOf& as_of) {
     if (!instant.is_commit()) continue;
     if (first == 0) first = instant.time;
     last = instant.time;
-    if (instant.time <= wanted && (!as_of.timestamp || time_of(instant.time) <= *as_of.timestamp))
+    if (instant.time <= wanted && (!as_of.timestamp || time_of(instant.time) <= *as_of.timestamp)) {
       chosen = instant.time;
+    }
   }
   if (as_of.version && (chosen != wanted || (chosen == 0 && last != 0))) {
     return fail(Errc::not_found, view.location.path, ": there is no version ", *as_of.version,
-                "; a Hudi table's versions are the instant times that history lists, from ", first, " to ", last);
+                " on the active timeline; a Hudi table's versions are the instant times that history lists, from ",
+                first, " to ", last);
   }
   if (as_of.timestamp && chosen == 0) {
     return fail(Errc::not_found, view.location.path, ": the active timeline has no write at or before ",
                 format_timestamp(*as_of.timestamp), "; its first is at ", format_timestamp(time_of(first)));
   }
   return chosen;
+}
+
+/// A savepoint keeps its write on the timeline when later ones are archived, and a time may mean one of those.
+inline Status check_not_archived(const View& view, Timestamp wanted) {
+  if (time_of(view.version) == wanted || last_archived_write(view.groups, view.timeline) < view.version) return {};
+  return fail(Errc::not_found, view.location.path, ": the writes between versions ", view.version, " and ",
+              view.timeline.first_active, " are archived, so the state at ", format_timestamp(wanted),
+              " is not known; give one of those versions");
 }
 
 /// A later commit that cannot be read does not stand in the way of an earlier version.
@@ -65,8 +75,9 @@ inline Result<Schema> stored_schema(const View& view) {
   for (auto commit = instants.rbegin(); commit != instants.rend(); ++commit) {
     // Deletes may record an empty schema, and compaction an older one.
     if (commit->time > view.version || commit->schema.find("\"fields\"") == std::string::npos ||
-        !commit->changes_rows())
+        !commit->changes_rows()) {
       continue;
+    }
     Result<Schema> schema = parse_table_schema(commit->schema);
     return schema ? std::move(schema) : schema.error().at(commit->file);
   }
@@ -80,8 +91,9 @@ inline Result<Schema> stored_schema(const View& view) {
     return reader.schema();
   }
   const std::string_view created = view.settings.get("hoodie.table.create.schema");
-  if (created.empty())
+  if (created.empty()) {
     return fail(Errc::not_found, view.location.path, ": the table has no schema yet, as nothing was written to it");
+  }
   Result<Schema> schema = parse_table_schema(created);
   return schema ? std::move(schema) : schema.error().at(view.location.path, ", hoodie.table.create.schema");
 }
@@ -137,8 +149,10 @@ inline bool read_partitions(View& view) {
     if (!index || !view.settings.folders_hold_values) return false;
     // Other types are spelled in the writer's time zone or locale.
     const Type& type = view.schema[*index].type;
-    if (!type.is_integer() && type.id() != TypeId::string && type.id() != TypeId::date && type.id() != TypeId::boolean)
+    if (!type.is_integer() && type.id() != TypeId::string && type.id() != TypeId::date &&
+        type.id() != TypeId::boolean) {
       return false;
+    }
     view.partition_columns.push_back(*index);
   }
   for (const auto& group : view.groups) {
@@ -157,8 +171,10 @@ inline bool names_are_stable(const json::Node& node, const std::string& path,
   const bool is_field = node["id"].kind == json::Kind::number && node["name"].kind == json::Kind::string;
   const std::string name = is_field ? concat(path, '.', to_lower(node["name"].text)) : path;
   const std::string& id = node["id"].text;
-  if (is_field && (partners.emplace(id, name).first->second != name || partners.emplace(name, id).first->second != id))
+  if (is_field &&
+      (partners.emplace(id, name).first->second != name || partners.emplace(name, id).first->second != id)) {
     return false;
+  }
   const auto is_stable = [&](const json::Node& child) { return names_are_stable(child, name, partners); };
   return std::all_of(node.children.begin(), node.children.end(), is_stable);
 }
@@ -206,6 +222,7 @@ LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view pa
   LAKEKIT_CHECK(read_commits(*view));
   LAKEKIT_CHECK(check_schema_history(*view));
   LAKEKIT_TRY(view->groups, list_file_groups(storage, view->location.path, view->timeline));
+  if (options.as_of.timestamp) LAKEKIT_CHECK(check_not_archived(*view, *options.as_of.timestamp));
   for (const auto& group : view->groups) {
     FileSlice slice = slice_at(group, view->timeline, view->version);
     if (options.read_optimized) slice.logs.clear();
