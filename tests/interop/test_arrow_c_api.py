@@ -1,5 +1,6 @@
 """Arrow streams to and from pyarrow, Polars and DuckDB, through the C API."""
 
+import ctypes
 import datetime as dt
 import uuid
 from decimal import Decimal
@@ -112,6 +113,13 @@ def test_upserts_and_exactly_once_writes(tmp_path):
     assert table.upsert(pa.table({"id": [2, 3], "name": ["B", "c"]}), txn="app:1") == 1
     assert table.upsert(pa.table({"id": [4], "name": ["d"]}), txn="app:1") == 1
     assert sorted(validated(table.scan(columns="name"))["name"].to_pylist()) == ["B", "a", "c"]
+
+
+def test_the_library_names_its_release_and_null_is_no_error(lakekit):
+    library = ctypes.CDLL(str(BUILD / "liblakekit.so"))
+    library.lakekit_version.restype = library.lakekit_error_message.restype = ctypes.c_char_p
+    assert library.lakekit_version().decode() == lakekit.run("--version").stdout.split()[1]
+    assert (library.lakekit_error_code(None), library.lakekit_error_message(None)) == (0, b"")
 
 
 def test_errors_carry_a_message_and_a_code(tmp_path):

@@ -5,6 +5,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/table_flags.hpp"
+#include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/arrow/arrow.hpp"
 #include "lakekit/lakekit.h"
@@ -55,8 +56,8 @@ Result<Arguments> parse_options(const char* const* options, std::vector<Flag> fl
 }
 
 Status open(const char* path, const char* const* options, lakekit_table** table) {
+  if (table) *table = nullptr;
   LAKEKIT_CHECK(require(path && table));
-  *table = nullptr;
   LAKEKIT_TRY(const Arguments given, parse_options(options, {cli::threads_flag, cli::memory_limit_flag,
                                                              cli::durability_flag, truth("create")}));
   const Resources resources = cli::resources_of(given);
@@ -76,6 +77,7 @@ Result<std::unique_ptr<Dataset>> dataset_of(const lakekit_table& table, const As
 }
 
 Status scan(const lakekit_table* table, const char* const* options, ArrowArrayStream* rows) {
+  if (rows) *rows = {};
   LAKEKIT_CHECK(require(table && rows));
   LAKEKIT_TRY(const Arguments given, parse_options(options, cli::with_time_travel(cli::with_selection({}))));
   LAKEKIT_TRY(const auto dataset, dataset_of(*table, cli::as_of(given)));
@@ -135,6 +137,10 @@ Status upsert(const lakekit_table* table, ArrowArrayStream* rows, const char* co
 
 namespace capi = lakekit::capi;
 
+const char* lakekit_version() {
+  return LAKEKIT_VERSION;
+}
+
 lakekit_error* lakekit_open(const char* path, const char* const* options, lakekit_table** table) {
   return capi::to_c(capi::open(path, options, table));
 }
@@ -158,11 +164,11 @@ lakekit_error* lakekit_upsert(lakekit_table* table, ArrowArrayStream* rows, cons
 }
 
 int lakekit_error_code(const lakekit_error* error) {
-  return static_cast<int>(error->error.code());
+  return error ? static_cast<int>(error->error.code()) : LAKEKIT_OK;
 }
 
 const char* lakekit_error_message(const lakekit_error* error) {
-  return error->error.message().c_str();
+  return error ? error->error.message().c_str() : "";
 }
 
 void lakekit_error_free(lakekit_error* error) {
