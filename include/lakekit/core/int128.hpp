@@ -33,6 +33,30 @@ struct Int128 {
 
 namespace detail {
 
+namespace wide {
+
+/// An unsigned 128-bit number.
+struct Magnitude {
+  uint64_t high = 0;
+  uint64_t low = 0;
+
+  bool operator<(Magnitude other) const { return high != other.high ? high < other.high : low < other.low; }
+};
+
+constexpr Magnitude multiply(uint64_t a, uint64_t b) {
+#ifdef __SIZEOF_INT128__
+  const __uint128_t product = static_cast<__uint128_t>(a) * b;
+  return {static_cast<uint64_t>(product >> 64), static_cast<uint64_t>(product)};
+#else
+  const uint64_t a_low = a & 0xffffffff, b_low = b & 0xffffffff;
+  const uint64_t first = (a >> 32) * b_low + (a_low * b_low >> 32);
+  const uint64_t second = a_low * (b >> 32) + (first & 0xffffffff);
+  return {(a >> 32) * (b >> 32) + (first >> 32) + (second >> 32), a * b};
+#endif
+}
+
+}  // namespace wide
+
 struct Division {
   Int128 quotient;
   Int128 remainder;

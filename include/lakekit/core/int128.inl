@@ -10,13 +10,6 @@
 namespace lakekit::detail {
 namespace wide {
 
-struct Magnitude {
-  uint64_t high;
-  uint64_t low;
-
-  bool operator<(Magnitude other) const { return high != other.high ? high < other.high : low < other.low; }
-};
-
 inline Magnitude magnitude_of(Int128 value) {
   if (value.high < 0) value = -value;
   return {static_cast<uint64_t>(value.high), value.low};
@@ -25,14 +18,6 @@ inline Magnitude magnitude_of(Int128 value) {
 inline Int128 with_sign(Magnitude magnitude, bool negative) {
   const Int128 value(static_cast<int64_t>(magnitude.high), magnitude.low);
   return negative ? -value : value;
-}
-
-inline Magnitude multiply(uint64_t a, uint64_t b) {
-  constexpr uint64_t half = 0xffffffff;
-  const uint64_t lowest = (a & half) * (b & half);
-  const uint64_t first = (a >> 32) * (b & half) + (lowest >> 32);
-  const uint64_t second = (a & half) * (b >> 32) + (first & half);
-  return {(a >> 32) * (b >> 32) + (first >> 32) + (second >> 32), (second << 32) | (lowest & half)};
 }
 
 inline int bit_length(Magnitude value) {

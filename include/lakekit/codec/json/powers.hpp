@@ -4,27 +4,15 @@
 #include <array>
 #include <cstdint>
 
+#include "lakekit/core/int128.hpp"
+
 namespace lakekit::detail::number {
 
-struct Wide {
-  uint64_t high = 0;
-  uint64_t low = 0;
-};
-
-inline Wide multiply(uint64_t a, uint64_t b) {
-#ifdef __SIZEOF_INT128__
-  const __uint128_t product = static_cast<__uint128_t>(a) * b;
-  return {static_cast<uint64_t>(product >> 64), static_cast<uint64_t>(product)};
-#else
-  const uint64_t a_low = a & 0xffffffff, b_low = b & 0xffffffff;
-  const uint64_t first = (a >> 32) * b_low + (a_low * b_low >> 32);
-  const uint64_t second = a_low * (b >> 32) + (first & 0xffffffff);
-  return {(a >> 32) * (b >> 32) + (first >> 32) + (second >> 32), a * b};
-#endif
-}
+using Wide = wide::Magnitude;
+using wide::multiply;
 
 /// The top 128 bits of a 192-bit product.
-inline Wide multiply_top(Wide a, uint64_t b) {
+constexpr Wide multiply_top(Wide a, uint64_t b) {
   const Wide upper = multiply(a.high, b);
   const uint64_t low = upper.low + multiply(a.low, b).high;
   return {upper.high + (low < upper.low), low};
@@ -39,9 +27,9 @@ constexpr int floor_log2_of_power(int exponent) {
   return (exponent * 1741647) >> 19;
 }
 
-/// Just enough of a big integer to make the table while compiling.
+/// Just enough of a big integer to make the tables while compiling.
 struct BigInteger {
-  uint32_t limbs[32] = {};
+  uint32_t limbs[36] = {};
   int top = 0;
 
   constexpr void multiply_by_five() {
@@ -64,38 +52,66 @@ struct BigInteger {
     if (limbs[top] == 0) --top;
   }
 
-  constexpr Wide leading_bits() const {
+  /// The 64 bits that lie `word` words below the leading ones.
+  constexpr uint64_t leading_word(int word) const {
     const int shift = __builtin_clz(limbs[top]);
-    uint64_t words[4] = {};
-    for (int i = 0; i < 4; ++i) words[i] = (uint64_t{limbs[top - i]} << 32 | limbs[top - i - 1]) << shift >> 32;
-    return {words[0] << 32 | words[1], words[2] << 32 | words[3]};
+    const auto half = [&](int i) { return (uint64_t{limbs[top - i]} << 32 | limbs[top - i - 1]) << shift >> 32; };
+    return half(2 * word) << 32 | half(2 * word + 1);
   }
 };
 
-using PowerTable = std::array<Wide, greatest_power - least_power + 1>;
+/// Every 27th power to 192 bits, from which one product gives any other: a table of them all takes 10 KB.
+/// Factors of two only move the point, so fives are enough.
+struct PowerAnchors {
+  static constexpr int step = 27;  // 5^26 leaves room in 64 bits
+  static constexpr int below = 13;
+  uint64_t anchors[2 * below][3] = {};
+  uint64_t fives[step] = {1};
 
-/// The leading 128 bits of each power, rounded down. Factors of two only move the point, so fives are enough.
-constexpr PowerTable make_powers() {
-  PowerTable table = {};
-  BigInteger rising;
-  rising.limbs[rising.top = 4] = 1;
-  for (int exponent = 0; exponent <= greatest_power; ++exponent) {
-    table[static_cast<unsigned>(exponent - least_power)] = rising.leading_bits();
-    rising.multiply_by_five();
+  constexpr PowerAnchors() {
+    for (int i = 1; i < step; ++i) fives[i] = 5 * fives[i - 1];
+    BigInteger rising, falling;
+    rising.limbs[rising.top = 6] = 1;
+    falling.limbs[falling.top = 35] = 1;
+    for (int i = 0; i < below; ++i) {
+      for (int word = 0; word < 3; ++word) anchors[below + i][word] = rising.leading_word(word);
+      for (int times = 0; times < step; ++times) {
+        rising.multiply_by_five();
+        falling.divide_by_five();
+      }
+      for (int word = 0; word < 3; ++word) anchors[below - 1 - i][word] = falling.leading_word(word);
+    }
   }
-  BigInteger falling;
-  falling.limbs[falling.top = 31] = 1;
-  for (int exponent = -1; exponent >= least_power; --exponent) {
-    falling.divide_by_five();
-    table[static_cast<unsigned>(exponent - least_power)] = falling.leading_bits();
+
+  constexpr Wide leading_bits(int exponent) const {
+    const auto index = static_cast<unsigned>(exponent + below * step);
+    const uint64_t* anchor = anchors[index / step];
+    const uint64_t factor = fives[index % step];
+    if (factor == 1) return {anchor[0], anchor[1]};
+    const Wide lower = multiply_top({anchor[1], anchor[2]}, factor);
+    Wide upper = multiply(anchor[0], factor);
+    upper.low += lower.high;
+    upper.high += upper.low < lower.high;
+    const int shift = __builtin_clzll(upper.high);
+    return {upper.high << shift | upper.low >> (64 - shift), upper.low << shift | lower.low >> (64 - shift)};
   }
+};
+
+inline constexpr PowerAnchors power_anchors;
+
+/// The powers that everyday numbers need are kept ready.
+inline constexpr int usual_power_limit = 27;
+inline constexpr auto usual_powers = [] {
+  std::array<Wide, 2 * usual_power_limit + 1> table = {};
+  int exponent = -usual_power_limit;
+  for (Wide& power : table) power = power_anchors.leading_bits(exponent++);
   return table;
-}
+}();
 
-inline constexpr PowerTable powers = make_powers();
-
+/// The leading 128 bits of a power of ten, rounded down.
 inline Wide leading_bits_of_power(int exponent) {
-  return powers[static_cast<unsigned>(exponent - least_power)];
+  const auto index = static_cast<unsigned>(exponent + usual_power_limit);
+  return index < usual_powers.size() ? usual_powers[index] : power_anchors.leading_bits(exponent);
 }
 
 }  // namespace lakekit::detail::number
