@@ -14,6 +14,7 @@ using testing::must;
 TEST_CASE("names match in any letter case") {
   CHECK(equals_ignoring_case("Größe_É", "größe_é"));
   CHECK(equals_ignoring_case("ИМЯ", "имя"));
+  CHECK(equals_ignoring_case("Ώρα_Ÿ_Ệ", "ώρα_ÿ_ệ"));
   CHECK(!equals_ignoring_case("é", "è"));
   CHECK(!equals_ignoring_case("[", "{"));
 }

@@ -104,6 +104,12 @@ TEST_CASE("overflow and division by zero are errors") {
   }
 }
 
+TEST_CASE("a function of whole numbers does not drop a fraction") {
+  for (const char* sql : {"pmod(5.5, 2)", "pmod(5, 2.5e0)", "timestamp_seconds(1.5)"}) {
+    check_fails(evaluate(sql), Errc::invalid_argument, "expected a whole number");
+  }
+}
+
 TEST_CASE("a failure quotes the part that failed") {
   check_fails(evaluate("n = 1 AND s > 5", batch_of("n int, s string", {{1, "x"}})), Errc::invalid_data,
               "in 's > 5': 'x' is not a valid long");

@@ -76,7 +76,6 @@ TEST_CASE("size is limited, above real use") {
 
 TEST_CASE("columns can be listed and replaced") {
   const Expr test = must(Expr::parse("a.b > c AND year(d) = 2024"));
-  CHECK(detail::split_conjuncts(test).size() == 2);
   CHECK(detail::referenced_paths(test) == std::vector<std::vector<std::string>>{{"a", "b"}, {"c"}, {"d"}});
   const auto replacement = [](std::string_view name) { return name == "c" ? std::optional(Expr(5)) : std::nullopt; };
   CHECK(detail::substitute_columns(test, replacement).to_string() == "a.b > 5 AND year(d) = 2024");

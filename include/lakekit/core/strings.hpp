@@ -13,9 +13,10 @@ namespace lakekit::detail {
 
 /// ASCII letters only.
 std::string to_lower(std::string_view text);
-/// In lower case, for comparing names: Latin, Greek and Cyrillic letters.
-std::string fold_case(std::string_view text);
-/// Equal under `fold_case`.
+enum class Case : uint8_t { lower, upper };
+/// Latin, Greek and Cyrillic letters, one for one.
+std::string with_case(std::string_view text, Case wanted);
+/// Equal under `with_case`.
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 /// Without leading and trailing ASCII white space.
 std::string_view trim(std::string_view text);

@@ -9,25 +9,38 @@
 
 namespace lakekit::detail {
 
+constexpr char ascii_lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
+}
+
 LAKEKIT_INLINE std::string to_lower(std::string_view text) {
   std::string out(text);
-  for (char& letter : out) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter + ('a' - 'A'));
-  }
+  for (char& letter : out) letter = ascii_lower(letter);
   return out;
 }
 
-inline char32_t fold_letter(char32_t letter) {
-  const auto within = [letter](char32_t first, char32_t last) { return letter >= first && letter <= last; };
-  const bool latin = within('A', 'Z') || (within(0xc0, 0xde) && letter != 0xd7);
-  if (latin || within(0x391, 0x3ab) || within(0x410, 0x42f)) return letter + 0x20;
-  if (within(0x400, 0x40f)) return letter + 0x50;
-  if (within(0x100, 0x12f) || within(0x132, 0x137) || within(0x14a, 0x177)) return letter | 1;
-  if (within(0x139, 0x148) || within(0x179, 0x17e)) return letter + (letter & 1);
+// Both cases of each of these letters are equally long in UTF-8.
+inline char32_t letter_with_case(char32_t letter, bool upper) {
+  struct Block {
+    char16_t first_upper, last_upper;
+    int16_t to_lower;  // 1 where the two cases alternate
+  };
+  static constexpr Block blocks[] = {{0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},    {0x132, 0x136, 1},
+                                     {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x178, 0x178, -121}, {0x179, 0x17D, 1},
+                                     {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64},   {0x38E, 0x38F, 63},
+                                     {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32}, {0x400, 0x40F, 80},   {0x410, 0x42F, 32},
+                                     {0x460, 0x480, 1},  {0x48A, 0x4BE, 1},  {0x1E00, 0x1E94, 1},  {0x1EA0, 0x1EFE, 1}};
+  if (letter < 0x80) return (letter | 0x20) - 'a' >= 26 ? letter : upper ? letter & ~0x20u : letter | 0x20;
+  for (const Block& block : blocks) {
+    const auto shift = static_cast<char32_t>(block.to_lower);
+    const char32_t capital = upper ? letter - shift : letter;
+    if (capital < block.first_upper || capital > block.last_upper) continue;
+    if (shift != 1 || (capital - block.first_upper) % 2 == 0) return upper ? capital : capital + shift;
+  }
   return letter;
 }
 
-LAKEKIT_INLINE std::string fold_case(std::string_view text) {
+LAKEKIT_INLINE std::string with_case(std::string_view text, Case wanted) {
   std::string out;
   while (!text.empty()) {
     char32_t letter = 0;
@@ -35,7 +48,7 @@ LAKEKIT_INLINE std::string fold_case(std::string_view text) {
     if (length == 0) {
       out += text[0];
     } else {
-      append_utf8(out, fold_letter(letter));
+      append_utf8(out, letter_with_case(letter, wanted == Case::upper));
     }
     text.remove_prefix(length == 0 ? 1 : length);
   }
@@ -45,8 +58,8 @@ LAKEKIT_INLINE std::string fold_case(std::string_view text) {
 LAKEKIT_INLINE bool equals_ignoring_case(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
   for (size_t index = 0; index < a.size(); ++index) {
-    if ((a[index] | b[index]) & 0x80) return fold_case(a.substr(index)) == fold_case(b.substr(index));
-    if (fold_letter(static_cast<uint8_t>(a[index])) != fold_letter(static_cast<uint8_t>(b[index]))) return false;
+    if ((a[index] | b[index]) & 0x80) return with_case(a, Case::lower) == with_case(b, Case::lower);
+    if (ascii_lower(a[index]) != ascii_lower(b[index])) return false;
   }
   return true;
 }

@@ -12,8 +12,8 @@ namespace lakekit {
 namespace detail::units {
 
 struct TimeName {
-  std::string_view symbol;
-  std::string_view word;
+  char symbol[4];
+  char word[12];
   int64_t micros;
 };
 
@@ -85,8 +85,9 @@ LAKEKIT_INLINE Result<uint64_t> parse_size(std::string_view text) {
     const std::string_view suffix = unit.substr(1);
     int64_t factor = 1;
     for (size_t step = 0; step <= power; ++step) factor *= suffix == "b" ? 1000 : 1024;
-    if (suffix.empty() || suffix == "b" || suffix == "i" || suffix == "ib")
+    if (suffix.empty() || suffix == "b" || suffix == "i" || suffix == "ib") {
       bytes = detail::units::scale(number, factor);
+    }
   }
   if (!bytes) {
     return detail::fail(Errc::invalid_argument, detail::quote(text),

@@ -105,8 +105,9 @@ LAKEKIT_INLINE void ColumnBuilder::append_bytes(std::string_view bytes) {
   if (type_.layout() == Layout::fixed && bytes.size() != type_.width() && status_) {
     status_ = detail::fail(Errc::invalid_data, "a value of ", bytes.size(), " bytes does not fit ", type_.to_string());
   }
-  if (uint8_t* slot = values_.extend(bytes.size(), status_))
+  if (uint8_t* slot = values_.extend(bytes.size(), status_)) {
     std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(slot));
+  }
   if (type_.layout() == Layout::bytes) append_offset(values_.used);
   end_row();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/core/config.hpp"
+#include "lakekit/data/cast/numbers.hpp"
 #include "lakekit/data/column.hpp"
 
 namespace lakekit {
@@ -10,14 +11,9 @@ LAKEKIT_INLINE Value Column::value_at(size_t row) const {
   if (type.layout() == Layout::none || is_null(row)) return Value::null(type);
   std::vector<Value> parts;
   switch (type.layout()) {
-    case Layout::bits:
-      return Value::from_integer(type, detail::get_bit(values.data(), row));
     case Layout::float32:
-      return Value::from_real(type, values.as<float>()[row]);
     case Layout::float64:
-      return Value::from_real(type, values.as<double>()[row]);
-    case Layout::int128:
-      return Value::from_integer(type, values.as<Int128>()[row]);
+      return Value::from_real(type, detail::real_at(*this, row));
     case Layout::fixed:
     case Layout::bytes:
       return Value::from_bytes(type, std::string(bytes_at(row)));
@@ -30,10 +26,7 @@ LAKEKIT_INLINE Value Column::value_at(size_t row) const {
       }
       return Value::from_children(type, std::move(parts));
     default:
-      return Value::from_integer(type, detail::visit_numeric(type.layout(), [&]<class T>(T) -> int64_t {
-                                   if constexpr (std::integral<T>) return static_cast<int64_t>(values.as<T>()[row]);
-                                   return 0;
-                                 }));
+      return Value::from_integer(type, detail::integer_at(*this, row));
   }
 }
 

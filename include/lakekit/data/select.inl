@@ -5,6 +5,7 @@
 
 #include "lakekit/core/config.hpp"
 #include "lakekit/data/builder.hpp"
+#include "lakekit/data/cast/numbers.hpp"
 #include "lakekit/data/select.hpp"
 
 namespace lakekit::detail {
@@ -105,12 +106,6 @@ Result<Rowset> filter_rows(const Rowset& from, size_t count, const uint8_t* keep
   return take(from, {rows.as<uint32_t>(), rows.size() / 4});
 }
 
-inline Result<Buffer> filled(size_t size, int byte) {
-  LAKEKIT_TRY(Buffer out, Buffer::allocate(size));
-  std::memset(out.data(), byte, size);
-  return out;
-}
-
 }  // namespace select
 
 LAKEKIT_INLINE Result<Column> take(const Column& column, std::span<const uint32_t> rows) {
@@ -201,7 +196,8 @@ LAKEKIT_INLINE Result<Column> repeat(const Value& value, size_t count) {
   }
   builder.append_value(value);
   LAKEKIT_TRY(Column one, builder.finish());
-  LAKEKIT_TRY(Buffer zeros, select::filled(count * 4, 0));
+  LAKEKIT_TRY(Buffer zeros, Buffer::allocate(uint64_t{count} * 4));
+  std::memset(zeros.data(), 0, zeros.size());
   if (value.type().layout() != Layout::bytes) return take(one, {zeros.as<uint32_t>(), count});
   return Column{.type = value.type(),
                 .length = count,
@@ -226,15 +222,7 @@ LAKEKIT_INLINE Result<Column> without_dictionaries(const Column& column) {
 }
 
 LAKEKIT_INLINE Result<Column> field_of(const Column& structure, size_t index) {
-  const Column& field = structure.children[index];
-  if (structure.null_count == 0 || field.type.layout() == Layout::none) return field;
-  Column out = field;
-  LAKEKIT_TRY(out.validity, Buffer::copy_of(structure.validity.bytes().first(bytes_for_bits(out.length))));
-  if (field.null_count != 0) {
-    for (size_t byte = 0; byte < out.validity.size(); ++byte) out.validity.data()[byte] &= field.validity.data()[byte];
-  }
-  out.null_count = out.length - count_bits(out.validity.data(), out.length);
-  return out;
+  return null_unless(structure.children[index], structure.null_count != 0 ? structure.validity.data() : nullptr);
 }
 
 LAKEKIT_INLINE Batch project(const Batch& batch, std::span<const size_t> indices) {

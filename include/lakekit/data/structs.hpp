@@ -74,6 +74,7 @@ class StructSource final : public BatchSource {
   Batch batch_;
 };
 
+/// So that `StructSource source(rows);` finds the type.
 template <class Row>
 StructSource(const std::vector<Row>&) -> StructSource<Row>;
 

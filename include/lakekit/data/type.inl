@@ -11,7 +11,7 @@ namespace lakekit {
 namespace detail::types {
 
 struct Facts {
-  std::string_view name;
+  char name[14];
   Layout layout;
   uint8_t width;
 };
@@ -181,7 +181,7 @@ LAKEKIT_INLINE Status check_names(std::span<const Field> fields) {
   for (size_t index = 0; index < fields.size(); ++index) {
     const Field& field = fields[index];
     if (field.name.empty()) return fail(Errc::invalid_argument, "column ", index + 1, " has no name; give it one");
-    std::string& spelling = spellings[fold_case(field.name)];
+    std::string& spelling = spellings[with_case(field.name, Case::lower)];
     if (spelling == field.name) {
       return fail(Errc::invalid_argument, "two columns are named ", quote(field.name), "; rename one");
     }

@@ -9,7 +9,7 @@ namespace lakekit {
 namespace detail::types {
 
 struct Spelling {
-  std::string_view name;
+  char name[14];
   TypeId id;
 };
 

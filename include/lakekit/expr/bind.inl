@@ -30,14 +30,22 @@ inline NodePtr folded(const NodePtr& node) {
   return result ? make_literal(result->value_at(0)) : node;
 }
 
-inline NodePtr make_test(Op op, std::vector<NodePtr> operands) {
-  return folded(make(op, std::move(operands), TypeId::boolean));
+inline NodePtr make_test(Op op, const std::vector<NodePtr>& operands) {
+  return folded(make(op, operands, TypeId::boolean));
+}
+
+inline NodePtr make_test(Op op, const NodePtr& operand) {
+  return make_test(op, std::vector{operand});
+}
+
+inline NodePtr make_test(Op op, const NodePtr& left, const NodePtr& right) {
+  return make_test(op, std::vector{left, right});
 }
 
 inline Result<NodePtr> converted(const NodePtr& node, const Type& type) {
   if (node->type == type) return node;
   LAKEKIT_CHECK(check_cast(node->type, type, CastMode::sql));
-  if (!node->is_literal()) return make(Op::cast, {node}, type);
+  if (!node->is_literal()) return make_cast(Op::cast, node, type);
   LAKEKIT_TRY(Value value, cast(node->value, type, CastMode::sql));
   return make_literal(std::move(value));
 }
@@ -70,12 +78,12 @@ inline Result<NodePtr> bind_chain(Op op, const std::vector<NodePtr>& operands) {
       return test;
     }
   }
-  return links.empty() ? make_literal(!decisive) : make_chain(op, links);
+  return links.empty() ? make_truth(!decisive) : make_chain(op, links);
 }
 
 inline NodePtr bind_negation(const NodePtr& test) {
   if (test->op == Op::negation) return test->operands[0];
-  return is_comparison(test->op) ? make_test(opposite(test->op), test->operands) : make_test(Op::negation, {test});
+  return is_comparison(test->op) ? make_test(opposite(test->op), test->operands) : make_test(Op::negation, test);
 }
 
 /// `subject IN (members)`. With no members it is false, yet null where the subject is.
@@ -126,7 +134,7 @@ inline Result<NodePtr> compare_to_literal(const NodePtr& subject, Op op, const V
   const bool below = op == Op::less || op == Op::less_equal;
   if (near.order < 0) op = below ? Op::less_equal : Op::greater;
   if (near.order > 0) op = below ? Op::less : Op::greater_equal;
-  return make_test(op, {subject, make_literal(*near.value)});
+  return make_test(op, subject, make_literal(*near.value));
 }
 
 /// True if `neighbour_in` can stand in for a cast of the subject.
@@ -140,7 +148,7 @@ inline Result<NodePtr> bind_comparison(const NodePtr& left, Op op, const NodePtr
   if (left->is_literal() && !right->is_literal()) return bind_comparison(right, mirrored(op), left);
   LAKEKIT_TRY(const Type common, combined_type(left->type, right->type));
   if (op == Op::null_safe_equal && right->is_literal()) {
-    const NodePtr missing = make_test(Op::is_null, {left});
+    const NodePtr missing = make_test(Op::is_null, left);
     if (right->value.is_null()) return missing;
     LAKEKIT_TRY(const NodePtr equal, bind_comparison(left, Op::equal, right));
     return bind_chain(Op::conjunction, {equal, bind_negation(missing)});
@@ -149,7 +157,7 @@ inline Result<NodePtr> bind_comparison(const NodePtr& left, Op op, const NodePtr
   if (takes_literal(*left, *right)) return compare_to_literal(left, op, right->value);
   LAKEKIT_TRY(const NodePtr a, converted(left, common));
   LAKEKIT_TRY(const NodePtr b, converted(right, common));
-  return make_test(op, {a, b});
+  return make_test(op, a, b);
 }
 
 inline Result<NodePtr> bind_in(const std::vector<NodePtr>& operands) {
@@ -181,17 +189,17 @@ inline Result<NodePtr> bind_like(const std::vector<NodePtr>& operands) {
   LAKEKIT_TRY(const NodePtr subject, converted(operands[0], TypeId::string));
   LAKEKIT_TRY(const NodePtr pattern, converted(operands[1], TypeId::string));
   if (is_null_literal(pattern)) return null_of(TypeId::boolean);
-  const NodePtr test = make_test(Op::like, {subject, pattern});
+  const NodePtr test = make_test(Op::like, subject, pattern);
   if (!pattern->is_literal() || path_of(*subject).empty()) return test;
   const std::string& text = pattern->value.bytes();
   const std::string prefix = text.substr(0, text.find_first_of("%_\\"));
-  if (prefix == text) return make_test(Op::equal, {subject, pattern});
+  if (prefix == text) return make_test(Op::equal, subject, pattern);
   if (prefix.empty() || prefix.back() == '\xff') return test;
   std::string after = prefix;
   after.back() = static_cast<char>(after.back() + 1);
-  const NodePtr rest = text == prefix + '%' ? make_literal(true) : test;
-  return bind_chain(Op::conjunction, {make_test(Op::greater_equal, {subject, make_literal(prefix)}),
-                                      make_test(Op::less, {subject, make_literal(after)}), rest});
+  const NodePtr rest = text == prefix + '%' ? make_truth(true) : test;
+  return bind_chain(Op::conjunction, {make_test(Op::greater_equal, subject, make_string(prefix)),
+                                      make_test(Op::less, subject, make_string(after)), rest});
 }
 
 inline Result<NodePtr> make_arithmetic(const NodePtr& left, const Type& left_type, Op op, const NodePtr& right,
@@ -217,8 +225,9 @@ inline Result<NodePtr> bind_arithmetic(const NodePtr& left, Op op, const NodePtr
     return make_arithmetic(left, TypeId::date, op, right, TypeId::int32, TypeId::date);
   }
   LAKEKIT_TRY(Type type, combined_type(left->type, right->type));
-  if (type.id() == TypeId::date && op == Op::subtract)
+  if (type.id() == TypeId::date && op == Op::subtract) {
     return make_arithmetic(left, type, op, right, type, TypeId::int32);
+  }
   if (type.id() == TypeId::null || type.id() == TypeId::string) type = TypeId::float64;
   if (!type.is_numeric() || (op == Op::integer_divide && type.is_float())) {
     return fail(Errc::invalid_argument, quote(symbol_of(op)), " does not apply to ", type.to_string());
@@ -253,13 +262,16 @@ inline Result<NodePtr> bind_field(const NodePtr& structure, const std::string& n
 
 inline Result<NodePtr> bind_cast(const Node& node, const NodePtr& operand) {
   LAKEKIT_CHECK(check_cast(operand->type, node.type, CastMode::sql));
-  return operand->type == node.type ? operand : folded(make(node.op, {operand}, node.type));
+  return operand->type == node.type ? operand : folded(make_cast(node.op, operand, node.type));
 }
 
 /// The type that a letter of `Function::parameters` or `Function::result` stands for.
 inline Result<Type> lettered_type(char letter, const Type& given, const Type& common) {
   constexpr TypeId plain[] = {TypeId::string,    TypeId::int32,   TypeId::float64, TypeId::date,
                               TypeId::timestamp, TypeId::boolean, TypeId::int64};
+  if (letter == 'l' && (given.is_float() || given.scale() != 0)) {
+    return fail(Errc::invalid_argument, "expected a whole number, not a ", given.to_string(), "; CAST it");
+  }
   if (const size_t index = std::string_view("sifdtbl").find(letter); index != std::string_view::npos) {
     return Type(plain[index]);
   }
@@ -317,7 +329,7 @@ inline Result<NodePtr> bind_operator(const Node& node, std::vector<NodePtr> oper
       return bind_negation(test);
     }
     case Op::is_null:
-      return make_test(Op::is_null, std::move(operands));
+      return make_test(Op::is_null, operands);
     case Op::in:
       return operands.size() == 1 ? bind_sorted_in(operands[0], node.set) : bind_in(operands);
     case Op::like:

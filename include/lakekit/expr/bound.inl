@@ -34,7 +34,7 @@ inline std::optional<EqualitySet> allowed_values(const Node& test) {
 
 }  // namespace expr
 
-LAKEKIT_INLINE BoundExpr::BoundExpr() : root_(expr::make_literal(true)) {}
+LAKEKIT_INLINE BoundExpr::BoundExpr() : root_(expr::make_truth(true)) {}
 
 LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind(const Expr& expression, const Schema& schema) {
   if (expression.empty()) return BoundExpr();
@@ -45,14 +45,14 @@ LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind(const Expr& expression, const S
 
 LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind_filter(const Expr& test, const Schema& schema) {
   // The conjunction checks the type, and turns a bare NULL into a boolean.
-  return bind(test.empty() ? test : Expr(expr::make(expr::Op::conjunction, {test.node()})), schema);
+  return bind(test.empty() ? test : Expr(expr::make_unary(expr::Op::conjunction, test.node())), schema);
 }
 
 LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind_as(const Expr& expression, const Schema& schema, const Type& type) {
   LAKEKIT_TRY(BoundExpr bound, bind(expression, schema));
   if (bound.type() == type) return bound;
   LAKEKIT_CHECK(check_cast(bound.type(), type));
-  return BoundExpr(expr::make(expr::Op::cast, {bound.root_}, type));
+  return BoundExpr(expr::make_cast(expr::Op::cast, bound.root_, type));
 }
 
 LAKEKIT_INLINE const Type& BoundExpr::type() const {

@@ -10,11 +10,11 @@ namespace detail {
 namespace expr {
 
 inline NodePtr node_of(const Expr& expression) {
-  return expression.empty() ? make_literal(true) : expression.node();
+  return expression.empty() ? make_truth(true) : expression.node();
 }
 
 inline Expr combine(Op op, const Expr& left, const Expr& right) {
-  return Expr(make(op, {node_of(left), node_of(right)}));
+  return Expr(make_binary(op, node_of(left), node_of(right)));
 }
 
 inline void collect_paths(const Node& node, std::vector<std::vector<std::string>>& paths) {
@@ -29,12 +29,6 @@ inline void collect_paths(const Node& node, std::vector<std::vector<std::string>
 }
 
 }  // namespace expr
-
-LAKEKIT_INLINE std::vector<Expr> split_conjuncts(const Expr& test) {
-  if (test.empty()) return {};
-  if (test.node()->op != expr::Op::conjunction) return {test};
-  return {test.node()->operands.begin(), test.node()->operands.end()};
-}
 
 LAKEKIT_INLINE Expr in_sorted(const Expr& subject, Column values) {
   return Expr(expr::make({.op = expr::Op::in, .operands = {expr::node_of(subject)}, .set = std::move(values)}));
@@ -74,7 +68,7 @@ LAKEKIT_INLINE Expr Expr::field(std::string_view name) const {
 
 LAKEKIT_INLINE Expr Expr::is_null() const {
   using namespace detail::expr;
-  return Expr(make(Op::is_null, {node_of(*this)}));
+  return Expr(make_unary(Op::is_null, node_of(*this)));
 }
 
 LAKEKIT_INLINE Expr Expr::in(std::vector<Value> values) const {
@@ -146,7 +140,7 @@ LAKEKIT_INLINE Expr operator||(const Expr& left, const Expr& right) {
 
 LAKEKIT_INLINE Expr operator!(const Expr& test) {
   using namespace detail::expr;
-  return Expr(make(Op::negation, {node_of(test)}));
+  return Expr(make_unary(Op::negation, node_of(test)));
 }
 
 }  // namespace lakekit

@@ -29,8 +29,9 @@ LAKEKIT_INLINE Status Call::give_real(double number) const {
 
 LAKEKIT_INLINE Status Call::give_integer(Int128 number) const {
   const Type& type = out.type();
-  if (!range_of(type).holds(number))
+  if (!range_of(type).holds(number)) {
     return fail(Errc::invalid_data, "overflow: the result does not fit ", type.to_string());
+  }
   if (type.width() == 4) {
     out.append_number(static_cast<uint32_t>(number.low));
   } else if (type.width() == 8) {

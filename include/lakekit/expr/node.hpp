@@ -86,8 +86,16 @@ bool holds(Op op, int order);
 std::string_view symbol_of(Op op);
 
 NodePtr make(Node node);
-NodePtr make(Op op, std::vector<NodePtr> operands, Type type = {});
+NodePtr make(Op op, std::vector<NodePtr> operands, const Type& type);
+NodePtr make(Op op, const std::vector<NodePtr>& operands);
+NodePtr make_unary(Op op, const NodePtr& operand);
+NodePtr make_binary(Op op, const NodePtr& left, const NodePtr& right);
+/// `op` is `cast` or `try_cast`.
+NodePtr make_cast(Op op, const NodePtr& operand, const Type& type);
 NodePtr make_literal(Value value);
+NodePtr make_null();
+NodePtr make_truth(bool truth);
+NodePtr make_string(std::string_view text);
 /// AND or OR, with operands of the same operator spliced in. One operand stands for itself.
 NodePtr make_chain(Op op, const std::vector<NodePtr>& operands);
 

@@ -27,8 +27,8 @@ LAKEKIT_INLINE bool holds(Op op, int order) {
 }
 
 LAKEKIT_INLINE std::string_view symbol_of(Op op) {
-  constexpr const char* symbols[] = {"=", "<>", "<", "<=",  ">", ">=",  "<=>", "+",
-                                     "-", "*",  "/", "DIV", "%", "AND", "OR"};
+  static constexpr char symbols[][4] = {"=", "<>", "<", "<=",  ">", ">=",  "<=>", "+",
+                                        "-", "*",  "/", "DIV", "%", "AND", "OR"};
   return symbols[static_cast<size_t>(op)];
 }
 
@@ -49,14 +49,42 @@ LAKEKIT_INLINE NodePtr make(Node node) {
   return std::make_shared<const Node>(std::move(node));
 }
 
-LAKEKIT_INLINE NodePtr make(Op op, std::vector<NodePtr> operands, Type type) {
-  return make({.op = op, .operands = std::move(operands), .type = std::move(type)});
+LAKEKIT_INLINE NodePtr make(Op op, std::vector<NodePtr> operands, const Type& type) {
+  return make({.op = op, .operands = std::move(operands), .type = type});
+}
+
+LAKEKIT_INLINE NodePtr make(Op op, const std::vector<NodePtr>& operands) {
+  return make(op, operands, {});
+}
+
+LAKEKIT_INLINE NodePtr make_unary(Op op, const NodePtr& operand) {
+  return make(op, {operand});
+}
+
+LAKEKIT_INLINE NodePtr make_binary(Op op, const NodePtr& left, const NodePtr& right) {
+  return make(op, {left, right});
+}
+
+LAKEKIT_INLINE NodePtr make_cast(Op op, const NodePtr& operand, const Type& type) {
+  return make(op, {operand}, type);
 }
 
 LAKEKIT_INLINE NodePtr make_literal(Value value) {
   Node node{.type = value.type()};
   node.value = std::move(value);
   return make(std::move(node));
+}
+
+LAKEKIT_INLINE NodePtr make_null() {
+  return make_literal({});
+}
+
+LAKEKIT_INLINE NodePtr make_truth(bool truth) {
+  return make_literal(truth);
+}
+
+LAKEKIT_INLINE NodePtr make_string(std::string_view text) {
+  return make_literal(text);
 }
 
 LAKEKIT_INLINE NodePtr make_chain(Op op, const std::vector<NodePtr>& operands) {

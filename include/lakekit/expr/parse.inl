@@ -22,12 +22,20 @@ inline const Function* find_function(std::string_view lower_name) {
   return nullptr;
 }
 
-inline NodePtr make_call(std::string_view name, std::vector<NodePtr> arguments) {
-  return make({.op = Op::call, .operands = std::move(arguments), .function = find_function(name)});
+inline NodePtr make_call(std::string_view name, const std::vector<NodePtr>& arguments) {
+  return make({.op = Op::call, .operands = arguments, .function = find_function(name)});
 }
 
-inline NodePtr negate_if(bool negated, NodePtr test) {
-  return negated ? make(Op::negation, {std::move(test)}) : test;
+inline NodePtr make_call(std::string_view name, const NodePtr& argument) {
+  return make_call(name, std::vector{argument});
+}
+
+inline NodePtr make_call(std::string_view name, const NodePtr& first, const NodePtr& second) {
+  return make_call(name, std::vector{first, second});
+}
+
+inline NodePtr negate_if(bool negated, const NodePtr& test) {
+  return negated ? make_unary(Op::negation, test) : test;
 }
 
 /// The clock is read once, here, so that pruning and filtering agree on the time.
@@ -46,21 +54,21 @@ inline NodePtr make_shorthand(std::string_view name, const std::vector<NodePtr>&
   if (count == 1 && (name == "isnull" || name == "isnotnull")) {
     return negate_if(name == "isnotnull", make(Op::is_null, arguments));
   }
-  if (count == 1 && (name == "to_date" || name == "date")) return make(Op::cast, arguments, TypeId::date);
-  if (count == 1 && (name == "to_timestamp" || name == "timestamp"))
-    return make(Op::cast, arguments, TypeId::timestamp);
+  if (count == 1 && (name == "to_date" || name == "date")) return make_cast(Op::cast, arguments[0], TypeId::date);
+  if (count == 1 && (name == "to_timestamp" || name == "timestamp")) {
+    return make_cast(Op::cast, arguments[0], TypeId::timestamp);
+  }
   if (count == 2 && name == "mod") return make(Op::modulo, arguments);
   if (count == 3 && name == "if") return make(Op::choice, arguments);
-  if (count == 2 && name == "nullif")
-    return make(Op::choice, {make(Op::equal, arguments), make_literal({}), arguments[0]});
+  if (count == 2 && name == "nullif") return make(Op::choice, {make(Op::equal, arguments), make_null(), arguments[0]});
   if (count == 0 || (name != "coalesce" && name != "nvl" && name != "ifnull")) return nullptr;
   std::vector<NodePtr> branches;
   for (size_t index = 0; index + 1 < count; ++index) {
-    branches.push_back(negate_if(true, make(Op::is_null, {arguments[index]})));
+    branches.push_back(negate_if(true, make_unary(Op::is_null, arguments[index])));
     branches.push_back(arguments[index]);
   }
   branches.push_back(arguments.back());
-  return count == 1 ? arguments[0] : make(Op::choice, std::move(branches));
+  return count == 1 ? arguments[0] : make(Op::choice, branches);
 }
 
 /// The first fault is kept and ends the input, so that every rule unwinds without checks of its own.
@@ -94,7 +102,7 @@ class Parser {
   NodePtr refuse(std::string_view cause, Errc code = Errc::invalid_argument) {
     if (status_) status_ = fail(code, "expression ", quote(sql_), ", position ", token_.start + 1, ": ", cause);
     token_ = {};
-    return make_literal({});
+    return make_null();
   }
 
   NodePtr expected(std::string_view what) {
@@ -117,16 +125,16 @@ class Parser {
   }
 
   /// For loops that make the tree deeper without recursing.
-  NodePtr limited(NodePtr node) {
+  NodePtr limited(const NodePtr& node) {
     const Status fits = check_size(*node);
     return fits ? node : refuse(fits.error().message());
   }
 
   NodePtr nested(NodePtr (Parser::*rule)()) {
     if (++nesting_ > max_depth + 1) return refuse(concat("the expression nests over ", max_depth, " deep"));
-    NodePtr node = (this->*rule)();
+    const NodePtr node = (this->*rule)();
     --nesting_;
-    return limited(std::move(node));
+    return limited(node);
   }
 
   NodePtr expression() { return nested(&Parser::disjunction); }
@@ -156,25 +164,24 @@ class Parser {
       return negate_if(negated, make(Op::in, list({subject})));
     }
     if (accept("between")) {
-      const NodePtr low = make(Op::greater_equal, {subject, comparison()});
+      const NodePtr low = make_binary(Op::greater_equal, subject, comparison());
       expect("and");
-      return negate_if(negated, make_chain(Op::conjunction, {low, make(Op::less_equal, {subject, comparison()})}));
+      return negate_if(negated, make_chain(Op::conjunction, {low, make_binary(Op::less_equal, subject, comparison())}));
     }
-    if (accept("like")) return negate_if(negated, make(Op::like, {subject, pattern()}));
+    if (accept("like")) return negate_if(negated, make_binary(Op::like, subject, pattern()));
     if (accept("ilike")) {
-      return negate_if(negated, make(Op::like, {make_call("lower", {subject}), make_call("lower", {pattern()})}));
+      return negate_if(negated, make_binary(Op::like, make_call("lower", subject), make_call("lower", pattern())));
     }
-    if (accept("rlike") || accept("regexp"))
-      return negate_if(negated, make_call("regexp_like", {subject, comparison()}));
+    if (accept("rlike") || accept("regexp")) return negate_if(negated, make_call("regexp_like", subject, comparison()));
     return negated ? expected("IN, BETWEEN or LIKE") : subject;
   }
 
   NodePtr after_is(const NodePtr& subject) {
-    if (accept("null") || accept("unknown")) return make(Op::is_null, {subject});
-    if (sees("true") || sees("false")) return make(Op::null_safe_equal, {subject, primary()});
+    if (accept("null") || accept("unknown")) return make_unary(Op::is_null, subject);
+    if (sees("true") || sees("false")) return make_binary(Op::null_safe_equal, subject, primary());
     if (!accept("distinct")) return expected("NULL, TRUE, FALSE or DISTINCT FROM");
     expect("from");
-    return negate_if(true, make(Op::null_safe_equal, {subject, comparison()}));
+    return negate_if(true, make_binary(Op::null_safe_equal, subject, comparison()));
   }
 
   /// A LIKE pattern, respelled with backslashes if it names another escape.
@@ -193,7 +200,7 @@ class Parser {
       escaped = !escaped && letter == escape;
       if (!escaped) respelled += letter;
     }
-    return make_literal(respelled);
+    return make_string(respelled);
   }
 
   std::optional<Op> accept_operator(Op first, Op last) {
@@ -210,7 +217,7 @@ class Parser {
                       : accept("!=") ? Op::not_equal
                                      : accept_operator(Op::equal, Op::null_safe_equal);
       if (!op) return left;
-      left = limited(make(*op, {left, sum()}));
+      left = limited(make_binary(*op, left, sum()));
     }
   }
 
@@ -218,9 +225,9 @@ class Parser {
     NodePtr left = product();
     while (true) {
       if (accept("||")) {
-        left = limited(make_call("concat", {left, product()}));
+        left = limited(make_call("concat", left, product()));
       } else if (const auto op = accept_operator(Op::add, Op::subtract)) {
-        left = limited(accept_interval() ? shifted(left, *op == Op::subtract) : make(*op, {left, product()}));
+        left = limited(accept_interval() ? shifted(left, *op == Op::subtract) : make_binary(*op, left, product()));
       } else {
         return left;
       }
@@ -255,19 +262,21 @@ class Parser {
     if (singular.empty() || singular.find_first_not_of("abcdefghijklmnopqrstuvwxyz") != singular.npos) {
       return refuse("an INTERVAL has one unit; add several, one after the other");
     }
-    return make_call("timestampadd", {make_literal(singular), make_literal(amount), instant});
+    return make_call("timestampadd", {make_string(singular), make_literal(amount), instant});
   }
 
   NodePtr product() {
     NodePtr left = signed_term();
-    while (const auto op = accept_operator(Op::multiply, Op::modulo)) left = limited(make(*op, {left, signed_term()}));
+    while (const auto op = accept_operator(Op::multiply, Op::modulo)) {
+      left = limited(make_binary(*op, left, signed_term()));
+    }
     return left;
   }
 
   NodePtr signed_term() {
     if (accept("+")) return nested(&Parser::signed_term);
     if (!accept("-")) return suffixed(primary());
-    if (token_.kind != Kind::number) return make_call("negative", {nested(&Parser::signed_term)});
+    if (token_.kind != Kind::number) return make_call("negative", nested(&Parser::signed_term));
     return suffixed(constant(number_value('-' + token_.text)));
   }
 
@@ -277,10 +286,10 @@ class Parser {
         if (token_.kind != Kind::word && token_.kind != Kind::quoted_name) return expected("a field's name");
         node = limited(Expr(node).field(take()).node());
       } else if (accept("[")) {
-        node = limited(make_call("get", {node, expression()}));
+        node = limited(make_call("get", node, expression()));
         expect("]");
       } else if (accept("::")) {
-        node = limited(make(Op::cast, {node}, type()));
+        node = limited(make_cast(Op::cast, node, type()));
       } else {
         return node;
       }
@@ -310,14 +319,14 @@ class Parser {
     if (token_.kind == Kind::string) {
       std::string text;
       while (token_.kind == Kind::string) text += take();
-      return make_literal(text);
+      return make_string(text);
     }
     if (accept("(")) {
       NodePtr inner = expression();
       expect(")");
       return inner;
     }
-    if (accept("null")) return make_literal({});
+    if (accept("null")) return make_null();
     if (sees("true") || sees("false")) return constant(Value(sees("true")));
     if (sees("case") && value_follows() && accept("case")) return choice();
     const bool clock = sees("current_date") || sees("current_timestamp");
@@ -330,11 +339,10 @@ class Parser {
   }
 
   NodePtr typed_literal(const std::string& prefix) {
-    if (prefix == "date") return constant(parse_value(token_.text, TypeId::date));
-    if (prefix == "time") return constant(parse_value(token_.text, TypeId::time));
-    if (prefix == "timestamp_ntz") return constant(parse_value(token_.text, TypeId::timestamp_ntz));
-    if (prefix == "timestamp" || prefix == "timestamp_ltz")
-      return constant(parse_value(token_.text, TypeId::timestamp));
+    for (const TypeId id : {TypeId::date, TypeId::time, TypeId::timestamp, TypeId::timestamp_ntz}) {
+      const bool named = prefix == base_name(id) || (id == TypeId::timestamp && prefix == "timestamp_ltz");
+      if (named) return constant(parse_value(token_.text, id));
+    }
     if (prefix != "x") return expected("an operator");
     const std::string digits = token_.text.size() % 2 ? '0' + token_.text : token_.text;
     std::string bytes;
@@ -350,13 +358,13 @@ class Parser {
     std::vector<NodePtr> branches;
     do {
       expect("when");
-      branches.push_back(subject ? make(Op::equal, {subject, expression()}) : expression());
+      branches.push_back(subject ? make_binary(Op::equal, subject, expression()) : expression());
       expect("then");
       branches.push_back(expression());
     } while (sees("when"));
-    branches.push_back(accept("else") ? expression() : make_literal({}));
+    branches.push_back(accept("else") ? expression() : make_null());
     expect("end");
-    return make(Op::choice, std::move(branches));
+    return make(Op::choice, branches);
   }
 
   Type type() {
@@ -384,7 +392,7 @@ class Parser {
       expect("as");
       const Type target = type();
       expect(")");
-      return make(name == "cast" ? Op::cast : Op::try_cast, {operand}, target);
+      return make_cast(name == "cast" ? Op::cast : Op::try_cast, operand, target);
     }
     if (name == "extract") {
       const std::string part = to_lower(take());
@@ -395,7 +403,7 @@ class Parser {
     const Function* function = find_function(name);
     if (!function || !function->has(Function::unit_first)) return named_call(name, list({}));
     if (token_.kind != Kind::word) return expected("a unit, such as DAY");
-    const NodePtr unit = make_literal(take());
+    const NodePtr unit = make_string(take());
     expect(",");
     return named_call(name, list({unit}));
   }

@@ -30,8 +30,9 @@ inline std::string literal_sql(const Value& value, bool compared) {
   const bool micros = type.unit() == TimeUnit::micros;
   if (type.id() == TypeId::boolean) return value.integer() ? "TRUE" : "FALSE";
   if (type.id() == TypeId::string) return string_literal(text);
-  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary)
+  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary) {
     return concat("X'", to_hex(as_bytes(text)), "'");
+  }
   if (type.id() == TypeId::int32 || (compared && type.is_integer())) return text;
   if (type.id() == TypeId::int64) return text + 'L';
   if (type.id() == TypeId::decimal) return type.scale() == 0 ? text + "BD" : text;
@@ -77,8 +78,9 @@ inline std::string operands_sql(const Node& node, size_t first, std::string_view
 
 inline std::string set_sql(const Column& set) {
   std::string sql;
-  for (size_t row = 0; row < set.length; ++row)
+  for (size_t row = 0; row < set.length; ++row) {
     sql += concat(row == 0 ? "" : ", ", literal_sql(set.value_at(row), true));
+  }
   return sql;
 }
 

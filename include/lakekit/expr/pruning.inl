@@ -304,8 +304,9 @@ class Pruner {
 
   Result<Outcomes> outcomes_of(const Node& test) {
     LAKEKIT_TRY(const auto answers, exact_values(test));
-    if (answers)
+    if (answers) {
       return Outcomes{Flags::where(*answers, true), Flags::where(*answers, false), ~Flags::where_valid(*answers)};
+    }
     if (test.op <= Op::null_safe_equal) return comparison_outcomes(test[0], test.op, test[1]);
     switch (test.op) {
       case Op::conjunction:
@@ -327,7 +328,7 @@ class Pruner {
         return membership_outcomes(test);
       case Op::column:
       case Op::field:
-        return comparison_outcomes(test, Op::equal, *make_literal(true));
+        return comparison_outcomes(test, Op::equal, *make_truth(true));
       default:
         return anything();
     }

@@ -11,9 +11,6 @@
 
 namespace lakekit::detail {
 
-/// The operands of a top-level AND, in order; none for an empty expression.
-std::vector<Expr> split_conjuncts(const Expr& test);
-
 /// `subject IN (values)` for a long list: a column of the subject's type, ascending and without nulls.
 Expr in_sorted(const Expr& subject, Column values);
 

@@ -11,7 +11,8 @@ namespace lakekit {
 /// Fills `schema` and `array`, which the caller releases. They share the batch's buffers, except that dictionaries are
 /// expanded, short decimals are widened to 128 bits, and times in milliseconds are narrowed to 32.
 Status to_arrow(const Batch& batch, ArrowSchema* schema, ArrowArray* array);
-/// Fills `stream`, which owns `source` until the caller releases it.
+/// Fills `stream`, which owns `source` until the caller releases it. Its schema is fixed, so `Errc::widened` is a
+/// failure there.
 void to_arrow(std::unique_ptr<BatchSource> source, ArrowArrayStream* stream);
 
 /// Takes over a struct array, also on failure; `schema` is only read. Buffers that are laid out as ours are shared, and

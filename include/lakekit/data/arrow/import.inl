@@ -134,8 +134,9 @@ class RangeImporter {
       return {};
     }
     LAKEKIT_TRY(out_.offsets, Buffer::allocate((uint64_t{out_.length} + 1) * 4));
-    for (size_t row = 0; row <= out_.length; ++row)
+    for (size_t row = 0; row <= out_.length; ++row) {
       out_.offsets.as<int32_t>()[row] = static_cast<int32_t>(offset(row) - base);
+    }
     return {};
   }
 

@@ -44,7 +44,7 @@ inline std::string_view as_sql_timestamp(char* text, char* end) {
 
 inline Result<Column> to_bytes(const Column& column, const Type& to, CastMode mode, size_t& failed_row) {
   const bool to_string = to.id() == TypeId::string;
-  const bool spell = to_string && has_short_text(column.type) && column.type.id() != TypeId::fixed_binary;
+  const bool spell = to_string && has_short_text(column.type);
   ColumnBuilder out(to);
   char text[max_scalar_text];
   for (size_t row = 0; row < column.length; ++row) {

@@ -34,7 +34,7 @@ LAKEKIT_INLINE Result<Buffer> as_int64(const Column& column) {
 }
 
 LAKEKIT_INLINE IntegerRange range_of(const Type& type) {
-  if (type.id() == TypeId::boolean) return {0, 1};
+  if (type.width() == 0) return {0, 1};
   if (type.id() == TypeId::decimal) {
     const Int128 high = power_of_ten(type.precision()) - 1;
     return {-high, high};

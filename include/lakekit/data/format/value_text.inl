@@ -6,6 +6,7 @@
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/core/uuid.hpp"
+#include "lakekit/data/cast/numbers.hpp"
 #include "lakekit/data/format/value_text.hpp"
 
 namespace lakekit::detail {
@@ -47,9 +48,7 @@ inline bool parse_whole(std::string_view text, const Type& type, Int128& value) 
   } else if (!parse_decimal(text, 38, 0, value)) {
     return false;
   }
-  const size_t bits = 8 * type.width();
-  if (type.id() >= TypeId::uint8) return value.high == 0 && (bits == 64 || value.low >> bits == 0);
-  return value.fits_int64() && static_cast<int64_t>(value.low) >> (bits - 1) == value.high;
+  return range_of(type).holds(value);
 }
 
 inline bool parse_temporal(std::string_view text, const Type& type, Int128& value) {
@@ -82,18 +81,10 @@ LAKEKIT_INLINE bool has_short_text(const Type& type) {
 
 LAKEKIT_INLINE char* write_scalar(char* out, const Column& column, size_t row) {
   const Type& type = column.type;
-  if (type.layout() == Layout::bits) return number::write_integral(out, type, get_bit(column.values.data(), row));
   if (type.layout() == Layout::fixed) return number::write_uuid(out, column.bytes_at(row));
-  return visit_numeric(type.layout(), [&]<class T>(T) {
-    const T value = column.values.as<T>()[row];
-    if constexpr (std::is_floating_point_v<T>) {
-      return write_real(out, value);
-    } else if constexpr (std::is_same_v<T, Int128>) {
-      return write_decimal(out, value, type.scale());
-    } else {
-      return number::write_integral(out, type, static_cast<int64_t>(value));
-    }
-  });
+  if (type.layout() == Layout::float32) return write_real(out, column.values.as<float>()[row]);
+  if (type.layout() == Layout::float64) return write_real(out, column.values.as<double>()[row]);
+  return number::write_integral(out, type, integer_at(column, row));
 }
 
 LAKEKIT_INLINE std::string to_text(const Value& value) {

@@ -38,41 +38,8 @@ inline Status length(const Call& call) {
   return call.give_integer(bytes ? static_cast<int64_t>(call.text(0).size()) : count_characters(call.text(0)));
 }
 
-/// The other case of a letter of the Latin, Greek or Cyrillic alphabet.
-inline char32_t with_case(char32_t letter, bool upper) {
-  struct Block {
-    char16_t first_upper, last_upper;
-    int16_t to_lower;  // 1 where the two cases alternate
-  };
-  constexpr Block blocks[] = {{'A', 'Z', 32},     {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},
-                              {0x132, 0x136, 1},  {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x178, 0x178, -121},
-                              {0x179, 0x17D, 1},  {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64},
-                              {0x38E, 0x38F, 63}, {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32}, {0x400, 0x40F, 80},
-                              {0x410, 0x42F, 32}, {0x460, 0x480, 1},  {0x48A, 0x4BE, 1},  {0x1E00, 0x1E94, 1},
-                              {0x1EA0, 0x1EFE, 1}};
-  if (letter < 0x80) return (letter | 0x20) - 'a' >= 26 ? letter : upper ? letter & ~0x20u : letter | 0x20;
-  for (const Block& block : blocks) {
-    const auto shift = static_cast<char32_t>(block.to_lower);
-    const char32_t capital = upper ? letter - shift : letter;
-    if (capital < block.first_upper || capital > block.last_upper) continue;
-    if (shift != 1 || (capital - block.first_upper) % 2 == 0) return upper ? capital : capital + shift;
-  }
-  return letter;
-}
-
 inline Status change_case(const Call& call) {
-  std::string changed;
-  for (std::string_view rest = call.text(0); !rest.empty();) {
-    char32_t letter = 0;
-    const size_t size = decode_utf8(rest, letter);
-    if (size == 0) {
-      changed += rest[0];
-    } else {
-      append_utf8(changed, with_case(letter, call.variant == 1));
-    }
-    rest.remove_prefix(std::max<size_t>(size, 1));
-  }
-  return call.give_text(changed);
+  return call.give_text(with_case(call.text(0), call.variant == 1 ? Case::upper : Case::lower));
 }
 
 inline Status trim_spaces(const Call& call) {

@@ -45,22 +45,22 @@ inline Status clock_part(const Call& call) {
 
 /// A span of whole months, or else of microseconds.
 struct Unit {
-  const char* names;
+  char names[16];
   int64_t months;
   int64_t micros;
 };
 
 inline Result<Unit> unit_named(std::string_view name) {
-  constexpr Unit units[] = {{" year yyyy yy ", 12, 0},
-                            {" quarter ", 3, 0},
-                            {" month mon mm ", 1, 0},
-                            {" week ", 0, 7 * micros_per_day},
-                            {" day dd ", 0, micros_per_day},
-                            {" hour ", 0, 3600 * micros_per_second},
-                            {" minute ", 0, 60 * micros_per_second},
-                            {" second ", 0, micros_per_second},
-                            {" millisecond ", 0, 1000},
-                            {" microsecond ", 0, 1}};
+  static constexpr Unit units[] = {{" year yyyy yy ", 12, 0},
+                                   {" quarter ", 3, 0},
+                                   {" month mon mm ", 1, 0},
+                                   {" week ", 0, 7 * micros_per_day},
+                                   {" day dd ", 0, micros_per_day},
+                                   {" hour ", 0, 3600 * micros_per_second},
+                                   {" minute ", 0, 60 * micros_per_second},
+                                   {" second ", 0, micros_per_second},
+                                   {" millisecond ", 0, 1000},
+                                   {" microsecond ", 0, 1}};
   const std::string word = concat(' ', to_lower(name), ' ');
   for (const Unit& unit : units) {
     if (std::string_view(unit.names).find(word) != word.npos) return unit;
@@ -141,8 +141,9 @@ inline Status from_epoch(const Call& call) {
 inline Result<std::string> format_part(std::string_view run, int64_t days, int64_t micros) {
   constexpr Part parts[] = {year, quarter, month, day, day_of_year, hour, minute, second};
   const size_t index = std::string_view("yQMdDHms").find(run[0]);
-  if (run[0] == 'S')
+  if (run[0] == 'S') {
     return (zero_padded(static_cast<uint64_t>(micros % micros_per_second), 6) + "000").substr(0, run.size());
+  }
   if (index == run.npos || (run.size() > 2 && run[0] != 'y' && run[0] != 'D')) {
     return fail(Errc::invalid_data, quote(run), " is not supported; use y, Q, M, MM, d, D, H, m, s and S");
   }
