@@ -25,21 +25,21 @@ class HudiSnapshot final : public Dataset {
   static Result<HudiSnapshot> open(std::string_view path, const DatasetOptions& options = {});
 
   /// With Hudi's `_hoodie_` columns in front, if the table fills them.
-  const Schema& schema() const override;
-  Version version() const override;
+  LAKEKIT_INLINE const Schema& schema() const override;
+  LAKEKIT_INLINE Version version() const override;
   /// The columns whose values the folder names hold; none if the folders are derived from them, as from a timestamp.
-  std::vector<std::string> partition_columns() const override;
+  LAKEKIT_INLINE std::vector<std::string> partition_columns() const override;
   /// The content of `hoodie.properties`.
-  Properties properties() const override;
-  Properties details() const override;
+  LAKEKIT_INLINE Properties properties() const override;
+  LAKEKIT_INLINE Properties details() const override;
   /// Base files and log files.
-  Result<std::vector<DataFile>> files() const override;
-  Result<Scan> scan(const ScanOptions& options = {}) const override;
-  Result<uint64_t> count(const ScanOptions& options = {}) const override;
+  LAKEKIT_INLINE Result<std::vector<DataFile>> files() const override;
+  LAKEKIT_INLINE Result<Scan> scan(const ScanOptions& options = {}) const override;
+  LAKEKIT_INLINE Result<uint64_t> count(const ScanOptions& options = {}) const override;
 
   /// The instants of the active timeline, newest first; an opened older state leaves out the later ones. `parameters`
   /// has each one's `action` and `state`.
-  Result<std::vector<HistoryEntry>> history() const override;
+  LAKEKIT_INLINE Result<std::vector<HistoryEntry>> history() const override;
 
   /// For the library's own use.
   const std::shared_ptr<const detail::hudi::View>& view() const { return view_; }

@@ -39,9 +39,9 @@ class TextSource : public Input {
   Status start();
 
   const Schema& schema() const final { return batch_.schema; }
-  Result<const Batch*> next() final;
-  Status rewind() final;
-  Status adopt(const Schema& schema) final;
+  LAKEKIT_INLINE Result<const Batch*> next() final;
+  LAKEKIT_INLINE Status rewind() final;
+  LAKEKIT_INLINE Status adopt(const Schema& schema) final;
 
  protected:
   TextSource(Window window, InputOptions options) : window_(std::move(window)), options_(std::move(options)) {}

@@ -13,7 +13,7 @@ class Source final : public input::TextSource {
  public:
   Source(input::Window window, const InputOptions& options) : TextSource(std::move(window), options) {}
 
-  std::string place_of(size_t row) const override;
+  LAKEKIT_INLINE std::string place_of(size_t row) const override;
   bool is_undecided(size_t column) const override {
     return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred;
   }
@@ -30,13 +30,13 @@ class Source final : public input::TextSource {
     bool text_fills_row = false;  ///< No column has a number or a date in that row.
   };
 
-  Result<bool> read_layout(std::string_view text, bool last) override;
-  void restart() override;
-  void forget() override;
-  Result<size_t> observe(std::string_view text, bool last) override;
-  Result<bool> plan() override;
+  LAKEKIT_INLINE Result<bool> read_layout(std::string_view text, bool last) override;
+  LAKEKIT_INLINE void restart() override;
+  LAKEKIT_INLINE void forget() override;
+  LAKEKIT_INLINE Result<size_t> observe(std::string_view text, bool last) override;
+  LAKEKIT_INLINE Result<bool> plan() override;
   void declare(size_t column, const Type& type) override { columns_[shown_[column]].evidence.declared = type; }
-  Result<size_t> convert(std::string_view text, bool last) override;
+  LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) override;
 
   Result<size_t> split_rows(std::string_view text, bool last);
   Error wrong_width(const char* row, size_t width) const;

@@ -13,8 +13,8 @@ class Source : public input::TextSource {
  public:
   Source(input::Window window, const InputOptions& options);
 
-  std::string place_of(size_t row) const final;
-  bool is_undecided(size_t column) const final;
+  LAKEKIT_INLINE std::string place_of(size_t row) const final;
+  LAKEKIT_INLINE bool is_undecided(size_t column) const final;
 
  protected:
   /// The row that a record stands for, as a JSON object; empty for none. Errors need no place.
@@ -31,13 +31,13 @@ class Source : public input::TextSource {
   /// Whether the records are the elements of one array.
   enum class Array : uint8_t { none, open, closed };
 
-  Result<bool> read_layout(std::string_view text, bool last) final;
-  void restart() final;
+  LAKEKIT_INLINE Result<bool> read_layout(std::string_view text, bool last) final;
+  LAKEKIT_INLINE void restart() final;
   void forget() final {}
-  Result<size_t> observe(std::string_view text, bool last) final;
-  Result<bool> plan() final;
-  void declare(size_t column, const Type& type) final;
-  Result<size_t> convert(std::string_view text, bool last) final;
+  LAKEKIT_INLINE Result<size_t> observe(std::string_view text, bool last) final;
+  LAKEKIT_INLINE Result<bool> plan() final;
+  LAKEKIT_INLINE void declare(size_t column, const Type& type) final;
+  LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) final;
 
   Result<std::string_view> take_record(std::string_view& text, bool last);
   Result<std::string_view> take_value(std::string_view& text, bool last);
