@@ -29,6 +29,7 @@ conformance_dep = declare_dependency(
     'conformance/delta_cases.cpp',
     'conformance/model.cpp',
     'conformance/model_table.cpp',
+    'conformance/own_vectors.cpp',
     'conformance/parquet_cases.cpp',
     'conformance/process.cpp',
     'conformance/report.cpp',

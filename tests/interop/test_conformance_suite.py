@@ -53,12 +53,14 @@ def test_tables_follow_the_acceptance_test_layout(suite):
         ("true", "delta/invalid", "must be refused"),
         ("false", "vectors", "exit code 1"),
         ("kill -KILL $$", "parquet/invalid", "signal 9"),
+        ("exit 255", "parquet/no-rows", "exit code 255"),
         ("sleep 600", "parquet/no-rows", "too long"),
+        ("exec sleep 600 >&- 2>&-", "parquet/no-rows", "too long"),
     ],
 )
 def test_a_broken_reader_fails(lakekit, suite, tmp_path, script, only, reason):
-    reader = "sh -c " + shlex.quote(script.format(lakekit=shlex.join(lakekit.argv))) + " reader"
-    timeout = "200ms" if script.startswith("sleep") else "10m"
+    reader = "exec sh -c " + shlex.quote(script.format(lakekit=shlex.join(lakekit.argv))) + " reader"
+    timeout = "200ms" if reason == "too long" else "10m"
     report = tmp_path / "report.xml"
     flags = ["--reader", reader, "--only", only, "--timeout", timeout, "--junit", report]
     lakekit.run("conformance", "run", suite, *flags, code=1)

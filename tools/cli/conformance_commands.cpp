@@ -1,6 +1,7 @@
 // conformance generate and conformance run.
 
 #include "cli/call.hpp"
+#include "conformance/report.hpp"
 #include "conformance/runner.hpp"
 #include "conformance/suite.hpp"
 #include "lakekit/core/strings.hpp"

@@ -12,8 +12,9 @@ std::string Check::to_json() const {
   writer.key("verb").string(verb).key("path").string(path).key("flags").begin_array();
   for (const std::string& flag : flags) writer.string(flag);
   writer.end_array().key("refuse").boolean(expected.empty());
-  if (!expected.empty())
+  if (!expected.empty()) {
     writer.key("schema").string(schema).key("expected").string(expected).key("ordered").boolean(ordered);
+  }
   writer.end_object();
   return out;
 }

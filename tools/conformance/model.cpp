@@ -14,6 +14,12 @@ Error not_a(const Json& json, const Type& type) {
   return detail::fail(Errc::invalid_data, detail::quote(json.to_json()), " is not a ", type.to_string());
 }
 
+JsonKind spelling_of(const Type& type, std::string_view text) {
+  if (type.id() == TypeId::boolean) return JsonKind::boolean;
+  const bool finite = text != "NaN" && !text.ends_with("Infinity");
+  return type.is_integer() || (type.is_float() && finite) ? JsonKind::number : JsonKind::string;
+}
+
 Result<Value> nested_value(const Json& json, const Type& type) {
   const bool is_list = type.layout() == Layout::list;
   const bool keyed = type.id() == TypeId::map && type.fields()[0].type.fields()[0].type.id() == TypeId::string;
@@ -38,11 +44,7 @@ Result<Value> nested_value(const Json& json, const Type& type) {
 Result<Value> to_value(const Json& json, const Type& type) {
   if (!json.has_value()) return Value::null(type);
   if (type.is_nested()) return nested_value(json, type);
-  const bool finite = json.text != "NaN" && !json.text.ends_with("Infinity");
-  const JsonKind kind = type.id() == TypeId::boolean                       ? JsonKind::boolean
-                        : type.is_integer() || (type.is_float() && finite) ? JsonKind::number
-                                                                           : JsonKind::string;
-  if (json.kind != kind) return not_a(json, type);
+  if (json.kind != spelling_of(type, json.text)) return not_a(json, type);
   if (type.is_timestamp() && json.text.ends_with('Z') != (type.id() == TypeId::timestamp)) return not_a(json, type);
   if (type.id() != TypeId::binary && type.id() != TypeId::fixed_binary) return detail::parse_value(json.text, type);
   const auto bytes = detail::decode_base64(json.text);
@@ -72,10 +74,12 @@ Result<Rows> parse_rows(std::string_view text, const Schema& schema) {
 
 Result<Rows> parse_lines(std::string_view text) {
   Rows rows;
+  size_t number = 0;
   for (const std::string_view line : detail::split(text, '\n')) {
+    ++number;
     if (detail::trim(line).empty()) continue;
     Result<Json> row = detail::json::parse(line, Errc::invalid_data);
-    if (!row) return row.error().at("line ", rows.size() + 1);
+    if (!row) return row.error().at("line ", number);
     rows.push_back(*std::move(row));
   }
   return rows;

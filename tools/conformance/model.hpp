@@ -2,7 +2,6 @@
 // itself, so no reader of ours has a say in it.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 

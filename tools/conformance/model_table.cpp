@@ -267,7 +267,7 @@ ModelTable& ModelTable::clean_log() {
 }
 
 Check ModelTable::check(std::string_view label) const {
-  return {.name = concat(name_, label == "latest" ? "" : "@", label == "latest" ? "" : label),
+  return {.name = label == "latest" ? name_ : concat(name_, '@', label),
           .feature = feature_,
           .description = description_,
           .path = name_ + "/delta"};
@@ -301,7 +301,7 @@ void ModelTable::expect_where(const std::string& where, std::string_view rows) {
 void ModelTable::expect_refusal(std::vector<std::string> flags) {
   Check read = check("latest");
   read.flags = std::move(flags);
-  suite_.expect_refusal(read);
+  suite_.add(read);
 }
 
 }  // namespace lakekit::conformance

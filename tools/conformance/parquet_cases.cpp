@@ -29,12 +29,16 @@ Check check_for(const FileCase& file) {
           .ordered = true};
 }
 
-void add_file(Suite& suite, const FileCase& file) {
-  const Rows rows = suite.take(parse_rows(file.rows, file.schema));
+void add_read(Suite& suite, const FileCase& file, std::vector<std::string> flags, std::string_view expected_rows) {
   Check check = check_for(file);
-  suite.files[check.path] = suite.parquet(rows, file.schema, file.options);
+  suite.files[check.path] = suite.parquet(suite.take(parse_rows(file.rows, file.schema)), file.schema, file.options);
+  check.flags = std::move(flags);
   check.expected = concat(check.name, "/expected.jsonl");
-  suite.expect(check, rows, file.schema);
+  suite.expect(check, suite.take(parse_rows(expected_rows, file.schema)), file.schema);
+}
+
+void add_file(Suite& suite, const FileCase& file) {
+  add_read(suite, file, {}, file.rows);
 }
 
 std::string sequence(int count, const std::function<std::string(int)>& row) {
@@ -142,12 +146,8 @@ void add_layouts(Suite& suite) {
 
 // Each tempts a reader to skip a row group or page that holds a match.
 void add_filters(Suite& suite) {
-  const auto add = [&suite](FileCase file, const std::string& where, std::string_view matches) {
-    Check check = check_for(file);
-    suite.files[check.path] = suite.parquet(suite.take(parse_rows(file.rows, file.schema)), file.schema, file.options);
-    check.flags = {"--where", where};
-    check.expected = concat(check.name, "/expected.jsonl");
-    suite.expect(check, suite.take(parse_rows(matches, file.schema)), file.schema);
+  const auto add = [&suite](const FileCase& file, const std::string& where, std::string_view matches) {
+    add_read(suite, file, {"--where", where}, matches);
   };
   add({"filter-nan", "filters", "NaN is the greatest value, and bounds leave it out", suite.schema("x double"),
        R"(1.0, "NaN")"},
@@ -181,7 +181,7 @@ void add_invalid_files(Suite& suite) {
   const auto add = [&suite](std::string_view name, std::string description, std::string bytes) {
     const Check check = check_for({concat("invalid-", name), "invalid", std::move(description), {}, {}});
     suite.files[check.path] = std::move(bytes);
-    suite.expect_refusal(check);
+    suite.add(check);
   };
   const auto with = [&whole](size_t at, std::string_view bytes) {
     return std::string(whole).replace(at, bytes.size(), bytes);

@@ -15,12 +15,15 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr size_t most_output = 64 << 20;
+constexpr const char* too_long = "it took too long";
+// A shell reports a death by signal as this plus the signal's number.
+constexpr int signal_base = 128;
 
 // Until both pipes close. Gives what went wrong, if anything did.
 std::string collect(int output, int errors, Clock::time_point deadline, Answer& answer) {
   pollfd pipes[] = {{output, POLLIN, 0}, {errors, POLLIN, 0}};
   while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
-    if (Clock::now() > deadline) return "it took too long";
+    if (Clock::now() > deadline) return too_long;
     if (answer.output.size() + answer.errors.size() > most_output) return "it printed too much";
     if (poll(pipes, 2, 100) <= 0) continue;
     for (pollfd& pipe : pipes) {
@@ -32,6 +35,16 @@ std::string collect(int output, int errors, Clock::time_point deadline, Answer& 
     }
   }
   return {};
+}
+
+// A reader may close its output and go on running. It is left for `waitpid` to collect.
+bool ends_by(pid_t child, Clock::time_point deadline) {
+  for (; Clock::now() <= deadline; poll(nullptr, 0, 1)) {
+    siginfo_t ended = {};
+    if (waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0)
+      return true;
+  }
+  return false;
 }
 
 [[noreturn]] void become_reader(char* const* argv, int output, int errors) {
@@ -59,19 +72,22 @@ Result<Answer> run_process(const std::string& command, const std::vector<std::st
   const pid_t child = pipe(output) == 0 && pipe(errors) == 0 ? fork() : -1;
   if (child < 0) return detail::fail(Errc::io, "cannot start the reader: ", std::strerror(errno));
   if (child == 0) become_reader(argv.data(), output[1], errors[1]);
+  setpgid(child, child);  // in case it must be stopped before it has run
   close(output[1]);
   close(errors[1]);
 
   Answer answer;
-  answer.fault = collect(output[0], errors[0], Clock::now() + timeout, answer);
+  const Clock::time_point deadline = Clock::now() + timeout;
+  answer.fault = collect(output[0], errors[0], deadline, answer);
+  if (answer.fault.empty() && !ends_by(child, deadline)) answer.fault = too_long;
   close(output[0]);
   close(errors[0]);
   if (!answer.fault.empty()) kill(-child, SIGKILL);
   int status = 0;
   waitpid(child, &status, 0);
-  answer.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-  if (answer.fault.empty() && answer.exit_code > 128) {
-    answer.fault = detail::concat("it died of signal ", answer.exit_code - 128);
+  answer.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : signal_base + WTERMSIG(status);
+  if (const int signal = answer.exit_code - signal_base; answer.fault.empty() && signal > 0 && signal < NSIG) {
+    answer.fault = detail::concat("it died of signal ", signal);
   }
   return answer;
 }

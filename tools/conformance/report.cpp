@@ -1,9 +1,8 @@
-// The outcome of a run, by feature.
+#include "conformance/report.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "conformance/runner.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/builder.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "conformance/own_vectors.hpp"
 #include "conformance/process.hpp"
 #include "lakekit/codec/json/writer.hpp"
 #include "lakekit/core/strings.hpp"
@@ -56,8 +57,9 @@ Status compare_rows(const std::vector<std::string>& wanted, std::string_view out
                     bool ordered) {
   LAKEKIT_TRY(const Rows rows, parse_lines(output));
   LAKEKIT_TRY(const std::vector<std::string> got, canonical(rows, schema, ordered));
-  if (got.size() != wanted.size())
+  if (got.size() != wanted.size()) {
     return fail(Errc::invalid_data, "expected ", wanted.size(), " rows, got ", got.size());
+  }
   const auto [expected, found] = std::mismatch(wanted.begin(), wanted.end(), got.begin());
   if (expected == wanted.end()) return {};
   return fail(Errc::invalid_data, "expected ", *expected, ", got ", *found);

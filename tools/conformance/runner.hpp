@@ -27,11 +27,4 @@ struct RunOptions {
 
 Result<std::vector<Outcome>> run_suite(const std::string& folder, const RunOptions& options);
 
-/// Passed, failed and skipped for each feature, and then the totals.
-Result<Batch> summary_by_feature(const std::vector<Outcome>& outcomes);
-std::string junit_xml(const std::vector<Outcome>& outcomes);
-
-/// What lakekit's own codecs answer to a file of vectors.
-Result<std::string> answer_vectors(const Rows& questions);
-
 }  // namespace lakekit::conformance

@@ -33,10 +33,6 @@ void Suite::expect(Check check, const Rows& rows, const Schema& schema) {
   add(check);
 }
 
-void Suite::expect_refusal(const Check& check) {
-  add(check);
-}
-
 void Suite::add(const Check& check) {
   files[std::string(checks_file)] += check.to_json() + '\n';
   ++checks_;

@@ -30,15 +30,13 @@ class Suite {
 
   /// Adds a check that must give `rows`, which go to the file `check.expected`.
   void expect(Check check, const Rows& rows, const Schema& schema);
-  /// Adds a check that must be refused.
-  void expect_refusal(const Check& check);
+  /// Adds a check as it is; without `expected`, it must be refused.
+  void add(const Check& check);
 
   const Status& status() const { return status_; }
   size_t checks() const { return checks_; }
 
  private:
-  void add(const Check& check);
-
   Status status_;
   size_t checks_ = 0;
 };

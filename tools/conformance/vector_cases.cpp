@@ -1,11 +1,9 @@
 // Vectors for Elias codes and Z-order keys. The expected answers come from the definitions, a bit at a time.
 
 #include <bit>
+#include <functional>
 
-#include "conformance/runner.hpp"
 #include "conformance/suite.hpp"
-#include "lakekit/codec/elias.hpp"
-#include "lakekit/codec/morton.hpp"
 #include "lakekit/core/strings.hpp"
 
 namespace lakekit::conformance {
@@ -67,25 +65,6 @@ void add_vectors(Suite& suite, std::string_view code, std::string description, c
                suite.take(parse_lines(answers)), suite.schema("bits string"));
 }
 
-Result<std::string> our_bits(std::string_view code, const Numbers& numbers) {
-  if (code == "z-order") {
-    if (numbers.empty() || numbers.size() > 8) return detail::fail(Errc::invalid_data, "a key has 1 to 8 coordinates");
-    const std::vector<uint32_t> coordinates(numbers.begin(), numbers.end());
-    std::vector<const uint32_t*> columns;
-    for (const uint32_t& coordinate : coordinates) columns.push_back(&coordinate);
-    uint64_t key = 0;
-    detail::morton_keys(columns, 1, &key);
-    return binary(key, 64);
-  }
-  Buffer bytes;
-  const EliasOptions textbook = {.mapping = EliasMapping::positive};
-  LAKEKIT_CHECK(code == "elias-gamma" ? elias_encode<Elias::gamma>(numbers, bytes, textbook)
-                                      : elias_encode<Elias::delta>(numbers, bytes, textbook));
-  std::string bits;
-  for (const uint8_t byte : bytes.bytes()) bits += binary(byte, 8);
-  return bits;
-}
-
 }  // namespace
 
 void add_vector_cases(Suite& suite) {
@@ -110,21 +89,6 @@ void add_vector_cases(Suite& suite) {
   }
   add_vectors(suite, "z-order", "64-bit keys of 2 to 8 coordinates; the first is the most significant", points,
               interleaved_bits);
-}
-
-Result<std::string> answer_vectors(const Rows& questions) {
-  std::string out;
-  for (const Json& question : questions) {
-    Numbers numbers;
-    for (const Json& number : question["numbers"].children) {
-      LAKEKIT_TRY(const Value value,
-                  to_value({.kind = detail::json::Kind::number, .text = number.text}, TypeId::uint64));
-      numbers.push_back(value.wide().low);
-    }
-    LAKEKIT_TRY(const std::string bits, our_bits(question["code"].text, numbers));
-    out += concat(R"({"bits":")", bits, "\"}\n");
-  }
-  return out;
 }
 
 }  // namespace lakekit::conformance
