@@ -29,6 +29,14 @@ TEST_CASE("a wrong schema says where") {
   check_fails(Type::parse(deep), Errc::invalid_argument, "deeper than 64");
 }
 
+TEST_CASE("a type that lacks its parameters is refused") {
+  for (const Type& type : {Type(TypeId::list), Type(TypeId::map), Type::decimal(39, 0), Type::decimal(5, -1)}) {
+    const Schema schema = {{"s", Type::structure({{"a", type}})}};
+    check_fails(detail::check_names(schema.fields()), Errc::invalid_argument,
+                "in 's': column 'a' has the impossible type");
+  }
+}
+
 TEST_CASE("values are ordered as Spark orders them") {
   CHECK(compare(Value::null(TypeId::float64), -1e300) < 0);
   CHECK(compare(std::nan(""), std::numeric_limits<double>::infinity()) > 0);

@@ -211,7 +211,8 @@ inline constexpr int max_type_depth = 64;
 
 /// The position of `name`: an exact match, else one in another letter case.
 std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
-/// Refuses sibling names that are empty or differ only in letter case, at any depth.
+/// Refuses sibling names that are empty or differ only in letter case, and types that lack their parameters, at any
+/// depth.
 Status check_names(std::span<const Field> fields);
 /// A type's name without parameters: `decimal`, `array`.
 std::string_view base_name(TypeId id);

@@ -33,6 +33,13 @@ inline const Facts& facts_of(TypeId id) {
   return facts[static_cast<size_t>(id)];
 }
 
+/// False for what a program can make, and `Type::parse` cannot.
+inline bool is_complete(const Type& type) {
+  if (type.layout() == Layout::list) return type.fields().size() == 1;
+  return type.id() != TypeId::decimal ||
+         (type.precision() >= 1 && type.precision() <= 38 && type.scale() <= type.precision());
+}
+
 inline std::string describe(const Field& field) {
   return concat(field.type.to_string(), field.nullable ? "" : " not null");
 }
@@ -190,6 +197,10 @@ LAKEKIT_INLINE Status check_names(std::span<const Field> fields) {
                   " differ only in letter case; rename one");
     }
     spelling = field.name;
+    if (!types::is_complete(field.type)) {
+      return fail(Errc::invalid_argument, "column ", quote(field.name), " has the impossible type ",
+                  field.type.to_string(), "; make it with Type::list, Type::map, or Type::decimal of 1 to 38 digits");
+    }
     if (Status inner = check_names(field.type.fields()); !inner) return inner.error().at("in ", quote(field.name));
   }
   return {};
