@@ -79,6 +79,7 @@ TEST_CASE("a title above the header is passed over") {
   check_clean("Exported,2024-03-01\nBy,Ann\nid,name,day,price\n" + clean);
   check_clean("# a comment, with a comma\nid,name,day,price\n" + clean);
   CHECK(rows_from(read_text("x,y\na,b\n1,2\n", {.skip_lines = 1})) == "1,2\n");
+  check_refused(read_text("name\nSmith, J\nJones, K\n"), "line 2: 2 fields in 'Smith, J', but the header has 1");
   CHECK(read_text(",name\n0,a\n1,b\n").schema == "column1 long, name string");
 }
 

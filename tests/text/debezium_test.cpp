@@ -30,6 +30,16 @@ TEST_CASE("events come bare or in a payload, and tombstones are skipped") {
   CHECK(rows_from(read) == "1,a,10,I,\n1,b,11,U,\n1,,12,D,\n,,13,T,\n");
 }
 
+TEST_CASE("a log position of digits in a string is a number, unless it is padded") {
+  const auto ordered_by = [](std::string_view first, std::string_view second) {
+    const std::string_view start = R"({"op":"c","after":{"id":1},"source":{"scn":")";
+    return read_events({detail::concat(start, first, "\"}}"), detail::concat(start, second, "\"}}")}, {}, "source.scn");
+  };
+  CHECK(ordered_by("99", "100").schema.starts_with("id long, `source.scn` long"));
+  CHECK(rows_from(ordered_by("099", "100")) == "1,099,I,\n1,100,I,\n");
+  CHECK(rows_from(ordered_by("0a:01", "0a:02")) == "1,0a:01,I,\n1,0a:02,I,\n");
+}
+
 TEST_CASE("the schema says how dates, times and decimals are encoded") {
   const Read read = read_events({with_schema(
       R"({"field":"d","type":"int32","name":"io.debezium.time.Date"},)"

@@ -70,6 +70,14 @@ inline bool is_placeholder(std::string_view value) {
   return value == "\"__debezium_unavailable_value\"" || value == "\"X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==\"";
 }
 
+/// Oracle's `source.scn` is digits in a string, and as text 99 would come after 100.
+inline std::string_view as_position(std::string_view value) {
+  if (!value.starts_with('"')) return value;
+  const std::string_view digits = value.substr(1, value.size() - 2);
+  const bool is_number = !digits.empty() && digits[0] != '0' && std::all_of(digits.begin(), digits.end(), is_digit);
+  return is_number ? digits : value;
+}
+
 class Source final : public jsonl::Source {
  public:
   Source(input::Window window, const InputOptions& options, std::string_view ordering)
@@ -182,7 +190,7 @@ class Source final : public jsonl::Source {
     LAKEKIT_TRY(const bool has_ordering, write_image(writer.begin_object(), image));
     if (!has_ordering && !ordering_.empty()) {
       const std::string_view value = member_at(event.body, ordering_);
-      if (!value.empty()) writer.key(ordering_).raw(value);
+      if (!value.empty()) writer.key(ordering_).raw(as_position(value));
     }
     writer.key(op_column).string({&op, 1});
     write_unchanged(writer, op == 'I' || op == 'U');

@@ -139,7 +139,9 @@ inline size_t find_header(const Sample& sample, const InputOptions& options) {
     if (index == 0 || looks_like_data(row)) break;
     if (options.schema) return known_names(row, options) > known_names(rows[0], options) ? index : 0;
     const bool heads_data = index + 1 < rows.size() && has_typed(rows[index + 1]);
-    return only_titles || row.after_blank || (heads_data && !rows[0].fields[0].empty()) ? index : 0;
+    // `name` above `Smith, J` is more likely one column that lacks its quotes than a title above a header.
+    const bool may_be_value = index == 1 && row.spaced && !heads_data && !rows[0].fields[0].starts_with('#');
+    return (only_titles && !may_be_value) || row.after_blank || (heads_data && !rows[0].fields[0].empty()) ? index : 0;
   }
   return 0;
 }
