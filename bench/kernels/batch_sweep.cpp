@@ -1,4 +1,4 @@
-// Scans a Parquet file at each batch size, and reads every value of each batch once, as a caller would.
+// Scans a Parquet file at each batch size, and each column alone. It reads every value once, as a caller would.
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
@@ -15,8 +15,8 @@ void read_values(const lakekit::Column& column) {
   for (const lakekit::Column& child : column.children) read_values(child);
 }
 
-lakekit::Status scan_once(const lakekit::ParquetReader& file, size_t batch_rows) {
-  LAKEKIT_TRY(lakekit::Scan scan, file.scan({.batch_rows = batch_rows}));
+lakekit::Status scan_once(const lakekit::ParquetReader& file, const lakekit::ScanOptions& options) {
+  LAKEKIT_TRY(lakekit::Scan scan, file.scan(options));
   while (true) {
     LAKEKIT_TRY(const lakekit::Batch* batch, scan.next());
     if (!batch) return {};
@@ -24,12 +24,16 @@ lakekit::Status scan_once(const lakekit::ParquetReader& file, size_t batch_rows)
   }
 }
 
-void sweep(benchmark::State& state, const lakekit::ParquetReader& file) {
+void time_scan(benchmark::State& state, const lakekit::ParquetReader& file, const lakekit::ScanOptions& options) {
   for ([[maybe_unused]] auto round : state) {
-    const lakekit::Status scanned = scan_once(file, static_cast<size_t>(state.range(0)));
+    const lakekit::Status scanned = scan_once(file, options);
     if (!scanned) return state.SkipWithError(scanned.error().message().c_str());
   }
   state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(file.rows()));
+}
+
+void sweep(benchmark::State& state, const lakekit::ParquetReader& file) {
+  time_scan(state, file, {.batch_rows = static_cast<size_t>(state.range(0))});
 }
 
 }  // namespace
@@ -49,5 +53,11 @@ int main(int argc, char** argv) {
       ->RangeMultiplier(4)
       ->Range(64, 1 << 18)
       ->Unit(benchmark::kMillisecond);
+  for (const lakekit::Field& field : file->schema().fields()) {
+    benchmark::RegisterBenchmark(("column/" + field.name).c_str(), time_scan, *file,
+                                 lakekit::ScanOptions{.columns = {field.name}})
+        ->Unit(benchmark::kMicrosecond);
+  }
+  benchmark::AddCustomContext("kernels", lakekit::detail::simd::kernels().name);
   benchmark::RunSpecifiedBenchmarks();
 }

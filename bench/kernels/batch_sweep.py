@@ -8,12 +8,22 @@ import tempfile
 from pathlib import Path
 
 
+def run(command: list[str]) -> str:
+    try:
+        done = subprocess.run(command, capture_output=True, text=True)
+    except FileNotFoundError:
+        raise SystemExit(f"{command[0]} is missing; install or build it") from None
+    if done.returncode != 0:
+        raise SystemExit(done.stderr.strip())
+    return done.stdout
+
+
 def simulate(command: list[str], l1: int, l2: int) -> dict[str, int]:
     """Cachegrind has two levels, so its last one is given the size of the second."""
     with tempfile.NamedTemporaryFile("r") as out:
         caches = ["--cache-sim=yes", f"--D1={l1 << 10},8,64", f"--LL={l2 << 10},8,64"]
         tool = ["valgrind", "--tool=cachegrind", *caches, f"--cachegrind-out-file={out.name}"]
-        subprocess.run([*tool, *command], capture_output=True, check=True)
+        run([*tool, *command])
         lines = dict(line.split(":", 1) for line in out if line.startswith(("events:", "summary:")))
     return dict(zip(lines["events"].split(), map(int, lines["summary"].split()), strict=True))
 
@@ -26,7 +36,8 @@ def main() -> None:
     parser.add_argument("--l2", type=int, default=512, help="KiB of second-level cache to simulate")
     options = parser.parse_args()
     command = [str(options.program.resolve()), options.file]
-    timings = json.loads(subprocess.check_output([*command, "--benchmark_format=json", "--benchmark_min_time=0.2"]))
+    sweep = ["--benchmark_filter=^batch_rows/", "--benchmark_format=json", "--benchmark_min_time=0.2"]
+    timings = json.loads(run([*command, *sweep]))
     start_up = simulate([*command, "--benchmark_list_tests"], options.l1, options.l2)
     print("| Batch rows | Million rows a second | Instructions a row | L1 misses a row | L2 misses a row |")
     print("| ---: | ---: | ---: | ---: | ---: |")
@@ -34,6 +45,8 @@ def main() -> None:
         if timing.get("error_occurred"):
             raise SystemExit(timing["error_message"])
         rows = timing["items_per_second"] * timing["cpu_time"] / 1000
+        if rows == 0:
+            raise SystemExit(f"{options.file} has no rows")
         once = [f"--benchmark_filter=^{timing['name']}$", "--benchmark_min_time=0.000001"]
         counts = simulate([*command, *once], options.l1, options.l2)
         each = {event: (count - start_up[event]) / rows for event, count in counts.items()}
