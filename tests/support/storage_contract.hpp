@@ -113,6 +113,9 @@ inline void lists_in_order(Storage& storage, const std::string& folder) {
   CHECK(listing(storage, folder, {.details = false}) == "a/ a.x b c/");
   CHECK(listing(storage, folder, {.after = "a"}) == "a.x b c/");
   CHECK(listing(storage, folder, {.after = "a.x"}) == "b c/");
+  CHECK(listing(storage, folder, {.before = "a.x"}) == "a/");
+  CHECK(listing(storage, folder, {.after = "a", .before = "c"}) == "a.x b");
+  CHECK(listing(storage, folder, {.before = "a/2", .recursive = true}) == "a.x a/1");
   CHECK(listing(storage, folder, {.recursive = true}) == "a.x a/1 a/2 b c/d/e");
   CHECK(listing(storage, folder, {.after = "a/1", .recursive = true}) == "a/2 b c/d/e");
   CHECK(listing(storage, folder + "/missing").empty());

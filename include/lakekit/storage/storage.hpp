@@ -42,15 +42,16 @@ struct FileInfo {
 
 /// What `Storage::list` returns.
 struct ListOptions {
-  std::string after = {};  ///< Only names greater than this.
-  bool recursive = false;  ///< Files at any depth, as `a/b/file`, and no folders. Links to folders are not followed.
-  bool details = true;     ///< False may leave `size` and `modified` unset, which saves a system call for each file.
+  std::string after = {};   ///< Only names greater than this.
+  std::string before = {};  ///< If not empty, only names less than this. It saves memory; a storage may ignore it.
+  bool recursive = false;   ///< Files at any depth, as `a/b/file`, and no folders. Links to folders are not followed.
+  bool details = true;      ///< False may leave `size` and `modified` unset, which saves a system call for each file.
 };
 
 /// A part of a file.
 struct ByteRange {
-  uint64_t offset = 0;
-  uint64_t size = 0;
+  uint64_t offset = 0;  ///< Of its first byte.
+  uint64_t size = 0;    ///< In bytes.
 };
 
 /// An open file. Thread-safe. It may outlive its storage.
@@ -99,7 +100,7 @@ class Storage {
   /// Opens a file for ranged reads. A caller that knows its `size` saves a remote store one request; a missing file
   /// may then be reported by the first read.
   virtual Result<std::shared_ptr<ReadableFile>> open(std::string_view path, std::optional<uint64_t> size = {}) = 0;
-  /// A whole file, padded.
+  /// A whole file, in a buffer from `Buffer::allocate` or `copy_of`, since readers rely on its padding.
   virtual Result<Buffer> read(std::string_view path);
   /// Starts a file, and makes any missing folders above it.
   virtual Result<std::unique_ptr<WritableFile>> create(std::string_view path, Placement placement,
@@ -136,8 +137,8 @@ class Storage {
 
 /// A path, and the storage that understands it.
 struct Location {
-  std::shared_ptr<Storage> storage = nullptr;
-  std::string path = {};
+  std::shared_ptr<Storage> storage = nullptr;  ///< Never null from `open_storage`.
+  std::string path = {};                       ///< As that storage takes it.
 };
 
 /// The machine's file system.
@@ -148,6 +149,11 @@ std::shared_ptr<Storage> local_storage();
 Result<Location> open_storage(std::string_view url, std::shared_ptr<Storage> storage = nullptr);
 
 namespace detail {
+
+/// True if a listing with `options` is to have `name`.
+inline bool is_wanted(const ListOptions& options, std::string_view name) {
+  return name > options.after && (options.before.empty() || name < options.before);
+}
 
 /// Syncs, once each, every folder from those that hold `files` up to `root`. The paths start with `root`. An empty
 /// `root` goes all the way up, which the first commit of a table needs.

@@ -54,7 +54,7 @@ class FileSystem {
   virtual Errno remove(const std::string& path) = 0;
   /// Leaves `out.name` alone.
   virtual Errno stat(const std::string& path, FileInfo& out) = 0;
-  /// Appends the entries after `options.after`, in any order. With `options.recursive`, leaves out links to folders.
+  /// Appends the wanted entries, in any order. With `options.recursive`, leaves out links to folders.
   virtual Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) = 0;
   virtual Errno free_space(const std::string& folder, uint64_t& out) = 0;
   virtual Errno real_path(const std::string& path, std::string& out) = 0;

@@ -125,7 +125,7 @@ class DiskStorage final : public Storage {
         entry.name = join_path(prefix, entry.name);
         if (entry.is_folder) {
           pending.push_back(std::move(entry.name));
-        } else if (entry.name > options.after) {
+        } else if (is_wanted(options, entry.name)) {
           out.push_back(std::move(entry));
         }
       }

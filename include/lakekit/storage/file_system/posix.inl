@@ -140,7 +140,7 @@ inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<F
     const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
     if (!entry) return errno;
     const std::string_view name = entry->d_name;
-    if (name == "." || name == ".." || name <= options.after) continue;
+    if (name == "." || name == ".." || !is_wanted(options, name)) continue;
     FileInfo info{.name = std::string(name)};
     const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
     if (code == 0) out.push_back(std::move(info));

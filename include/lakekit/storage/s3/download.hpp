@@ -23,8 +23,8 @@ class Download final : public ReadableFile {
 
   const std::string& path() const override { return path_; }
   uint64_t size() const override { return size_; }
-  Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
-  void will_read(std::span<const ByteRange> ranges) const override;
+  LAKEKIT_INLINE Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
+  LAKEKIT_INLINE void will_read(std::span<const ByteRange> ranges) const override;
 
  private:
   struct Block {

@@ -12,8 +12,8 @@ namespace lakekit {
 
 /// An access key. With no `key_id`, requests go unsigned, which suits a public bucket.
 struct S3Credentials {
-  std::string key_id = {};
-  std::string secret = {};
+  std::string key_id = {};         ///< The access key id.
+  std::string secret = {};         ///< The secret access key.
   std::string session_token = {};  ///< For temporary credentials.
 };
 

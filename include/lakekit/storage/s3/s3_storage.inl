@@ -32,14 +32,23 @@ inline Status parse_listing(std::string_view xml, std::string_view prefix, std::
     if (!size || *size < 0 || !modified) return fail(Errc::io, "the store's listing has an entry with no size or date");
     std::string name = name_in(element, "Key");
     // Consoles and Hadoop mark folders with empty keys that end in a slash.
-    if (!name.empty() && !name.ends_with('/'))
+    if (!name.empty() && !name.ends_with('/')) {
       out.push_back({std::move(name), static_cast<uint64_t>(*size), *modified});
+    }
   }
   for (const std::string_view element : xml_elements(xml, "CommonPrefixes")) {
     const std::string name = name_in(element, "Prefix");
     if (name.size() > 1) out.push_back({.name = name.substr(0, name.size() - 1), .is_folder = true});
   }
   return {};
+}
+
+/// True if no key that sorts after `name` can be wanted. By its slash, the folder `a` comes after the file `a.b`, so
+/// only what precedes such a character counts.
+inline bool is_past(const ListOptions& options, std::string_view name) {
+  const auto end =
+      std::find_if(name.begin(), name.end(), [](char letter) { return static_cast<uint8_t>(letter) <= '/'; });
+  return !options.before.empty() && std::string_view(name.begin(), end) >= options.before;
 }
 
 class ObjectStorage final : public Storage {
@@ -79,14 +88,14 @@ class ObjectStorage final : public Storage {
       if (!reply.ok) return reply.error("list", folder);
       const std::string_view xml = reply.body.text();
       if (const Status parsed = parse_listing(xml, prefix, entries); !parsed) return parsed.error().at(folder);
-      if (xml_text(xml, "IsTruncated") != "true") break;
+      if (xml_text(xml, "IsTruncated") != "true" || (!entries.empty() && is_past(options, entries.back().name))) break;
       const std::string token = xml_text(xml, "NextContinuationToken");
       if (token.empty() || token == std::exchange(request.query["continuation-token"], token)) {
         return fail(Errc::io, folder, ": the store's listing is cut short, with no way to go on");
       }
     }
     // Keys sort with a folder's slash, and names without it.
-    std::erase_if(entries, [&](const FileInfo& entry) { return entry.name <= options.after; });
+    std::erase_if(entries, [&](const FileInfo& entry) { return !is_wanted(options, entry.name); });
     std::sort(entries.begin(), entries.end(), [](const FileInfo& a, const FileInfo& b) { return a.name < b.name; });
     return entries;
   }

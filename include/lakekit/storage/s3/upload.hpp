@@ -17,7 +17,7 @@ class Part final : public ReadableFile {
 
   const std::string& path() const override { return name_; }
   uint64_t size() const override { return spill_ ? spill_->size() : held_.size(); }
-  Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
+  LAKEKIT_INLINE Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
 
  private:
   std::string name_ = "upload";
@@ -29,11 +29,11 @@ class Part final : public ReadableFile {
 class Upload final : public WritableFile {
  public:
   Upload(std::shared_ptr<Client> client, Object object, Placement placement);
-  ~Upload() override;
+  LAKEKIT_INLINE ~Upload() override;
 
-  Status append(Bytes bytes) override;
-  Status close() override;
-  bool limit_rate(uint64_t bytes_per_second) override;
+  LAKEKIT_INLINE Status append(Bytes bytes) override;
+  LAKEKIT_INLINE Status close() override;
+  LAKEKIT_INLINE bool limit_rate(uint64_t bytes_per_second) override;
 
  private:
   struct SentPart {

@@ -61,8 +61,9 @@ LAKEKIT_INLINE std::string encode_key(std::string_view key) {
 
 LAKEKIT_INLINE std::string encode_query(const Fields& query) {
   std::string text;
-  for (const auto& [name, value] : query)
+  for (const auto& [name, value] : query) {
     text += concat(text.empty() ? "" : "&", name, '=', percent_encode(value, "-._~"));
+  }
   return text;
 }
 

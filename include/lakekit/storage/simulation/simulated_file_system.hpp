@@ -42,16 +42,16 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
     return use(disk_);
   }
 
-  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override;
-  Errno make_folder(const std::string& path) override;
-  Errno move(const std::string& from, const std::string& to, MoveMode mode) override;
-  Errno remove(const std::string& path) override;
-  Errno stat(const std::string& path, FileInfo& out) override;
-  Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override;
-  Errno free_space(const std::string& folder, uint64_t& out) override;
-  Errno real_path(const std::string& path, std::string& out) override;
-  Timestamp now() override;
-  void sleep(Duration duration) override;
+  LAKEKIT_INLINE Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override;
+  LAKEKIT_INLINE Errno make_folder(const std::string& path) override;
+  LAKEKIT_INLINE Errno move(const std::string& from, const std::string& to, MoveMode mode) override;
+  LAKEKIT_INLINE Errno remove(const std::string& path) override;
+  LAKEKIT_INLINE Errno stat(const std::string& path, FileInfo& out) override;
+  LAKEKIT_INLINE Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override;
+  LAKEKIT_INLINE Errno free_space(const std::string& folder, uint64_t& out) override;
+  LAKEKIT_INLINE Errno real_path(const std::string& path, std::string& out) override;
+  LAKEKIT_INLINE Timestamp now() override;
+  LAKEKIT_INLINE void sleep(Duration duration) override;
 
  private:
   class Handle;

@@ -158,6 +158,7 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::list(const std::string& folder, const 
     NodePointer node;
     if (const Errno code = disk_.tree.find(folder, node)) return code;
     for (auto entry = node->entries.upper_bound(options.after); entry != node->entries.end(); ++entry) {
+      if (!is_wanted(options, entry->first)) break;
       out.push_back({.name = entry->first, .is_folder = entry->second->is_folder});
       if (options.details) describe(*entry->second, out.back());
     }
