@@ -6,3 +6,4 @@ unit_tests += {
     'signing_test.cpp',
   ),
 }
+fuzzers += {'s3': ['storage', files('reply_fuzz.cpp')]}
