@@ -9,6 +9,7 @@ import shlex
 import subprocess
 
 import pytest
+from harness import PATIENCE_SECONDS, ROOT
 
 
 @pytest.fixture
@@ -35,6 +36,16 @@ def test_every_example_in_the_help_is_accepted(lakekit):
         lakekit.run(*words, "--help")
 
 
+def test_the_manual_names_exactly_the_commands_and_flags_there_are(lakekit):
+    manual = (ROOT / "docs" / "command.md").read_text()
+    flags = set()
+    for name in command_names(lakekit):
+        assert f"`{name} " in manual
+        flags |= set(re.findall(r"^  (--[a-z0-9-]+)", lakekit.run(name, "--help").stdout, re.MULTILINE))
+    reference = manual[manual.index("## Commands") : manual.index("`EXPR` is")]
+    assert flags == set(re.findall(r"--[a-z][a-z0-9-]*", reference))
+
+
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
@@ -52,6 +63,22 @@ def test_every_example_in_the_help_is_accepted(lakekit):
         (["scan", "a", "--format", "xml"], "table|csv|jsonl"),
         (["scan", "a", "--memory-limit", "lots"], "16MiB"),
         (["scan", "a", "--version", "1", "--savepoint", "s"], "do not go together"),
+        (["--threads", "2", "scan", "a"], "the command comes first"),
+        (["scan", "a", "--savepoint", ""], "expected NAME"),
+        (["convert", "a", "--output", ""], "expected TABLE"),
+        (["scan", "a", "--output", "--count"], "needs a value"),
+        (["scan", "a", "--explain", "--format", "null"], "--explain prints none"),
+        (["scan", "a", "--count", "--format", "parquet"], "--count prints none"),
+        (["write", "a", "-", "-"], "only once"),
+        (["upsert", "a", "b", "--delimiter", '"'], "no quote"),
+        (["write", "a", "b", "--property", "k=1", "--property", "k=2"], "'k' twice"),
+        (["alter", "a", "--add-constraint", "c=x >"], "--add-constraint"),
+        (["alter", "a", "--rename-column", "x="], "needs a new name"),
+        (["changes", "a", "--from", "2", "--to", "1"], "--from is after --to"),
+        (["optimize", "a", "--zorder", "a,b,c,d,e,f,g,h,i"], "at most eight"),
+        (["optimize", "a", "--target-size", "64"], "64MiB"),
+        (["rewrite", "a", "b", "--page-rows", "0"], "above zero"),
+        (["conformance", "generate", "a", "--only", "x"], "is for run"),
     ],
 )
 def test_wrong_usage_is_exit_code_two(lakekit, words, complaint):
@@ -102,12 +129,38 @@ def test_output_follows_the_ending_and_is_whole_or_absent(lakekit, table, tmp_pa
     assert (tmp_path / "out.csv").read_text() == before
 
 
-def test_a_closed_pipe_is_no_signal_and_a_full_disk_is_an_error(lakekit, table):
-    reading, writing = os.pipe()
-    os.close(reading)
-    assert subprocess.run([*lakekit.argv, "scan", table], stdout=writing).returncode == 0
-    os.close(writing)
+def test_output_keeps_links_and_permissions_and_refuses_what_it_cannot_write(lakekit, table, tmp_path):
+    private, link = tmp_path / "private.csv", tmp_path / "link.csv"
+    private.touch(0o600)
+    link.symlink_to(private)
+    lakekit.run("scan", table, "--output", link)
+    assert link.is_symlink() and private.read_text().startswith("id,name\n")
+    assert private.stat().st_mode & 0o777 == 0o600
+    for folder in (tmp_path, f"{tmp_path}/new/"):
+        assert "this is a folder" in lakekit.refusal("scan", table, "--output", folder)
+    for name in ("out.tsv", "out.csv.gz"):
+        assert "--format" in lakekit.refusal("scan", table, "--output", tmp_path / name, code=2)
     assert "No space left" in lakekit.refusal("scan", table, "--output", "/dev/full")
+
+
+def test_a_closed_pipe_is_no_failure_and_hides_none(lakekit, table):
+    def exit_code(*words):
+        reading, writing = os.pipe()
+        os.close(reading)
+        with os.fdopen(writing) as pipe:
+            return subprocess.run([*lakekit.argv, *words], stdout=pipe, timeout=PATIENCE_SECONDS).returncode
+
+    assert exit_code("scan", table) == exit_code("scan", table, "--format", "parquet") == 0
+    assert exit_code("changes", table, "--from", "1", "--follow", "--format", "jsonl") == 0
+    next(table.glob("*.parquet")).unlink()
+    assert exit_code("verify", table) == 1
+
+
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-", ">&- 2>&-"])
+def test_a_commit_whose_summary_cannot_be_printed_is_done(lakekit, table, redirection):
+    command = shlex.join([*lakekit.argv, "delete", str(table), "--where", "id = 1"])
+    assert subprocess.run(f"{command} {redirection}", shell=True).returncode == 0
+    assert lakekit.run("scan", table, "--count").stdout == "2\n"
 
 
 def test_bash_completes_commands_flags_and_choices(lakekit):

@@ -62,7 +62,7 @@ def test_wrong_requests_get_one_line(lakekit, tmp_path):
     assert "missing" in lakekit.refusal("optimize", tmp_path / "missing")
     deltalake.write_deltalake(tmp_path, points(0, 10))
     assert "no order" in lakekit.refusal("optimize", tmp_path, "--zorder", "tags")
-    assert "above 0" in lakekit.refusal("optimize", tmp_path, "--target-size", "0", code=2)
+    assert "1KiB or more" in lakekit.refusal("optimize", tmp_path, "--target-size", "0", code=2)
 
 
 def test_every_engine_reads_a_chunk_that_changes_its_encoding(lakekit, tmp_path):

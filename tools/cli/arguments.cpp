@@ -39,10 +39,16 @@ std::vector<std::string> split_names(std::string_view text) {
   }
   for (std::string& name : names) {
     name = std::string(detail::trim(name));
-    if (name.size() > 2 && name[0] == '`' && name.find('`', 1) == name.size() - 1)
+    if (name.size() > 2 && name[0] == '`' && name.find('`', 1) == name.size() - 1) {
       name = name.substr(1, name.size() - 2);
+    }
   }
   return names;
+}
+
+std::pair<std::string, std::string> split_pair(std::string_view text) {
+  const size_t equals = text.find('=');
+  return {std::string(detail::trim(text.substr(0, equals))), std::string(text.substr(equals + 1))};
 }
 
 template <class T>
@@ -56,6 +62,9 @@ Status check_value(const Flag& flag, std::string_view value) {
     return holds ? Status() : fail(Errc::invalid_argument, "expected ", what, ", not ", quote(value));
   };
   switch (flag.kind) {
+    // An unset shell variable must not turn into the default.
+    case Kind::text:
+      return expect(!value.empty(), flag.value);
     case Kind::names: {
       const std::vector<std::string> names = split_names(value);
       return expect(std::find(names.begin(), names.end(), "") == names.end(), "names separated by commas");
@@ -147,8 +156,9 @@ Result<Arguments> Arguments::parse(const Command& command, std::span<const std::
       if (flag->kind == Kind::toggle) return fail(Errc::invalid_argument, "--", flag->name, " takes no value");
       value = word.substr(equals + 1);
     } else if (flag->kind != Kind::toggle) {
-      if (++index == words.size())
+      if (++index == words.size() || find_flag(command, words[index])) {
         return fail(Errc::invalid_argument, "--", flag->name, " needs a value: ", flag->value);
+      }
       value = words[index];
     }
     LAKEKIT_CHECK(arguments.add(*flag, value));
@@ -163,6 +173,13 @@ Status Arguments::add(const Flag& flag, std::string_view value) {
     return fail(Errc::invalid_argument, "--", flag.name, " is given twice");
   }
   if (Status checked = check_value(flag, value); !checked) return checked.error().at("--", flag.name);
+  if (flag.kind == Kind::pairs) {
+    const auto [key, setting] = split_pair(value);
+    const Properties earlier = pairs(flag.name);
+    if (const auto found = earlier.find(key); found != earlier.end() && found->second != setting) {
+      return fail(Errc::invalid_argument, "--", flag.name, " gives ", quote(key), " twice");
+    }
+  }
   flags_.push_back({flag.name, std::string(value)});
   return {};
 }
@@ -189,10 +206,7 @@ std::vector<std::string> Arguments::names(std::string_view flag) const {
 
 Properties Arguments::pairs(std::string_view flag) const {
   Properties all;
-  for (const std::string& pair : texts(flag)) {
-    const size_t equals = pair.find('=');
-    all[std::string(detail::trim(pair.substr(0, equals)))] = pair.substr(equals + 1);
-  }
+  for (const std::string& pair : texts(flag)) all.insert(split_pair(pair));
   return all;
 }
 

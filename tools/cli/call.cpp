@@ -9,7 +9,6 @@
 #include "cli/table_flags.hpp"
 #include "cli/terminal_table.hpp"
 #include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
 
 namespace lakekit::cli {
 namespace {
@@ -28,6 +27,14 @@ Result<Batch> as_batch(const Record& record) {
   return builder.finish();
 }
 
+template <class Entries>
+Value map_of(TypeId value_type, const Entries& entries) {
+  const Type type = Type::map({.type = TypeId::string}, {.type = value_type});
+  std::vector<Value> pairs;
+  for (const auto& [key, value] : entries) pairs.push_back(Value::from_children(type.fields()[0].type, {key, value}));
+  return Value::from_children(type, std::move(pairs));
+}
+
 }  // namespace
 
 Value list_value(const std::vector<std::string>& texts) {
@@ -35,11 +42,11 @@ Value list_value(const std::vector<std::string>& texts) {
 }
 
 Value map_value(const Properties& properties) {
-  const Type type = Type::map({.type = TypeId::string}, {.type = TypeId::string});
-  std::vector<Value> pairs;
-  for (const auto& [key, value] : properties)
-    pairs.push_back(Value::from_children(type.fields()[0].type, {key, value}));
-  return Value::from_children(type, std::move(pairs));
+  return map_of(TypeId::string, properties);
+}
+
+Value numbers_value(const std::vector<std::pair<std::string, int64_t>>& numbers) {
+  return map_of(TypeId::int64, numbers);
 }
 
 Call::Call(const Command& command, Arguments arguments)
@@ -77,6 +84,10 @@ Status Call::print(BatchSource& rows) {
   }
   if (file.empty() && format() != "null" && isatty(STDOUT_FILENO)) progress_.stop();
   const std::string chosen = has("format") || file.empty() ? format() : format_for_file(file);
+  if (chosen.empty()) {
+    return misuse("the ending of ", detail::quote(file),
+                  " promises a format that is not on offer; use .csv, .jsonl or .parquet, or give --format");
+  }
   ProgressSource counted(rows, progress_);
   return print_rows(counted, chosen, file, resources_);
 }
@@ -85,6 +96,11 @@ Status Call::print(const Batch& rows) {
   progress_.stop();
   BatchList source(rows);
   return print_rows(source, format(), "", resources_);
+}
+
+Status Call::print(BatchBuilder& rows) {
+  LAKEKIT_TRY(const Batch finished, rows.finish());
+  return print(finished);
 }
 
 Status Call::print(const Record& record) {
@@ -100,7 +116,10 @@ Status Call::print_text(std::string_view text) {
 }
 
 Status Call::report(const Record& record) {
-  return has("quiet") && !has("format") ? Status() : print(record);
+  const Status printed = has("quiet") && !has("format") ? Status() : print(record);
+  if (!printed)
+    progress_.print_line(detail::concat("lakekit: done, but without a summary: ", printed.error().message()));
+  return {};
 }
 
 void Call::remark(std::string_view line) {

@@ -11,7 +11,8 @@
 #include "cli/progress.hpp"
 #include "lakekit/core/concat.hpp"
 #include "lakekit/core/resources.hpp"
-#include "lakekit/data/batch.hpp"
+#include "lakekit/data/builder.hpp"
+#include "lakekit/table/table.hpp"
 
 namespace lakekit::cli {
 
@@ -26,6 +27,8 @@ using Record = std::vector<Item>;
 Value list_value(const std::vector<std::string>& texts);
 /// A map of strings, as one value.
 Value map_value(const Properties& properties);
+/// A map from strings to whole numbers, as one value.
+Value numbers_value(const std::vector<std::pair<std::string, int64_t>>& numbers);
 
 class Call : public Arguments {
  public:
@@ -35,6 +38,9 @@ class Call : public Arguments {
   const Resources& resources() const { return resources_; }
   /// Shown on a terminal while the work takes long.
   Progress& progress() { return progress_; }
+
+  /// The table that the first operand names.
+  Result<Table> open_table() const { return Table::open(path(), {.resources = resources_}); }
 
   /// An error that ends the command with exit code 2: `return call.misuse("give --where or --all");`.
   template <class... Parts>
@@ -54,11 +60,13 @@ class Call : public Arguments {
   /// Prints rows to standard output or `--output`. A batch without rows flushes what has been printed.
   Status print(BatchSource& rows);
   Status print(const Batch& rows);
+  Status print(BatchBuilder& rows);
   /// Prints one record: as a row, or on a terminal as a line for each item.
   Status print(const Record& record);
   /// Prints text as it is.
   Status print_text(std::string_view text);
-  /// Prints what a changing command did, unless it is `--quiet` without a `--format`.
+  /// Prints what a changing command did, unless it is `--quiet` without a `--format`. The change stands whatever
+  /// becomes of the output, and a script must not run it again, so a failure to print is only a warning.
   Status report(const Record& record);
   /// A remark on standard error, unless `--quiet`.
   void remark(std::string_view line);

@@ -8,6 +8,7 @@ namespace {
 
 Status run_changes(Call& call) {
   LAKEKIT_CHECK(call.at_most_one_of({"from", "since"}));
+  if (call.has("to") && call.number("from") > call.number("to")) return call.misuse("--from is after --to");
   ChangeOptions options = {.from = call.number("from"),
                            .since = call.timestamp("since"),
                            .to = call.number("to"),

@@ -17,9 +17,8 @@ Commands all_commands() {
   };
 
   Commands commands;
-  for (const auto group :
-       {read_commands, change_commands, write_commands, row_commands, optimize_commands, index_commands,
-        upkeep_commands, transfer_commands, inspect_commands, conformance_commands}) {
+  for (const auto group : {read_commands, change_commands, write_commands, row_commands, optimize_commands,
+                           upkeep_commands, transfer_commands, file_commands, conformance_commands}) {
     for (Command& command : group()) commands.push_back(std::move(command));
   }
   commands.push_back(completions_command());

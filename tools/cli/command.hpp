@@ -13,10 +13,10 @@ class Call;
 /// What a flag's value must be. It is checked before the command runs; a wrong one is exit code 2.
 enum class Kind : uint8_t {
   toggle,      ///< No value.
-  text,        ///< Anything.
+  text,        ///< Anything but nothing.
   texts,       ///< Anything, repeatable.
   names,       ///< Column names separated by commas, repeatable.
-  pairs,       ///< KEY=VALUE, repeatable.
+  pairs,       ///< KEY=VALUE, repeatable with other keys.
   choice,      ///< One of the words in `Flag::value`, which are separated by `|`.
   number,      ///< A whole number, not negative.
   size,        ///< 16MiB.
@@ -56,10 +56,9 @@ Commands write_commands();
 Commands row_commands();
 Commands change_commands();
 Commands optimize_commands();
-Commands index_commands();
 Commands upkeep_commands();
 Commands transfer_commands();
-Commands inspect_commands();
+Commands file_commands();
 Commands conformance_commands();
 
 /// Every command, in the order of the help, each with the common flags too.

@@ -36,6 +36,9 @@ Status run_conformance(Call& call) {
   const std::string& folder = call.operands()[1];
   if (action == "run") return check_reader(call, folder);
   if (action != "generate") return call.misuse("expected generate or run, not ", detail::quote(action));
+  for (const std::string_view flag : {"reader", "only", "timeout", "junit"}) {
+    if (call.has(flag)) return call.misuse("--", flag, " is for run, not for generate");
+  }
   LAKEKIT_TRY(const size_t checks, conformance::generate(folder));
   return call.report({{"checks", checks}});
 }

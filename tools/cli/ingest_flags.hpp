@@ -42,6 +42,9 @@ inline std::span<const std::string> input_paths(const Call& call) {
 
 /// All but `schema`.
 inline Result<InputOptions> input_options(Call& call) {
+  if (std::count(input_paths(call).begin(), input_paths(call).end(), "-") > 1) {
+    return call.misuse("standard input can be read only once");
+  }
   InputOptions options = {.widen = !call.has("commit-every"),
                           .header = !call.has("no-header"),
                           .skip_lines = call.number("skip-lines"),
@@ -57,7 +60,9 @@ inline Result<InputOptions> input_options(Call& call) {
   if (call.has("delimiter")) {
     const std::string delimiter = call.text("delimiter");
     const bool is_tab = delimiter == "tab" || delimiter == "\\t";
-    if (!is_tab && delimiter.size() != 1) return call.misuse("--delimiter takes one ASCII character, or tab");
+    if (!is_tab && (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0)) {
+      return call.misuse("--delimiter takes tab, or one ASCII character that is no quote or line end");
+    }
     options.delimiter = is_tab ? '\t' : delimiter[0];
   }
   if (call.has("decimal-mark")) options.decimal_mark = call.text("decimal-mark")[0];

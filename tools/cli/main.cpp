@@ -1,5 +1,6 @@
 // The `lakekit` command: picks a command, runs it, and turns the outcome into one line and an exit code.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -55,6 +56,14 @@ void turn_signals_into_errors() {
   });
 }
 
+// A file must never get the number of a standard stream that was closed, or a message would land in it. The stand-ins
+// are open the wrong way round, so that using them still fails.
+void fill_closed_streams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int run_command(const Command& command, std::span<const std::string_view> words) {
   Result<Arguments> arguments = Arguments::parse(command, words);
   if (!arguments) return complain_of_misuse(command, arguments.error());
@@ -74,11 +83,12 @@ int run_program(std::vector<std::string_view> words) {
     std::fputs(overview(commands).c_str(), stderr);
     return exit_misuse;
   }
-  if (words[0] == "--version" || words[0] == "version") {
+  if (words[0] == "--version") {
     return exit_code_of(write_standard_output("lakekit " LAKEKIT_VERSION "\n"));
   }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    if (words.size() == 1) return exit_code_of(write_standard_output(overview(commands)));
+    if (words.size() == 1 || words[1] == "help" || words[1].starts_with('-'))
+      return exit_code_of(write_standard_output(overview(commands)));
     words = {words[1], "--help"};
   }
 
@@ -87,6 +97,8 @@ int run_program(std::vector<std::string_view> words) {
     if (command.name == words[0]) return run_command(command, std::span(words).subspan(1));
     names.emplace_back(command.name);
   }
+  if (words[0].starts_with('-'))
+    return complain("the command comes first, then its flags; see 'lakekit --help'", exit_misuse);
   return complain(detail::concat("there is no command ", detail::quote(words[0]), suggestion(words[0], names),
                                  "; see 'lakekit --help'"),
                   exit_misuse);
@@ -96,6 +108,7 @@ int run_program(std::vector<std::string_view> words) {
 }  // namespace lakekit::cli
 
 int main(int argc, char** argv) {
+  lakekit::cli::fill_closed_streams();
   lakekit::cli::turn_signals_into_errors();
   return lakekit::cli::run_program({argv + (argc > 0), argv + argc});
 }

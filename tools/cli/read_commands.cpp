@@ -43,6 +43,11 @@ Status explain_scan(Call& call, Scan& scan) {
 
 Status run_scan(Call& call) {
   LAKEKIT_CHECK(call.at_most_one_of({"count", "explain", "output"}));
+  const bool no_rows_printed = call.has("count") || call.has("explain");
+  if ((no_rows_printed && call.text("format") == "parquet") || (call.has("explain") && call.text("format") == "null")) {
+    return call.misuse("--format ", call.text("format"), " is for rows, and --",
+                       call.has("count") ? "count" : "explain", " prints none");
+  }
   LAKEKIT_TRY(const auto dataset, open_path(call));
   const ScanOptions options = scan_options(call, call.resources());
   if (call.has("count")) {
@@ -53,18 +58,10 @@ Status run_scan(Call& call) {
   return call.has("explain") ? explain_scan(call, scan) : call.print(scan);
 }
 
-Value transactions_value(const Dataset& dataset) {
-  const Type type = Type::map({.type = TypeId::string}, {.type = TypeId::int64});
-  std::vector<Value> pairs;
-  for (const auto& [app, number] : dataset.transactions()) {
-    pairs.push_back(Value::from_children(type.fields()[0].type, {app, number}));
-  }
-  return Value::from_children(type, std::move(pairs));
-}
-
 Status run_info(Call& call) {
   LAKEKIT_TRY(const auto dataset, open_path(call));
   LAKEKIT_TRY(const DatasetTotals totals, dataset->totals());
+  const auto transactions = dataset->transactions();
   Record record = {
       {"version", dataset->version()},
       {"num_files", totals.files},
@@ -72,7 +69,7 @@ Status run_info(Call& call) {
       {"schema", dataset->schema().to_string()},
       {"partition_columns", list_value(dataset->partition_columns())},
       {"properties", map_value(dataset->properties())},
-      {"transactions", transactions_value(*dataset)},
+      {"transactions", numbers_value({transactions.begin(), transactions.end()})},
   };
   for (const auto& [name, text] : dataset->details()) record.push_back({name, text});
   return call.print(record);
@@ -102,8 +99,7 @@ Status run_files(Call& call) {
                          file.deleted_rows, file.modified, Value::from_children(partition, file.partition_values)};
     builder.append_row(row);
   }
-  LAKEKIT_TRY(const Batch rows, builder.finish());
-  return call.print(rows);
+  return call.print(builder);
 }
 
 Status run_history(Call& call) {
@@ -123,8 +119,7 @@ Status run_history(Call& call) {
         entry.engine};
     builder.append_row(row);
   }
-  LAKEKIT_TRY(const Batch rows, builder.finish());
-  return call.print(rows);
+  return call.print(builder);
 }
 
 }  // namespace

@@ -27,8 +27,8 @@ Result<std::string> usual_op_column(Call& call, const Schema& input) {
   return call.misuse("the input has no column 'op'; name the one that says I, U or D with --op-column");
 }
 
-Result<std::unique_ptr<BatchSource>> open_upsert_input(Call& call, const Table& table, const UpsertOptions& options) {
-  LAKEKIT_TRY(InputOptions reading, input_options(call));
+Result<std::unique_ptr<BatchSource>> open_upsert_input(Call& call, const Table& table, const UpsertOptions& options,
+                                                       InputOptions reading) {
   reading.partial = options.partial;
   std::string ordering = options.definition.ordering;
   if (const auto stored = table.snapshot()) {
@@ -43,14 +43,15 @@ Result<std::unique_ptr<BatchSource>> open_upsert_input(Call& call, const Table& 
 
 Status run_upsert(Call& call) {
   LAKEKIT_TRY(UpsertOptions options, upsert_options(call));
+  LAKEKIT_TRY(InputOptions reading, input_options(call));
   LAKEKIT_TRY(const CommitOptions commits, commit_options(call));
   LAKEKIT_TRY(Table table, open_for_ingest(call));
-  LAKEKIT_TRY(const auto input, open_upsert_input(call, table, options));
+  LAKEKIT_TRY(const auto input, open_upsert_input(call, table, options, std::move(reading)));
   if (call.has("changelog") && options.op_column.empty()) {
     LAKEKIT_TRY(options.op_column, usual_op_column(call, input->schema()));
   }
   ProgressSource rows(*input, call.progress());
-  LAKEKIT_TRY(const RowReport changed, upsert(table, rows, options, commits));
+  LAKEKIT_TRY(const RowReport changed, naming_inputs(call, upsert(table, rows, options, commits)));
   remark_on(call, {.commits = changed.commits, .stopped = changed.stopped});
   return call.report({{"version", changed.version},
                       {"inserted", changed.inserted},
@@ -69,7 +70,7 @@ Status report_edit(Call& call, const RowReport& changed, Item rows) {
 
 Status run_delete(Call& call) {
   if (call.has("where") == call.has("all")) return call.misuse("give either --where EXPR or --all");
-  LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(Table table, call.open_table());
   LAKEKIT_TRY(const RowReport changed, delete_rows(table, call.expression("where")));
   return report_edit(call, changed, {"deleted", changed.deleted});
 }
@@ -95,7 +96,7 @@ Status run_update(Call& call) {
     set.push_back(*assignment);
   }
   if (set.empty()) return call.misuse("say what to change with --set 'COL = EXPR'");
-  LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(Table table, call.open_table());
   LAKEKIT_TRY(const RowReport changed, update(table, set, call.expression("where")));
   return report_edit(call, changed, {"updated", changed.updated});
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <functional>
@@ -13,6 +14,7 @@
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/select.hpp"
 #include "lakekit/parquet/write/writer.hpp"
+#include "lakekit/storage/path.hpp"
 #include "lakekit/storage/storage.hpp"
 #include "lakekit/text/output.hpp"
 
@@ -21,22 +23,43 @@ namespace {
 
 using Sink = ParquetWriter::Sink;
 
-Status write_fully(int descriptor, std::string_view name, Bytes bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes = bytes.subspan(static_cast<size_t>(written));
-    } else if (errno == EPIPE) {
-      _exit(0);
-    } else if (errno == EAGAIN) {
-      pollfd wanted = {descriptor, POLLOUT, 0};
-      poll(&wanted, 1, -1);
-    } else if (errno != EINTR) {
-      return detail::fail(Errc::io, name, ": cannot write: ", std::strerror(errno));
-    }
+/// An open stream. When its reader goes away, as `head` does, the printing ends, and that is no failure.
+class Outlet {
+ public:
+  Outlet(int descriptor, std::string_view name) : descriptor_(descriptor), name_(name) {}
+
+  Status use(const std::function<Status(const Sink&)>& print) {
+    Status printed = print([this](Bytes bytes) { return write(bytes); });
+    return reader_gone_ ? Status() : std::move(printed);
   }
-  return {};
-}
+
+ private:
+  Status write(Bytes bytes) {
+    pollfd watched = {descriptor_, POLLOUT, 0};
+    // A follower with nothing to print has no other way to find out.
+    if (bytes.empty() && poll(&watched, 1, 0) > 0 && (watched.revents & POLLERR) != 0) return failure(EPIPE);
+    while (!bytes.empty()) {
+      const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+      if (written >= 0) {
+        bytes = bytes.subspan(static_cast<size_t>(written));
+      } else if (errno == EAGAIN) {
+        poll(&watched, 1, -1);
+      } else if (errno != EINTR) {
+        return failure(errno);
+      }
+    }
+    return {};
+  }
+
+  Error failure(int code) {
+    reader_gone_ = code == EPIPE;
+    return detail::fail(Errc::io, name_, ": cannot write: ", std::strerror(code));
+  }
+
+  int descriptor_;
+  std::string_view name_;
+  bool reader_gone_ = false;
+};
 
 Status for_each_batch(BatchSource& rows, const std::function<Status(const Batch&)>& visit) {
   while (true) {
@@ -83,7 +106,7 @@ Status print_lines(BatchSource& rows, bool as_json, const Sink& sink) {
       LAKEKIT_CHECK(sink(detail::as_bytes(text)));
       text.clear();
     }
-    return {};
+    return batch.rows == 0 ? sink(detail::as_bytes(std::exchange(text, {}))) : Status();
   }));
   return sink(detail::as_bytes(text));
 }
@@ -102,33 +125,52 @@ bool is_stream(const std::string& file) {
          (::stat(file.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode));
 }
 
+/// What replaces a file goes where a link to it leads, and has its permissions.
+Result<std::unique_ptr<WritableFile>> create_output(const std::string& file) {
+  LAKEKIT_TRY(const Location location, open_storage(file));
+  struct stat old = {};
+  const bool exists = detail::url_scheme(location.path).empty() && ::stat(location.path.c_str(), &old) == 0;
+  if (file.ends_with('/') || (exists && S_ISDIR(old.st_mode))) {
+    return detail::fail(Errc::invalid_argument, file, ": this is a folder; name a file");
+  }
+  if (!exists) return location.storage->create(location.path, Placement::replace, Durability::full);
+  LAKEKIT_TRY(const std::string real, location.storage->canonical(location.path));
+  const mode_t usual = umask(~old.st_mode & 0777);
+  Result<std::unique_ptr<WritableFile>> out = location.storage->create(real, Placement::replace, Durability::full);
+  umask(usual);
+  return out;
+}
+
 }  // namespace
 
 Status write_standard_output(std::string_view text) {
-  return write_fully(STDOUT_FILENO, "standard output", detail::as_bytes(text));
+  return Outlet(STDOUT_FILENO, "standard output").use([text](const Sink& sink) {
+    return sink(detail::as_bytes(text));
+  });
 }
 
 std::string format_for_file(std::string_view file) {
   const std::string name = detail::to_lower(file);
-  if (name.ends_with(".parquet") || name.ends_with(".pq")) return "parquet";
-  return name.ends_with(".jsonl") || name.ends_with(".ndjson") || name.ends_with(".json") ? "jsonl" : "csv";
+  const auto ends_in = [&name](std::initializer_list<std::string_view> endings) {
+    return std::any_of(endings.begin(), endings.end(), [&name](std::string_view one) { return name.ends_with(one); });
+  };
+  if (ends_in({".parquet", ".pq"})) return "parquet";
+  if (ends_in({".jsonl", ".ndjson", ".json"})) return "jsonl";
+  return ends_in({".tsv", ".gz", ".zst", ".bz2", ".xz", ".zip", ".xlsx", ".arrow", ".avro", ".orc"}) ? "" : "csv";
 }
 
 Status print_rows(BatchSource& rows, std::string_view format, const std::string& file, const Resources& resources) {
-  if (file.empty()) {
-    return print_to([](Bytes bytes) { return write_standard_output(detail::as_text(bytes)); }, rows, format, resources);
-  }
+  const auto print = [&](const Sink& sink) { return print_to(sink, rows, format, resources); };
+  if (file.empty()) return Outlet(STDOUT_FILENO, "standard output").use(print);
   if (is_stream(file)) {
     const int descriptor = ::open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor < 0) return detail::fail(Errc::io, file, ": cannot open: ", std::strerror(errno));
-    Status printed =
-        print_to([&](Bytes bytes) { return write_fully(descriptor, file, bytes); }, rows, format, resources);
+    Status printed = Outlet(descriptor, file).use(print);
     ::close(descriptor);
     return printed;
   }
-  LAKEKIT_TRY(const Location location, open_storage(file));
-  LAKEKIT_TRY(const auto out, location.storage->create(location.path, Placement::replace, Durability::full));
-  LAKEKIT_CHECK(print_to([&out](Bytes bytes) { return out->append(bytes); }, rows, format, resources));
+  LAKEKIT_TRY(const auto out, create_output(file));
+  LAKEKIT_CHECK(print([&out](Bytes bytes) { return out->append(bytes); }));
   return out->close();
 }
 

@@ -9,10 +9,10 @@
 
 namespace lakekit::cli {
 
-/// Unbuffered. If the reader has gone away, as `head` does, the process ends quietly.
+/// Unbuffered. A reader that has gone away, as `head` does, is no failure, here or in `print_rows`.
 Status write_standard_output(std::string_view text);
 
-/// The format that a file's ending suggests; CSV if none.
+/// The format that a file's ending suggests: CSV if it says nothing, and empty if it names one that is not written.
 std::string format_for_file(std::string_view file);
 
 /// An empty `file` is standard output.

@@ -57,7 +57,7 @@ Status run_sync(Call& call) {
                                .reset = call.has("reset"),
                                .read_only_source = call.has("read-only-source"),
                                .follow = call.has("follow")};
-  LAKEKIT_TRY(Table source, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(Table source, call.open_table());
   if (call.has("status")) return print_backlog(call, source, options);
   if (call.has("forget")) return forget_sync_target(source, call.operands()[1]);
   return ship(call, source, options);
@@ -75,7 +75,7 @@ Status run_convert(Call& call) {
 }
 
 Status run_manifest(Call& call) {
-  LAKEKIT_TRY(const Table table, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(const Table table, call.open_table());
   LAKEKIT_TRY(const ManifestReport done, write_manifest(table));
   return call.report({{"version", done.version}, {"partitions", done.partitions}, {"files", done.files}});
 }

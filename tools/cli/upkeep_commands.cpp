@@ -1,6 +1,7 @@
 // checkpoint, vacuum, upkeep, restore, savepoint, verify and repair.
 
 #include "cli/call.hpp"
+#include "cli/table_flags.hpp"
 #include "lakekit/data/builder.hpp"
 #include "lakekit/table/upkeep/api.hpp"
 
@@ -8,15 +9,6 @@ namespace lakekit::cli {
 namespace {
 
 constexpr Flag dry_run_flag = {"dry-run", Kind::toggle, "", "say what would be done, and change nothing"};
-
-Result<Table> open_table(Call& call) {
-  return Table::open(call.path(), {.resources = call.resources()});
-}
-
-Status print_rows(Call& call, BatchBuilder& builder) {
-  LAKEKIT_TRY(const Batch rows, builder.finish());
-  return call.print(rows);
-}
 
 void append_faults(BatchBuilder& builder, const std::vector<Fault>& faults, const char* status) {
   for (const Fault& fault : faults) {
@@ -35,13 +27,13 @@ Error first_of(const std::vector<Fault>& faults) {
 }
 
 Status run_checkpoint(Call& call) {
-  LAKEKIT_TRY(Table table, open_table(call));
+  LAKEKIT_TRY(Table table, call.open_table());
   LAKEKIT_TRY(const CheckpointReport done, checkpoint(table));
   return call.report({{"version", done.version}, {"log_files_deleted", done.log_files_deleted}});
 }
 
 Status run_vacuum(Call& call) {
-  LAKEKIT_TRY(Table table, open_table(call));
+  LAKEKIT_TRY(Table table, call.open_table());
   VacuumOptions options = {
       .retain = call.duration("retain"), .force = call.has("force"), .dry_run = call.has("dry-run")};
   options.grace = call.duration("grace").value_or(options.grace);
@@ -50,11 +42,11 @@ Status run_vacuum(Call& call) {
   call.remark(detail::concat("would delete ", done.files.size(), " files, ", format_size(done.bytes)));
   BatchBuilder builder({{"path", TypeId::string}});
   for (const std::string& path : done.files) builder.column(0).append_bytes(path);
-  return print_rows(call, builder);
+  return call.print(builder);
 }
 
 Status run_policy(Call& call) {
-  LAKEKIT_TRY(Table table, open_table(call));
+  LAKEKIT_TRY(Table table, call.open_table());
   LAKEKIT_TRY(const UpkeepReport done, run_upkeep(table, {.dry_run = call.has("dry-run")}));
   if (!done.has_policy) call.remark("the table has no policy; set one with `alter --property lakekit.upkeep=true`");
   if (done.clock_jumped) call.remark("the clock has jumped ahead, so ages count from the jump");
@@ -73,12 +65,11 @@ Status run_policy(Call& call) {
 
 Status run_restore(Call& call) {
   LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint"}));
-  const AsOf as_of = {call.number("version"), call.timestamp("timestamp"), call.text("savepoint")};
-  if (!as_of.version && !as_of.timestamp && as_of.savepoint.empty()) {
+  if (!call.has("version") && !call.has("timestamp") && !call.has("savepoint")) {
     return call.misuse("give --version, --timestamp or --savepoint");
   }
-  LAKEKIT_TRY(Table table, open_table(call));
-  LAKEKIT_TRY(const RestoreReport done, restore(table, as_of));
+  LAKEKIT_TRY(Table table, call.open_table());
+  LAKEKIT_TRY(const RestoreReport done, restore(table, as_of(call)));
   return call.report({{"version", done.version},
                       {"restored_version", done.restored_version},
                       {"files_restored", done.files_restored},
@@ -92,14 +83,14 @@ Status list_savepoints(Call& call, const Table& table) {
     const Value row[] = {name, version};
     builder.append_row(row);
   }
-  return print_rows(call, builder);
+  return call.print(builder);
 }
 
 Status run_savepoint(Call& call) {
   LAKEKIT_CHECK(call.at_most_one_of({"version", "drop"}));
   const bool named = call.operands().size() > 1;
   if (!named && (call.has("version") || call.has("drop"))) return call.misuse("give the savepoint's NAME");
-  LAKEKIT_TRY(Table table, open_table(call));
+  LAKEKIT_TRY(Table table, call.open_table());
   if (!named) return list_savepoints(call, table);
   const std::string& name = call.operands()[1];
   LAKEKIT_TRY(const Version version,
@@ -112,7 +103,7 @@ Status run_verify(Call& call) {
   if (found.faults.empty()) return call.report({{"status", "ok"}, {"version", found.version}, {"files", found.files}});
   BatchBuilder builder = fault_rows();
   append_faults(builder, found.faults, "fault");
-  LAKEKIT_CHECK(print_rows(call, builder));
+  LAKEKIT_CHECK(call.print(builder));
   return first_of(found.faults);
 }
 
@@ -123,7 +114,7 @@ Status run_repair(Call& call) {
   BatchBuilder builder = fault_rows();
   append_faults(builder, done.mended, options.dry_run ? "would mend" : "mended");
   append_faults(builder, done.left, "left");
-  LAKEKIT_CHECK(print_rows(call, builder));
+  LAKEKIT_CHECK(call.print(builder));
   return done.left.empty() ? Status() : first_of(done.left);
 }
 

@@ -52,6 +52,14 @@ Result<Alteration> alteration_of(Call& call) {
                            .unset_properties = call.texts("unset-property"),
                            .set_properties = call.pairs("property"),
                            .add_constraints = call.pairs("add-constraint")};
+  for (auto& [old_name, new_name] : alteration.rename_columns) {
+    new_name = std::string(detail::trim(new_name));
+    if (new_name.empty()) return call.misuse("--rename-column: ", detail::quote(old_name), " needs a new name");
+  }
+  for (const auto& [name, rule] : alteration.add_constraints) {
+    if (const Result<Expr> parsed = Expr::parse(rule); !parsed)
+      return call.misuse("--add-constraint: ", parsed.error().message());
+  }
   for (const std::string& text : call.texts("add-column")) {
     // A schema has no dotted names, so `a.b int` is read as if the name were quoted.
     const std::string_view column = detail::trim(text);
@@ -85,7 +93,7 @@ Status run_alter(Call& call) {
     return call.misuse("say what to change, as with --add-column or --property");
   }
   LAKEKIT_TRY(const Alteration alteration, alteration_of(call));
-  LAKEKIT_TRY(Table table, Table::open(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(Table table, call.open_table());
   LAKEKIT_TRY(const Snapshot before, table.snapshot());
   LAKEKIT_TRY(const Version version, alter(table, alteration));
   LAKEKIT_TRY(const Snapshot after, table.snapshot());

@@ -1,3 +1,4 @@
+#include "lakekit/table/optimize/plan.hpp"
 #include "table/fixture.hpp"
 
 namespace optimize_test {
@@ -63,19 +64,33 @@ TEST_CASE("deletion vectors are folded in") {
   }
 }
 
-TEST_CASE("packing after every append, incrementally, rewrites each row only a few times") {
-  Lake lake;
-  Random random(1);
+TEST_CASE("packing after every append, incrementally, rewrites each byte only a few times") {
+  using namespace detail::optimizing;
+  constexpr uint64_t appends = 64, size = 1000;
+  Files files;
   uint64_t rewritten = 0;
-  constexpr uint64_t appends = 64;
   for (uint64_t append = 0; append < appends; ++append) {
-    std::vector<Row> rows;
-    while (rows.size() < 200) rows.push_back({static_cast<int64_t>(random.bits())});
-    must(write_batch(lake.table, batch_of("id long", rows)));
-    rewritten += must(optimize(lake.table, {.incremental = true})).rows;
-    CHECK(file_count(lake) <= 7);
+    files.push_back({{.path = std::to_string(append), .size = size}});
+    const Files packed = files_to_pack(files, {.target_size = 1 << 20, .incremental = true});
+    if (packed.empty()) continue;
+    for (const auto& file : packed) std::erase(files, file);
+    files.push_back({{.path = std::to_string(append), .size = static_cast<int64_t>(total_size(packed))}});
+    rewritten += total_size(packed);
+    CHECK(files.size() <= 7);
   }
-  CHECK(rewritten <= 7 * appends * 200);
+  CHECK(rewritten >= appends * size);
+  CHECK(rewritten <= 7 * appends * size);
+}
+
+TEST_CASE("the files to rewrite count against the memory limit, and a filter takes fewer") {
+  Lake lake;
+  Transaction load = must(lake.table.begin());
+  for (int id = 0; id < 600; ++id) must(write_batch(load, id_rows({{id, "a"}})));
+  must(load.commit());
+  const auto memory = memory_limit(1 << 20);
+  Table table = must(Table::open(Lake::path, {.storage = lake.disk.storage(), .resources = {.memory = memory}}));
+  check_fails(optimize(table), Errc::out_of_memory, "--where");
+  CHECK(must(optimize(table, {.where = sql("id < 20")})).files_removed == 20);
 }
 
 /// Runs `rival` when optimize is about to create its first file.

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "lakekit/table/optimize/curve.hpp"
+#include "support/threads.hpp"
 #include "table/fixture.hpp"
 
 namespace zorder_test {
@@ -81,6 +82,40 @@ TEST_CASE("a long common prefix does not spoil ranks, with or without a dictiona
   encoded.dictionary = std::make_shared<const Column>(plain);
   must(ranks.rank(encoded, found.data()));
   CHECK(std::vector(found.begin(), found.begin() + 3) == std::vector<uint32_t>{200, 3, 0});
+}
+
+TEST_CASE("steps are found as by a plain search, however the numbers are spread") {
+  Random random(1);
+  for (int round = 0; round < 200; ++round) {
+    const unsigned narrowing = random.below(64);
+    const uint64_t base = random.one_in(2) ? 0 : UINT64_MAX - (UINT64_MAX >> narrowing);
+    const auto any = [&] { return base + (random.bits() >> narrowing >> (round % 2 ? random.below(64) : 0)); };
+    std::vector<uint64_t> sorted(random.below(round + 1)), values = {0, UINT64_MAX, any()};
+    for (uint64_t& number : sorted) {
+      number = any();
+      values.insert(values.end(), {number - 1, number, number + 1});
+    }
+    std::sort(sorted.begin(), sorted.end());
+    std::vector<uint32_t> found(values.size()), expected;
+    Steps(sorted).count_at_most(values, found.data());
+    for (const uint64_t value : values) {
+      expected.push_back(static_cast<uint32_t>(std::upper_bound(sorted.begin(), sorted.end(), value) - sorted.begin()));
+    }
+    CHECK(found == expected);
+  }
+}
+
+TEST_CASE("packing and clustering write the same files on any number of threads, and on the caller's executor") {
+  Lake lake;
+  for (const uint64_t seed : {1, 2, 3}) {
+    must(write_batch(lake.table, points(seed, 12'000), {.definition = {.type = TableType::merge_on_read}}));
+  }
+  must(delete_rows(lake.table, sql("x < 10")));
+  for (const std::vector<std::string>& zorder : {std::vector<std::string>{}, {"x", "y"}}) {
+    check_same_files_on_threads(lake.disk, Lake::path, [&](Table& table) {
+      CHECK(must(optimize(table, {.zorder = zorder, .target_size = size_for(lake, 2)})).files_removed == 3);
+    });
+  }
 }
 
 TEST_CASE("cuts fall on the borders of cells") {

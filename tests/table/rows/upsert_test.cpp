@@ -1,4 +1,5 @@
 // Upserts: who wins, what is remembered, and what is read.
+#include "support/threads.hpp"
 #include "table/rows/fixture.hpp"
 
 namespace upsert_test {
@@ -220,6 +221,26 @@ TEST_CASE("an input far over the memory limit spills, also when its keys are few
     const RowReport changed = must(upsert(table, source));
     CHECK((changed.updated == 3 && changed.inserted == static_cast<uint64_t>(keys) - 3));
     CHECK(must(must(table.snapshot()).count({.where = col("p") == text})) == static_cast<uint64_t>(keys));
+  }
+}
+
+TEST_CASE("row changes write the same files on any number of threads, and on the caller's executor") {
+  constexpr int64_t keys = 9000;
+  for (const TableType type : table_types) {
+    Lake lake;
+    const UpsertOptions options = {
+        .definition = {.key = {"id"}, .type = type, .properties = {{"delta.enableChangeDataFeed", "true"}}}};
+    for (int64_t first = 0; first < 6000; first += 2000) {
+      must(upsert_batch(lake.table, numbered(first, 2000, 1, keys, "old"), options));
+    }
+    const Batch first = numbered(0, 3000, 7919, keys, "early"), second = numbered(1500, 3000, 7919, keys, "late");
+    check_same_files_on_threads(lake.disk, Lake::path, [&](Table& table) {
+      BatchList source(first.schema, {first, second});
+      const RowReport report = must(upsert(table, source));
+      CHECK((report.inserted + report.updated == 4500 && report.ignored == 1500));
+      must(update(table, {{col("p"), Expr("set")}}, sql("id BETWEEN 1900 AND 2100")));
+      must(delete_rows(table, sql("id BETWEEN 3900 AND 4100")));
+    });
   }
 }
 

@@ -255,4 +255,25 @@ TEST_CASE("a follower waits out an outage, and sends nothing while it is idle") 
   CHECK(link.shipped() == "1,a 2,a");
 }
 
+TEST_CASE("the files of a shipment count against the memory limit, and a long backlog goes in parts that fit") {
+  for (const SyncMode mode : {SyncMode::append, SyncMode::mirror}) {
+    Link link;
+    const auto add_files = [&](int count) {
+      Transaction load = must(link.source.begin());
+      for (int id = 0; id < count; ++id) must(write_batch(load, id_rows({{id, "a"}})));
+      must(load.commit());
+    };
+    const auto ship_within = [&](uint64_t limit) {
+      Table source =
+          must(Table::open("/source", {.storage = link.device, .resources = {.memory = memory_limit(limit)}}));
+      return link.ship(source, {.mode = mode});
+    };
+    add_files(500);
+    check_fails(ship_within(1 << 20), Errc::out_of_memory, "list of files");
+    CHECK(must(ship_within(4 << 20)).files == 500);
+    for (int commit = 0; commit < 2; ++commit) add_files(120);
+    CHECK(must(ship_within(2 << 20)).commits == 2);
+  }
+}
+
 }  // namespace sync_test

@@ -7,3 +7,4 @@
 #include "lakekit/table/optimize/pack.inl"
 #include "lakekit/table/optimize/plan.inl"
 #include "lakekit/table/optimize/ranks.inl"
+#include "lakekit/table/optimize/steps.inl"

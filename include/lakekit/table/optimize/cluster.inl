@@ -70,9 +70,8 @@ inline Result<uint64_t> count_rows(table::Staging& staging, const Files& files,
                                    const std::vector<std::string>& columns) {
   uint64_t rows = 0;
   for (const delta::AddFile& file : files) {
-    const int64_t deleted = file.deletion_vector ? std::max<int64_t>(file.deletion_vector->cardinality, 0) : 0;
-    if (const std::optional<int64_t> count = delta::record_count(file.stats); count && *count >= deleted) {
-      rows += static_cast<uint64_t>(*count - deleted);
+    if (const std::optional<uint64_t> count = delta::live_record_count(file)) {
+      rows += *count;
       continue;
     }
     LAKEKIT_CHECK(read_rows(staging, {file}, columns, [&](const Batch& batch) {
@@ -122,7 +121,7 @@ class Cells {
   Status add(const Batch& rows) {
     LAKEKIT_TRY(const auto keys, curve_.keys(rows));
     cell_of_.resize(keys.size());
-    count_at_most(cuts_, keys, cell_of_.data());
+    cuts_.count_at_most(keys, cell_of_.data());
     for (size_t row = 0; row < keys.size(); ++row) {
       Extent& extent = extents_[cell_of_[row]];
       extent = {std::min(extent.least, keys[row]), std::max(extent.greatest, keys[row])};
@@ -154,14 +153,15 @@ class Cells {
     const unsigned shift =
         differing - std::min({differing, static_cast<unsigned>(std::bit_width(rows / cell_rows)), 8u});
     std::vector<uint64_t> cuts;
-    for (uint64_t part = extent.least >> shift; part < extent.greatest >> shift; ++part)
+    for (uint64_t part = extent.least >> shift; part < extent.greatest >> shift; ++part) {
       cuts.push_back((part + 1) << shift);
+    }
     return cuts;
   }
 
   const delta::TableLocation& table_;
   Curve& curve_;
-  const std::vector<uint64_t> cuts_;
+  const Steps cuts_;
   const size_t memory_bytes_;
   std::vector<Extent> extents_;
   files::Buckets buckets_;

@@ -14,19 +14,16 @@ struct OptimizeOptions {
   std::vector<std::string> zorder = {};  ///< Up to eight columns to cluster by. None: only pack small files.
   uint64_t target_size = 0;              ///< Of a file, in bytes. 0: the table's `delta.targetFileSize`, else 256 MiB.
   Expr where = {};                       ///< Only the files that may hold a matching row.
-  /// For frequent calls: pack a file only together with at least as many bytes of others, so that a row is rewritten a
-  /// few times and not on every call.
-  bool incremental = false;
 };
 
 /// What `optimize` did.
 struct OptimizeReport {
-  Version version = -1;  ///< The commit, or the table's version if there was nothing to do.
-  uint64_t files_removed = 0;
-  uint64_t files_added = 0;
-  uint64_t bytes_removed = 0;
-  uint64_t bytes_added = 0;
-  uint64_t rows = 0;  ///< Rows rewritten.
+  Version version = -1;        ///< The commit, or the table's version if there was nothing to do.
+  uint64_t files_removed = 0;  ///< From the table; they stay on the disk until `vacuum`.
+  uint64_t files_added = 0;    ///< In their place.
+  uint64_t bytes_removed = 0;  ///< In the removed files.
+  uint64_t bytes_added = 0;    ///< In the added files.
+  uint64_t rows = 0;           ///< Rows rewritten.
 };
 
 /// Packs small files together, folds deletion vectors in, and clusters rows along a Z-order curve if asked, one

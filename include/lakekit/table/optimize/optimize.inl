@@ -8,6 +8,7 @@
 #include "lakekit/core/strings.hpp"
 #include "lakekit/core/uuid.hpp"
 #include "lakekit/log/statistics.hpp"
+#include "lakekit/table/list_memory.hpp"
 #include "lakekit/table/optimize/cluster.hpp"
 #include "lakekit/table/optimize/optimize.hpp"
 
@@ -45,8 +46,8 @@ inline Result<Job> job_for(const Snapshot& snapshot, const OptimizeOptions& opti
   }
   const delta::TableDefinition& table = *snapshot.state().definition;
   Job job;
-  job.packing = {files::target_file_size(snapshot, options.target_size), options.incremental,
-                 options.incremental || options.target_size == 0};
+  job.packing = {.target_size = files::target_file_size(snapshot, options.target_size),
+                 .keep_clustered = options.target_size == 0};
   std::vector<std::string> physical_names;
   for (const std::string& name : options.zorder) {
     LAKEKIT_CHECK(add_curve_column(table, name, job));
@@ -66,13 +67,26 @@ inline Result<Files> rewrite(table::Staging& staging, const Files& old_files, co
   return new_files;
 }
 
-inline Result<std::vector<Files>> partitions_matching(const Snapshot& snapshot, const Expr& where) {
+/// The files to rewrite, for each partition that has some. `memory` is charged for them and their commit.
+inline Result<std::vector<Files>> choose_files(const Snapshot& snapshot, const Expr& where, const Job& job,
+                                               Reservation& memory) {
   LAKEKIT_TRY(auto matched, delta::match_files(snapshot, where));
   Files all;
   all.reserve(matched.size());
   for (delta::MatchedFile& file : matched) all.push_back(std::move(file.add));
-  matched = {};
-  return group_by_partition(*snapshot.state().definition, std::move(all));
+  matched = std::vector<delta::MatchedFile>();
+  LAKEKIT_TRY(std::vector<Files> partitions, group_by_partition(*snapshot.state().definition, std::move(all)));
+  uint64_t bytes = 0;
+  for (Files& files : partitions) {
+    files = job.columns.empty() ? files_to_pack(std::move(files), job.packing)
+                                : files_to_cluster(std::move(files), job.layout, job.packing.target_size);
+    files.shrink_to_fit();
+    bytes += table::copies_in_commit * table::listed_size(files);
+  }
+  std::erase_if(partitions, [](const Files& files) { return files.empty(); });
+  const Status charged = table::charge_list(memory, bytes, snapshot.state().location);
+  if (charged) return partitions;
+  return fail(Errc::out_of_memory, charged.error().message(), ", or optimize a part at a time with --where");
 }
 
 inline std::string json_list(std::span<const std::string> texts) {
@@ -85,16 +99,13 @@ inline std::string json_list(std::span<const std::string> texts) {
 }
 
 /// Only the removed files count as read, so rivals that add rows or change other files are no conflict.
-inline Status optimize_in(table::Staging& staging, const OptimizeOptions& options, OptimizeReport& done) {
+inline Status optimize_in(table::Staging& staging, const OptimizeOptions& options, Reservation& memory,
+                          OptimizeReport& done) {
   LAKEKIT_TRY(const Snapshot snapshot, staging.view());
   LAKEKIT_TRY(const Job job, job_for(snapshot, options));
-  LAKEKIT_TRY(std::vector<Files> partitions, partitions_matching(snapshot, options.where));
+  LAKEKIT_TRY(const std::vector<Files> partitions, choose_files(snapshot, options.where, job, memory));
   table::Change change{.operation = "OPTIMIZE"};
-  for (Files& partition : partitions) {
-    const Files old_files = job.columns.empty()
-                                ? files_to_pack(std::move(partition), job.packing)
-                                : files_to_cluster(std::move(partition), job.layout, job.packing.target_size);
-    if (old_files.empty()) continue;
+  for (const Files& old_files : partitions) {
     LAKEKIT_TRY(Files new_files, rewrite(staging, old_files, job));
     done.bytes_removed += total_size(old_files);
     done.bytes_added += total_size(new_files);
@@ -127,9 +138,11 @@ namespace lakekit {
 LAKEKIT_INLINE Result<OptimizeReport> optimize(Table& table, const OptimizeOptions& options) {
   const detail::BudgetScope scope(table.options().resources.memory);
   OptimizeReport done;
+  detail::Reservation memory;
   const auto attempt = [&](Transaction& transaction) {
     done = {};
-    return detail::optimizing::optimize_in(detail::table::Staging::of(transaction), options, done);
+    memory = {};
+    return detail::optimizing::optimize_in(detail::table::Staging::of(transaction), options, memory, done);
   };
   LAKEKIT_TRY(done.version, table.transact(attempt));
   return done;

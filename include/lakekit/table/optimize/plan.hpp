@@ -22,6 +22,8 @@ Result<std::vector<Files>> group_by_partition(const delta::TableDefinition& tabl
 
 struct PackingRule {
   uint64_t target_size = 0;
+  /// Pack a file only together with about as many bytes of others, so that frequent runs rewrite a row only a few
+  /// times.
   bool incremental = false;
   bool keep_clustered = true;  ///< If false, only files that were clustered at this target size are kept.
 };

@@ -7,14 +7,12 @@
 #include <vector>
 
 #include "lakekit/data/column.hpp"
+#include "lakekit/table/optimize/steps.hpp"
 
 namespace lakekit::detail::optimizing {
 
 /// Bytes beyond these do not count for a value's rank.
 inline constexpr size_t ranked_bytes = 256;
-
-/// Sets `out[i]` to the number of `sorted` values that are at most `values[i]`.
-void count_at_most(std::span<const uint64_t> sorted, std::span<const uint64_t> values, uint32_t* out);
 
 /// A value's place in a sample of its column, from 0 to `2^bits - 1`. Ranks follow the order of `compare`, and however
 /// skewed or alike the values are, about half the rows fall on each side of each bit.
@@ -28,11 +26,11 @@ class Ranks {
 
  private:
   template <class T>
-  void choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits, std::vector<T>& steps);
+  std::vector<T> choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits);
   Status find_steps(const Column& column, uint32_t* out);
 
   // The least value of each step but the first; numbers of up to 64 bits use one list, and all else the other.
-  std::vector<uint64_t> word_steps_;
+  Steps word_steps_;
   std::vector<std::string> byte_steps_;
   std::vector<uint32_t> step_ranks_;
   uint32_t null_rank_ = 0;

@@ -48,34 +48,15 @@ inline std::string_view ordered_bytes(const Column& column, size_t row, char (&r
   return {room, sizeof room};
 }
 
-/// Several binary searches in step, so that none waits for its own last load, and none branches.
-template <size_t lanes>
-void count_together(std::span<const uint64_t> sorted, const uint64_t* values, uint32_t* out) {
-  size_t counts[lanes] = {};
-  for (size_t left = sorted.size(); left > 0; left /= 2) {
-    const size_t stride = left - left / 2;
-    const uint64_t* probes = sorted.data() + stride - 1;
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < lanes; ++lane)
-      counts[lane] += stride & (0 - size_t{probes[counts[lane]] <= values[lane]});
-  }
-  for (size_t lane = 0; lane < lanes; ++lane) out[lane] = static_cast<uint32_t>(counts[lane]);
-}
-
-LAKEKIT_INLINE void count_at_most(std::span<const uint64_t> sorted, std::span<const uint64_t> values, uint32_t* out) {
-  size_t done = 0;
-  for (; done + 8 <= values.size(); done += 8) count_together<8>(sorted, values.data() + done, out + done);
-  for (; done < values.size(); ++done) count_together<1>(sorted, values.data() + done, out + done);
-}
-
 /// A step ends where the next value would fall in another rank, and takes the rank of its middle: a common value then
 /// stands apart from its neighbours on both sides.
 template <class T>
-void Ranks::choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits, std::vector<T>& steps) {
+std::vector<T> Ranks::choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits) {
   std::sort(sorted.begin(), sorted.end());
   const uint64_t total = sorted.size() + nulls;
   const auto rank_at = [&](size_t index) { return static_cast<uint32_t>((uint64_t{nulls + index} << bits) / total); };
   null_rank_ = rank_at(0) / 2;
+  std::vector<T> steps;
   size_t start = 0;
   for (size_t index = 1; index <= sorted.size(); ++index) {
     const bool last = index == sorted.size();
@@ -85,6 +66,7 @@ void Ranks::choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits, st
     start = index;
   }
   if (sorted.empty()) step_ranks_.push_back((uint32_t{1} << bits) - 1);
+  return steps;
 }
 
 LAKEKIT_INLINE Result<Ranks> Ranks::from_sample(const Column& sample, unsigned bits) {
@@ -97,7 +79,7 @@ LAKEKIT_INLINE Result<Ranks> Ranks::from_sample(const Column& sample, unsigned b
       if (!sample.is_null(row)) words[kept++] = words[row];
     }
     words.resize(kept);
-    ranks.choose_steps(words, sample.null_count, bits, ranks.word_steps_);
+    ranks.word_steps_ = Steps(ranks.choose_steps(words, sample.null_count, bits));
     return ranks;
   }
   std::vector<std::string> values;
@@ -105,7 +87,7 @@ LAKEKIT_INLINE Result<Ranks> Ranks::from_sample(const Column& sample, unsigned b
   for (size_t row = 0; row < sample.length; ++row) {
     if (!sample.is_null(row)) values.emplace_back(ordered_bytes(sample, row, room));
   }
-  ranks.choose_steps(values, sample.null_count, bits, ranks.byte_steps_);
+  ranks.byte_steps_ = ranks.choose_steps(values, sample.null_count, bits);
   return ranks;
 }
 
@@ -113,7 +95,7 @@ inline Status Ranks::find_steps(const Column& column, uint32_t* out) {
   if (ranked_as_word(column.type)) {
     LAKEKIT_CHECK(words_.reset(uint64_t{column.length} * sizeof(uint64_t)));
     ordered_words(column, words_.as<uint64_t>());
-    count_at_most(word_steps_, {words_.as<uint64_t>(), column.length}, out);
+    word_steps_.count_at_most({words_.as<uint64_t>(), column.length}, out);
     return {};
   }
   if (column.dictionary && (column.dictionary == dictionary_ || column.dictionary->length <= 8 * column.length)) {
@@ -141,7 +123,10 @@ LAKEKIT_INLINE Status Ranks::rank(const Column& column, uint32_t* out) {
     return {};
   }
   LAKEKIT_CHECK(find_steps(column, out));
-  for (size_t row = 0; row < column.length; ++row) out[row] = column.is_null(row) ? null_rank_ : step_ranks_[out[row]];
+  for (uint32_t& step : std::span(out, column.length)) step = step_ranks_[step];
+  for (size_t row = 0; column.null_count > 0 && row < column.length; ++row) {
+    if (column.is_null(row)) out[row] = null_rank_;
+  }
   return {};
 }
 

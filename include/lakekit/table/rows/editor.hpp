@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lakekit/table/files/buckets.hpp"
-#include "lakekit/table/rows/changed.hpp"
+#include "lakekit/table/rows/report.hpp"
 #include "lakekit/table/staging.hpp"
 
 namespace lakekit::detail::rows {
@@ -90,6 +90,7 @@ class Editor {
 
   Staging* staging_;
   std::shared_ptr<const delta::TableDefinition> table_;
+  Reservation list_memory_;
   std::vector<File> files_;
   files::DataWriter writer_;
   std::optional<files::DataWriter> feed_;

@@ -10,6 +10,7 @@
 #include "lakekit/log/partition.hpp"
 #include "lakekit/parquet/read/reader.hpp"
 #include "lakekit/table/changed_files.hpp"
+#include "lakekit/table/list_memory.hpp"
 #include "lakekit/table/rows/editor.hpp"
 
 namespace lakekit::detail::rows {
@@ -40,6 +41,10 @@ LAKEKIT_INLINE Result<Editor> Editor::open(Staging& staging, std::vector<delta::
   LAKEKIT_TRY(const Snapshot view, staging.view());
   LAKEKIT_TRY(files::DataWriter writer, staging.open_writer({.compression = compression}));
   Editor editor(staging, view.state().definition, std::move(writer));
+  uint64_t bytes = 0;
+  for (const delta::MatchedFile& file : files) bytes += table::listed_size(file.add) + sizeof(File);
+  LAKEKIT_CHECK(table::charge_list(editor.list_memory_, bytes, staging.location()));
+  editor.files_.reserve(files.size());
   for (delta::MatchedFile& file : files) editor.files_.push_back({std::move(file.add), file.all_match});
   if (editor.table_->settings.change_data_feed && !files.empty()) {
     LAKEKIT_TRY(editor.feed_, staging.open_writer({.change_data = true}));

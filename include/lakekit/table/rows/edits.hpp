@@ -1,7 +1,7 @@
 // The row-level steps that `write` shares with `delete_rows` and `upsert`. They stage actions and do not commit.
 #pragma once
 
-#include "lakekit/table/rows/changed.hpp"
+#include "lakekit/table/rows/report.hpp"
 #include "lakekit/table/transaction.hpp"
 
 namespace lakekit::detail::rows {

@@ -29,7 +29,7 @@ class KeyPlaces final : public BatchSource {
 
   const Schema& schema() const override { return rows_.schema; }
   Result<const Batch*> next() override { return nullptr; }
-  std::string place_of(size_t row) const override;
+  LAKEKIT_INLINE std::string place_of(size_t row) const override;
 
  private:
   const Identity& identity_;

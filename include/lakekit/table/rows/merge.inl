@@ -30,8 +30,10 @@ class JoinSide {
     if (rows.rows == 0) return {};
     if (!loaded_) loaded_.emplace(rows.schema);
     ids_.resize(rows.rows);
-    for (size_t row = 0; row < rows.rows; ++row)
+    for (size_t row = 0; row < rows.rows; ++row) {
+      // The top 20 bits, scaled: `KeyIndex` and `KeyFilter` use the low ones.
       ids_[row] = static_cast<uint32_t>((hashes[row] >> 44) * bucket_count_ >> 20);
+    }
     return buckets_.add(rows, ids_);
   }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/table/rows/changed.hpp"
+#include "lakekit/table/rows/report.hpp"
 #include "lakekit/table/table.hpp"
 
 namespace lakekit {
@@ -18,7 +18,7 @@ Result<RowCounts> delete_rows(Transaction& transaction, const Expr& where);
 /// `{col("celsius"), col("celsius") + 0.5}`.
 struct Assignment {
   Expr target = {};  ///< A column, or a field of a struct.
-  Expr value = {};   ///< It sees the row as it was before any assignment.
+  Expr value = {};   ///< It sees the row as it was before any assignment. A constant is `Expr(0)`.
 };
 
 /// Changes the rows where `where` is true. A row whose partition value changes moves; a row's key cannot change.

@@ -43,8 +43,9 @@ LAKEKIT_INLINE void Survey::add(const Events& events) {
   partial_ |= events.unchanged.null_count != keys.rows;
   ascending_ &= !partial_ && count_bits(events.deletes.values.data(), keys.rows) == 0 &&
                 (rows_ == 0 || compare_keys(latest_keys_, latest_keys_.rows - 1, keys, 0, width) < 0);
-  for (size_t row = 1; ascending_ && row < keys.rows; ++row)
+  for (size_t row = 1; ascending_ && row < keys.rows; ++row) {
     ascending_ = compare_keys(keys, row - 1, keys, row, width) < 0;
+  }
   for (size_t part = 0; part < width; ++part) widen_range(part, keys.columns[part]);
   latest_keys_ = keys;
   rows_ += keys.rows;

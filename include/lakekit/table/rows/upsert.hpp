@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "lakekit/table/rows/changed.hpp"
+#include "lakekit/table/rows/report.hpp"
 #include "lakekit/table/table.hpp"
 
 namespace lakekit {

@@ -30,9 +30,10 @@ struct Conversion {
   table::Staging& staging;
   bool in_place = true;
   ConvertReport result = {};
+  Reservation memory = {};  ///< For the candidates, and their commit.
 
   /// Reads the footers. A file that is at fault is marked; an error is a failure of the storage.
-  Status examine(std::vector<Candidate>& files) const;
+  Status examine(std::vector<Candidate>& files);
   /// Stages the new table's metadata.
   Status define(const Schema& schema, TableDefinition definition);
   /// Stages `files`, whose partition values are in the log's spelling, after copying them if the table is elsewhere.

@@ -11,6 +11,7 @@
 #include "lakekit/log/statistics.hpp"
 #include "lakekit/parquet/read/file/statistics.hpp"
 #include "lakekit/table/evolution.hpp"
+#include "lakekit/table/list_memory.hpp"
 #include "lakekit/table/transfer/adoption.hpp"
 #include "lakekit/table/transfer/copier.hpp"
 
@@ -121,16 +122,29 @@ inline Status examine_file(const Conversion& conversion, Candidate& candidate) {
   return {};
 }
 
-LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) const {
+/// What a candidate takes from now until it is committed.
+inline uint64_t memory_for(const Candidate& file) {
+  const delta::FileAction add = {
+      .path = file.info.name, .partition_values = file.partition_values, .stats = file.stats};
+  return sizeof file + table::copies_in_commit * table::listed_size(add);
+}
+
+LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) {
   constexpr size_t round = 64;
+  uint64_t needed = 0;
   for (size_t first = 0; first < files.size(); first += round) {
-    const size_t count = std::min(round, files.size() - first);
+    const size_t end = std::min(first + round, files.size());
     LAKEKIT_CHECK(
-        parallel_for(options.resources, count, [&](size_t i) { return examine_file(*this, files[first + i]); }));
-    // Most files have the same columns, and can share the memory for them.
-    for (size_t i = std::max<size_t>(first, 1); i < first + count; ++i) {
-      if (files[i].schema == files[i - 1].schema) files[i].schema = files[i - 1].schema;
+        parallel_for(options.resources, end - first, [&](size_t i) { return examine_file(*this, files[first + i]); }));
+    for (size_t i = first; i < end; ++i) {
+      // Most files have the same columns, and can share the memory for them.
+      const bool shared = i > 0 && files[i].schema == files[i - 1].schema;
+      if (shared) files[i].schema = files[i - 1].schema;
+      needed += memory_for(files[i]) + (shared || i == 0 ? 0 : files[i].schema.size() * sizeof(Field));
     }
+    // The files to come are taken to be like these, so that a refusal comes early and names the whole need.
+    const uint64_t expected = needed / end * files.size();
+    if (expected > memory.bytes()) LAKEKIT_CHECK(table::charge_list(memory, expected - memory.bytes(), folder));
   }
   return {};
 }
@@ -170,6 +184,7 @@ inline Status copy_to_output(const Conversion& conversion, const std::vector<Can
 LAKEKIT_INLINE Status Conversion::adopt(std::vector<Candidate> files) {
   if (!in_place) LAKEKIT_CHECK(copy_to_output(*this, files));
   delta::Actions actions;
+  actions.adds.reserve(files.size());
   for (Candidate& file : files) {
     delta::AddFile& add = actions.adds.emplace_back();
     add.path = delta::encode_path(file.info.name);
@@ -179,8 +194,8 @@ LAKEKIT_INLINE Status Conversion::adopt(std::vector<Candidate> files) {
     add.modification_time = delta::to_millis(file.info.modified);
     result.rows += file.rows;
     for (std::string& remark : file.remarks) {
-      if (std::count(result.remarks.begin(), result.remarks.end(), remark) == 0)
-        result.remarks.push_back(std::move(remark));
+      if (std::count(result.remarks.begin(), result.remarks.end(), remark) != 0) continue;
+      result.remarks.push_back(std::move(remark));
     }
   }
   result.files = files.size();

@@ -18,8 +18,8 @@ struct ConvertOptions {
   std::string output = {};
   Properties properties = {};                  ///< Of the new table.
   std::shared_ptr<Storage> storage = nullptr;  ///< Of both paths. Null: chosen by each.
-  Durability durability = Durability::full;
-  Resources resources = {};
+  Durability durability = Durability::full;    ///< Of the commit, and of any copies.
+  Resources resources = {};                    ///< Memory and threads.
 };
 
 /// What `convert` made.

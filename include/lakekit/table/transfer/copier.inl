@@ -48,7 +48,8 @@ LAKEKIT_INLINE Status Copier::send(const ReadableFile& from, const std::string& 
   const Timestamp started = source->now();
   LAKEKIT_TRY(const auto to, target.storage->create(path, Placement::replace, durability));
   const bool paces_itself = bandwidth == 0 || to->limit_rate(bandwidth);
-  const uint64_t piece_size = std::min<uint64_t>(memory_share(256 << 10, 16), paces_itself ? ~0u : bandwidth / 8 + 1);
+  uint64_t piece_size = memory_share(256 << 10, 16);
+  if (!paces_itself) piece_size = std::min(piece_size, bandwidth / 8 + 1);
   const ByteRange whole{0, from.size()};
   from.will_read({&whole, 1});
   Buffer piece;

@@ -36,6 +36,9 @@ class Shipment : public Route {
  public:
   Shipment(Route route, SyncReport& totals) : Route(std::move(route)), totals(totals) {}
 
+  /// Charges for shipping files whose `table::listed_size` is `bytes`, until the next commit is made.
+  Status charge(uint64_t bytes);
+  uint64_t charged() const { return memory_.bytes(); }
   /// Points `file` at its place in the target, which depends only on the source table and the file's path there.
   void relocate(delta::FileAction& file) const;
   /// Relocates `file`, and adds the copy that puts it there.
@@ -50,6 +53,9 @@ class Shipment : public Route {
 
   SyncReport& totals;
   std::optional<Position> reached = std::nullopt;  ///< What the target is known to have.
+
+ private:
+  Reservation memory_;
 };
 
 /// True if nothing in the commit concerns a target, as when it only moves a sync position.

@@ -10,6 +10,7 @@
 #include "lakekit/core/uuid.hpp"
 #include "lakekit/log/deletion_vector.hpp"
 #include "lakekit/storage/path.hpp"
+#include "lakekit/table/list_memory.hpp"
 #include "lakekit/table/transfer/shipment.hpp"
 
 namespace lakekit::detail::transfer {
@@ -61,6 +62,10 @@ LAKEKIT_INLINE Result<std::optional<Position>> Route::resume_point() const {
               mirror ? reset_remedy : "pass --forget once, then sync again to send what the source still has");
 }
 
+LAKEKIT_INLINE Status Shipment::charge(uint64_t bytes) {
+  return table::charge_list(memory_, (table::copies_in_commit + 1) * bytes, from());  // one more for the `FileCopy`
+}
+
 LAKEKIT_INLINE void Shipment::relocate(delta::FileAction& file) const {
   const std::string path = percent_decode(file.path), normal = normalize_path(path);
   const bool inside = url_scheme(path).empty() && !normal.starts_with('/') && !normal.starts_with("../");
@@ -85,8 +90,8 @@ LAKEKIT_INLINE Status Shipment::plan_vector_copies(std::span<const delta::AddFil
   for (const delta::AddFile& add : adds) {
     if (!add.deletion_vector || add.deletion_vector->storage_type == 'i') continue;
     LAKEKIT_TRY(const std::string path, delta::deletion_vector_path(from(), *add.deletion_vector));
-    const std::string root = join_path(from().path, "x");
-    const std::string relative = normalize_path(path.substr(std::min(root.size() - 1, path.size())));
+    const size_t root_size = from().path.size() + !from().path.ends_with('/');
+    const std::string relative = normalize_path(path.substr(std::min(root_size, path.size())));
     if (add.deletion_vector->storage_type != 'u' || relative.starts_with("../")) {
       return fail(Errc::unsupported, path, ": this deletion vector lies outside its table; run optimize on the source");
     }
@@ -130,6 +135,7 @@ LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position, 
   if (lost_commits > 0) change.metrics.emplace_back("numLostCommits", lost_commits);
   LAKEKIT_CHECK(staging.stage(std::move(change)));
   LAKEKIT_TRY(const Version version, transaction.commit());
+  memory_ = {};
   LAKEKIT_TRY(target, target_table.snapshot({.version = version}));
   reached = position;
   totals.source_version = position.version;

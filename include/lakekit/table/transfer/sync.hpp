@@ -26,12 +26,12 @@ struct SyncReport {
   uint64_t files = 0;            ///< Sent.
   uint64_t bytes = 0;            ///< In those files.
   uint64_t skipped_commits = 0;  ///< Passed over because of `SyncOptions::skip_changes`.
-  uint64_t lost_commits = 0;     ///< Whose rows the source dropped at its size cap before all of them were sent.
+  uint64_t lost_commits = 0;     ///< Gone from the source, whole or in part, before they were shipped.
 };
 
 /// Options of `sync`. Memory and threads are those of the source table.
 struct SyncOptions {
-  SyncMode mode = SyncMode::append;
+  SyncMode mode = SyncMode::append;            ///< Every run to one target needs the same.
   std::shared_ptr<Storage> storage = nullptr;  ///< The target's. Null: chosen by its path.
   uint64_t bandwidth = 0;                      ///< Bytes a second; 0 is no limit.
   /// Tells apart sources that are copies of one table, such as devices made from one image.
@@ -57,11 +57,11 @@ Result<SyncReport> sync(Table& source, std::string_view target, const SyncOption
 
 /// What is waiting to be shipped.
 struct SyncBacklog {
-  Version source_version = -1;
+  Version source_version = -1;                            ///< The source's newest version.
   std::optional<Version> shipped_version = std::nullopt;  ///< Null before the first shipment.
-  uint64_t commits = 0;
-  uint64_t files = 0;
-  uint64_t bytes = 0;
+  uint64_t commits = 0;                            ///< Of the source; the table as it stood at the start counts as one.
+  uint64_t files = 0;                              ///< Data files to send.
+  uint64_t bytes = 0;                              ///< In those files.
   std::optional<Timestamp> oldest = std::nullopt;  ///< When the oldest waiting file was written.
   bool target_reached = false;  ///< If not, the figures come from the source's own record, and may be too high.
 };

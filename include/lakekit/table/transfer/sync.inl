@@ -117,8 +117,9 @@ class Syncer {
       LAKEKIT_CHECK(sync_parents(*shipment.to().storage, "", {&commit, 1}));
     }
     const bool append = options_.mode == SyncMode::append;
-    if (append && !shipment.reached && options_.read_only_source)
+    if (append && !shipment.reached && options_.read_only_source) {
       LAKEKIT_CHECK(check_appendable(shipment.source, options_));
+    }
     const Status status = append ? ship_appends(shipment) : ship_mirror(shipment);
     if (shipment.reached) {
       reached_ = shipment.reached;
@@ -240,8 +241,9 @@ LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string
   LAKEKIT_TRY(const Snapshot snapshot, source.refresh());
   const SourceRecord record = record_in(snapshot, destination.name);
   SyncBacklog backlog{.source_version = snapshot.state().version, .target_reached = static_cast<bool>(answer)};
-  if (const std::optional<Position>& shipped = answer ? *answer : record.shipped)
+  if (const std::optional<Position>& shipped = answer ? *answer : record.shipped) {
     backlog.shipped_version = shipped->version;
+  }
   LAKEKIT_CHECK(count_backlog(snapshot, record, options.mode, backlog));
   return backlog;
 }

@@ -7,8 +7,10 @@
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/log/schema_json.hpp"
+#include "lakekit/table/list_memory.hpp"
 #include "lakekit/table/transfer/schema_union.hpp"
 #include "lakekit/table/transfer/shipment.hpp"
+#include "lakekit/table/upkeep/sweep.hpp"
 
 namespace lakekit::detail::transfer {
 
@@ -43,8 +45,9 @@ inline Status check_field_rules(std::span<const Field> target, std::span<const F
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " may be null, which the target forbids");
     }
     for (const auto& [key, rule] : field.metadata) {
-      if (key != "delta.invariants" && key != "delta.generationExpression" && !key.starts_with("delta.identity"))
-        continue;
+      const bool is_rule =
+          key == "delta.invariants" || key == "delta.generationExpression" || key.starts_with("delta.identity");
+      if (!is_rule) continue;
       if (const auto found = twin.metadata.find(key); found != twin.metadata.end() && found->second == rule) continue;
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " lacks the target's ", key);
     }
@@ -94,17 +97,24 @@ class Appender {
         LAKEKIT_CHECK(flush());
         LAKEKIT_CHECK(give_up_commit(version));
       }
-      if (adds_.size() >= batch_files || bytes_ >= batch_bytes) LAKEKIT_CHECK(flush());
+      if (is_full()) LAKEKIT_CHECK(flush());
     }
     return flush();
   }
 
  private:
+  bool is_full() const {
+    const bool crowds_memory = shipment_.charged() >= memory_share(SIZE_MAX, 8);
+    return adds_.size() >= batch_files || bytes_ >= batch_bytes || crowds_memory;
+  }
+
   Status ship_first_snapshot() {
     LAKEKIT_TRY(const Snapshot first, first_snapshot(shipment_.source, shipment_.record));
     definition_ = first.state().definition;
     LAKEKIT_TRY(last_, position_of(first));
     if (last_->version > shipment_.record.start.value_or(last_->version)) lost_.insert(last_->version);
+    LAKEKIT_TRY(const uint64_t bytes, table::listed_size(first));
+    LAKEKIT_CHECK(shipment_.charge(bytes));
     LAKEKIT_CHECK(first.state().files.for_each([&](const delta::AddFile& file) {
       queue(file, 0);  // any commit may have added it
       return Status();
@@ -142,7 +152,9 @@ class Appender {
     }
     last_ = commit.position;
     skipped_ += changes;
-    for (delta::AddFile& file : appended_by(actions)) queue(std::move(file), last_->version);
+    std::vector<delta::AddFile> appended = appended_by(actions);
+    LAKEKIT_CHECK(shipment_.charge(table::listed_size(appended)));
+    for (delta::AddFile& file : appended) queue(std::move(file), last_->version);
     return {};
   }
 
@@ -159,8 +171,9 @@ class Appender {
     const auto& target = shipment_.target.state().definition;
     if (!target) {
       actions.metadata = shipment_.adopted(definition_->metadata);
-      for (const char* key : {delta::property::key, delta::property::ordering})
+      for (const char* key : {delta::property::key, delta::property::ordering}) {
         actions.metadata->configuration.erase(key);
+      }
       return {};
     }
     const Result<Schema> both = schema_for_both(*target, *definition_);
@@ -177,26 +190,22 @@ class Appender {
   /// Whether the target has ever held `file`, which a copy of the source under another name may have shipped.
   Result<bool> was_shipped(const delta::AddFile& file) {
     if (!ever_held_) {
-      ever_held_.emplace();
+      ever_held_.emplace(shipment_.to());
       const auto names = delta::anchors_of(shipment_.target, received_anchor);
       const bool has_twin = std::any_of(names.begin(), names.end(), [&](const delta::Anchor& anchor) {
         return anchor.name.starts_with(shipment_.source_id()) && anchor.name != shipment_.source_name();
       });
       if (has_twin) LAKEKIT_CHECK(recall_target_files());
     }
-    return ever_held_->contains(percent_decode(file.path));
+    return ever_held_->contains(file);
   }
 
   Status recall_target_files() {
-    const auto remember = [&](const delta::FileAction& file) {
-      ever_held_->insert(percent_decode(file.path));
-      return Status();
-    };
-    LAKEKIT_CHECK(shipment_.target.state().files.for_each(remember));
+    LAKEKIT_CHECK(ever_held_->add_live(shipment_.target));
     for (Version version = shipment_.target.state().version; version >= 0; --version) {
       LAKEKIT_TRY(const auto commit, read_source_commit(shipment_.to(), version));
       if (!commit) break;
-      for (const delta::RemoveFile& file : commit->actions.removes) LAKEKIT_CHECK(remember(file));
+      for (const delta::RemoveFile& file : commit->actions.removes) LAKEKIT_CHECK(ever_held_->add(file));
     }
     return {};
   }
@@ -241,7 +250,7 @@ class Appender {
 
   Shipment& shipment_;
   std::shared_ptr<const delta::TableDefinition> definition_;  ///< The source's, as of `last_`.
-  std::optional<std::set<std::string>> ever_held_;
+  std::optional<upkeep::FileSet> ever_held_;
 
   // The batch.
   std::optional<Position> last_;

@@ -6,6 +6,7 @@
 
 #include "lakekit/core/config.hpp"
 #include "lakekit/storage/path.hpp"
+#include "lakekit/table/list_memory.hpp"
 #include "lakekit/table/transfer/shipment.hpp"
 
 namespace lakekit::detail::transfer {
@@ -41,6 +42,7 @@ inline Result<std::vector<FileCopy>> translate(const Shipment& shipment, delta::
 /// False if the source no longer has all its files.
 inline Result<bool> replay(Shipment& shipment, SourceCommit commit) {
   const delta::CommitInfo info = commit.actions.info.value_or(delta::CommitInfo{});
+  LAKEKIT_CHECK(shipment.charge(table::listed_size(commit.actions.adds)));
   LAKEKIT_TRY(auto copies, translate(shipment, commit.actions));
   LAKEKIT_CHECK(shipment.copy(copies));
   if (!check_none_missing(copies)) return false;
@@ -65,24 +67,53 @@ inline void drop_leftovers(const Shipment& shipment, delta::Actions& actions) {
   }
 }
 
-inline Status ship_difference(Shipment& shipment) {
-  const delta::SnapshotState& source = shipment.source.state();
+/// The target's files that the source lacks, by their key, and the source's that the target lacks.
+struct Difference {
   std::map<std::string, delta::RemoveFile> unwanted;
+  std::vector<delta::AddFile> lacking;
+};
+
+inline Result<Difference> find_difference(Shipment& shipment) {
+  Reservation memory;
+  LAKEKIT_TRY(const uint64_t target_bytes, table::listed_size(shipment.target));
+  LAKEKIT_CHECK(table::charge_list(memory, target_bytes, shipment.to()));
+  Difference difference;
   LAKEKIT_CHECK(shipment.target.state().files.for_each([&](const delta::AddFile& file) {
-    unwanted.emplace(delta::file_key(file), delta::removal_of(file, 0));
+    difference.unwanted.emplace(delta::file_key(file), delta::removal_of(file, 0));
     return Status();
   }));
-  delta::Actions actions{.protocol = source.definition->protocol, .metadata = source.definition->metadata};
-  LAKEKIT_CHECK(source.files.for_each([&](const delta::AddFile& file) {
+  const auto key_in_target = [&](const delta::AddFile& file) {
     delta::FileAction there{.path = file.path, .deletion_vector = file.deletion_vector};
     shipment.relocate(there);
-    if (unwanted.erase(delta::file_key(there)) == 0) actions.adds.emplace_back(file).data_change = true;
+    return delta::file_key(there);
+  };
+  const delta::FileList& files = shipment.source.state().files;
+  uint64_t lacking_bytes = 0;
+  LAKEKIT_CHECK(files.for_each([&](const delta::AddFile& file) {
+    if (!difference.unwanted.contains(key_in_target(file))) lacking_bytes += table::listed_size(file);
     return Status();
   }));
+  LAKEKIT_CHECK(shipment.charge(lacking_bytes));
+  LAKEKIT_CHECK(files.for_each([&](const delta::AddFile& file) {
+    if (difference.unwanted.erase(key_in_target(file)) == 0) difference.lacking.emplace_back(file).data_change = true;
+    return Status();
+  }));
+  uint64_t unwanted_bytes = 0;
+  for (const auto& entry : difference.unwanted) unwanted_bytes += table::listed_size(entry.second);
+  LAKEKIT_CHECK(shipment.charge(unwanted_bytes));
+  return difference;
+}
+
+inline Status ship_difference(Shipment& shipment) {
+  const delta::SnapshotState& source = shipment.source.state();
+  LAKEKIT_TRY(Difference difference, find_difference(shipment));
+  delta::Actions actions{.protocol = source.definition->protocol,
+                         .metadata = source.definition->metadata,
+                         .adds = std::move(difference.lacking)};
   for (const auto& entry : *source.transactions) actions.transactions.push_back(entry.second);
   for (const auto& entry : *source.domains) actions.domains.push_back(entry.second);
   LAKEKIT_TRY(auto copies, translate(shipment, actions));
-  for (auto& entry : unwanted) actions.removes.push_back(std::move(entry.second));
+  for (auto& entry : difference.unwanted) actions.removes.push_back(std::move(entry.second));
   drop_leftovers(shipment, actions);
 
   LAKEKIT_CHECK(shipment.copy(copies));

@@ -7,9 +7,9 @@ namespace lakekit {
 
 /// What an operation did to rows.
 struct RowCounts {
-  uint64_t inserted = 0;
-  uint64_t updated = 0;
-  uint64_t deleted = 0;
+  uint64_t inserted = 0;      ///< Rows with a new key.
+  uint64_t updated = 0;       ///< Stored rows that got new values.
+  uint64_t deleted = 0;       ///< Stored rows that went.
   uint64_t ignored = 0;       ///< Input rows that lost to another with their key, or had nothing to delete.
   uint64_t copied = 0;        ///< Unchanged rows that were written again.
   uint64_t files_opened = 0;  ///< Data files of which anything was read.
