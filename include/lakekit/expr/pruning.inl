@@ -43,14 +43,24 @@ class Flags {
     return result;
   }
 
-  Flags operator&(Flags other) const {
-    for (size_t word = 0; word < words_.size(); ++word) other.words_[word] &= words_[word];
-    return other;
+  Flags& operator&=(const Flags& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] &= other.words_[word];
+    return *this;
+  }
+  Flags operator&(const Flags& other) const {
+    Flags result = *this;
+    result &= other;
+    return result;
   }
 
-  Flags operator|(Flags other) const {
-    for (size_t word = 0; word < words_.size(); ++word) other.words_[word] |= words_[word];
-    return other;
+  Flags& operator|=(const Flags& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
+    return *this;
+  }
+  Flags operator|(const Flags& other) const {
+    Flags result = *this;
+    result |= other;
+    return result;
   }
 
   uint8_t* bits() { return reinterpret_cast<uint8_t*>(words_.data()); }
@@ -241,12 +251,12 @@ class Pruner {
     LAKEKIT_TRY(Flags possible, may_compare(left, op, right));
     // A constant may be NaN itself, and then it is its own bound.
     const bool maybe_equal = left.min.type.is_float() && holds(op, 0);
-    if (holds(op, 1)) possible = possible | left.nan;
-    if (holds(op, -1)) possible = possible | right.nan;
+    if (holds(op, 1)) possible |= left.nan;
+    if (holds(op, -1)) possible |= right.nan;
     if (maybe_equal) {
       LAKEKIT_TRY(const Flags left_nan, may_be_nan(left));
       LAKEKIT_TRY(const Flags right_nan, may_be_nan(right));
-      possible = possible | (left_nan & right_nan);
+      possible |= left_nan & right_nan;
     }
     return possible & left.value & right.value;
   }
@@ -281,7 +291,7 @@ class Pruner {
       set_bit(yes.bits(), row);
       set_bit(no.bits(), row, !has_min || !has_max || compare_rows(range.min, row, range.max, row) != 0);
     }
-    if (set.length != 0 && set.type.is_float() && std::isnan(real_at(set, set.length - 1))) yes = yes | range.nan;
+    if (set.length != 0 && set.type.is_float() && std::isnan(real_at(set, set.length - 1))) yes |= range.nan;
     return Outcomes{yes & range.value, (no | range.nan) & range.value, range.null};
   }
 
@@ -294,10 +304,10 @@ class Pruner {
     for (const NodePtr& operand : chain.operands) {
       LAKEKIT_TRY(Outcomes link, outcomes_of(*operand));
       if (any) std::swap(link.yes, link.no);
-      neutral = neutral & link.yes;
-      undecided = undecided & (link.yes | link.null);
-      decisive = decisive | link.no;
-      null = null | link.null;
+      neutral &= link.yes;
+      undecided &= link.yes | link.null;
+      decisive |= link.no;
+      null |= link.null;
     }
     return Outcomes{any ? decisive : neutral, any ? neutral : decisive, null & undecided};
   }
