@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "lakekit/codec/hash.hpp"
+#include "lakekit/codec/snappy.hpp"
 #include "lakekit/core/config.hpp"
 #include "support/check.hpp"
 #include "support/fenced.hpp"
@@ -55,7 +56,7 @@ TEST_CASE("each codec that can be written comes back, and only at its true size"
       INFO(std::string(name), ", size ", size);
       const Data data = compressible(random, size);
       Buffer out = must(Buffer::copy_of(as_bytes("kept")));
-      must(compressor.compress(*codec, 0, Fenced(data).span(), out, size % 3 * 7));
+      must(compressor.compress(*codec, 0, Fenced(data).span(), out, {size % 3 * 7, size % 2 == 0}));
       CHECK(out.text().starts_with("kept"));
       Data packed(out.data() + 4, out.data() + out.size());
       CHECK(size <= max_decompressed_size(*codec, packed.size()));
@@ -105,6 +106,23 @@ TEST_CASE("a copy from before the start, or from nowhere, is refused") {
     check_fails(decompressed(Compression::snappy, {5, 0x00, 'a', 0x01, offset}, 5), Errc::corrupt);
     check_fails(decompressed(Compression::lz4_raw, {0x10, 'a', offset, 0, 0x00}, 5), Errc::corrupt);
   }
+}
+
+TEST_CASE("Snappy goes as far as it is asked, and not much further") {
+  Random random(5);
+  const Data data = compressible(random, 200'000);
+  Buffer packed;
+  must(Compressor().compress(Compression::snappy, 0, data, packed));
+  Fenced<uint8_t> out(data.size());
+  snappy::Decoder decoder;
+  REQUIRE(decoder.start(packed.bytes(), out.span()));
+  for (size_t wanted = 1; wanted < data.size(); wanted += random.below(30'000)) {
+    REQUIRE(decoder.decode_to(out.data() + wanted));
+    CHECK(std::equal(out.data(), out.data() + wanted, data.begin()));
+    CHECK(static_cast<size_t>(decoder.position() - out.data()) < wanted + 70'000);
+  }
+  REQUIRE(decoder.decode_to(out.data() + data.size()));
+  CHECK(out.holds(data));
 }
 
 TEST_CASE("damaged Snappy data never leads outside the buffers") {

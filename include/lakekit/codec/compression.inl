@@ -43,11 +43,6 @@ inline Status check_level(Compression codec, int level, int least, int greatest)
   return fail(Errc::invalid_argument, compression_name(codec), " has no level ", level, "; the highest is ", greatest);
 }
 
-inline Error damaged(Compression codec, size_t size) {
-  return fail(Errc::corrupt, compression_name(codec), " data is damaged, or does not hold the ", size,
-              " bytes that it should");
-}
-
 inline Error no_memory(Compression codec) {
   return fail(Errc::out_of_memory, "there is no memory for ", compression_name(codec), "; try a lower level");
 }
@@ -57,10 +52,18 @@ inline Status hold(Reservation& held, size_t bytes) {
   return bytes > held.bytes() ? held.grow(bytes - held.bytes()) : Status();
 }
 
-/// Returns the size, or zstd's error code.
-inline size_t compress_in_two(ZSTD_CCtx* context, int level, Bytes input, size_t head, ZSTD_outBuffer out) {
+inline void set_zstd_level(ZSTD_CCtx* context, int level, bool text) {
   ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : text ? 3 : 1);
+  if (level != 0 || !text) return;
+  // Level 3 with tables that stay in the L2 cache, and without the shortest matches, is faster at much the same size.
+  ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 15);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 14);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 5);
+}
+
+/// Returns the size, or zstd's error code.
+inline size_t compress_in_two(ZSTD_CCtx* context, Bytes input, size_t head, ZSTD_outBuffer out) {
   ZSTD_CCtx_setPledgedSrcSize(context, input.size());
   ZSTD_inBuffer in = {input.data(), head, 0};
   size_t outcome = ZSTD_compressStream2(context, &out, &in, ZSTD_e_flush);
@@ -191,6 +194,11 @@ LAKEKIT_INLINE Status check_can_compress(Compression codec) {
   return compression::check_can_decompress(codec);
 }
 
+LAKEKIT_INLINE Error damaged_compression(Compression codec, size_t size) {
+  return fail(Errc::corrupt, compression_name(codec), " data is damaged, or does not hold the ", size,
+              " bytes that it should");
+}
+
 LAKEKIT_INLINE Compressor::Compressor(Compressor&& other) noexcept
     : zstd_(std::exchange(other.zstd_, nullptr)), held_(std::move(other.held_)) {}
 
@@ -204,12 +212,13 @@ LAKEKIT_INLINE Compressor::~Compressor() {
   ZSTD_freeCCtx(zstd_);
 }
 
-LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes input, Buffer& out, size_t head) {
+LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes input, Buffer& out,
+                                           CompressionHints hints) {
   LAKEKIT_CHECK(check_can_compress(codec));
   if (input.size() > INT32_MAX) return fail(Errc::invalid_argument, "a block over 2 GiB cannot be compressed");
   switch (codec) {
     case Compression::zstd:
-      return compress_zstd(level ? level : 1, input, out, head);
+      return compress_zstd(level, input, out, hints);
     case Compression::snappy:
       return compression::compress_snappy(input, out);
 #if LAKEKIT_WITH_GZIP
@@ -225,16 +234,17 @@ LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes i
   }
 }
 
-LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& out, size_t head) {
+LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& out, CompressionHints hints) {
   LAKEKIT_CHECK(compression::check_level(Compression::zstd, level, ZSTD_minCLevel(), ZSTD_maxCLevel()));
   if (!zstd_) zstd_ = ZSTD_createCCtx();
   if (!zstd_) return compression::no_memory(Compression::zstd);
   const size_t start = out.size();
   const size_t bound = ZSTD_compressBound(input.size()) + 16;
   LAKEKIT_CHECK(out.resize(uint64_t{start} + bound));
-  const size_t size = head == 0 || head >= input.size()
-                          ? ZSTD_compressCCtx(zstd_, out.data() + start, bound, input.data(), input.size(), level)
-                          : compression::compress_in_two(zstd_, level, input, head, {out.data() + start, bound, 0});
+  compression::set_zstd_level(zstd_, level, hints.text);
+  const size_t size = hints.head == 0 || hints.head >= input.size()
+                          ? ZSTD_compress2(zstd_, out.data() + start, bound, input.data(), input.size())
+                          : compression::compress_in_two(zstd_, input, hints.head, {out.data() + start, bound, 0});
   if (ZSTD_isError(size)) return compression::no_memory(Compression::zstd);
   out.truncate(start + size);
   return compression::hold(held_, ZSTD_sizeof_CCtx(zstd_));
@@ -258,7 +268,7 @@ LAKEKIT_INLINE Status Decompressor::decompress(Compression codec, Bytes input, s
   if (input.empty() && out.empty()) return {};  // Some writers store an empty page as no bytes at all.
   if (codec == Compression::zstd) return decompress_zstd(input, out);
   if (compression::decompress_plainly(codec, input, out)) return {};
-  return compression::damaged(codec, out.size());
+  return damaged_compression(codec, out.size());
 }
 
 LAKEKIT_INLINE Status Decompressor::decompress_zstd(Bytes input, std::span<uint8_t> out) {
@@ -266,7 +276,7 @@ LAKEKIT_INLINE Status Decompressor::decompress_zstd(Bytes input, std::span<uint8
   if (!zstd_) return compression::no_memory(Compression::zstd);
   LAKEKIT_CHECK(compression::hold(held_, ZSTD_sizeof_DCtx(zstd_)));
   if (ZSTD_decompressDCtx(zstd_, out.data(), out.size(), input.data(), input.size()) == out.size()) return {};
-  return compression::damaged(Compression::zstd, out.size());
+  return damaged_compression(Compression::zstd, out.size());
 }
 
 LAKEKIT_INLINE uint64_t max_decompressed_size(Compression codec, uint64_t size) {

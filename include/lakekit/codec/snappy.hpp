@@ -19,4 +19,26 @@ uint8_t* compress(Bytes input, uint8_t* out);
 /// False unless `input` is well formed and fills exactly `out`.
 [[nodiscard]] bool decompress(Bytes input, std::span<uint8_t> out);
 
+struct Cursor {
+  const uint8_t* in = nullptr;
+  const uint8_t* in_end = nullptr;
+  uint8_t* out_start = nullptr;
+  uint8_t* out = nullptr;
+  uint8_t* out_end = nullptr;
+};
+
+/// Decompresses only as far as it is asked to. It borrows both sides; its methods return false for damaged input.
+class Decoder {
+ public:
+  [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out);
+  /// Fills the output at least up to `wanted`, which lies in it or at its end.
+  [[nodiscard]] bool decode_to(const uint8_t* wanted);
+  /// The end of what has been filled.
+  const uint8_t* position() const { return at_.out; }
+
+ private:
+  Cursor at_;
+  size_t patience_ = 0;
+};
+
 }  // namespace lakekit::detail::snappy

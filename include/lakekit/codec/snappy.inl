@@ -98,14 +98,6 @@ LAKEKIT_INLINE uint8_t* compress(Bytes input, uint8_t* out) {
   return out;
 }
 
-struct Cursor {
-  const uint8_t* in;
-  const uint8_t* in_end;
-  uint8_t* out_start;
-  uint8_t* out;
-  uint8_t* out_end;
-};
-
 /// Decodes one element of any kind, with every check.
 inline bool decode_element(Cursor& at) {
   const unsigned tag = *at.in++;
@@ -134,12 +126,11 @@ inline bool decode_element(Cursor& at) {
   return true;
 }
 
-/// The fast loops run only this far from both ends, and move this much for an element of any length up to it.
-inline constexpr ptrdiff_t block = 32;
-inline constexpr ptrdiff_t margin = 3 * block;
+/// The most that the fast loops read or write for one element.
+inline constexpr ptrdiff_t reach = 64;
 
 inline bool is_far_from_ends(const Cursor& at) {
-  return at.in_end - at.in > margin && at.out_end - at.out > margin;
+  return at.in_end - at.in > 2 * reach && at.out_end - at.out > 2 * reach;
 }
 
 /// Ascending 64-bit values compress to the same two elements again and again: a literal of the low bytes, and a copy
@@ -165,69 +156,102 @@ inline size_t decode_similar_words(Cursor& at) {
   return count;
 }
 
-/// What a tag says. An element that the fast loop cannot take has an impossible `length`.
+/// What a tag says. `overlap`, less the offset bytes that follow the tag, is the element's length less its offset. That
+/// is above 0 unless the element can be moved as one block: a literal poses as a distant copy.
 struct TagFacts {
-  uint16_t length[256] = {};
-  uint16_t offset_mask[256] = {};  // of the two bytes after it
-  uint16_t offset_high[256] = {};
+  uint8_t length[256] = {};
+  uint16_t offset_mask[256] = {};
+  int16_t overlap[256] = {};
   constexpr TagFacts() {
-    for (unsigned tag = 0; tag < 256; ++tag) {
-      const unsigned kind = tag & 3;
-      const unsigned size = kind == near_copy ? 4 + ((tag >> 2) & 7) : (tag >> 2) + 1;
-      length[tag] = static_cast<uint16_t>(kind == far_copy ? UINT16_MAX : size);
-      offset_mask[tag] = kind == literal ? 0 : kind == near_copy ? 0xff : 0xffff;
-      offset_high[tag] = static_cast<uint16_t>(kind == near_copy ? (tag >> 5) << 8 : 0);
+    for (int tag = 0; tag < 256; ++tag) {
+      const auto kind = static_cast<Kind>(tag & 3);
+      const int size = kind == near_copy ? 4 + ((tag >> 2) & 7) : (tag >> 2) + 1;
+      const bool rare = kind == far_copy || (kind == literal && size > int{longest_inline_literal});
+      const int known_offset = kind == literal ? int{reach} : kind == near_copy ? (tag >> 5) << 8 : 0;
+      length[tag] = static_cast<uint8_t>(size);
+      offset_mask[tag] = kind == near_copy ? 0xff : kind == copy ? 0xffff : 0;
+      overlap[tag] = static_cast<int16_t>(rare ? size : size - known_offset);
     }
   }
 };
 inline constexpr TagFacts tag_facts;
 
-/// `condition ? a : b`, kept from becoming a branch that would be mispredicted half the time.
-template <class T>
-[[gnu::always_inline]] inline T choose(size_t condition, T a, T b) {
+/// Where an element's bytes come from, how many follow its tag, and the tag after them.
+struct Step {
+  const uint8_t* from;
+  size_t size;
+  size_t next_tag;
+};
+
+/// `kind == literal ? if_literal : if_copy`, kept from becoming a branch that would be mispredicted half the time.
+[[gnu::always_inline]] inline Step choose(size_t kind, Step if_literal, Step if_copy) {
 #if defined(__x86_64__)
-  __asm__("test %2, %2\n\tcmovnz %1, %0" : "+r"(b) : "r"(a), "r"(condition) : "cc");
-  return b;
+  __asm__("test %3, %3\n\tcmovz %4, %0\n\tcmovnz %5, %1\n\tcmovnz %6, %2"
+          : "+&r"(if_copy.from), "+&r"(if_literal.size), "+&r"(if_literal.next_tag)
+          : "r"(kind), "r"(if_literal.from), "r"(if_copy.size), "r"(if_copy.next_tag)
+          : "cc");
+  return {if_copy.from, if_literal.size, if_literal.next_tag};
 #else
-  return condition ? a : b;
+  return kind == literal ? if_literal : if_copy;
 #endif
 }
 
-/// Decodes up to `count` short elements with no branch on their kind. Stops before one that it cannot take.
+/// Decodes up to `count` elements with no branch on their kind, and stops before one that it cannot take. Finding the
+/// next tag sets the pace, so it is loaded from both of the places where it may be.
 inline void decode_short_elements(Cursor& at, size_t count) {
-  const uint8_t* in = at.in;
-  uint8_t* const start = at.out_start;
-  auto filled = static_cast<size_t>(at.out - start);
-  const auto room = static_cast<size_t>(std::min(at.in_end - in, at.out_end - at.out) - block);
-  for (count = std::min(count, room / (block + 1)); count != 0; --count) {
-    const size_t tag = *in++;
+  const uint8_t* in = at.in + 1;
+  const uint8_t* const start = at.out_start;
+  uint8_t* out = at.out;
+  const auto room = static_cast<size_t>(std::min(at.in_end - in, at.out_end - out) - reach);
+  size_t tag = in[-1];
+  for (count = std::min(count, room / reach); count != 0; --count) {
     const size_t kind = tag & 3;
-    const size_t length = tag_facts.length[tag];
-    const size_t offset = (load<uint16_t>(in) & tag_facts.offset_mask[tag]) | tag_facts.offset_high[tag];
-    if (length > block || offset > filled || choose(kind, offset, length) < length) {
-      --in;
-      break;
+    const ptrdiff_t length = tag_facts.length[tag];
+    const ptrdiff_t overlap = ptrdiff_t{tag_facts.overlap[tag]} - (load<uint16_t>(in) & tag_facts.offset_mask[tag]);
+    const ptrdiff_t offset = length - overlap;
+    if (__builtin_expect(offset > out - start, 0)) break;
+    if (__builtin_expect(overlap > 0, 0)) {
+      if (offset == 0) break;
+      copy_match(out, static_cast<size_t>(offset), static_cast<size_t>(length), at.out_end);
+      in += kind + 1;
+      tag = in[-1];
+    } else {
+      const size_t literal_size = (tag >> 2) + 1;
+      const Step step = choose(kind, {in, literal_size, in[literal_size]}, {out - offset, kind, in[kind]});
+      move_block<16>(out, step.from);
+      if (__builtin_expect(length > 16, 0)) move_block<reach - 16>(out + 16, step.from + 16);
+      in += step.size + 1;
+      tag = step.next_tag;
     }
-    move_block<block>(start + filled, choose<const uint8_t*>(kind, start + (filled - offset), in));
-    filled += length;
-    in += choose(kind, kind, (tag >> 2) + 1);
+    out += length;
   }
-  at.in = in;
-  at.out = start + filled;
+  at.in = in - 1;
+  at.out = out;
+}
+
+LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
+  at_ = {input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
+  patience_ = 0;
+  uint64_t size = 0;
+  return read_varint(at_.in, at_.in_end, size) && size == out.size() && (size != 0 || at_.in == at_.in_end);
+}
+
+LAKEKIT_INLINE bool Decoder::decode_to(const uint8_t* wanted) {
+  Cursor at = at_;
+  while (at.out < wanted) {
+    if (is_far_from_ends(at)) decode_short_elements(at, patience_);
+    if (at.in == at.in_end || !decode_element(at)) return false;
+    if (!is_far_from_ends(at)) continue;
+    // The longer it is since a run of similar words, the less often it looks for one.
+    patience_ = decode_similar_words(at) >= 8 ? 0 : std::min<size_t>(patience_ + patience_ / 2 + 1, 1024);
+  }
+  at_ = at;
+  return at.out != at.out_end || at.in == at.in_end;
 }
 
 LAKEKIT_INLINE bool decompress(Bytes input, std::span<uint8_t> out) {
-  Cursor at{input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
-  uint64_t size = 0;
-  if (!read_varint(at.in, at.in_end, size) || size != out.size()) return false;
-  // The longer it is since a run of similar words, the less often it looks for one.
-  for (size_t patience = 0; at.in != at.in_end;) {
-    if (is_far_from_ends(at)) decode_short_elements(at, patience);
-    if (!decode_element(at)) return false;
-    if (!is_far_from_ends(at)) continue;
-    patience = decode_similar_words(at) >= 8 ? 0 : std::min<size_t>(patience + patience / 2 + 1, 1024);
-  }
-  return at.out == at.out_end;
+  Decoder decoder;
+  return decoder.start(input, out) && decoder.decode_to(out.data() + out.size());
 }
 
 }  // namespace lakekit::detail::snappy

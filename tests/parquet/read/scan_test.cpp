@@ -72,7 +72,8 @@ TEST_CASE("a filtered scan equals filtering every row, whatever is skipped and o
     const ParquetEncoding text_encodings[] = {ParquetEncoding::dictionary, ParquetEncoding::plain,
                                               ParquetEncoding::delta_length_byte_array,
                                               ParquetEncoding::delta_byte_array};
-    const ParquetReader reader = written(rows, {.compression = random.one_in(2) ? Compression::none : Compression::zstd,
+    const Compression codecs[] = {Compression::none, Compression::snappy, Compression::zstd};
+    const ParquetReader reader = written(rows, {.compression = codecs[round % 3],
                                                 .row_group_rows = round == 0 ? rows.rows : 300 + random.below(900),
                                                 .page_rows = 1 + size_t{random.below(150)},
                                                 .data_page_v2 = random.one_in(2),
@@ -85,6 +86,30 @@ TEST_CASE("a filtered scan equals filtering every row, whatever is skipped and o
       const Batch expected = must(detail::filter(rows, keep.data()));
       CHECK(
           same_rows(scanned(reader, {.where = sql(filter), .resources = {.threads = 1 + random.below(3)}}), expected));
+    }
+  }
+}
+
+TEST_CASE("a few rows come right out of large Snappy pages, wherever they lie") {
+  Random random(2);
+  BatchBuilder builder(must(Schema::parse("id long, maybe int, text string, flag boolean")));
+  for (int64_t id = 0; id < 30'000; ++id) {
+    builder.column(0).append_number(id);
+    builder.column(1).append_value(random.one_in(4) ? Value::null(TypeId::int32) : Value(int32_t(random.below(999))));
+    builder.column(2).append_value(random.one_in(9) ? Value::null(TypeId::string)
+                                                    : Value(std::string(random.below(70), char('a' + id % 26))));
+    builder.column(3).append_value(Value(random.one_in(2)));
+  }
+  const Batch rows = must(builder.finish());
+  for (const bool data_page_v2 : {false, true}) {
+    const ParquetReader reader =
+        written(rows, {.compression = Compression::snappy,
+                       .page_rows = 10'000,
+                       .data_page_v2 = data_page_v2,
+                       .encodings = {{"maybe", ParquetEncoding::plain}, {"text", ParquetEncoding::plain}}});
+    for (const char* filter : {"id % 10000 = 9999", "id % 3001 = 1", "id % 7000 > 5000"}) {
+      const Buffer keep = must(must(detail::BoundExpr::bind_filter(sql(filter), rows.schema)).select(rows));
+      CHECK(same_rows(scanned(reader, {.where = sql(filter)}), must(detail::filter(rows, keep.data()))));
     }
   }
 }

@@ -98,14 +98,11 @@ inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, S
     return store_as_zstd(body, out);
   }
   const size_t start = out.size();
-  // Only text has enough repeats to repay a better search for them than zstd's fastest.
   const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
-  const bool try_harder = text && settings_.compression == Compression::zstd && body.size() >= large_text;
-  const int level = settings_.level == 0 && try_harder ? 3 : settings_.level;
-  // Levels and values have different bytes, so a long run of levels is better off with its own entropy code.
   const auto levels = static_cast<size_t>(header.repetition_bytes + header.definition_bytes);
-  const size_t head = header.type == pq::PageType::data && levels >= large_enough_to_judge / 2 ? levels : 0;
-  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, level, body, out, head));
+  const bool long_levels = header.type == pq::PageType::data && levels >= large_enough_to_judge / 2;
+  const CompressionHints hints{.head = long_levels ? levels : 0, .text = text && body.size() >= large_text};
+  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, settings_.level, body, out, hints));
   const bool futile = out.size() - start > body.size() - body.size() / 64;
   if (futile && body.size() >= large_enough_to_judge && settings_.level <= 1) pages_to_store_ = 7;
   return {};

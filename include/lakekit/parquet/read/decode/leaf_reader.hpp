@@ -28,7 +28,7 @@ class LeafReader {
   Status read_dictionary(PageCursor& cursor);
   Status fetch_dictionary();
   Status next_data_page(bool skipping);
-  Status start_page();
+  Status start_page(bool skipping);
   Status open_levels(pq::Encoding encoding, uint8_t greatest, Bytes& body, RleDecoder& decoder, Buffer& recoded);
 
   /// These skip if `out` is null.

@@ -130,20 +130,23 @@ LAKEKIT_INLINE Status LeafReader::open_levels(pq::Encoding encoding, uint8_t gre
   }
   const auto width = static_cast<unsigned>(std::bit_width(greatest));
   const bool runs = encoding == pq::Encoding::rle;
+  LAKEKIT_CHECK(pages_.reach(body.data() + std::min<size_t>(body.size(), 4)));
   const uint64_t size = runs ? uint64_t{load<uint32_t>(body.data())} + 4 : (uint64_t{page_left_} * width + 7) / 8;
   if (size > body.size()) return fail(Errc::corrupt, "the levels are larger than their page");
   const Bytes levels = body.first(static_cast<size_t>(size));
   body = body.subspan(levels.size());
+  LAKEKIT_CHECK(pages_.reach(body.data()));
   if (!runs) LAKEKIT_CHECK(recode_bit_packed(levels, page_left_, width, recoded));
   decoder = RleDecoder(runs ? levels.subspan(4) : recoded.bytes(), width);
   return {};
 }
 
-LAKEKIT_INLINE Status LeafReader::start_page() {
+LAKEKIT_INLINE Status LeafReader::start_page(bool skipping) {
   const pq::PageHeader& header = pages_.header();
   const Levels levels = leaf_->levels;
   if (uses_dictionary(header.encoding) && !values_.has_dictionary()) LAKEKIT_CHECK(fetch_dictionary());
-  LAKEKIT_TRY(Bytes body, pages_.read_body(page_));
+  // Where rows are being skipped, the last one wanted is on average halfway through the page.
+  LAKEKIT_TRY(Bytes body, pages_.read_body(page_, skipping && header.encoding == pq::Encoding::plain));
   page_left_ = static_cast<size_t>(header.num_values);
   if (header.type == pq::PageType::data) {
     LAKEKIT_CHECK(open_levels(header.repetition_encoding, levels.repetition, body, repetition_runs_, recoded_[0]));
@@ -180,12 +183,11 @@ LAKEKIT_INLINE Status LeafReader::consume(size_t entries, Column* out) {
   if (out) {
     LAKEKIT_TRY(present, read_definitions(entries, *out));
     entries_ += entries;
-    return values_.read(present, *out);
-  }
-  if (leaf_->levels.present != 0) {
+  } else if (leaf_->levels.present != 0) {
     LAKEKIT_TRY(present, definition_runs_.skip_counting(entries, leaf_->levels.present));
   }
-  return values_.skip(present);
+  if (pages_.unfinished()) LAKEKIT_CHECK(values_.reach_plain(present, pages_));
+  return out ? values_.read(present, *out) : values_.skip(present);
 }
 
 LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
@@ -198,7 +200,7 @@ LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
         ++workspace_->metrics.pages_skipped;
         continue;
       }
-      LAKEKIT_CHECK(start_page());
+      LAKEKIT_CHECK(start_page(out == nullptr));
     }
     const auto entries = static_cast<size_t>(std::min<uint64_t>(rows, page_left_));
     rows -= entries;
@@ -214,7 +216,7 @@ LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
 LAKEKIT_INLINE Status LeafReader::refill_repetitions() {
   if (page_left_ == 0) {
     LAKEKIT_CHECK(next_data_page(false));
-    LAKEKIT_CHECK(start_page());
+    LAKEKIT_CHECK(start_page(false));
   }
   LAKEKIT_CHECK(lookahead_.reset(std::min<size_t>(page_left_, 4096)));
   lookahead_used_ = 0;

@@ -25,6 +25,8 @@ class StringDecoder {
   /// Adds to a plain column.
   Status read(size_t count, Column& out, Buffer& scratch);
   Status skip(size_t count, Buffer& scratch);
+  /// The next byte that it will read.
+  const uint8_t* position() const { return at_; }
 
  private:
   Status read_plain(size_t count, int32_t* ends, Buffer& bytes);

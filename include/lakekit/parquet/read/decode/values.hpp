@@ -33,6 +33,8 @@ class ValueDecoder {
   /// Adds to a column that `clear_values` started.
   Status read(size_t count, Column& out);
   Status skip(size_t count);
+  /// Has the next `count` PLAIN values of an unfinished page decompressed, or as many as it holds.
+  Status reach_plain(size_t count, PageCursor& page) const;
 
  private:
   enum class Form : uint8_t { nothing, plain, split, delta, indices, strings, bits, bit_runs };

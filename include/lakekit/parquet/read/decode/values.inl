@@ -113,6 +113,21 @@ LAKEKIT_INLINE Status ValueDecoder::take_fixed(size_t count) {
   return {};
 }
 
+LAKEKIT_INLINE Status ValueDecoder::reach_plain(size_t count, PageCursor& page) const {
+  if (form_ == Form::plain) {
+    return page.reach(data_.data() + (position_ + std::min(count, capacity_ - position_)) * leaf_->stored_width);
+  }
+  const uint8_t* const end = data_.data() + data_.size();
+  if (form_ != Form::strings) return page.reach(end);
+  const uint8_t* at = strings_.position();
+  for (; count != 0 && end - at >= 4; --count) {
+    at += 4;
+    LAKEKIT_CHECK(page.reach(at));
+    at += std::min<size_t>(load<uint32_t>(at - 4), static_cast<size_t>(end - at));
+  }
+  return page.reach(at);
+}
+
 LAKEKIT_INLINE Status ValueDecoder::skip(size_t count) {
   if (count == 0) return {};
   switch (form_) {

@@ -2,17 +2,22 @@
 #pragma once
 
 #include "lakekit/codec/compression.hpp"
+#include "lakekit/codec/snappy.hpp"
 #include "lakekit/parquet/read/file/file.hpp"
 
 namespace lakekit::detail::pq_read {
 
-/// What the columns that one thread reads can share.
-struct Workspace {
+/// Memory that holds nothing between the reads of batches.
+struct Scratch {
   Decompressor decompressor = {};
   Buffer compressed = {};
   Buffer dictionary_page = {};
   Buffer numbers = {};  ///< Lengths, indices, levels, or values that await conversion.
   Column strings = {};  ///< Byte arrays that await conversion.
+};
+
+/// What the columns that one thread reads can share.
+struct Workspace : Scratch {
   ScanMetrics metrics = {};
 };
 
@@ -34,7 +39,11 @@ class PageCursor {
   uint64_t offset() const { return offset_; }
 
   /// The page's body, checked and decompressed; padded. It lies in `into` or in the cursor, until the next `advance`.
-  Result<Bytes> read_body(Buffer& into);
+  /// With `on_demand`, a Snappy page may be left unfinished: only the bytes before a place given to `reach` are there.
+  Result<Bytes> read_body(Buffer& into, bool on_demand = false);
+  bool unfinished() const { return unfinished_; }
+  /// Makes sure of the body up to `end`, which lies in it or at its end.
+  Status reach(const uint8_t* end) { return unfinished_ && end > snappy_.position() ? decompress_to(end) : Status(); }
 
   Error locate(const Error& error) const;
 
@@ -42,6 +51,7 @@ class PageCursor {
   Bytes window_from(uint64_t offset) const;
   Status fill(uint64_t offset, size_t size, Buffer& into);
   Result<Bytes> read_stored(Buffer& into);
+  Status decompress_to(const uint8_t* end);
   size_t lookahead(uint64_t offset) const;
 
   const File* file_ = nullptr;
@@ -54,6 +64,10 @@ class PageCursor {
   Buffer window_;  // the bytes around the next header; many pages, if they are small
   uint64_t window_offset_ = 0;
   size_t small_pages_ = 0;  // in a row
+
+  bool unfinished_ = false;
+  Buffer stored_;  // of an unfinished page
+  snappy::Decoder snappy_;
 };
 
 }  // namespace lakekit::detail::pq_read

@@ -14,8 +14,22 @@ namespace lakekit::detail::pq_read {
 inline constexpr size_t header_guess = 256;
 inline constexpr size_t max_header_size = 64 << 20;  // old writers put whole values in a page's statistics
 inline constexpr size_t small_page_size = 4 << 10;
+inline constexpr size_t max_unfinished_size = 2 << 20;  // such a page is held twice
 // Early parquet-mr left the dictionary page's header out of a chunk's size.
 inline constexpr uint64_t chunk_size_slack = 100;
+
+// Adds the time for which it lives to the metrics.
+class DecompressionTimer {
+ public:
+  explicit DecompressionTimer(ScanMetrics& metrics) : total_(metrics.decompression_time) {}
+  DecompressionTimer(const DecompressionTimer&) = delete;
+  DecompressionTimer& operator=(const DecompressionTimer&) = delete;
+  ~DecompressionTimer() { total_ += std::chrono::round<Duration>(std::chrono::steady_clock::now() - started_); }
+
+ private:
+  Duration& total_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+};
 
 LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& workspace) {
   file_ = &file;
@@ -104,17 +118,18 @@ LAKEKIT_INLINE Result<Bytes> PageCursor::read_stored(Buffer& into) {
   return into.bytes().first(size);
 }
 
-LAKEKIT_INLINE Result<Bytes> PageCursor::read_body(Buffer& into) {
+LAKEKIT_INLINE Result<Bytes> PageCursor::read_body(Buffer& into, bool on_demand) {
   const auto codec = static_cast<Compression>(file_->chunk(id_).codec);
   const bool compressed = codec != Compression::none && header_.is_compressed;
-  LAKEKIT_TRY(const Bytes stored, read_stored(compressed ? workspace_->compressed : into));
+  const auto size = static_cast<size_t>(header_.uncompressed_size);
+  unfinished_ = on_demand && compressed && codec == Compression::snappy && size <= max_unfinished_size;
+  LAKEKIT_TRY(const Bytes stored, read_stored(unfinished_ ? stored_ : compressed ? workspace_->compressed : into));
   ++workspace_->metrics.pages_read;
   if (header_.crc && crc32(stored) != *header_.crc) {
     return fail(Errc::corrupt, "the page's CRC does not match; the file is damaged");
   }
   // Version 2 keeps its levels in front of what is compressed.
   const size_t levels = static_cast<size_t>(header_.definition_bytes) + static_cast<size_t>(header_.repetition_bytes);
-  const auto size = static_cast<size_t>(header_.uncompressed_size);
   if (levels > stored.size() || levels > size) return fail(Errc::corrupt, "the levels are larger than their page");
   if (!compressed) return stored;
   if (codec > Compression::lz4_raw) {
@@ -125,12 +140,18 @@ LAKEKIT_INLINE Result<Bytes> PageCursor::read_body(Buffer& into) {
   }
   LAKEKIT_CHECK(into.reset(size));
   std::copy_n(stored.data(), levels, into.data());
-  if (size == levels) return into.bytes();
-  const auto started = std::chrono::steady_clock::now();
-  LAKEKIT_CHECK(
-      workspace_->decompressor.decompress(codec, stored.subspan(levels), {into.data() + levels, size - levels}));
-  workspace_->metrics.decompression_time += std::chrono::round<Duration>(std::chrono::steady_clock::now() - started);
+  const std::span<uint8_t> rest(into.data() + levels, size - levels);
+  unfinished_ = unfinished_ && snappy_.start(stored.subspan(levels), rest);
+  if (unfinished_ || rest.empty()) return into.bytes();
+  const DecompressionTimer timer(workspace_->metrics);
+  LAKEKIT_CHECK(workspace_->decompressor.decompress(codec, stored.subspan(levels), rest));
   return into.bytes();
+}
+
+LAKEKIT_INLINE Status PageCursor::decompress_to(const uint8_t* end) {
+  const DecompressionTimer timer(workspace_->metrics);
+  if (snappy_.decode_to(end)) return {};
+  return damaged_compression(Compression::snappy, static_cast<size_t>(header_.uncompressed_size));
 }
 
 }  // namespace lakekit::detail::pq_read

@@ -30,6 +30,8 @@ class GroupReader {
 
   /// Its counts so far; the caller may reset them.
   ScanMetrics& metrics() { return workspace_.metrics; }
+  /// The caller may exchange it between calls.
+  Scratch& scratch() { return workspace_; }
 
  private:
   struct Source {

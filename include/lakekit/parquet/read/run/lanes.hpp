@@ -5,6 +5,7 @@
 // read at a time.
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <memory>
 #include <vector>
@@ -48,11 +49,17 @@ class Lanes {
     uint64_t queue_rows = 0;  // how far a lane may run ahead
   };
 
+  struct SharedScratch {
+    std::atomic<bool> taken{false};
+    Scratch memory = {};
+  };
+
   bool has_room_for_job() const;
   void add_jobs();
   void add_lanes(Job& job);
   void start_tasks();
   void start_task(const Job& job, Lane& lane);
+  Status run_with_shared_scratch(const Job& job, Lane& lane);
   static Status run(const Unit& unit, Lane& lane, uint64_t rows);
   void collect_task();
   void take_slices(Job& job, Slice& out);
@@ -66,6 +73,7 @@ class Lanes {
   std::list<Lane*> running_;
   std::vector<std::vector<std::unique_ptr<GroupReader>>> idle_readers_;  // by kind
   std::vector<std::list<Slice>> idle_slices_;                            // by kind
+  std::vector<SharedScratch> scratch_;                                   // one for each thread
   TaskQueue tasks_;                                                      // last, so that it stops first
 };
 

@@ -8,7 +8,7 @@
 
 namespace lakekit::detail::pq_read {
 
-inline constexpr uint64_t batches_per_task = 8;
+inline constexpr uint64_t batches_per_task = 4;
 
 LAKEKIT_INLINE void move_page_counts(ScanMetrics& from, ScanMetrics& to) {
   to.pages_read += from.pages_read;
@@ -25,6 +25,7 @@ LAKEKIT_INLINE Lanes::Lanes(const Plan& plan, Planner& planner, ScanMetrics& met
       column_lanes_(static_cast<size_t>(std::min<uint64_t>(plan.outputs.size(), uint64_t{8} * plan.resources.threads))),
       idle_readers_(column_lanes_ + 1),
       idle_slices_(column_lanes_ + 1),
+      scratch_(std::min<size_t>(plan.resources.threads, 256)),
       tasks_(plan.resources) {}
 
 LAKEKIT_INLINE bool Lanes::has_room_for_job() const {
@@ -93,12 +94,25 @@ LAKEKIT_INLINE Status Lanes::run(const Unit& unit, Lane& lane, uint64_t rows) {
   return {};
 }
 
+// There are many more lanes than threads, and memory that has just been used is still in the cache.
+LAKEKIT_INLINE Status Lanes::run_with_shared_scratch(const Job& job, Lane& lane) {
+  for (SharedScratch& shared : scratch_) {
+    if (shared.taken.exchange(true, std::memory_order_acquire)) continue;
+    std::swap(shared.memory, lane.reader->scratch());
+    Status outcome = run(job.unit, lane, job.task_rows);
+    std::swap(shared.memory, lane.reader->scratch());
+    shared.taken.store(false, std::memory_order_release);
+    return outcome;
+  }
+  return run(job.unit, lane, job.task_rows);
+}
+
 LAKEKIT_INLINE void Lanes::start_task(const Job& job, Lane& lane) {
   std::list<Slice>& idle = idle_slices_[lane.kind];
   while (lane.blank.size() < batches_per_task && !idle.empty()) lane.blank.splice(lane.blank.end(), idle, idle.begin());
   lane.running = true;
   running_.push_back(&lane);
-  tasks_.add([&job, &lane] { return run(job.unit, lane, job.task_rows); });
+  tasks_.add([this, &job, &lane] { return run_with_shared_scratch(job, lane); });
 }
 
 LAKEKIT_INLINE void Lanes::start_tasks() {
