@@ -63,6 +63,60 @@ TEST_CASE("runs come back at every width, read and skipped in pieces of any size
   }
 }
 
+/// Short runs of both kinds, empty ones too, as other writers make them of nulls and skewed values.
+Encoded short_runs(Random& random, unsigned width, Values& values) {
+  Buffer out;
+  while (values.size() < 5000) {
+    const auto any = [&] { return random.below(uint64_t{1} << width); };
+    const bool packed = random.one_in(2);
+    const uint8_t length = random.below(random.one_in(8) ? 64 : packed ? 3 : 20);
+    const uint8_t header = length * 2 + packed;
+    must(out.append({&header, 1}));
+    if (packed) {
+      Encoded bits(size_t{length} * width);
+      for (size_t bit = 0; bit < bits.size() * 8; ++bit) {
+        if (bit % width == 0) values.push_back(any());
+        set_bit(bits.data(), bit, values.back() >> bit % width & 1);
+      }
+      must(out.append(bits));
+    } else {
+      const uint8_t value = any();
+      values.insert(values.end(), length, value);
+      must(out.append({&value, 1}));
+    }
+  }
+  return bytes_of(out);
+}
+
+TEST_CASE("many short runs read the same as they would one by one") {
+  Random random(4);
+  for (unsigned round = 0; round < 40; ++round) {
+    const unsigned width = 1 + round % 5;
+    Values values;
+    Fenced encoded(short_runs(random, width, values));
+    RleDecoder decoder(encoded.span(), width);
+    for (auto at = values.begin(); at != values.end();) {
+      const Values piece(at, at + std::min<ptrdiff_t>(random.below(2500), values.end() - at));
+      at += static_cast<ptrdiff_t>(piece.size());
+      if (random.one_in(3)) {
+        CHECK(must(decoder.skip_counting(piece.size(), 1)) == size_t(std::count(piece.begin(), piece.end(), 1u)));
+      } else {
+        Fenced<uint32_t> read(piece.size());
+        must(decoder.read(read.data(), piece.size()));
+        CHECK(read.holds(piece));
+      }
+    }
+    check_fails(decoder.skip(1), Errc::corrupt);
+  }
+}
+
+TEST_CASE("a value too wide is refused among short runs too") {
+  Encoded runs;
+  for (int run = 0; run < 200; ++run) runs.insert(runs.end(), {2 * 9, static_cast<uint8_t>(run == 100 ? 4 : 3)});
+  Values read(size_t{200} * 9);
+  check_fails(RleDecoder(runs, 2).read(read.data(), read.size()), Errc::corrupt);
+}
+
 TEST_CASE("levels and bitmaps are the same stream as values of width 1") {
   Random random(2);
   for (size_t count : {1, 7, 64, 1000, 4099}) {
@@ -93,7 +147,8 @@ TEST_CASE("levels and bitmaps are the same stream as values of width 1") {
 
 TEST_CASE("dictionary entries of any size are gathered, and an index outside the dictionary is refused") {
   Random random(3);
-  const Values indices = random_runs(random, 3000, 4);
+  Values indices = random_runs(random, 3000, 4);
+  indices.insert(indices.begin() + 900, 3500, 7);
   Buffer out;
   must(rle_encode(indices, 4, out));
   for (size_t size : {1, 4, 8, 12}) {

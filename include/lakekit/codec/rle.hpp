@@ -32,8 +32,12 @@ class RleDecoder {
 
  private:
   static constexpr size_t chunk = 1024;
+  static constexpr unsigned max_short_run_width = 4;
+  static constexpr unsigned max_short_run_header = 24;  // of a packed run: 11 groups
   bool next_run();
+  bool at_short_run(size_t wanted) const;
   Error ran_out();
+  size_t pack_short_runs(size_t most, uint8_t* out);
   template <class Repeated, class Packed>
   Status for_each_run(size_t count, Repeated&& repeated, Packed&& packed);
 

@@ -13,6 +13,17 @@
 
 namespace lakekit::detail {
 
+namespace rle {
+
+inline void repeat_element(const uint8_t* element, size_t size, size_t count, uint8_t* out) {
+  std::memcpy(out, element, size);
+  for (size_t filled = size, total = size * count; filled < total; filled *= 2) {
+    std::memcpy(out + filled, out, std::min(filled, total - filled));
+  }
+}
+
+}  // namespace rle
+
 /// False if there is no further run.
 [[gnu::always_inline]] inline bool RleDecoder::next_run() {
   constexpr uint64_t longest = INT32_MAX;
@@ -42,14 +53,68 @@ namespace lakekit::detail {
   return value_ <= simd::low_bits(width_);
 }
 
-/// Calls `repeated(done, count)` or `packed(done, count)` for the part of each run that is wanted.
+/// True if `pack_short_runs` may take the next run. The lowest bit of a header says that the run is packed.
+[[gnu::always_inline]] inline bool RleDecoder::at_short_run(size_t wanted) const {
+  constexpr ptrdiff_t most_bytes = max_short_run_header / 2 * max_short_run_width + 16;
+  constexpr size_t most_values = max_short_run_header / 2 * 8;
+  if (wanted < most_values || end_ - at_ < most_bytes) return false;
+  const unsigned header = at_[0];
+  const unsigned packed = 0 - header % 2;
+  const unsigned excess_bits = (at_[1] >> width_) & ~packed;
+  const unsigned header_limit = (max_short_run_header & packed) | (128 & ~packed);
+  return (header | excess_bits << 8) < header_limit;
+}
+
+/// Nulls and skewed values make a stream of short runs of both kinds, with a mispredicted branch at each. This joins
+/// them into one packed run of at most `most` values without asking which kind each is, and returns its length.
+LAKEKIT_INLINE size_t RleDecoder::pack_short_runs(size_t most, uint8_t* out) {
+  RleDecoder runs = *this;  // the bytes stored could alias a member
+  const unsigned width = width_;
+  const unsigned step = width == 3 ? 48 : 56;  // whole values and whole bytes
+  const uint64_t each_value = simd::low_bits(step) / simd::low_bits(width);
+  uint64_t pending = 0;
+  unsigned pending_bits = 0;
+  size_t done = 0;
+  while (runs.at_short_run(most - done)) {
+    const unsigned header = runs.at_[0];
+    const uint64_t packed = 0 - uint64_t{header % 2};
+    const unsigned length = header / 2 << (packed & 3);
+    const uint64_t repeated = runs.at_[1] * each_value & ~packed;
+    const uint8_t* from = runs.at_ + 1;
+    runs.at_ += 2 + ((header / 2 * width - 1) & static_cast<unsigned>(packed));
+    done += length;
+    for (unsigned bits = length * width;; bits -= step, from += step / 8) {
+      const unsigned taken = std::min(bits, step);
+      pending |= (((load<uint64_t>(from) & packed) | repeated) & ((uint64_t{1} << taken) - 1)) << pending_bits;
+      store(out, pending);
+      pending_bits += taken;
+      out += pending_bits / 8;
+      pending >>= pending_bits / 8 * 8;
+      pending_bits %= 8;
+      if (bits <= step) break;
+    }
+  }
+  at_ = runs.at_;
+  return done;
+}
+
+/// Calls `repeated(done, count)` or `packed(done, count, bytes, first)` for the part of each run that is wanted.
 template <class Repeated, class Packed>
 Status RleDecoder::for_each_run(size_t count, Repeated&& repeated, Packed&& packed) {
+  constexpr size_t joined_size = 512;
+  const bool narrow = width_ != 0 && width_ <= max_short_run_width;
   for (size_t done = 0; done < count;) {
+    if (left_ == 0 && narrow && at_short_run(count - done)) {
+      uint8_t joined[joined_size + 32];
+      const size_t taken = pack_short_runs(std::min(count - done, joined_size * 8 / width_), joined);
+      packed(done, taken, Bytes(joined), 0);
+      done += taken;
+      continue;
+    }
     if (left_ == 0 && !next_run()) return ran_out();
     const size_t taken = std::min(left_, count - done);
     if (packed_) {
-      packed(done, taken);
+      packed(done, taken, Bytes(packed_, end_), position_);
     } else {
       repeated(done, taken);
     }
@@ -77,8 +142,8 @@ LAKEKIT_INLINE Status RleDecoder::read(uint32_t* out, size_t count) {
         for (; done < stop && done + 8 <= count; done += 8) std::memcpy(out + done, eight, sizeof eight);
         for (; done < stop; ++done) out[done] = eight[0];
       },
-      [&](size_t done, size_t taken) {
-        unpack_range(kernels, {packed_, end_}, width_, position_, taken, out + done);
+      [&](size_t done, size_t taken, Bytes packed, size_t first) {
+        unpack_range(kernels, packed, width_, first, taken, out + done);
       });
 }
 
@@ -94,6 +159,10 @@ LAKEKIT_INLINE Status RleDecoder::read(uint8_t* out, size_t count) {
 
 LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start, size_t count) {
   if (count == 0) return size_t{0};
+  if (skip_if_repeated(count, 1)) {
+    fill_bits(bits, start, count, true);
+    return count;
+  }
   constexpr size_t step = 56;  // what one load yields at any bit offset
   uint8_t* const first = bits + start / 8;
   simd::BitAppender out(first, start % 8);
@@ -102,10 +171,10 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
     for (; taken >= 64; taken -= 64) out.put(word, 64);
     out.put(word & ((uint64_t{1} << taken) - 1), static_cast<unsigned>(taken));
   };
-  const auto packed = [&](size_t, size_t taken) {
-    for (size_t bit = position_, stop = position_ + taken; bit < stop; bit += step) {
-      const uint8_t* from = packed_ + bit / 8;
-      const size_t available = static_cast<size_t>(end_ - from);
+  const auto packed = [&](size_t, size_t taken, Bytes run, size_t position) {
+    for (size_t bit = position, stop = position + taken; bit < stop; bit += step) {
+      const uint8_t* from = run.data() + bit / 8;
+      const size_t available = run.size() - bit / 8;
       const uint64_t word = available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0);
       const auto width = static_cast<unsigned>(std::min(step, stop - bit));
       out.put((word >> (bit % 8)) & ((uint64_t{1} << width) - 1), width);
@@ -122,8 +191,12 @@ LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t e
   alignas(64) uint32_t indices[chunk];
   for (size_t done = 0; done < count; done += chunk) {
     const size_t taken = std::min(chunk, count - done);
-    LAKEKIT_CHECK(read(indices, taken));
     uint8_t* to = static_cast<uint8_t*>(out) + done * element_size;
+    if (const uint32_t index = value_; index < entries && element_size != 0 && skip_if_repeated(taken, index)) {
+      rle::repeat_element(simd::element<uint8_t>(dictionary, index * element_size), element_size, taken, to);
+      continue;
+    }
+    LAKEKIT_CHECK(read(indices, taken));
     bool in_range = false;
     if (element_size == 4 || element_size == 8) {
       in_range = (element_size == 4 ? kernels.gather32 : kernels.gather64)(dictionary, entries, indices, taken, to);
@@ -139,7 +212,7 @@ LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t e
 }
 
 LAKEKIT_INLINE Status RleDecoder::skip(size_t count) {
-  const auto nothing = [](size_t, size_t) {};
+  const auto nothing = [](auto...) {};
   return for_each_run(count, nothing, nothing);
 }
 
@@ -161,13 +234,11 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::skip_counting(size_t count, uint32_t v
 }
 
 LAKEKIT_INLINE bool RleDecoder::skip_if_repeated(size_t count, uint32_t value) {
-  if (left_ == 0) {
-    RleDecoder ahead = *this;
-    if (!ahead.next_run()) return false;
-    *this = ahead;
-  }
-  if (packed_ || value_ != value || left_ < count) return false;
-  left_ -= count;
+  RleDecoder ahead = *this;
+  if (left_ == 0 && !ahead.next_run()) return false;
+  if (ahead.packed_ || ahead.value_ != value || ahead.left_ < count) return false;
+  ahead.left_ -= count;
+  *this = ahead;
   return true;
 }
 
