@@ -37,6 +37,18 @@ TEST_CASE("the encoding follows the data") {
   CHECK(chosen("string", [&](int64_t) { return Value(std::to_string(any())); }) == Encodings{Encoding::plain});
 }
 
+TEST_CASE("a dictionary holds numbers whose range moves, widens, or touches an end of the type") {
+  Random random(3);
+  const ParquetWriteOptions options = {.page_rows = 500, .encodings = {{"x", ParquetEncoding::dictionary}}};
+  const int64_t centres[] = {0, 30, -200, INT64_MAX - 40, INT64_MIN + 40, 0, INT32_MAX - 40, INT32_MIN + 40};
+  const auto number = [&](int64_t row) { return centres[row / 1250] + (int64_t{random.below(81)} - 40); };
+  const auto wrapped = [&](int64_t row) { return static_cast<int32_t>(static_cast<uint64_t>(number(row))); };
+  CHECK(encodings_of(generated("long", 10'000, [&](int64_t row) { return Value(number(row)); }), options) ==
+        Encodings{Encoding::rle_dictionary});
+  CHECK(encodings_of(generated("int", 10'000, [&](int64_t row) { return Value(wrapped(row)); }), options) ==
+        Encodings{Encoding::rle_dictionary});
+}
+
 TEST_CASE("a dictionary that fills up gives way in the middle of a chunk") {
   Random random(2);
   const ParquetWriteOptions small = {.row_group_bytes = 200'000, .page_rows = 2000};

@@ -55,6 +55,21 @@ class NumberDictionary {
   void truncate(size_t entries) {
     keys_.truncate(entries * sizeof(Word));
     slots_.clear();
+    direct_.truncate(0);
+  }
+
+  /// Promises that the next `count` values, less `low` and wrapping, are at most `span`. In a narrow range each value
+  /// then has a place of its own, and only its first look-up is hashed.
+  Status expect(Word low, Word span, size_t count) {
+    const size_t places = direct_.size() / sizeof(uint32_t);
+    if (span < places && static_cast<Word>(low - direct_low_) < places - span) return {};
+    direct_.truncate(0);
+    if (span >= std::min<size_t>(count, 1 << 16)) return {};
+    const Word margin = span / 4 + 16;  // the next page's range is seldom quite the same
+    direct_low_ = low - margin;
+    LAKEKIT_CHECK(direct_.reset((uint64_t{span} + 2 * margin) * sizeof(uint32_t)));
+    std::memset(direct_.data(), 0xff, direct_.size());
+    return {};
   }
 
   /// Writes the index of each value. False, part of the way, if that takes more than `max_entries`.
@@ -63,7 +78,8 @@ class NumberDictionary {
       if (size() >= slots_.room()) LAKEKIT_CHECK(grow());
       const size_t entries = size();
       LAKEKIT_CHECK(keys_.resize(slots_.room() * sizeof(Word)));
-      done += fill(values.subspan(done), entries, out + done);
+      const auto rest = values.subspan(done);
+      done += direct_.empty() ? fill<false>(rest, entries, out + done) : fill<true>(rest, entries, out + done);
       if (size() > max_entries) return false;
     }
     return true;
@@ -83,14 +99,21 @@ class NumberDictionary {
   }
 
   /// Goes on until the table is full, and returns the values done.
+  template <bool is_direct>
   size_t fill(std::span<const Word> values, size_t entries, uint32_t* out) {
     uint32_t* const slots = slots_.data();
     Word* const keys = keys_.as<Word>();
     const size_t mask = slots_.mask();
     const unsigned shift = slots_.shift();
+    uint32_t* const direct = direct_.as<uint32_t>();
+    const Word direct_low = direct_low_;
     size_t end = values.size();
     for (size_t i = 0; i < end; ++i) {
       const Word value = values[i];
+      if constexpr (is_direct) {
+        out[i] = direct[value - direct_low];
+        if (__builtin_expect(out[i] != Slots::empty, 1)) continue;
+      }
       auto slot = static_cast<size_t>(hash(value) >> shift);
       uint32_t index = slots[slot];
       while (__builtin_expect(index == Slots::empty || keys[index] != value, 0)) {
@@ -104,6 +127,7 @@ class NumberDictionary {
         index = slots[slot];
       }
       out[i] = index;
+      if constexpr (is_direct) direct[value - direct_low] = index;
     }
     keys_.truncate(entries * sizeof(Word));
     return end;
@@ -111,6 +135,8 @@ class NumberDictionary {
 
   Buffer keys_;
   Slots slots_;
+  Buffer direct_;  // the index of `direct_low_` and of each value after it, once known
+  Word direct_low_ = 0;
 };
 
 /// For byte arrays.

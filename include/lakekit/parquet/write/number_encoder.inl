@@ -61,6 +61,7 @@ class NumberEncoder final : public ValueEncoder {
     if (page_.empty()) return pq::Encoding::plain;
     bound_number_page(leaf_, page_.bytes(), bounds);
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count()} * sizeof(uint32_t)));
+    if (!encoding_ || encoding_ == pq::Encoding::rle_dictionary) LAKEKIT_CHECK(expect_values(bounds));
     if (!encoding_) {
       LAKEKIT_TRY(encoding_, choose(last, scratch));
     } else if (encoding_ == pq::Encoding::rle_dictionary) {
@@ -94,6 +95,16 @@ class NumberEncoder final : public ValueEncoder {
   std::span<const uint32_t> indices(const Scratch& scratch) const { return {scratch.indices.as<uint32_t>(), count()}; }
 
   void truncate_dictionary(size_t kept) { wide() ? wide_.truncate(kept) : narrow_.truncate(kept); }
+
+  /// Tells the dictionary the range of the page's integers.
+  Status expect_values(const Bounds& bounds) {
+    if (leaf_.order == Order::real) return {};
+    const auto expect = [&]<class Word>(NumberDictionary<Word>& dictionary) {
+      const auto low = load<Word>(bounds.min.data());
+      return dictionary.expect(low, load<Word>(bounds.max.data()) - low, count());
+    };
+    return wide() ? expect(wide_) : expect(narrow_);
+  }
 
   /// Looks up the page's values from `start` to `end`.
   Result<bool> look_up(size_t start, size_t end, size_t limit, Scratch& scratch) {
