@@ -17,7 +17,7 @@ struct StalledPool final : Executor {
   void submit(std::function<void()> task) override { waiting.push_back(std::move(task)); }
 };
 
-TEST_CASE("every index runs once, and the lowest failure wins") {
+TEST_CASE("every index runs once on any number of threads, and the lowest failure wins") {
   for (const unsigned threads : {1, 2, 5}) {
     std::vector<int> runs(500);
     must(detail::parallel_for({.threads = threads}, runs.size(), [&](size_t index) {
@@ -45,7 +45,44 @@ TEST_CASE("work finishes even if the executor never gets to it") {
   CHECK(total == 45);
 }
 
-TEST_CASE("tasks inherit the memory budget") {
+TEST_CASE("queues of one thread ask an executor for one set of workers") {
+  const auto pool = std::make_shared<StalledPool>();
+  const Resources resources{.threads = 3, .executor = pool};
+  detail::TaskQueue reading(resources);
+  detail::TaskQueue writing(resources);
+  std::string order;
+  const auto note = [&](char queue) {
+    return [&order, queue] {
+      order += queue;
+      return Status();
+    };
+  };
+  for (int task = 0; task < 2; ++task) {
+    reading.add(note('r'));
+    writing.add(note('w'));
+  }
+  REQUIRE(pool->waiting.size() == 2);
+  pool->waiting[0]();
+  CHECK(order == "wwrr");
+}
+
+TEST_CASE("a queue outlives the one whose threads it shares") {
+  auto first = std::make_unique<detail::TaskQueue>(Resources{.threads = 3});
+  detail::TaskQueue second({.threads = 3});
+  std::atomic<int> runs = 0;
+  for (int task = 0; task < 200; ++task) {
+    if (task < 100) first->add([] { return Status(); });
+    if (task == 100) first.reset();
+    second.add([&] {
+      ++runs;
+      return Status();
+    });
+  }
+  must(second.wait_all());
+  CHECK(runs == 200);
+}
+
+TEST_CASE("tasks on other threads inherit the memory budget") {
   const detail::BudgetScope scope(memory_limit(1000));
   std::atomic<int> refused = 0;
   must(detail::parallel_for({.threads = 3}, 50, [&](size_t) {

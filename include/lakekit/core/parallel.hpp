@@ -10,6 +10,8 @@ namespace lakekit::detail {
 
 /// Tasks that run in the background and are collected in the order they were added. Used from one thread.
 /// With one thread allowed, a task runs inside the `wait_oldest` that collects it. Tasks inherit the memory budget.
+/// Queues that one thread makes with the same resources share their workers, so a scan that feeds a writer does not
+/// double the threads.
 class TaskQueue {
  public:
   explicit TaskQueue(const Resources& resources);
@@ -28,7 +30,9 @@ class TaskQueue {
 
  private:
   struct State;
-  std::shared_ptr<State> state_;
+  struct Crew;
+  std::shared_ptr<Crew> crew_;
+  std::unique_ptr<State> state_;
 };
 
 /// Calls `body(0)` to `body(count - 1)`. The failure with the lowest index wins.

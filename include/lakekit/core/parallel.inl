@@ -1,8 +1,7 @@
 // Running work on several threads, with the results of one.
 #pragma once
 
-#include <pthread.h>
-
+#include <algorithm>
 #include <condition_variable>
 #include <list>
 #include <mutex>
@@ -10,10 +9,11 @@
 
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/parallel.hpp"
+#include "lakekit/core/worker_thread.hpp"
 
 namespace lakekit::detail {
 
-// An executor's task may start after the queue has gone, so it shares this state.
+// The crew's mutex guards it.
 struct TaskQueue::State {
   struct Task {
     std::function<Status()> run;
@@ -23,104 +23,154 @@ struct TaskQueue::State {
 
   std::shared_ptr<MemoryBudget> budget;
   std::shared_ptr<Executor> executor;
+  std::list<Task> tasks;
+  std::list<Task>::iterator unstarted = tasks.end();
+  size_t running = 0;
+
+  bool has_work() const { return unstarted != tasks.end(); }
+};
+
+// An executor's task may start after every queue has gone, so it shares the crew. The crew does not own the executor,
+// or such a task could be left to destroy the pool that runs it.
+struct TaskQueue::Crew {
+  using Lock = std::unique_lock<std::mutex>;
+
+  const Executor* executor = nullptr;
   size_t max_workers = 0;
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::list<Task> tasks;
-  std::list<Task>::iterator unstarted = tasks.end();
-  size_t running = 0;
+  std::atomic<unsigned> changes{0};
+  std::vector<State*> queues;  // once it is empty, the crew is finished
   size_t workers = 0;
-  bool closed = false;
   std::vector<pthread_t> threads;
 
-  bool has_work() const { return !closed && unstarted != tasks.end(); }
+  static std::shared_ptr<Crew> join(State& queue, size_t max_workers) {
+    thread_local std::weak_ptr<Crew> latest;
+    std::shared_ptr<Crew> crew = latest.lock();
+    if (crew && crew->executor == queue.executor.get() && crew->max_workers == max_workers) {
+      const Lock lock(crew->mutex);
+      if (!crew->queues.empty()) {
+        crew->queues.push_back(&queue);
+        return crew;
+      }
+    }
+    crew = std::make_shared<Crew>();
+    crew->executor = queue.executor.get();
+    crew->max_workers = max_workers;
+    crew->queues.push_back(&queue);
+    if (max_workers != 0) latest = crew;
+    return crew;
+  }
 
-  void run_next(std::unique_lock<std::mutex>& lock) {
-    Task& task = *unstarted++;
-    ++running;
+  void announce() {
+    changes.fetch_add(1, std::memory_order_relaxed);
+    changed.notify_all();
+  }
+
+  // Waking a core that has gone idle takes longer than most waits between tasks, so it stays awake for a moment.
+  void await_change(Lock& lock) {
+    constexpr int yields_before_sleep = 1000;
+    const unsigned seen = changes.load(std::memory_order_relaxed);
+    const auto unchanged = [&] { return changes.load(std::memory_order_relaxed) == seen; };
+    lock.unlock();
+    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) sched_yield();
+    lock.lock();
+    if (unchanged()) changed.wait(lock);
+  }
+
+  void run_next(State& queue, Lock& lock) {
+    State::Task& task = *queue.unstarted++;
+    ++queue.running;
     lock.unlock();
     {
-      const BudgetScope scope(budget);
+      const BudgetScope scope(queue.budget);
       task.outcome = task.run();
       task.run = nullptr;
     }
     lock.lock();
     task.done = true;
-    --running;
-    changed.notify_all();
+    --queue.running;
+    announce();
+  }
+
+  // The newest queue goes first: it consumes what the older ones produce, and they only read ahead.
+  bool run_any(Lock& lock) {
+    const auto queue = std::find_if(queues.rbegin(), queues.rend(), [](State* state) { return state->has_work(); });
+    if (queue == queues.rend()) return false;
+    run_next(**queue, lock);
+    return true;
   }
 
   // Our own threads wait for more work; an executor gets its thread back as soon as there is none.
   void work() {
-    std::unique_lock lock(mutex);
-    while (has_work() || (!closed && !executor)) {
-      if (has_work()) {
-        run_next(lock);
-      } else {
-        changed.wait(lock);
-      }
+    Lock lock(mutex);
+    while (!queues.empty()) {
+      if (run_any(lock)) continue;
+      if (executor) break;
+      await_change(lock);
     }
     --workers;
   }
 
   // If the system has no thread to give, the caller's own does the work.
   void start_thread() {
-    const auto entry = [](void* state) -> void* {
-      static_cast<State*>(state)->work();
+    const auto entry = [](void* crew) -> void* {
+      static_cast<Crew*>(crew)->work();
       return nullptr;
     };
-    pthread_t thread;
-    if (pthread_create(&thread, nullptr, entry, this) == 0) threads.push_back(thread);
+    if (const auto thread = start_worker_thread(entry, this)) {
+      const Lock lock(mutex);
+      threads.push_back(*thread);
+    }
   }
 };
 
-LAKEKIT_INLINE TaskQueue::TaskQueue(const Resources& resources) : state_(std::make_shared<State>()) {
+LAKEKIT_INLINE TaskQueue::TaskQueue(const Resources& resources) : state_(std::make_unique<State>()) {
   state_->budget = resources.memory ? resources.memory : BudgetScope::current();
   state_->executor = resources.executor;
-  state_->max_workers = resources.threads > 1 ? resources.threads - 1 : 0;
+  crew_ = Crew::join(*state_, resources.threads > 1 ? resources.threads - 1 : 0);
 }
 
 LAKEKIT_INLINE TaskQueue::~TaskQueue() {
-  {
-    std::unique_lock lock(state_->mutex);
-    state_->closed = true;
-    state_->changed.notify_all();
-    while (state_->running != 0) state_->changed.wait(lock);
-    state_->tasks.clear();
-    state_->executor = nullptr;  // or a late task could be left to destroy the pool that runs it
-  }
-  for (const pthread_t thread : state_->threads) pthread_join(thread, nullptr);
+  Crew::Lock lock(crew_->mutex);
+  state_->unstarted = state_->tasks.end();
+  while (state_->running != 0) crew_->await_change(lock);
+  std::erase(crew_->queues, state_.get());
+  if (!crew_->queues.empty()) return;
+  crew_->announce();
+  lock.unlock();
+  for (const pthread_t thread : crew_->threads) pthread_join(thread, nullptr);
 }
 
 LAKEKIT_INLINE void TaskQueue::add(std::function<Status()> task) {
-  std::unique_lock lock(state_->mutex);
+  Crew::Lock lock(crew_->mutex);
   const auto added = state_->tasks.insert(state_->tasks.end(), {.run = std::move(task)});
-  if (state_->unstarted == state_->tasks.end()) state_->unstarted = added;
-  state_->changed.notify_all();
-  if (state_->workers == state_->max_workers) return;
-  ++state_->workers;
+  if (!state_->has_work()) state_->unstarted = added;
+  crew_->announce();
+  if (crew_->workers == crew_->max_workers) return;
+  ++crew_->workers;
   lock.unlock();
   if (state_->executor) {
-    state_->executor->submit([state = state_] { state->work(); });
+    state_->executor->submit([crew = crew_] { crew->work(); });
   } else {
-    state_->start_thread();
+    crew_->start_thread();
   }
 }
 
 LAKEKIT_INLINE size_t TaskQueue::pending() const {
-  const std::lock_guard lock(state_->mutex);
+  const Crew::Lock lock(crew_->mutex);
   return state_->tasks.size();
 }
 
 LAKEKIT_INLINE Status TaskQueue::wait_oldest() {
-  std::unique_lock lock(state_->mutex);
+  Crew::Lock lock(crew_->mutex);
   if (state_->tasks.empty()) return {};
   while (!state_->tasks.front().done) {
     if (state_->has_work()) {
-      state_->run_next(lock);
-    } else {
-      state_->changed.wait(lock);
+      crew_->run_next(*state_, lock);
+    } else if (!crew_->run_any(lock)) {
+      crew_->await_change(lock);
     }
   }
   Status outcome = std::move(state_->tasks.front().outcome);
