@@ -49,6 +49,7 @@ class NewFile final : public WritableFile {
   Placement placement_;
   Durability durability_;
   std::unique_ptr<FileHandle> handle_;  ///< Null once closed, or once a write has failed.
+  uint64_t size_ = 0;                   // without what is gathered
   std::string gathered_;
   size_t folders_made_ = 0;
 };

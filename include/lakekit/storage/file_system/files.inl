@@ -12,6 +12,8 @@ namespace lakekit::detail::disk {
 
 /// Appends smaller than this are gathered.
 inline constexpr size_t gather_limit = 16 << 10;
+/// A large file goes to the disk in steps of this size while it is written. They are whole, so no block goes twice.
+inline constexpr uint64_t early_sync_step = 1 << 20;
 
 /// The ways in which kernels, file systems and sandboxes say that they lack a call.
 inline bool is_unsupported(Errno code) {
@@ -92,10 +94,15 @@ LAKEKIT_INLINE Status NewFile::start() {
 }
 
 LAKEKIT_INLINE Status NewFile::write(Bytes bytes) {
-  const Errno code = bytes.empty() ? 0 : handle_->append(bytes);
-  if (code == 0) return {};
-  handle_.reset();
-  return system_error(code, "write", path_);
+  if (const Errno code = bytes.empty() ? 0 : handle_->append(bytes)) {
+    handle_.reset();
+    return system_error(code, "write", path_);
+  }
+  const uint64_t started = size_ - size_ % early_sync_step;
+  size_ += bytes.size();
+  const uint64_t complete = size_ - size_ % early_sync_step;
+  if (complete != started && durability_ == Durability::full) handle_->start_sync(started, complete - started);
+  return {};
 }
 
 LAKEKIT_INLINE Status NewFile::flush() {

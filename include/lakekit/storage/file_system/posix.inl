@@ -66,6 +66,12 @@ class Descriptor final : public FileHandle {
     return 0;
   }
 
+#ifdef SYNC_FILE_RANGE_WRITE
+  void start_sync(uint64_t offset, uint64_t size) override {
+    ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);
+  }
+#endif
+
   Errno sync() override {
 #ifdef __APPLE__
     // A plain fsync there leaves the bytes in the drive's cache.
