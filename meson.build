@@ -16,6 +16,7 @@ cxx.has_header('xxhash.h', required: true)
 
 # The command takes every opt-in that is found; a project that embeds lakekit gets only those it asks for.
 opt_in_flags = []
+codec_packages = ['libzstd']
 foreach name, packages : {'gzip': ['zlib'], 'brotli': ['libbrotlidec', 'libbrotlienc'], 's3': ['libcurl']}
   found = []
   foreach package : packages
@@ -24,6 +25,7 @@ foreach name, packages : {'gzip': ['zlib'], 'brotli': ['libbrotlidec', 'libbrotl
   endforeach
   if found.length() == packages.length()
     system_deps += found
+    codec_packages += name == 's3' ? [] : packages
     opt_in_flags += '-DLAKEKIT_WITH_@0@=1'.format(name.to_upper())
   endif
 endforeach
@@ -87,17 +89,22 @@ meson.override_dependency('lakekit-compiled', lakekit_compiled_dep)
 
 if not meson.is_subproject()
   subdir('tools')
-  # Loading the C++ runtime is a good part of a short command's time.
+  # Loading shared libraries is a good part of a short command's time.
+  static_command = get_option('static_command') and get_option('b_sanitize') == 'none'
   command_link_flags = cxx.get_supported_link_arguments(
-    ['-Wl,--gc-sections'] + (get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []),
+    ['-Wl,--gc-sections'] + (static_command ? ['-static-libstdc++', '-static-libgcc'] : []),
   )
+  static_codecs = []
+  foreach package : static_command ? codec_packages : []
+    static_codecs += dependency(package, static: true, required: false)
+  endforeach
   executable(
     'lakekit',
     cli_sources,
     include_directories: cli_headers,
     cpp_args: own_flags,
     link_args: command_link_flags,
-    dependencies: [lakekit_compiled_dep, conformance_dep, cxx.find_library('dl', required: false)],
+    dependencies: [static_codecs, lakekit_compiled_dep, conformance_dep, cxx.find_library('dl', required: false)],
     override_options: as_one_file,
     install: true,
   )

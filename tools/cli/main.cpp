@@ -1,10 +1,12 @@
 // The `lakekit` command: picks a command, runs it, and turns the outcome into one line and an exit code.
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 
 #if __has_include(<malloc.h>)
@@ -37,13 +39,29 @@ int complain_of_misuse(const Command& command, const Error& error) {
                   exit_misuse);
 }
 
+#ifdef __GLIBC__
+// Grows the heap once and asks for large pages there, each of which saves 512 faults. Untouched ones cost nothing.
+void prefer_large_pages() {
+  constexpr size_t heap_size = 64 << 20;
+  constexpr int default_mapped_blocks = 65536;
+  mallopt(M_MMAP_MAX, 0);
+  if (auto* block = static_cast<char*>(std::malloc(heap_size))) {
+    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    madvise(block + (page - reinterpret_cast<uintptr_t>(block) % page), heap_size - page, MADV_HUGEPAGE);
+    std::free(block);
+  }
+  mallopt(M_MMAP_MAX, default_mapped_blocks);
+}
+#endif
+
 // Without a limit, freed memory is kept, since faulting it in again costs more than most decoding. With one, large
 // blocks go back to the system at once, so that resident size follows the budget.
 void tune_allocator([[maybe_unused]] bool limited) {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, limited ? 256 << 10 : static_cast<int>(sizeof(void*) * sizeof(void*)) << 18);
   mallopt(M_TRIM_THRESHOLD, limited ? 1 << 20 : 256 << 20);
-  if (limited) mallopt(M_ARENA_MAX, 1);
+  mallopt(M_ARENA_MAX, 1);
+  if (!limited) prefer_large_pages();
 #endif
 }
 
