@@ -1,5 +1,6 @@
 #include <map>
 
+#include "lakekit/core/uuid.hpp"
 #include "lakekit/log/history.hpp"
 #include "made_log.hpp"
 #include "support/random.hpp"
@@ -56,6 +57,29 @@ TEST_CASE("many small commits leave few chunks, and versions share them") {
   }
   CHECK(snapshot.state().files.segments().size() < 12);
   CHECK(snapshot.state().files.segments()[0].chunk == earlier.state().files.segments()[0].chunk);
+}
+
+TEST_CASE("files that were appended one at a time take little memory, and are still all there") {
+  MadeLog log;
+  const auto budget = memory_limit(uint64_t{1} << 30);
+  const BudgetScope scope(budget);
+  Snapshot snapshot = log.latest();
+  std::vector<AddFile> adds;
+  for (int step = 0; step < 1024; ++step) {
+    adds.push_back(
+        file_named(concat("part-", Uuid::random().to_string(), ".parquet"),
+                   concat(R"({"numRecords":1,"minValues":{"x":)", step, R"(},"maxValues":{"x":)", step, "}}")));
+    snapshot = must(advance(snapshot, {.adds = {adds.back()}}, ""));
+  }
+  CHECK(budget->used() < 1024 * 32);
+  CHECK(paths_of(snapshot, "x = 700") == adds[700].path);
+  snapshot = must(advance(snapshot, {.removes = {removal_of(adds[0], 1)}}, ""));
+  size_t next = 1;
+  must(snapshot.state().files.for_each([&](const AddFile& add) {
+    CHECK(add == adds[next++]);
+    return Status();
+  }));
+  CHECK(next == adds.size());
 }
 
 TEST_CASE("a remove ends only the file with its deletion vector, however file: is spelt") {

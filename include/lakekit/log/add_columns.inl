@@ -228,10 +228,10 @@ class ColumnChunk final : public FileChunk {
   size_t text_size_ = 0;
 };
 
-LAKEKIT_INLINE std::shared_ptr<const FileChunk> make_chunk(Column adds, bool settled) {
+LAKEKIT_INLINE std::shared_ptr<const FileChunk> make_chunk(Column adds) {
   const std::shared_ptr<MemoryBudget> budget = BudgetScope::current();
   const bool short_of_memory = budget && budget->used() > budget->limit() / 16 && adds.length >= 256;
-  return std::make_shared<ColumnChunk>(std::move(adds), settled || short_of_memory);
+  return std::make_shared<ColumnChunk>(std::move(adds), short_of_memory);
 }
 
 }  // namespace lakekit::detail::delta

@@ -56,8 +56,8 @@ inline Type parsed_statistics_type(const TableDefinition& table) {
 }
 
 inline Type stored_add_type(const TableDefinition& table) {
-  std::vector<Field> fields(add_type().fields().begin(), add_type().fields().end());
   if (!table.settings.checkpoint_stats_as_struct) return add_type();
+  std::vector<Field> fields(add_type().fields().begin(), add_type().fields().end());
   fields.push_back({"stats_parsed", parsed_statistics_type(table)});
   std::vector<Field> partitions;
   for (const size_t index : table.partition_fields) {
@@ -205,7 +205,7 @@ inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot
   LAKEKIT_TRY(const Schema schema, checkpoint_schema(*state.definition));
   LAKEKIT_TRY(const auto file, state.location.storage->create(path, Placement::replace, durability));
   // Small pages and row groups keep an appending program's memory flat.
-  const ParquetWriteOptions options{.row_group_rows = 4 * chunk_files,
+  const ParquetWriteOptions options{.row_group_rows = chunk_files,
                                     .page_bytes = 128 << 10,
                                     .page_index = false,
                                     .encodings = {{"add.path", ParquetEncoding::plain},

@@ -86,8 +86,8 @@ class FileChunk {
 };
 
 /// The chunk for a column of `add_type()` without null rows. The statistics, which are most of its bytes, are held
-/// compressed if it is `settled` (there to stay), or if memory is short.
-std::shared_ptr<const FileChunk> make_chunk(Column adds, bool settled = false);
+/// compressed if memory is short.
+std::shared_ptr<const FileChunk> make_chunk(Column adds);
 
 /// Cheap to copy. Files keep the order in which they were added.
 class FileList {

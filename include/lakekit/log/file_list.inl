@@ -7,6 +7,7 @@
 #include "lakekit/codec/hash.hpp"
 #include "lakekit/core/config.hpp"
 #include "lakekit/log/file_list.hpp"
+#include "lakekit/log/index/hooks.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -173,8 +174,12 @@ LAKEKIT_INLINE Status FileList::merge(size_t first, size_t count) {
     merged.append_rows(adds, 0, adds.length);
   }
   LAKEKIT_TRY(Column adds, merged.finish());
-  const bool settled = count > 1 && adds.length > merged_files / 2;
-  const auto chunk = make_chunk(std::move(adds), settled);
+  std::shared_ptr<const FileChunk> chunk;
+  // What has finished merging is there to stay, and a program that only appends seldom reads it.
+  if (count > 1 && adds.length > merged_files / 2) {
+    if (auto encoded = delta_index::encoded_chunk(adds)) chunk = *std::move(encoded);
+  }
+  if (!chunk) chunk = make_chunk(std::move(adds));
   segments_[first] = {chunk, {}, chunk->totals()};
   const auto after = segments_.begin() + static_cast<ptrdiff_t>(first) + 1;
   segments_.erase(after, after + static_cast<ptrdiff_t>(count) - 1);

@@ -19,7 +19,7 @@ Result<std::string> encode_file_block(const Column& adds, const std::shared_ptr<
 /// Decodes only what it is asked for, each time it is asked.
 class FileBlock final : public delta::FileChunk {
  public:
-  /// `table` is the definition that the block was encoded under.
+  /// `table` is the definition that its bounds were encoded under; null if it has none.
   Status open(Buffer section, std::shared_ptr<const delta::TableDefinition> table);
 
   delta::FileTotals totals() const override { return totals_; }

@@ -8,6 +8,7 @@
 #include "lakekit/data/builder.hpp"
 #include "lakekit/data/select.hpp"
 #include "lakekit/log/index/file_block.hpp"
+#include "lakekit/log/index/hooks.hpp"
 
 namespace lakekit::detail::delta_index {
 
@@ -112,23 +113,40 @@ class BlockBounds final : public StatisticsSource {
   Bytes stored_;
 };
 
-LAKEKIT_INLINE Result<std::string> encode_file_block(const Column& adds,
-                                                     const std::shared_ptr<const delta::TableDefinition>& table,
-                                                     Compressor& compressor) {
-  const auto plain = delta::make_chunk(adds);
-  const delta::FileTotals totals = plain->totals();
+/// All of a block but its bounds.
+inline Result<std::string> encode_file_columns(const Column& adds, Compressor& compressor) {
+  delta::FileTotals totals;
+  for (size_t row = 0; row < adds.length; ++row) totals.count(adds, row);
   std::string out;
-  for (uint64_t sum : {totals.files, totals.bytes, totals.deletion_vectors, totals.deleted_rows})
+  for (uint64_t sum : {totals.files, totals.bytes, totals.deletion_vectors, totals.deleted_rows}) {
     append_varint(out, sum);
+  }
   for (size_t field = 0; field < adds.children.size(); ++field) {
     LAKEKIT_CHECK(append_column(out, adds.children[field], field == delta::AddField::stats, compressor));
   }
-  LAKEKIT_TRY(const Column records, plain->record_counts());
+  LAKEKIT_TRY(const Column records, delta::parse_record_counts(adds.children[delta::AddField::stats]));
   LAKEKIT_CHECK(append_column(out, records, false, compressor));
+  return out;
+}
+
+LAKEKIT_INLINE Result<std::shared_ptr<const delta::FileChunk>> encoded_chunk(const Column& adds) {
+  Compressor compressor;
+  LAKEKIT_TRY(const std::string columns, encode_file_columns(adds, compressor));
+  LAKEKIT_TRY(Buffer section, Buffer::copy_of(as_bytes(columns)));
+  auto block = std::make_shared<FileBlock>();
+  LAKEKIT_CHECK(block->open(std::move(section), nullptr));
+  return block;
+}
+
+LAKEKIT_INLINE Result<std::string> encode_file_block(const Column& adds,
+                                                     const std::shared_ptr<const delta::TableDefinition>& table,
+                                                     Compressor& compressor) {
+  LAKEKIT_TRY(std::string out, encode_file_columns(adds, compressor));
 
   // The block so far gives each leaf's statistics without parsing all the JSON again.
   FileBlock block;
   LAKEKIT_CHECK(block.open(Buffer::wrap(as_bytes(out), nullptr), table));
+  LAKEKIT_TRY(const Column records, block.record_counts());
   std::string all_bounds;
   for (const delta::StatisticsLeaf& leaf : delta::statistics_leaves(*table)) {
     LAKEKIT_TRY(const ColumnStatistics files, block.statistics(leaf));
@@ -192,7 +210,7 @@ LAKEKIT_INLINE Result<Column> FileBlock::partition_values(const Field& field) co
 }
 
 LAKEKIT_INLINE Result<bool> FileBlock::may_match(const delta::TableDefinition& table, const BoundExpr& filter) const {
-  if (table.metadata.schema_string != table_->metadata.schema_string) return true;
+  if (!table_ || table.metadata.schema_string != table_->metadata.schema_string) return true;
   BlockBounds bounds(bounds_);
   LAKEKIT_TRY(const Verdicts verdicts, prune(filter, bounds));
   return get_bit(verdicts.may_match.data(), 0);

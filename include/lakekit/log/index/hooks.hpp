@@ -17,6 +17,9 @@ std::optional<delta::SnapshotState> load_state(const delta::TableLocation& table
 /// the operation, parameters, metrics and engine, and the two timestamps.
 std::vector<delta::CommitRecord> load_history(const delta::TableLocation& table, Version first, Version last);
 
+/// A column of `delta::add_type()`, with 1 to 4,096 rows, held as the index would store it: some tens of bytes a file.
+Result<std::shared_ptr<const delta::FileChunk>> encoded_chunk(const Column& adds);
+
 /// Brings the index and the history pack up to `snapshot`, if the table has them.
 Status keep_up(const Snapshot& snapshot, Durability durability);
 
