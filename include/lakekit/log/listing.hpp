@@ -52,4 +52,8 @@ Result<LogListing> list_log(const TableLocation& table, Version first = 0);
 /// The same, from a listing of the folder.
 LogListing sort_log_files(const std::vector<FileInfo>& files);
 
+/// A version above `missing` and up to `present` whose commit follows a missing one: the oldest, if clean-up made the
+/// only gap. It bisects, since a listing would hold every name in the log.
+Result<Version> commit_after_gap(const TableLocation& table, Version missing, Version present);
+
 }  // namespace lakekit::detail::delta

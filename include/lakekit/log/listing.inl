@@ -99,4 +99,13 @@ LAKEKIT_INLINE Result<LogListing> list_log(const TableLocation& table, Version f
   return sort_log_files(files);
 }
 
+LAKEKIT_INLINE Result<Version> commit_after_gap(const TableLocation& table, Version missing, Version present) {
+  while (present - missing > 1) {
+    const Version middle = missing + (present - missing) / 2;
+    LAKEKIT_TRY(const std::optional<FileInfo> file, table.storage->stat(table.commit_path(middle)));
+    (file ? present : missing) = middle;
+  }
+  return present;
+}
+
 }  // namespace lakekit::detail::delta

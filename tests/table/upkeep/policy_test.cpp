@@ -38,6 +38,27 @@ TEST_CASE("a daily writer that starts anew each time drops old data and deletes 
   CHECK(lake.commit(lake.latest().version()).info->parameters.at("upkeep") == "retention");
 }
 
+TEST_CASE("a writer cleans the log as it goes, and the oldest commit is found by bisection") {
+  Tended lake(Properties{{"delta.checkpointInterval", "4"}, {"delta.logRetentionDuration", "10d"}});
+  for (int id = 1; id < 40; ++id) {
+    pass_time(lake.table, days(1));
+    must(append_id(lake.table, id));
+  }
+  CHECK((!lake.has(lake.log_file(23)) && lake.has(lake.log_file(24))));
+  CHECK(must(detail::delta::commit_after_gap(lake.latest().state().location, -1, 39)) == 24);
+}
+
+TEST_CASE("a damaged or missing commit under a checkpoint does not stop later checkpoints") {
+  Tended lake(Properties{{"delta.checkpointInterval", "2"}, {"lakekit.upkeep.maxClockStep", "36h"}});
+  for (int id = 1; id <= 10; ++id) {
+    pass_time(lake.table, days(1));
+    must(append_id(lake.table, id));
+    if (id == 7) lake.put(lake.log_file(0), "torn");
+    if (id == 7) lake.erase(lake.log_file(4));
+  }
+  CHECK(lake.has(lake.log_file(10, ".checkpoint.parquet")));
+}
+
 TEST_CASE("an age column drops only files whose rows are all old") {
   Lake lake;
   const Timestamp now = lake.disk.storage()->now();

@@ -23,14 +23,29 @@ inline Result<DatedVersion> date_version(const delta::TableLocation& table, Vers
   return DatedVersion{version, delta::from_millis(record.timestamp)};
 }
 
+/// The first commit from `version` on that can be read, or else `last`. A gap or damage must not stop upkeep for ever.
+inline Result<DatedVersion> first_dated(const delta::TableLocation& table, Version version, DatedVersion last) {
+  while (version < last.version) {
+    Result<DatedVersion> dated = date_version(table, version);
+    if (dated || (dated.error().code() != Errc::corrupt && dated.error().code() != Errc::not_found)) return dated;
+    if (dated.error().code() == Errc::corrupt) {
+      ++version;
+    } else {
+      LAKEKIT_TRY(version, delta::commit_after_gap(table, version, last.version));
+    }
+  }
+  return last;
+}
+
 /// Commit times ascend, so a span of no more than `step` holds no jump, and bisection reads only a few commits.
 inline Result<std::optional<Timestamp>> latest_landing(const delta::TableLocation& table, DatedVersion first,
                                                        DatedVersion last, Duration step) {
   if (last.time - first.time <= step) return std::nullopt;
   if (last.version - first.version <= 1) return last.time;
-  LAKEKIT_TRY(const DatedVersion middle, date_version(table, (first.version + last.version) / 2));
+  const Version half = (first.version + last.version) / 2;
+  LAKEKIT_TRY(const DatedVersion middle, first_dated(table, half, last));
   LAKEKIT_TRY(const std::optional<Timestamp> later, latest_landing(table, middle, last, step));
-  return later ? later : latest_landing(table, first, middle, step);
+  return later ? later : latest_landing(table, first, {half, middle.time}, step);
 }
 
 LAKEKIT_INLINE Result<TrustedClock> TrustedClock::read(const Snapshot& snapshot) {
@@ -39,16 +54,12 @@ LAKEKIT_INLINE Result<TrustedClock> TrustedClock::read(const Snapshot& snapshot)
   for (const delta::Anchor& jump : delta::anchors_of(snapshot, clock_jump_anchor)) {
     clock.landed = delta::from_millis(jump.version);
   }
-  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(state.location));
-  const Version oldest = listing.run_start(state.version);
-  if (oldest <= state.version) {
-    LAKEKIT_TRY(const DatedVersion first, date_version(state.location, oldest));
-    LAKEKIT_TRY(const std::optional<Timestamp> landing,
-                latest_landing(state.location, first, {state.version + 1, clock.now},
-                               state.definition->settings.upkeep.max_clock_step));
-    clock.anchored = landing <= clock.landed;
-    clock.landed = std::max(clock.landed, landing);
-  }
+  const DatedVersion next = {state.version + 1, clock.now};
+  LAKEKIT_TRY(const DatedVersion oldest, first_dated(state.location, 0, next));
+  LAKEKIT_TRY(const std::optional<Timestamp> landing,
+              latest_landing(state.location, oldest, next, state.definition->settings.upkeep.max_clock_step));
+  clock.anchored = landing <= clock.landed;
+  clock.landed = std::max(clock.landed, landing);
   if (clock.landed > clock.now + std::chrono::days(1)) return TrustedClock{clock.now};  // it was set right again
   return clock;
 }

@@ -20,18 +20,21 @@ class LogSweep {
       : snapshot_(snapshot), table_(snapshot.state().location), durability_(durability), dry_run_(dry_run) {}
 
   Result<VacuumReport> run(Timestamp cutoff) {
-    LAKEKIT_TRY(files_, table_.storage->list(table_.log_folder(), {.details = false}));
-    listing_ = delta::sort_log_files(files_);
     LAKEKIT_TRY(const Version expired, last_expired(cutoff));
     // `sync` starts from the version before the first that it has not shipped.
-    const Version kept = sound_checkpoint_by(std::min(expired, first_unshipped(snapshot_) - 1));
+    const Version limit = std::min(expired, first_unshipped(snapshot_) - 1);
+    if (limit < 0) return swept_;
+    const ListOptions up_to_limit = {.details = false};
+    LAKEKIT_TRY(files_, table_.storage->list(table_.log_folder(), up_to_limit));
+    listing_ = delta::sort_log_files(files_);
+    const Version kept = sound_checkpoint_by(limit);
     if (kept < 0) return swept_;
     LAKEKIT_CHECK(checkpoint_savepoints(kept));
     // Whoever wrote the checkpoint may not have lived to sync its name.
     if (!dry_run_ && durability_ == Durability::full) LAKEKIT_CHECK(table_.storage->sync_folder(table_.log_folder()));
     for (const FileInfo& file : files_) {
       const std::optional<delta::LogName> name = delta::parse_log_name(file.name);
-      if (!name || name->version > kept - (name->kind != Kind::compaction)) continue;
+      if (!name || name->version > (name->kind == Kind::compaction ? kept : kept - 1)) continue;
       if (name->kind == Kind::compaction && name->last_version > kept &&
           listing_.run_start(name->last_version) > kept + 1) {
         continue;  // it stands in for commits that are gone
@@ -50,13 +53,14 @@ class LogSweep {
     if (cutoff == distant_future) return snapshot_.version();
     const Timestamp now = table_.storage->now();
     Version expired = -1;
-    for (const Version version : listing_.commits) {
+    LAKEKIT_TRY(const Version oldest, delta::commit_after_gap(table_, -1, snapshot_.version()));
+    for (Version version = oldest; version <= snapshot_.version(); ++version) {
       LAKEKIT_TRY(const std::optional<FileInfo> file, table_.storage->stat(table_.commit_path(version)));
       if (!file || file->modified > now) continue;
       if (file->modified > cutoff) break;
       expired = version;
     }
-    return std::min(expired, snapshot_.version());
+    return expired;
   }
 
   /// -1 if there is none that would let anything go.
@@ -89,7 +93,8 @@ class LogSweep {
     LAKEKIT_TRY(const std::vector<FileInfo> sidecars, table_.storage->list(table_.log_file("_sidecars")));
     if (sidecars.empty()) return {};
     std::set<std::string> needed;
-    for (const delta::CheckpointFiles& checkpoint : listing_.checkpoints) {
+    LAKEKIT_TRY(const delta::LogListing whole_log, delta::list_log(table_));
+    for (const delta::CheckpointFiles& checkpoint : whole_log.checkpoints) {
       if (checkpoint.version < kept && !savepoints_.contains(checkpoint.version)) continue;
       const Result<std::vector<std::string>> names = delta::read_sidecar_names(table_, checkpoint);
       if (!names) return {};  // then nobody knows which are needed
@@ -115,7 +120,7 @@ class LogSweep {
   const delta::TableLocation& table_;
   Durability durability_;
   bool dry_run_;
-  std::vector<FileInfo> files_;
+  std::vector<FileInfo> files_;  // perhaps only those of the expired versions
   delta::LogListing listing_;
   std::set<Version> savepoints_;
   VacuumReport swept_;
