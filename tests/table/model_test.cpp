@@ -82,10 +82,10 @@ class Simulation {
     }
   }
 
-  void check_every_version() {
+  void check_new_versions() {
     const Table table = lake_.open();
     CHECK(must(table.snapshot()).version() == newest());
-    for (Version version = 1; version <= newest(); ++version) {
+    for (Version version = std::exchange(checked_, newest()) + 1; version <= newest(); ++version) {
       INFO("version ", version, ", ", lake_.commit(version).info->operation);
       const std::string expected = detail::join(versions_[static_cast<size_t>(version)].texts(), " ");
       CHECK(must(content_of(must(table.snapshot({.version = version})))) == expected);
@@ -95,6 +95,8 @@ class Simulation {
 
   int conflicts = 0;
   int rebases = 0;
+  size_t restored_files = 0;
+  size_t vacuumed_files = 0;
 
  private:
   struct Writer {
@@ -241,8 +243,46 @@ class Simulation {
   }
 
   void maintain(Table& table) {
+    const uint32_t choice = random_.below(4);
+    if (choice == 0) return restore_some_version(table);
+    if (choice == 1) return vacuum_all_unsaved(table);
     const OptimizeOptions options = random_.one_in(2) ? OptimizeOptions{} : OptimizeOptions{.zorder = {"id", "x"}};
     if (must(optimize(table, options)).version > newest()) versions_.push_back(versions_.back());
+  }
+
+  /// One whose files vacuum has left.
+  Version intact_version() {
+    if (!saved_.empty() && random_.one_in(2)) return saved_[random_.below(saved_.size())];
+    return vacuumed_at_ + random_.below(static_cast<size_t>(newest() - vacuumed_at_ + 1));
+  }
+
+  void restore_some_version(Table& table) {
+    const Version version = intact_version();
+    const RestoreReport report = must(restore(table, {.version = version}));
+    Model old = versions_[static_cast<size_t>(version)];
+    if (report.version > newest()) versions_.push_back(old);
+    CHECK(versions_.back().texts() == old.texts());
+    restored_files += report.files_restored;
+  }
+
+  /// Savepoints keep what open transactions have read; the files that they have written are too young to go.
+  void vacuum_all_unsaved(Table& table) {
+    std::vector<Version> needed = {intact_version()};
+    for (const Writer& writer : writers_) {
+      if (writer.transaction) needed.push_back(writer.base);
+    }
+    for (const Version version : needed) {
+      must(create_savepoint(table, concat(saved_.size()), version));
+      saved_.push_back(version);
+      versions_.push_back(versions_.back());
+    }
+    check_new_versions();
+    vacuumed_files += must(vacuum(table, {.retain = Duration(0), .force = true})).files.size();
+    vacuumed_at_ = newest();
+    for (const Version version : {needed[0], newest()}) {
+      CHECK(must(content_of(must(table.snapshot({.version = version})))) ==
+            detail::join(versions_[static_cast<size_t>(version)].texts(), " "));
+    }
   }
 
   /// The version before, with that version's changes applied.
@@ -271,6 +311,9 @@ class Simulation {
   Lake lake_;
   std::vector<Writer> writers_;
   std::vector<Model> versions_ = {Model{}};
+  std::vector<Version> saved_;
+  Version checked_ = 0;
+  Version vacuumed_at_ = 0;
   int64_t clock_ = 0;
 };
 
@@ -278,16 +321,22 @@ TEST_CASE("rival writers agree with a model at every version, and so do the chan
   const char* more = std::getenv("LAKEKIT_MODEL_SEEDS");
   int conflicts = 0;
   int rebases = 0;
+  size_t restored_files = 0;
+  size_t vacuumed_files = 0;
   for (uint64_t seed = 0; seed < (more ? std::strtoull(more, nullptr, 10) : 32); ++seed) {
     INFO("seed ", seed);
     Simulation simulation(seed);
     simulation.run(100);
-    simulation.check_every_version();
+    simulation.check_new_versions();
     conflicts += simulation.conflicts;
     rebases += simulation.rebases;
+    restored_files += simulation.restored_files;
+    vacuumed_files += simulation.vacuumed_files;
   }
   CHECK(conflicts > 50);
   CHECK(rebases > 50);
+  CHECK(restored_files > 20);
+  CHECK(vacuumed_files > 50);
 }
 
 }  // namespace model_test

@@ -69,6 +69,51 @@ TEST_CASE("the upkeep policy survives a fault at every call") {
   CrashTest({.prepare = prepare, .operation = run_policy, .resumes = true}).check();
 }
 
+/// `CrashTest` cannot judge this, since it compares with every version, and dropping gives those up.
+TEST_CASE("a write that drops data at the size cap survives a power cut at every call") {
+  constexpr size_t noise = 28'000;
+  Tended lake(Properties{{"lakekit.upkeep.maxSize", "256KiB"}, {"lakekit.upkeep.whenFull", "drop"}});
+  must(create_savepoint(lake.table, "start"));
+  int64_t last = 1;
+  while (lake.bytes() + 2 * noise < (256 << 10)) must(append_noise(lake.table, last++, noise));
+  REQUIRE(std::ssize(lake.ids()) == last);
+  lake.disk.power_cycle(0);
+
+  const auto write_last = [&](Tended& copy) -> Status {
+    LAKEKIT_TRY(Table table, Table::open(Lake::path, {.storage = copy.disk.storage()}));
+    return append_noise(table, last, 2 * noise);
+  };
+  Tended whole = lake.clone();
+  must(write_last(whole));
+  const std::vector<int64_t> after = whole.ids();
+  REQUIRE(after.size() > 2);
+  REQUIRE(after[1] > 1);
+
+  for (uint64_t call = 0;; ++call) {
+    INFO("at storage call ", call);
+    Tended cut = lake.clone();
+    const uint64_t calls_before = cut.disk.counters().calls;
+    cut.disk.stop_at_call(call);
+    const bool acknowledged = !!write_last(cut);
+    const bool was_cut = cut.disk.counters().calls - calls_before > call;
+    cut.disk.power_cycle(call % 3 == 2 ? call : call % 3);
+
+    // The saved row, and then an unbroken run that holds all that the whole write keeps.
+    const std::vector<int64_t> ids = cut.ids();
+    REQUIRE(ids.size() > 1);
+    CHECK((ids[0] == 0 && ids[1] <= after[1] && ids.back() - ids[1] + 2 == std::ssize(ids)));
+    CHECK(ids.back() >= (acknowledged ? last : last - 1));
+    for (const Fault& fault : cut.faults(false)) {  // removals from the log can be lost in any order
+      INFO(fault.problem);
+      CHECK(fault.problem.ends_with("is missing from the log"));
+      CHECK(fault.remedy.ends_with("their history is lost, and no row"));
+    }
+    CHECK(cut.content_at({.savepoint = "start"}) == "0,a");
+    if (ids.back() != last) must(write_last(cut));
+    if (!was_cut) break;
+  }
+}
+
 TEST_CASE("a repair that is cut short at any call loses no file, and can be run again") {
   Tended lake;
   for (const int id : {1, 2}) must(append_id(lake.table, id));

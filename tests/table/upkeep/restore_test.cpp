@@ -31,6 +31,22 @@ TEST_CASE("restore brings back a deletion vector") {
   CHECK(lake.faults().empty());
 }
 
+TEST_CASE("restore forgets later deleted keys, and brings back those that a savepoint kept") {
+  Tended lake;
+  const auto apply = [&](int64_t id, int64_t order, const char* op) {
+    BatchList events(batch_of("id long, ord long, op string", {{id, order, op}}));
+    must(upsert(lake.table, events, {.definition = {.key = {"id"}, .ordering = "ord"}, .op_column = "op"}));
+  };
+  apply(1, 100, "D");
+  must(create_savepoint(lake.table, "good"));
+  apply(2, 100, "D");
+  must(vacuum(lake.table, {.retain = 0s, .force = true, .grace = 0s}));
+  must(restore(lake.table, {.savepoint = "good"}));
+  apply(1, 99, "U");
+  apply(2, 99, "U");
+  CHECK(lake.ids() == std::vector<int64_t>{0, 2});
+}
+
 TEST_CASE("column ids are not reused after a restore") {
   Tended lake(Properties{{"delta.columnMapping.mode", "name"}});
   must(alter(lake.table, {.add_columns = {{"c", TypeId::int32}}}));

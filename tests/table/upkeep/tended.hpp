@@ -47,6 +47,13 @@ struct Tended : Lake {
   /// Version 0 holds the row `0,a`.
   explicit Tended(const Properties& properties = {}) { must(append_id(table, 0, properties)); }
 
+  Tended clone() const {
+    Tended copy = *this;
+    copy.disk = disk.clone();
+    copy.table = copy.open();
+    return copy;
+  }
+
   Storage& storage() const { return *table.options().storage; }
   static std::string file(std::string_view relative) { return detail::concat(path, '/', relative); }
   std::string log_file(Version version, std::string_view suffix = ".json") const {

@@ -41,6 +41,9 @@ LAKEKIT_INLINE Status FileSet::add(const delta::FileAction& file) {
 }
 
 LAKEKIT_INLINE Status FileSet::add_live(const Snapshot& snapshot) {
+  for (const delta::Anchor& keys : delta::anchors_of(snapshot, delta::deleted_keys_anchor)) {
+    LAKEKIT_CHECK(add({.path = delta::encode_path(delta::deleted_keys_file(keys))}));
+  }
   return snapshot.state().files.for_each([&](const delta::AddFile& file) { return add(file); });
 }
 

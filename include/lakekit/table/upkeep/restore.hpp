@@ -18,8 +18,8 @@ struct RestoreReport {
   uint64_t files_removed = 0;
 };
 
-/// Commits the rows, schema and properties of an earlier version as a new one. The protocol is never lowered, and
-/// savepoints and `txn`s stay. Refused if a file that it needs is gone.
+/// Commits the rows, deleted keys, schema and properties of an earlier version as a new one. The protocol is never
+/// lowered, and savepoints and `txn`s stay. Refused if a file that it needs is gone.
 Result<RestoreReport> restore(Table& table, const AsOf& as_of);
 
 /// Names a version, by default the newest, which lakekit's vacuum and log clean-up then spare; other engines' do not.

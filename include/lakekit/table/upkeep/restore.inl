@@ -56,6 +56,26 @@ inline delta::Metadata restored_metadata(delta::Metadata old, const delta::Metad
   return old;
 }
 
+/// Deletes that are undone must not keep their keys out. Those that `old` remembered come back, unless vacuum took
+/// them.
+inline Result<std::vector<delta::SetTransaction>> restored_deleted_keys(const Snapshot& old, const Snapshot& newest) {
+  const delta::TableLocation& table = old.state().location;
+  std::map<std::string, int64_t> versions;
+  for (const delta::Anchor& keys : delta::anchors_of(newest, delta::deleted_keys_anchor)) versions[keys.name] = -1;
+  for (const delta::Anchor& keys : delta::anchors_of(old, delta::deleted_keys_anchor)) {
+    LAKEKIT_TRY(const auto file, table.storage->stat(table.file(delta::deleted_keys_file(keys))));
+    if (file) versions[keys.name] = keys.version;
+  }
+  for (const delta::Anchor& keys : delta::anchors_of(newest, delta::deleted_keys_anchor)) {
+    if (versions[keys.name] == keys.version) versions.erase(keys.name);
+  }
+  std::vector<delta::SetTransaction> changes;
+  for (const auto& [name, version] : versions) {
+    changes.push_back(delta::set_anchor(delta::deleted_keys_anchor, name, version));
+  }
+  return changes;
+}
+
 inline Status stage_restore(table::Staging& staging, const AsOf& as_of, RestoreReport& done) {
   LAKEKIT_TRY(const Snapshot newest, staging.view());
   LAKEKIT_TRY(const Snapshot old, table::snapshot_as_of(newest, as_of));
@@ -64,6 +84,8 @@ inline Status stage_restore(table::Staging& staging, const AsOf& as_of, RestoreR
 
   table::Change change{.operation = "RESTORE", .parameters = {{"version", concat(old.version())}}};
   delta::Actions& actions = change.actions;
+  staging.reads().app_prefixes.emplace_back(delta::deleted_keys_anchor);
+  LAKEKIT_TRY(actions.transactions, restored_deleted_keys(old, newest));
   LAKEKIT_TRY(actions.adds, files_to_revive(old, newest));
   for (delta::AddFile& add : actions.adds) add.data_change = true;
   LAKEKIT_TRY(const std::vector<delta::AddFile> later, files_only_in(newest, old));

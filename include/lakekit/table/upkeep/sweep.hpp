@@ -21,6 +21,7 @@ class FileSet {
 
   /// Adds the action's file, and that of its deletion vector.
   Status add(const delta::FileAction& file);
+  /// Adds its live files, and those of its deleted keys.
   Status add_live(const Snapshot& snapshot);
   /// `relative` as a listing of the table's folder gives it.
   Result<bool> contains(std::string_view relative);

@@ -54,9 +54,6 @@ class DataSweep {
       for (const delta::AddFile& add : rule_.pending->adds) LAKEKIT_CHECK(needed_.add(add));
       for (const delta::CdcFile& cdc : rule_.pending->cdcs) LAKEKIT_CHECK(needed_.add(cdc));
     }
-    for (const delta::Anchor& keys : delta::anchors_of(snapshot_, delta::deleted_keys_anchor)) {
-      LAKEKIT_CHECK(needed_.add({.path = delta::encode_path(delta::deleted_keys_file(keys))}));
-    }
     LAKEKIT_CHECK(delta::for_each_tombstone(snapshot_, [&](const delta::RemoveFile& remove) {
       return add_removed(remove, remove.deletion_timestamp.value_or(0));
     }));
