@@ -170,9 +170,18 @@ def memory(bench: Bench) -> Iterator[Row]:
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    small = dict(run_operations(bench, 400_000))
-    for name, run in run_operations(bench, 4_000_000):
-        yield Row(f"Ten times the rows: {name}", run.seconds / small[name].seconds, 12, "x")
+    def seconds(count: int) -> dict[str, float]:
+        """Some of these runs take a tenth of a second, so the best of three counts for what changes nothing."""
+        best = {}
+        for name, run in run_operations(bench, count):
+            words = operations()[name]
+            repeats = 2 if words[0] in ("scan", "changes", "verify") else 0
+            best[name] = min([run.seconds, *(bench.lakekit(*words).seconds for _ in range(repeats))])
+        return best
+
+    small, large = seconds(400_000), seconds(4_000_000)
+    for name in small:
+        yield Row(f"Ten times the rows: {name}", large[name] / small[name], 12, "x")
 
 
 def files(bench: Bench) -> Iterator[Row]:

@@ -1,6 +1,9 @@
 // Checking a data file.
 #pragma once
 
+#include <cmath>
+#include <tuple>
+
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/data/cast/cast.hpp"
@@ -24,9 +27,43 @@ LAKEKIT_INLINE Status check_present(const delta::TableLocation& table, const del
   return {};
 }
 
-inline bool is_nan_at(const Column& column, size_t row) {
-  if (column.type.id() == TypeId::float32) return column.values.as<float>()[row] != column.values.as<float>()[row];
-  return column.type.id() == TypeId::float64 && column.values.as<double>()[row] != column.values.as<double>()[row];
+/// The rows of a column's least and greatest values.
+struct Extremes {
+  std::optional<size_t> least = std::nullopt;
+  size_t greatest = 0;
+  bool has_nan = false;
+};
+
+template <class ValueAt>
+Extremes find_extremes(const Column& column, ValueAt value_at) {
+  Extremes found;
+  decltype(value_at(0)) low = {};
+  decltype(value_at(0)) high = {};
+  for (size_t row = 0; row < column.length; ++row) {
+    if (column.is_null(row)) continue;
+    const auto value = value_at(row);
+    if constexpr (std::is_floating_point_v<decltype(value)>) {
+      found.has_nan |= std::isnan(value);
+      if (std::isnan(value)) continue;
+    }
+    const bool first = !found.least;
+    if (first || value < low) std::tie(low, found.least) = std::pair(value, row);
+    if (first || high < value) std::tie(high, found.greatest) = std::pair(value, row);
+  }
+  return found;
+}
+
+inline Extremes extremes_of(const Column& column) {
+  const Layout layout = column.type.layout();
+  if (layout == Layout::bits)
+    return find_extremes(column, [&](size_t row) { return get_bit(column.values.data(), row); });
+  if (layout == Layout::bytes || layout == Layout::fixed) {
+    return find_extremes(column, [&](size_t row) { return column.bytes_at(row); });
+  }
+  if (!is_numeric_layout(layout)) return {};
+  return visit_numeric(layout, [&]<class T>(T) {
+    return find_extremes(column, [&](size_t row) { return column.values.as<T>()[row]; });
+  });
 }
 
 inline Status observe(const Batch& batch, FooterStatistics& seen) {
@@ -35,22 +72,11 @@ inline Status observe(const Batch& batch, FooterStatistics& seen) {
     LAKEKIT_TRY(column, field_of(column, index));
   }
   *seen.null_count += static_cast<int64_t>(column.null_count);
-  std::optional<size_t> least, greatest;
-  for (size_t row = 0; row < column.length && column.null_count < column.length; ++row) {
-    if (column.is_null(row)) continue;
-    if (is_nan_at(column, row)) {
-      seen.may_hold_nan = true;
-    } else if (!least) {
-      least = greatest = row;
-    } else if (compare_rows(column, row, column, *greatest) > 0) {
-      greatest = row;
-    } else if (compare_rows(column, row, column, *least) < 0) {
-      least = row;
-    }
-  }
+  const auto [least, greatest, has_nan] = extremes_of(column);
+  seen.may_hold_nan |= has_nan;
   if (!least) return {};
   if (seen.min.is_null() || compare(column.value_at(*least), seen.min) < 0) seen.min = column.value_at(*least);
-  if (seen.max.is_null() || compare(column.value_at(*greatest), seen.max) > 0) seen.max = column.value_at(*greatest);
+  if (seen.max.is_null() || compare(column.value_at(greatest), seen.max) > 0) seen.max = column.value_at(greatest);
   return {};
 }
 
@@ -128,7 +154,7 @@ inline std::string contradiction(const ColumnStatistics& claimed, const FooterSt
     if (!known(bound) || value.is_null()) return false;
     const Result<Value> converted = cast(value, type);
     const Value limit = bound.value_at(0);
-    return converted && limit.real() == limit.real() && compare(*converted, limit) * side > 0;
+    return converted && !std::isnan(limit.real()) && compare(*converted, limit) * side > 0;
   };
   if (beyond(claimed.min, seen.min, -1))
     return concat("holds ", quote(to_text(seen.min)), ", below its minimum in the log");
