@@ -92,12 +92,12 @@ TEST_CASE("an append-only table takes no overwrite") {
   must(write_batch(lake.table, id_rows({{2, "a"}}), {.mode = WriteMode::overwrite}));
 }
 
-/// Version 0 of another engine's table of `id long, twice long`.
+/// Version 0 of another engine's table of `id long, twice long`, or of another type for `twice`.
 void foreign_table(Lake& lake, std::string_view protocol, std::string_view twice_metadata,
-                   std::string_view properties = "") {
+                   std::string_view properties = "", std::string_view type = R"("long")") {
   const std::string schema =
       detail::concat(R"({"type":"struct","fields":[{"name":"id","type":"long","nullable":true,"metadata":{}},)",
-                     R"({"name":"twice","type":"long","nullable":true,"metadata":{)", twice_metadata, "}}]}");
+                     R"({"name":"twice","type":)", type, R"(,"nullable":true,"metadata":{)", twice_metadata, "}}]}");
   lake.put_commit(0, detail::concat(R"({"protocol":{"minReaderVersion":1,)", protocol, "}}\n",
                                     R"({"metaData":{"id":"x","format":{"provider":"parquet"},"partitionColumns":[],)",
                                     R"("configuration":{)", properties, R"(},"schemaString":)",
@@ -120,6 +120,59 @@ TEST_CASE("invariants and defaults are honoured") {
   must(write_batch(lake.table, batch_of("id long", {{1}})));
   check_fails(write_batch(lake.table, batch_of("twice long", {{3}})), Errc::invalid_data, "twice > 3");
   CHECK(lake.content() == "1,7");
+}
+
+TEST_CASE("the lengths of char and varchar bind new rows, in characters, and outlast a change of schema") {
+  for (const bool as_spark_stores_it : {true, false}) {
+    Lake lake;
+    foreign_table(lake, R"("minWriterVersion":2)",
+                  as_spark_stores_it ? R"x("__CHAR_VARCHAR_TYPE_STRING":"char(3)")x" : "", "",
+                  as_spark_stores_it ? R"("string")" : R"x("varchar(3)")x");
+    must(alter(lake.table, {.rename_columns = {{"twice", "code"}}}));
+    must(write_batch(lake.table, batch_of("code string", {{"ééé"}, {""}, {Value()}})));
+    check_fails(write_batch(lake.table, batch_of("code string", {{"abcd"}})), Errc::invalid_data, "3 characters");
+    check_fails(update(lake.table, {{col("code"), Expr(Value("abcd"))}}), Errc::invalid_data, "3 characters");
+  }
+}
+
+TEST_CASE("a length binds only its own string in a nested column") {
+  Lake lake;
+  foreign_table(lake, R"("minWriterVersion":2)", R"x("__CHAR_VARCHAR_TYPE_STRING":"map<string,varchar(2)>")x", "",
+                R"({"type":"map","keyType":"string","valueType":"string","valueContainsNull":true})");
+  const Type map = must(Type::parse("map<string, string>"));
+  const auto write_entry = [&](const char* key, const char* value) {
+    const Value entry = Value::from_children(map.fields()[0].type, {key, value});
+    return write_batch(lake.table, batch_of("twice map<string, string>", {{Value::from_children(map, {entry})}}));
+  };
+  must(write_entry("a long key", "ab"));
+  check_fails(write_entry("k", "abc"), Errc::invalid_data, "2 characters");
+}
+
+TEST_CASE("a new key must be in every stored row, and differ from row to row") {
+  Lake lake;
+  must(write_batch(lake.table, id_rows({{1, "a"}, {2, "a"}, {3, Value()}})));
+  must(write_batch(lake.table, id_rows({{2, "b"}})));
+  const auto keyed_by = [](const char* key) { return Alteration{.set_properties = {{"lakekit.key", key}}}; };
+  check_fails(alter(lake.table, keyed_by("id")), Errc::invalid_data, "several rows have '2'");
+  check_fails(alter(lake.table, keyed_by("id,p")), Errc::invalid_data, "a null 'p'");
+  must(delete_rows(lake.table, col("id") == 3));
+
+  Transaction overtaken = must(lake.open().begin());
+  must(alter(overtaken, keyed_by("id,p")));
+  must(write_batch(lake.table, id_rows({{4, "a"}})));
+  check_fails(overtaken.commit(), Errc::conflict);
+  must(alter(lake.table, keyed_by("id,p")));
+}
+
+TEST_CASE("an age column must be a timestamp or a date of the table") {
+  Lake lake;
+  must(write_batch(lake.table, batch_of("id long, day date", {})));
+  const auto aged_by = [](const char* name) {
+    return Alteration{.set_properties = {{"lakekit.upkeep.ageColumn", name}}};
+  };
+  check_fails(alter(lake.table, aged_by("dya")), Errc::invalid_argument, "dya");
+  check_fails(alter(lake.table, aged_by("id")), Errc::invalid_argument, "not a timestamp");
+  must(alter(lake.table, aged_by("day")));
 }
 
 TEST_CASE("what cannot be honoured is refused by name before any file is written") {
@@ -148,6 +201,15 @@ TEST_CASE("rows get fresh ids under row tracking, also after a lost race") {
   CHECK(must(slow.commit()) == 2);
   CHECK(lake.commit(2).adds.at(0).base_row_id == 2);
   CHECK(lake.commit(2).adds.at(0).default_row_commit_version == 2);
+}
+
+TEST_CASE("the rows that create a table with row tracking get ids too") {
+  Lake lake;
+  const TableDefinition tracked = {.properties = {{"delta.feature.rowTracking", "supported"}}};
+  must(write_batch(lake.table, id_rows({{1, "a"}, {2, "a"}}), {.definition = tracked}));
+  must(write_batch(lake.table, id_rows({{3, "a"}})));
+  CHECK(lake.commit(0).adds.at(0).base_row_id == 0);
+  CHECK(lake.commit(1).adds.at(0).base_row_id == 2);
 }
 
 TEST_CASE("a clock that jumps back does not reorder history") {

@@ -1,4 +1,4 @@
-#include "lakekit/table/copied_rows.hpp"
+#include "lakekit/table/row_hashes.hpp"
 #include "table/fixture.hpp"
 
 namespace changes_test {
@@ -48,7 +48,7 @@ TEST_CASE("equal rows are paired off one for one") {
   CHECK(changes(lake, {.from = 1}) == "1:delete:1 1:delete:1 1:delete:2 1:insert:2 1:insert:3");
 }
 
-TEST_CASE("copies are found among more rows than the memory limit holds") {
+TEST_CASE("equal rows are found among more rows than the memory limit holds") {
   const auto storage = memory_storage();
   const auto numbers = [](int64_t first, int64_t count) {
     std::vector<Row> rows;
@@ -59,14 +59,14 @@ TEST_CASE("copies are found among more rows than the memory limit holds") {
   for (int64_t first = 0; first < 11'000; first += 500) batches.push_back(numbers(first, 500));
   const auto budget = memory_limit(128 << 10);
   const detail::BudgetScope scope(budget);
-  detail::table::CopiedRows copies(*storage, "spill");
-  for (size_t batch = 0; batch < 20; ++batch) must(copies.add(batches[batch], true));
-  for (size_t batch = 21; batch >= 1; --batch) must(copies.add(batches[batch], false));
-  const Buffer changed = must(copies.finish());
-  CHECK(detail::count_bits(changed.data(), 500) == 500);
-  CHECK(detail::count_bits(changed.data(), 10'000) == 500);
-  CHECK(detail::count_bits(changed.data(), 11'000) == 1500);
-  CHECK(detail::count_bits(changed.data(), 20'500) == 1500);
+  detail::table::RowHashes hashes(*storage, "spill");
+  for (size_t batch = 0; batch < 20; ++batch) must(hashes.add(batches[batch], 1));
+  for (size_t batch = 1; batch < 22; ++batch) must(hashes.add(batches[batch], 1));
+  size_t pairs = 0;
+  must(hashes.for_each_group([&](std::span<const detail::table::RowHashes::Entry> equal) {
+    pairs += equal.size() == 2 && equal[0].row >= 500 && equal[1].row == equal[0].row + 9500 ? 1 : 100'000;
+  }));
+  CHECK(pairs == 9500);
 }
 
 TEST_CASE("old commits come in the newest columns, whatever their partitioning was") {

@@ -1,3 +1,4 @@
+#include "lakekit/storage/path.hpp"
 #include "table/fixture.hpp"
 
 namespace transaction_test {
@@ -111,6 +112,30 @@ TEST_CASE("transact redoes the loser's work, with a rival at the last moment") {
   });
   CHECK(must(lake.table.transact(erase("id = 1"))) == 3);
   CHECK(lake.content() == "3,b 4,b");
+}
+
+TEST_CASE("a commit that lands though the storage says that its name is taken keeps its files") {
+  for (const bool can_look : {true, false}) {
+    Lake lake;
+    fill(lake);
+    const std::shared_ptr<Storage> storage = lake.disk.storage();
+    std::string landed;
+    lake.disk.before_call([&](std::string_view call, std::string_view path) {
+      if (call == "open" && path == landed && !can_look) lake.disk.stop_at_call(0);
+      if (call == "remove" && path.ends_with(".parquet")) lake.disk.clear_faults();
+      if (call != "rename" || !path.ends_with(".json")) return;
+      const std::string folder(detail::parent_path(landed = path));
+      for (const FileInfo& file : must(storage->list(folder))) {
+        if (!detail::is_temporary_name(file.name)) continue;
+        must(storage->replace(path, must(storage->read(folder + "/" + file.name)).bytes(), Durability::full));
+      }
+    });
+    const Result<Version> version = lake.table.transact(append(4, "b"));
+    lake.disk.before_call(nullptr);
+    lake.disk.clear_faults();
+    CHECK((can_look ? !!version : !version && version.error().code() == Errc::outcome_unknown));
+    CHECK(lake.content() == "1,a 2,a 3,b 4,b");
+  }
 }
 
 TEST_CASE("two writers that create the same table both append; a different one conflicts") {

@@ -189,6 +189,7 @@ TEST_CASE("text that is not UTF-8, and nulls deep in a NOT NULL field, are refus
   lake.table =
       must(Table::create(Lake::path, {{"s", TypeId::string}, {"l", list}}, {}, {.storage = lake.disk.storage()}));
   check_fails(write_batch(lake.table, batch_of("s string", {{"caf\xe9"}})), Errc::invalid_data, "UTF-8");
+  check_fails(write_batch(lake.table, batch_of("s string", {{"caf\xc3"}, {"\xa9"}})), Errc::invalid_data, "UTF-8");
   const Batch encoded = {must(Schema::parse("s string")), {must(detail::repeat("caf\xe9", 3))}, 3};
   check_fails(write_batch(lake.table, encoded), Errc::invalid_data, "UTF-8");
   const Type loose = must(Type::parse("array<long>"));

@@ -25,6 +25,7 @@ inline TableSettings active_settings(const Protocol& protocol, const Properties&
   settings.deletion_vectors &= has_feature(protocol, "deletionVectors");
   settings.merge_on_read &= settings.deletion_vectors;
   settings.in_commit_timestamps &= has_feature(protocol, "inCommitTimestamp");
+  settings.type_widening &= has_feature(protocol, "typeWidening");
   settings.v2_checkpoints &= has_feature(protocol, "v2Checkpoint");
   if (!has_feature(protocol, "columnMapping")) settings.column_mapping = ColumnMapping::none;
   return settings;

@@ -114,7 +114,7 @@ inline void SettingsReader::read_formats(TableSettings& settings) {
   settings.change_data_feed = flag(property::change_data_feed);
   settings.deletion_vectors = flag(property::deletion_vectors);
   settings.in_commit_timestamps = flag(property::in_commit_timestamps);
-  settings.in_commit_timestamps_from = number(property::in_commit_timestamps_version, 0).value_or(0);
+  settings.type_widening = flag(property::type_widening);
   settings.serializable = choice("delta.isolationLevel", "Serializable|WriteSerializable") == 0;
   settings.symlink_manifest = flag(property::symlink_manifest);
   settings.v2_checkpoints = choice("delta.checkpointPolicy", "classic|v2") == 1;
@@ -125,7 +125,7 @@ inline void SettingsReader::read_formats(TableSettings& settings) {
       static_cast<ColumnMapping>(std::max(choice(property::column_mapping_mode, "none|name|id"), 0));
   settings.target_file_size = size("delta.targetFileSize");
   settings.indexed_columns = number("delta.dataSkippingNumIndexedCols", -1).value_or(settings.indexed_columns);
-  settings.stats_columns = names("delta.dataSkippingStatsColumns");
+  settings.stats_columns = names(property::statistics_columns);
 }
 
 inline void SettingsReader::read_retention(TableSettings& settings) {
@@ -152,11 +152,12 @@ inline UpkeepPolicy SettingsReader::read_policy() {
 
 /// Properties that only the protocol, or other engines, look at.
 inline void SettingsReader::check_others() {
-  for (const char* name : {property::in_commit_timestamps_time, property::max_column_id, "delta.minReaderVersion",
-                           "delta.minWriterVersion", "delta.randomPrefixLength"}) {
+  for (const char* name :
+       {property::in_commit_timestamps_version, property::in_commit_timestamps_time, property::max_column_id,
+        "delta.minReaderVersion", "delta.minWriterVersion", "delta.randomPrefixLength"}) {
     number(name, 0);
   }
-  for (const char* name : {"delta.enableTypeWidening", "delta.randomizeFilePrefixes", "delta.tuneFileSizesForRewrites",
+  for (const char* name : {"delta.randomizeFilePrefixes", "delta.tuneFileSizesForRewrites",
                            "delta.autoOptimize.autoCompact", "delta.autoOptimize.optimizeWrite"}) {
     flag(name);
   }

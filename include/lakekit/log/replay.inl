@@ -22,7 +22,8 @@ class Replay {
     actions.info.reset();
     waiting_files_ += actions.adds.size() + actions.removes.size() + 1;
     waiting_.push_back(std::move(actions));
-    return waiting_files_ < memory_share(chunk_files << 9, 16) >> 11 ? Status() : flush();
+    constexpr size_t bytes_per_file = 2048;
+    return waiting_files_ < memory_share(size_t{4} << 20, 16) / bytes_per_file ? Status() : flush();
   }
 
   /// False if there is no next commit.
@@ -140,7 +141,7 @@ class Loader {
         break;
       }
       if (content.error().code() == Errc::out_of_memory) return content.error();
-      if (bad_checkpoint_) bad_checkpoint_ = content.error();
+      if (!checkpoint_fault_) checkpoint_fault_ = content.error();
     }
     return {};
   }
@@ -161,7 +162,7 @@ class Loader {
   }
 
   Error missing_commit(Version version) const {
-    if (!bad_checkpoint_) return bad_checkpoint_.error();
+    if (checkpoint_fault_) return *checkpoint_fault_;
     for (const CheckpointFiles& checkpoint : listing_.checkpoints) {
       const bool cleaned = version == 0 || !listing_.has_commit(version - 1) || !listing_.has_commit(target_);
       if (checkpoint.version <= target_ || !cleaned) continue;
@@ -176,7 +177,7 @@ class Loader {
   const LogListing& listing_;
   Version target_;
   Replay replay_;
-  Status bad_checkpoint_;
+  std::optional<Error> checkpoint_fault_;  // of the newest that was passed over
 };
 
 LAKEKIT_INLINE Snapshot empty_snapshot(TableLocation location, Resources resources) {

@@ -9,13 +9,21 @@
 
 namespace lakekit::detail::delta {
 
-/// The column metadata that records type widening.
-inline constexpr std::string_view type_changes_key = "delta.typeChanges";
+/// Keys of column metadata.
+inline constexpr const char* type_changes_key = "delta.typeChanges";
+inline constexpr const char* invariants_key = "delta.invariants";
+inline constexpr const char* generation_key = "delta.generationExpression";
+inline constexpr const char* default_key = "CURRENT_DEFAULT";
+/// Spark stores `char(n)` and `varchar(n)` as strings, and here the column's type as it was declared.
+inline constexpr const char* declared_type_key = "__CHAR_VARCHAR_TYPE_STRING";
 
 /// Column metadata lands in `Field::metadata`; `Field::id` stays unset.
 Result<Schema> parse_schema(std::string_view json);
 /// A type that Delta lacks is an error: see `storable_schema`.
 Result<std::string> schema_to_json(const Schema& schema);
+
+/// The name of a type that is not nested; empty if Delta lacks it.
+std::string primitive_name(const Type& type);
 
 /// `schema` with each type, at any depth, replaced by the Delta type that holds its values: unsigned integers widen,
 /// timestamps are in microseconds, fixed binary is binary; UUIDs, times and the null type are strings. Annotations and

@@ -31,6 +31,18 @@ inline constexpr TypeName type_names[] = {
     {"void", TypeId::null},
 };
 
+LAKEKIT_INLINE std::string primitive_name(const Type& type) {
+  if (type.id() == TypeId::decimal) return concat("decimal(", type.precision(), ',', type.scale(), ')');
+  for (const TypeName& known : type_names) {
+    if (type == Type(known.id)) return std::string(known.name);
+  }
+  return {};
+}
+
+inline bool has_length(std::string_view type_name) {
+  return type_name.starts_with("varchar(") || type_name.starts_with("char(");
+}
+
 inline Result<Type> parse_primitive(const std::string& name) {
   for (const TypeName& known : type_names) {
     if (name == known.name) return Type(known.id);
@@ -38,7 +50,7 @@ inline Result<Type> parse_primitive(const std::string& name) {
   if (name.starts_with("decimal")) {
     if (Result<Type> decimal = Type::parse(name)) return decimal;
   }
-  if (name.starts_with("varchar(") || name.starts_with("char(")) return Type(TypeId::string);
+  if (has_length(name)) return Type(TypeId::string);
   return fail(Errc::unsupported, "the type ", quote(name), " is not supported");
 }
 
@@ -60,6 +72,7 @@ inline Result<Type> parse_struct(const json::Node& members, int depth) {
     if (!field) return depth > 0 ? field.error() : field.error().at("column ", quote(member["name"].text));
     field->name = member["name"].text;
     for (const json::Node& entry : member["metadata"].children) field->metadata[entry.key] = entry.to_json();
+    if (has_length(member["type"].text)) field->metadata[declared_type_key] = member["type"].to_json();
     fields.push_back(*std::move(field));
   }
   return Type::structure(std::move(fields));
@@ -117,15 +130,10 @@ inline Status write_type(json::Writer& writer, const Type& type) {
     LAKEKIT_CHECK(write_type(writer.begin_object().key("type").string("map").key("keyType"), entry[0].type));
     LAKEKIT_CHECK(write_type(writer.key("valueType"), entry[1].type));
     writer.key("valueContainsNull").boolean(entry[1].nullable).end_object();
-  } else if (type.id() == TypeId::decimal) {
-    writer.string(concat("decimal(", type.precision(), ',', type.scale(), ')'));
   } else {
-    for (const TypeName& known : type_names) {
-      if (type != Type(known.id)) continue;
-      writer.string(known.name);
-      return {};
-    }
-    return fail(Errc::invalid_argument, "a Delta table cannot hold the type ", type.to_string());
+    const std::string name = primitive_name(type);
+    if (name.empty()) return fail(Errc::invalid_argument, "a Delta table cannot hold the type ", type.to_string());
+    writer.string(name);
   }
   return {};
 }

@@ -18,7 +18,7 @@ struct Alteration {
   Properties rename_columns = {};       ///< From the old name to the new one, all at once.
   std::vector<Field> add_columns = {};  ///< Nullable, unless the table has no rows. Old rows read null.
   std::vector<std::string> unset_properties = {};
-  Properties set_properties = {};
+  Properties set_properties = {};   ///< A new `lakekit.key` must be in every row, and differ from row to row.
   Properties add_constraints = {};  ///< From a name to SQL that must be true of every row, those in the table included.
 };
 

@@ -11,7 +11,7 @@
 #include "lakekit/log/schema_json.hpp"
 #include "lakekit/table/alter.hpp"
 #include "lakekit/table/evolution.hpp"
-#include "lakekit/table/row_checks.hpp"
+#include "lakekit/table/stored_rows.hpp"
 
 namespace lakekit {
 namespace detail::table {
@@ -76,8 +76,6 @@ class Alterer {
   }
 
  private:
-  static constexpr const char* statistics_columns = "delta.dataSkippingStatsColumns";
-
   Properties& properties() { return metadata_.configuration; }
 
   Status edit(const NamePath& path, const FieldsEdit& change) {
@@ -109,7 +107,7 @@ class Alterer {
       LAKEKIT_CHECK(check_unused_by(path, sql, concat("the constraint ", quote(name.substr(prefix.size())))));
     }
     for (const Field& field : schema_.fields()) {
-      const auto sql = delta::metadata_text(field, "delta.generationExpression");
+      const auto sql = delta::metadata_text(field, delta::generation_key);
       if (sql) LAKEKIT_CHECK(check_unused_by(path, *sql, concat("the generated column ", quote(field.name))));
     }
     return {};
@@ -120,7 +118,7 @@ class Alterer {
     std::vector<std::string> roles;
     for (const auto& [name, value] : properties()) {
       const bool names_columns =
-          name == delta::property::key || name == delta::property::ordering || name == "lakekit.upkeep.ageColumn";
+          name == delta::property::key || name == delta::property::ordering || name == delta::property::age_column;
       if (!names_columns || path.size() != 1) continue;
       for (const std::string_view column : split(value, ',')) {
         if (equals_ignoring_case(trim(column), path[0])) roles.push_back(name);
@@ -133,7 +131,7 @@ class Alterer {
   void rename_in_list(const std::string& property, const NamePath& path, std::string_view name) {
     const auto found = properties().find(property);
     if (found == properties().end()) return;
-    const bool quoted = property == statistics_columns;
+    const bool quoted = property == delta::property::statistics_columns;
     std::vector<std::string> columns;
     for (const std::string_view listed : split(found->second, ',')) {
       std::string plain(trim(listed));
@@ -165,7 +163,7 @@ class Alterer {
     if (const auto roles = roles_of(path); !roles.empty()) {
       return fail(Errc::invalid_argument, "column ", quote(name), " is named by ", roles[0], "; unset that first");
     }
-    rename_in_list(statistics_columns, path, "");
+    rename_in_list(delta::property::statistics_columns, path, "");
     return edit(path, [&](std::vector<Field>& siblings) -> Status {
       LAKEKIT_TRY(const size_t position, position_of(siblings, path));
       if (siblings.size() - (path.size() == 1 ? partitioning.size() : 0) == 1) {
@@ -182,7 +180,7 @@ class Alterer {
         return fail(Errc::invalid_argument, role, " cannot name a column with a comma");
       rename_in_list(role, path, name);
     }
-    rename_in_list(statistics_columns, path, name);
+    rename_in_list(delta::property::statistics_columns, path, name);
     std::replace(metadata_.partition_columns.begin(), metadata_.partition_columns.end(), path[0], name);
     return edit(path, [&](std::vector<Field>& siblings) -> Status {
       LAKEKIT_TRY(const size_t position, position_of(siblings, path));
@@ -271,19 +269,6 @@ class Alterer {
   Schema schema_;
 };
 
-/// Refuses a new constraint that a row of the table breaks. Statistics settle most files unread.
-inline Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql) {
-  LAKEKIT_TRY(const Expr test, Expr::parse(sql));
-  const Expr broken = !test || test.is_null();
-  LAKEKIT_TRY(const Snapshot table, staging.view());
-  staging.reads().filters.push_back(broken);
-  LAKEKIT_TRY(Scan scan, table.scan({.where = broken, .limit = 1}));
-  LAKEKIT_TRY(const Batch* rows, scan.next());
-  if (!rows) return {};
-  LAKEKIT_TRY(BoundExpr bound, BoundExpr::bind_filter(test, table.schema()));
-  return require_rows(std::move(bound), *rows, &scan, concat("breaks the constraint ", quote(name), " (", sql, ")"));
-}
-
 /// Names the commit as Spark would name the first of its parts.
 inline Change describe_alteration(const Alteration& alteration) {
   Change change;
@@ -327,7 +312,11 @@ inline Status stage_alteration(Staging& staging, const Alteration& alteration) {
     if (!name.starts_with(prefix) || (stored != old.metadata.configuration.end() && stored->second == sql)) continue;
     LAKEKIT_CHECK(check_stored_rows(staging, std::string_view(name).substr(prefix.size()), sql));
   }
-  return {};
+  const std::vector<std::string>& key = staging.definition().settings.key;
+  const auto sets_key = [](const auto& entry) { return equals_ignoring_case(entry.first, delta::property::key); };
+  const bool new_key = key != old.settings.key &&
+                       std::any_of(alteration.set_properties.begin(), alteration.set_properties.end(), sets_key);
+  return new_key && !key.empty() ? check_stored_keys(staging) : Status();
 }
 
 }  // namespace detail::table

@@ -44,5 +44,6 @@ class ChangeFeed {
 };
 
 std::unique_ptr<ChangeFeed> delta_feed(FoundDataset table, const ChangeOptions& options);
+std::unique_ptr<ChangeFeed> hudi_feed(FoundDataset table, const ChangeOptions& options);
 
 }  // namespace lakekit::detail::table

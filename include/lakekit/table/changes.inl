@@ -1,9 +1,8 @@
-// The change cursor, and its feed for Hudi tables.
+// The change cursor.
 #pragma once
 
 #include "lakekit/core/config.hpp"
 #include "lakekit/data/builder.hpp"
-#include "lakekit/hudi/access.hpp"
 #include "lakekit/table/change_feed.hpp"
 
 namespace lakekit {
@@ -51,52 +50,6 @@ LAKEKIT_INLINE Result<const Batch*> ChangeFeed::next() {
   return nullptr;
 }
 
-class HudiFeed final : public ChangeFeed {
- public:
-  using ChangeFeed::ChangeFeed;
-
-  Status open() override {
-    position_ = options_.since ? hudi::first_version_since(*options_.since) : options_.from.value_or(0);
-    LAKEKIT_CHECK(refresh());
-    LAKEKIT_TRY(const auto none, hudi::read_changes(*snapshot_, snapshot_->version() + 1));
-    schema_ = none->schema();
-    return {};
-  }
-
- private:
-  Result<HudiSnapshot> open_at(std::optional<Version> version) const {
-    return HudiSnapshot::open(
-        table_.path, {.as_of = {.version = version}, .storage = table_.storage, .resources = options_.resources});
-  }
-
-  Status refresh() override {
-    LAKEKIT_TRY(snapshot_, open_at(std::nullopt));
-    newest_ = snapshot_->version();
-    // A write that is still running gets an earlier version than those that overtook it, so a follower waits for it.
-    if (options_.follow_every > Duration::zero()) newest_ = hudi::settled_version(*snapshot_);
-    newest_ = std::min(newest_, options_.to.value_or(newest_));
-    if (newest_ == snapshot_->version()) return {};
-    LAKEKIT_TRY(const auto instants, snapshot_->history());
-    for (const HistoryEntry& instant : instants) {
-      const bool wrote = instant.metrics.contains("numFiles") && instant.parameters.at("state") == "completed";
-      if (!wrote || instant.version > newest_) continue;
-      LAKEKIT_TRY(snapshot_, open_at(instant.version));
-      return {};
-    }
-    newest_ = -1;
-    return {};
-  }
-
-  Result<Version> read_next() override {
-    LAKEKIT_TRY(auto rows, hudi::read_changes(*snapshot_, position_));
-    if (rows->schema().as_type() != schema_.as_type()) return schema_changed(newest_);
-    rows_ = std::move(rows);
-    return newest_;
-  }
-
-  std::optional<HudiSnapshot> snapshot_;
-};
-
 inline Status check_range(const ChangeOptions& options) {
   if (options.from && options.since) return fail(Errc::invalid_argument, "give a first version or a time, not both");
   if (options.from.value_or(0) < 0 || options.to.value_or(0) < 0) {
@@ -118,7 +71,7 @@ LAKEKIT_INLINE Result<ChangeCursor> ChangeCursor::open(std::string_view path, co
   if (found.kind == DatasetKind::parquet) {
     return detail::fail(Errc::invalid_argument, found.path, ": a file has no changes; name a table");
   }
-  auto feed = found.kind == DatasetKind::hudi ? std::make_unique<HudiFeed>(found, options) : delta_feed(found, options);
+  auto feed = found.kind == DatasetKind::hudi ? hudi_feed(found, options) : delta_feed(found, options);
   LAKEKIT_CHECK(feed->open());
   return ChangeCursor(std::move(feed));
 }

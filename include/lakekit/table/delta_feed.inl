@@ -14,7 +14,7 @@
 #include "lakekit/log/schema_json.hpp"
 #include "lakekit/table/change_feed.hpp"
 #include "lakekit/table/changed_files.hpp"
-#include "lakekit/table/copied_rows.hpp"
+#include "lakekit/table/row_hashes.hpp"
 
 namespace lakekit::detail::table {
 
@@ -32,18 +32,28 @@ class CommitRows final : public BatchSource {
   /// Reads every file once, to find the rows that the commit only copied.
   Status leave_out_copies() {
     const delta::TableLocation& location = table_.state().location;
-    CopiedRows copies(*location.storage, location.path);
+    RowHashes hashes(*location.storage, location.path);
+    uint64_t removed_rows = 0;  // which come first
     for (const ChangedFile& file : files_) {
       LAKEKIT_TRY(Scan scan, open(file));
       while (true) {
         LAKEKIT_TRY(const Batch* rows, read(scan));
         if (!rows) break;
-        LAKEKIT_CHECK(copies.add(*rows, file.kind == ChangedFile::Kind::deleted));
+        LAKEKIT_CHECK(hashes.add(*rows, rows->columns.size() - 1));  // not `_change_type`
       }
+      if (file.kind == ChangedFile::Kind::deleted) removed_rows = hashes.rows();
     }
-    LAKEKIT_TRY(changed_, copies.finish());
-    rows_in_all_ = copies.rows();
-    return {};
+    rows_in_all_ = hashes.rows();
+    LAKEKIT_CHECK(changed_.reset(rows_in_all_ / 8 + 1));
+    std::memset(changed_.data(), 0xff, changed_.size());
+    return hashes.for_each_group([&](std::span<const RowHashes::Entry> equal) {
+      size_t removed = 0;
+      while (removed < equal.size() && equal[removed].row < removed_rows) ++removed;
+      for (size_t pair = 0; pair < std::min(removed, equal.size() - removed); ++pair) {
+        set_bit(changed_.data(), static_cast<size_t>(equal[pair].row), false);
+        set_bit(changed_.data(), static_cast<size_t>(equal[removed + pair].row), false);
+      }
+    });
   }
 
   const Schema& schema() const override { return schema_; }

@@ -59,9 +59,6 @@ LAKEKIT_INLINE Status set_properties(delta::Metadata& metadata, const Properties
         name == delta::property::in_commit_timestamps_time) {
       return fail(Errc::invalid_argument, "the property ", name, " is kept by the table itself");
     }
-    if (name == delta::property::table_type && value == "mor") {
-      metadata.configuration[delta::property::deletion_vectors] = "true";
-    }
     metadata.configuration[name] = value;
   }
   const delta::ColumnMapping after = delta::read_settings(metadata.configuration).column_mapping;
@@ -105,6 +102,14 @@ LAKEKIT_INLINE Status stage_metadata(Staging& staging, delta::Metadata metadata,
   LAKEKIT_CHECK(flat_columns(table.schema, table.settings.key, "key"));
   if (!table.settings.ordering.empty()) {
     LAKEKIT_CHECK(flat_columns(table.schema, {&table.settings.ordering, 1}, "ordering column"));
+  }
+  if (const std::string& age = table.settings.upkeep.age_column; !age.empty()) {
+    const auto index = table.schema.index_of(age);
+    if (!index) return index.error().at(delta::property::age_column);
+    if (!table.schema[*index].type.is_timestamp() && table.schema[*index].type.id() != TypeId::date) {
+      return fail(Errc::invalid_argument, delta::property::age_column, ": ", quote(age),
+                  " is not a timestamp or a date");
+    }
   }
   for (const char* name : {"_change_type", "_commit_version", "_commit_timestamp"}) {
     if (!table.settings.change_data_feed || !table.schema.find(name)) continue;

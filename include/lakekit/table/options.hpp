@@ -57,9 +57,9 @@ struct CommitOptions {
 
 /// What a write does about the rows that are there.
 enum class WriteMode : uint8_t {
-  append,
-  overwrite,
-  error,  ///< Fail with `Errc::already_exists` if there is a table.
+  append,     ///< Keep them.
+  overwrite,  ///< Replace them all, or those that match `WriteOptions::replace_where`.
+  error,      ///< Fail with `Errc::already_exists` if there is a table.
 };
 
 /// Options of `Table::write` and `Transaction::write`. Input columns are matched by name.

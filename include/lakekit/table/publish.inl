@@ -49,7 +49,7 @@ LAKEKIT_INLINE Status Publisher::stamp_time() {
 
 LAKEKIT_INLINE Status Publisher::prepare() {
   attempt_ = actions_;
-  if (tip_.version() >= 0) LAKEKIT_CHECK(delta::assign_row_ids(tip_, attempt_));
+  LAKEKIT_CHECK(delta::assign_row_ids(tip_, attempt_));
   LAKEKIT_CHECK(stamp_time());
   text_ = delta::encode_commit(attempt_);
   return {};
@@ -83,12 +83,15 @@ LAKEKIT_INLINE Status Publisher::pass(const delta::Actions& rival) {
 
 /// Moves `tip_` past the rivals' commits. True if the next one is ours after all, as when a reply was lost.
 LAKEKIT_INLINE Result<bool> Publisher::catch_up() {
-  while (true) {
+  for (bool may_be_ours = !text_.empty();; may_be_ours = false) {
     const std::string path = tip_.state().location.commit_path(version());
     const auto text = storage().read(path);
     if (!text && text.error().code() == Errc::not_found) return false;
+    if (!text && may_be_ours) {
+      return fail(Errc::outcome_unknown, text.error().message(), "; version ", version(), " may be this commit");
+    }
     if (!text) return text.error();
-    if (!text_.empty() && text->text() == text_) return true;
+    if (may_be_ours && text->text() == text_) return true;
     const auto rival = delta::decode_commit(text->text());
     if (!rival) return rival.error().at(path);
     if (const Status passed = pass(*rival); !passed) {

@@ -9,12 +9,13 @@
 #include "lakekit/data/select.hpp"
 #include "lakekit/log/schema_json.hpp"
 #include "lakekit/log/state.hpp"
+#include "lakekit/table/length_limits.hpp"
 #include "lakekit/table/row_checks.hpp"
 
 namespace lakekit::detail::table {
 
 inline Result<std::optional<std::string>> invariant_of(const Field& field) {
-  const auto text = delta::metadata_text(field, "delta.invariants");
+  const auto text = delta::metadata_text(field, delta::invariants_key);
   if (!text) return std::nullopt;
   const auto document = json::parse(*text);
   if (!document) return document.error().at("the invariant of ", quote(field.name));
@@ -31,6 +32,7 @@ struct RowChecks::Rules {
   std::shared_ptr<const delta::TableDefinition> table;
   std::vector<Rule> tests;
   std::vector<Rule> generated;
+  std::vector<LengthLimit> lengths;
 
   /// `type` is null for a test.
   Result<BoundExpr> bind(std::string_view what, std::string_view sql, const Type* type) const {
@@ -59,7 +61,7 @@ struct RowChecks::Rules {
 
   Status add_generated(size_t index) {
     const Field& field = table->schema[index];
-    const auto sql = delta::metadata_text(field, "delta.generationExpression");
+    const auto sql = delta::metadata_text(field, delta::generation_key);
     if (!sql) return {};
     const std::string what = concat("the generated column ", quote(field.name));
     LAKEKIT_TRY(BoundExpr value, bind(what, *sql, &field.type));
@@ -69,7 +71,7 @@ struct RowChecks::Rules {
 
   /// The column for a field that the input lacks. Generated ones are filled in afterwards.
   Result<Column> missing_column(const Field& field, const Batch& rows) const {
-    const auto sql = delta::metadata_text(field, "CURRENT_DEFAULT");
+    const auto sql = delta::metadata_text(field, delta::default_key);
     if (!sql) return repeat(Value::null(field.type), rows.rows);
     LAKEKIT_TRY(BoundExpr value, bind(concat("the default of ", quote(field.name)), *sql, &field.type));
     if (!value.columns().empty()) return fail(Errc::corrupt, "the default of ", quote(field.name), " names a column");
@@ -107,6 +109,7 @@ LAKEKIT_INLINE Result<RowChecks> RowChecks::make(const Snapshot& table) {
   }
   LAKEKIT_CHECK(rules->add_invariants(rules->table->schema.fields()));
   for (size_t index = 0; index < rules->table->schema.size(); ++index) LAKEKIT_CHECK(rules->add_generated(index));
+  rules->lengths = length_limits(rules->table->schema);
   RowChecks checks;
   checks.rules_ = std::move(rules);
   return checks;
@@ -125,8 +128,7 @@ LAKEKIT_INLINE Status RowChecks::check_columns(const Schema& input) const {
     if (!fits) return fail(Errc::invalid_data, "column ", quote(field.name), ": ", fits.error().message());
   }
   for (const Field& field : schema.fields()) {
-    const bool computed =
-        field.metadata.contains("delta.generationExpression") || field.metadata.contains("CURRENT_DEFAULT");
+    const bool computed = field.metadata.contains(delta::generation_key) || field.metadata.contains(delta::default_key);
     if (field.nullable || computed || input.find(field.name)) continue;
     return fail(Errc::invalid_data, "the input lacks the column ", quote(field.name), ", which is NOT NULL");
   }
@@ -170,18 +172,26 @@ LAKEKIT_INLINE Status RowChecks::regenerate(Batch& rows) const {
   return {};
 }
 
-/// False if no row can break the field's NOT NULL or hold a string that is not UTF-8, at any depth. Dictionaries come
-/// from Parquet files, whose strings are taken as they are.
+/// For a string column with rows and no dictionary.
+inline bool all_utf8(const Column& column) {
+  const int32_t* offsets = column.offsets.as<int32_t>();
+  const int32_t end = offsets[column.length];
+  const char* bytes = column.values.as<char>();
+  bool splits_character = false;  // two broken strings can join into a sound one
+  for (size_t row = 1; row < column.length && offsets[row] < end; ++row) {
+    splits_character |= (bytes[offsets[row]] & 0xc0) == 0x80;
+  }
+  return !splits_character && is_utf8({bytes + offsets[0], static_cast<size_t>(end - offsets[0])});
+}
+
+/// False if no row can break the field's NOT NULL or hold a string that is not UTF-8, at any depth.
 inline bool may_hold_fault(const Field& field, const Column& column) {
   if (!field.nullable && column.null_count != 0) return true;
   if (field.type.id() == TypeId::string && column.dictionary) {
     // Every batch comes with the whole dictionary, so a large one is cheaper to check by the rows that use it.
     return column.dictionary->values.size() > 64 * column.length || may_hold_fault(field, *column.dictionary);
   }
-  if (field.type.id() == TypeId::string && column.length != 0) {
-    const int32_t* offsets = column.offsets.as<int32_t>();
-    return !is_utf8({column.values.as<char>() + offsets[0], static_cast<size_t>(offsets[column.length] - offsets[0])});
-  }
+  if (field.type.id() == TypeId::string && column.length != 0) return !all_utf8(column);
   for (size_t child = 0; child < column.children.size(); ++child) {
     if (may_hold_fault(field.type.fields()[child], column.children[child])) return true;
   }
@@ -194,9 +204,7 @@ inline std::string fault_at(const Field& field, const Column& column, size_t row
   if (field.type.id() == TypeId::string && !is_utf8(column.bytes_at(row))) {
     return concat(field.name, "' holds text that is not UTF-8; convert it, or store it as binary");
   }
-  const bool is_list = field.type.layout() == Layout::list;
-  const size_t begin = is_list ? static_cast<size_t>(column.offsets.as<int32_t>()[row]) : row;
-  const size_t end = is_list ? static_cast<size_t>(column.offsets.as<int32_t>()[row + 1]) : row + 1;
+  const auto [begin, end] = child_rows(column, row);
   for (size_t child = 0; child < column.children.size(); ++child) {
     for (size_t inner = begin; inner < end; ++inner) {
       const std::string fault = fault_at(field.type.fields()[child], column.children[child], inner);
@@ -226,6 +234,14 @@ LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* sou
   const delta::TableDefinition& table = *rules_->table;
   for (size_t index = 0; index < table.schema.size(); ++index) {
     LAKEKIT_CHECK(check_values(table.schema[index], rows.columns[index], table.is_partition_field(index), source));
+  }
+  for (const LengthLimit& limit : rules_->lengths) {
+    for (size_t row = 0; row < rows.rows; ++row) {
+      if (!is_too_long(rows, row, limit)) continue;
+      return row_error(source, row,
+                       concat("column ", quote(table.schema[limit.path[0]].name), " holds text of more than the ",
+                              limit.characters, " characters that its type allows"));
+    }
   }
   for (const Rules::Rule& rule : rules_->tests) {
     LAKEKIT_CHECK(require_rows(rule.expression, rows, source, rule.complaint));

@@ -5,7 +5,6 @@
 #include "lakekit/core/config.hpp"
 #include "lakekit/data/cast/cast.hpp"
 #include "lakekit/log/column_mapping.hpp"
-#include "lakekit/log/features.hpp"
 #include "lakekit/log/schema_json.hpp"
 #include "lakekit/table/evolution.hpp"
 
@@ -27,29 +26,13 @@ inline bool widens_in_kind(const Type& from, const Type& to) {
   return same_kind && !(from == to) && widens_to(from, to);
 }
 
-/// The name in a Delta schema of a type that can widen.
-inline std::string delta_type_name(const Type& type) {
-  switch (type.id()) {
-    case TypeId::int8:
-      return "byte";
-    case TypeId::int16:
-      return "short";
-    case TypeId::int32:
-      return "integer";
-    case TypeId::int64:
-      return "long";
-    default:
-      return type.to_string();
-  }
-}
-
 inline void widen(Field& field, const Type& to) {
-  std::string& changes = field.metadata["delta.typeChanges"];
+  std::string& changes = field.metadata[delta::type_changes_key];
   changes.erase(std::min(changes.size(), changes.rfind(']')));
   changes += changes.find('{') != std::string::npos ? "," : changes.empty() ? "[" : "";
   json::Writer entry(changes);
-  entry.begin_object().key("fromType").string(delta_type_name(field.type));
-  entry.key("toType").string(delta_type_name(to)).end_object();
+  entry.begin_object().key("fromType").string(delta::primitive_name(field.type));
+  entry.key("toType").string(delta::primitive_name(to)).end_object();
   changes += ']';
   field.type = to;
 }
@@ -74,10 +57,8 @@ inline Type merged_type(const Type& stored, const Type& input, bool may_widen) {
 LAKEKIT_INLINE Status merge_schema(Staging& staging, const Schema& input) {
   LAKEKIT_CHECK(check_names(input.fields()));
   const delta::TableDefinition& table = staging.definition();
-  const auto widening = table.metadata.configuration.find("delta.enableTypeWidening");
-  const bool may_widen = widening != table.metadata.configuration.end() && widening->second == "true" &&
-                         delta::has_feature(table.protocol, "typeWidening");
-  const Type merged = merged_type(table.schema.as_type(), delta::storable_schema(input).as_type(), may_widen);
+  const Type merged =
+      merged_type(table.schema.as_type(), delta::storable_schema(input).as_type(), table.settings.type_widening);
   if (merged == table.schema.as_type()) return {};
   delta::Metadata metadata = table.metadata;
   LAKEKIT_CHECK(delta::set_schema(metadata, std::vector<Field>(merged.fields().begin(), merged.fields().end())));

@@ -1,4 +1,4 @@
-// Finding the rows that a commit removed and added again unchanged.
+// Finding equal rows among more than memory holds.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include "lakekit/codec/hash.hpp"
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/resources.hpp"
-#include "lakekit/table/copied_rows.hpp"
+#include "lakekit/table/row_hashes.hpp"
 
 namespace lakekit::detail::table {
 
@@ -45,26 +45,25 @@ inline void append_identity(std::string& out, const Column& column, size_t row) 
   }
 }
 
-LAKEKIT_INLINE CopiedRows::CopiedRows(Storage& storage, std::string spill_folder)
+LAKEKIT_INLINE RowHashes::RowHashes(Storage& storage, std::string spill_folder)
     : storage_(storage), spill_folder_(std::move(spill_folder)), memory_(memory_share(size_t{64} << 20, 8)) {}
 
-LAKEKIT_INLINE Status CopiedRows::add(const Batch& rows, bool removed) {
+LAKEKIT_INLINE Status RowHashes::add(const Batch& rows, size_t width) {
   if (!entries_.empty() && entries_.size() + rows.rows * sizeof(Entry) > memory_) LAKEKIT_CHECK(spill());
   const size_t held = entries_.size() / sizeof(Entry);
   LAKEKIT_CHECK(entries_.resize(uint64_t{held + rows.rows} * sizeof(Entry)));
   std::string identity;
   for (size_t row = 0; row < rows.rows; ++row) {
     identity.clear();
-    for (size_t column = 0; column + 1 < rows.columns.size(); ++column) {
+    for (size_t column = 0; column < width; ++column) {
       append_identity(identity, rows.columns[column], row);
     }
     entries_.as<Entry>()[held + row] = {xxh3(as_bytes(identity)), xxh64(as_bytes(identity)), rows_++};
   }
-  if (removed) removed_rows_ = rows_;
   return {};
 }
 
-LAKEKIT_INLINE std::span<CopiedRows::Entry> CopiedRows::sorted_entries() {
+LAKEKIT_INLINE std::span<RowHashes::Entry> RowHashes::sorted_entries() {
   const std::span<Entry> entries(entries_.as<Entry>(), entries_.size() / sizeof(Entry));
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
     return a.high != b.high ? a.high < b.high : std::tie(a.low, a.row) < std::tie(b.low, b.row);
@@ -72,7 +71,7 @@ LAKEKIT_INLINE std::span<CopiedRows::Entry> CopiedRows::sorted_entries() {
   return entries;
 }
 
-LAKEKIT_INLINE Status CopiedRows::spill() {
+LAKEKIT_INLINE Status RowHashes::spill() {
   if (!spill_) {
     LAKEKIT_TRY(spill_, storage_.create_spill(spill_folder_));
   }
@@ -85,7 +84,7 @@ LAKEKIT_INLINE Status CopiedRows::spill() {
   return {};
 }
 
-LAKEKIT_INLINE Status CopiedRows::load_bucket(size_t bucket) {
+LAKEKIT_INLINE Status RowHashes::load_bucket(size_t bucket) {
   entries_.truncate(0);
   for (const Run& run : runs_) {
     const size_t held = entries_.size();
@@ -95,33 +94,27 @@ LAKEKIT_INLINE Status CopiedRows::load_bucket(size_t bucket) {
   return {};
 }
 
-LAKEKIT_INLINE void CopiedRows::pair_off(uint8_t* changed) {
+LAKEKIT_INLINE void RowHashes::visit_held(const GroupVisitor& visit) {
   const std::span<const Entry> entries = sorted_entries();
   for (size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
-    size_t first_added = begin;
     while (end < entries.size() && entries[end].high == entries[begin].high && entries[end].low == entries[begin].low) {
-      first_added += entries[end++].row < removed_rows_;
+      ++end;
     }
-    for (size_t pair = 0; pair < std::min(first_added - begin, end - first_added); ++pair) {
-      set_bit(changed, static_cast<size_t>(entries[begin + pair].row), false);
-      set_bit(changed, static_cast<size_t>(entries[first_added + pair].row), false);
-    }
+    if (end - begin > 1) visit(entries.subspan(begin, end - begin));
   }
 }
 
-LAKEKIT_INLINE Result<Buffer> CopiedRows::finish() {
-  LAKEKIT_TRY(Buffer changed, Buffer::allocate(rows_ / 8 + 1));
-  std::memset(changed.data(), 0xff, changed.size());
+LAKEKIT_INLINE Status RowHashes::for_each_group(const GroupVisitor& visit) {
   if (!spill_) {
-    pair_off(changed.data());
-    return changed;
+    visit_held(visit);
+    return {};
   }
   LAKEKIT_CHECK(spill());
   for (size_t bucket = 0; bucket < buckets; ++bucket) {
     LAKEKIT_CHECK(load_bucket(bucket));
-    pair_off(changed.data());
+    visit_held(visit);
   }
-  return changed;
+  return {};
 }
 
 }  // namespace lakekit::detail::table

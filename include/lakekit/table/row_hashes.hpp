@@ -1,7 +1,8 @@
-// Finding the rows that a commit removed and added again unchanged.
+// Finding equal rows among more than memory holds.
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -10,24 +11,28 @@
 
 namespace lakekit::detail::table {
 
-/// Pairs off equal rows, by a 128-bit hash of their values. What does not fit in memory is spilled.
-class CopiedRows {
+/// Groups equal rows, by a 128-bit hash of their values. What does not fit in memory is spilled.
+class RowHashes {
  public:
-  CopiedRows(Storage& storage, std::string spill_folder);
-
-  /// Rows are numbered in the order they are given, and all removed ones come first. The last column is ignored.
-  Status add(const Batch& rows, bool removed);
-  /// How many rows have been given.
-  uint64_t rows() const { return rows_; }
-  /// A bit for each row, set unless it was paired off.
-  Result<Buffer> finish();
-
- private:
   struct Entry {
     uint64_t high;
     uint64_t low;
     uint64_t row;
   };
+  /// Gets two or more equal rows, ascending.
+  using GroupVisitor = std::function<void(std::span<const Entry>)>;
+
+  RowHashes(Storage& storage, std::string spill_folder);
+
+  /// Adds rows, as their first `width` columns. They are numbered in the order they are given.
+  Status add(const Batch& rows, size_t width);
+  /// How many rows have been given.
+  uint64_t rows() const { return rows_; }
+
+  /// Call it once, after the last `add`.
+  Status for_each_group(const GroupVisitor& visit);
+
+ private:
   static constexpr size_t buckets = 256;  // by the top byte of the hash
   /// Where each bucket of one spilled run starts, and where the last ends.
   using Run = std::array<uint64_t, buckets + 1>;
@@ -35,7 +40,7 @@ class CopiedRows {
   std::span<Entry> sorted_entries();
   Status spill();
   Status load_bucket(size_t bucket);
-  void pair_off(uint8_t* changed);
+  void visit_held(const GroupVisitor& visit);
 
   Storage& storage_;
   std::string spill_folder_;
@@ -44,7 +49,6 @@ class CopiedRows {
   std::unique_ptr<SpillFile> spill_;
   std::vector<Run> runs_;
   uint64_t rows_ = 0;
-  uint64_t removed_rows_ = 0;
 };
 
 }  // namespace lakekit::detail::table

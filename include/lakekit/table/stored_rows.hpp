@@ -1,0 +1,17 @@
+// Checking a new rule against the rows that a table holds.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "lakekit/table/staging.hpp"
+
+namespace lakekit::detail::table {
+
+/// Refuses a constraint that a row breaks. Statistics settle most files unread.
+Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql);
+
+/// Refuses the staged key if a row lacks it, or two rows share it. Reads the key columns of every file.
+Status check_stored_keys(Staging& staging);
+
+}  // namespace lakekit::detail::table

@@ -1,0 +1,75 @@
+// Checking a new rule against the rows that a table holds.
+#pragma once
+
+#include <algorithm>
+
+#include "lakekit/core/config.hpp"
+#include "lakekit/core/strings.hpp"
+#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/table/row_checks.hpp"
+#include "lakekit/table/row_hashes.hpp"
+#include "lakekit/table/stored_rows.hpp"
+
+namespace lakekit::detail::table {
+
+LAKEKIT_INLINE Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql) {
+  LAKEKIT_TRY(const Expr test, Expr::parse(sql));
+  const Expr broken = !test || test.is_null();
+  LAKEKIT_TRY(const Snapshot table, staging.view());
+  staging.reads().filters.push_back(broken);
+  LAKEKIT_TRY(Scan scan, table.scan({.where = broken, .limit = 1}));
+  LAKEKIT_TRY(const Batch* rows, scan.next());
+  if (!rows) return {};
+  LAKEKIT_TRY(BoundExpr bound, BoundExpr::bind_filter(test, table.schema()));
+  return require_rows(std::move(bound), *rows, &scan, concat("breaks the constraint ", quote(name), " (", sql, ")"));
+}
+
+/// The values of a scan's row, for a message.
+inline Result<std::string> describe_row(Scan scan, uint64_t row) {
+  while (true) {
+    LAKEKIT_TRY(const Batch* rows, scan.next());
+    if (!rows) return fail(Errc::corrupt, "a file changed while it was read");
+    if (row >= rows->rows) {
+      row -= rows->rows;
+      continue;
+    }
+    std::vector<std::string> values;
+    for (const Column& column : rows->columns)
+      values.push_back(quote(to_text(column.value_at(static_cast<size_t>(row)))));
+    return join(values, ", ");
+  }
+}
+
+LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
+  LAKEKIT_TRY(const Snapshot table, staging.view());
+  const std::vector<std::string>& key = staging.definition().settings.key;
+  const std::string refusal = concat(staging.location().path, ": ", quote(join(key, ",")), " cannot be the key: ");
+  staging.reads().filters.emplace_back();
+
+  const ScanOptions keys = {.columns = key};
+  RowHashes hashes(*staging.location().storage, staging.location().path);
+  LAKEKIT_TRY(Scan scan, table.scan(keys));
+  while (true) {
+    LAKEKIT_TRY(const Batch* rows, scan.next());
+    if (!rows) break;
+    for (size_t column = 0; column < key.size(); ++column) {
+      if (rows->columns[column].null_count == 0) continue;
+      return fail(Errc::invalid_data, refusal, "some rows have a null ", quote(key[column]), "; update or delete them");
+    }
+    LAKEKIT_CHECK(hashes.add(*rows, key.size()));
+  }
+
+  uint64_t shared = 0;
+  uint64_t first_row = UINT64_MAX;
+  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const RowHashes::Entry> equal) {
+    ++shared;
+    first_row = std::min(first_row, equal[0].row);
+  }));
+  if (shared == 0) return {};
+  LAKEKIT_TRY(scan, table.scan(keys));
+  LAKEKIT_TRY(const std::string example, describe_row(std::move(scan), first_row));
+  return fail(Errc::invalid_data, refusal, "several rows have ", example, " (repeated keys in all: ", shared,
+              "); overwrite the table with its own rows and this key, which keeps one of each");
+}
+
+}  // namespace lakekit::detail::table
