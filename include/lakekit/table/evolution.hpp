@@ -8,7 +8,10 @@ namespace lakekit::detail::table {
 /// The checked metadata of a table that is to hold rows of `schema`, whose types become Delta's.
 Result<delta::Metadata> new_metadata(const Schema& schema, const TableDefinition& definition, int64_t now_millis);
 
-/// Stages a missing table's creation. For one that exists, refuses a `definition` that contradicts it, and stages the
+/// Stages a missing table's creation.
+Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition);
+
+/// The same if the table is missing. For one that exists, refuses a `definition` that contradicts it, and stages the
 /// key, ordering column and properties that it lacks.
 Status ensure_table(Staging& staging, const Schema& input, const TableDefinition& definition);
 

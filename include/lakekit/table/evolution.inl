@@ -120,7 +120,7 @@ LAKEKIT_INLINE Status stage_metadata(Staging& staging, delta::Metadata metadata,
   return {};
 }
 
-inline Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition) {
+LAKEKIT_INLINE Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition) {
   LAKEKIT_CHECK(check_vacant(staging.location()));
   LAKEKIT_TRY(delta::Metadata metadata, new_metadata(input, definition, staging.now_millis()));
   return stage_metadata(staging, std::move(metadata));

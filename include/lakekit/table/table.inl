@@ -96,7 +96,7 @@ inline Result<bool> create_if_missing(Table& table, const Schema& schema, const 
     Staging& staging = Staging::of(transaction);
     created = !staging.table_exists();
     if (!created) return {};
-    LAKEKIT_CHECK(ensure_table(staging, schema, definition));
+    LAKEKIT_CHECK(create_table(staging, schema, definition));
     return staging.stage({.operation = "CREATE TABLE"});
   }));
   return created;

@@ -57,7 +57,7 @@ LAKEKIT_INLINE Status append(Transaction& transaction, BatchSource& rows, const 
     LAKEKIT_TRY(const bool claimed, transaction.claim(*txn));
     if (!claimed) return {};
   }
-  if (!staging.table_exists()) LAKEKIT_CHECK(ensure_table(staging, rows.schema(), {}));
+  if (!staging.table_exists()) LAKEKIT_CHECK(create_table(staging, rows.schema(), {}));
   if (!staging.definition().settings.key.empty()) {
     return fail(Errc::invalid_argument, staging.location().path,
                 ": the table has a key, which an append could double; use upsert or write");
@@ -132,7 +132,7 @@ inline Status prepare_table(Transaction& transaction, const Schema& input, const
   }
   if (!staging.table_exists()) {
     staging.reads().joins_twin = options.mode == WriteMode::append && options.replace_where.empty();
-    return ensure_table(staging, schema, options.definition);
+    return create_table(staging, schema, options.definition);
   }
   if (options.mode == WriteMode::error) {
     return fail(Errc::already_exists, staging.location().path, ": there is a table here already; append or overwrite");

@@ -24,7 +24,7 @@ class LogSweep {
     // `sync` starts from the version before the first that it has not shipped.
     const Version limit = std::min(expired, first_unshipped(snapshot_) - 1);
     if (limit < 0) return swept_;
-    const ListOptions up_to_limit = {.details = false};
+    const ListOptions up_to_limit = {.before = delta::log_name(limit + 1, ""), .details = false};
     LAKEKIT_TRY(files_, table_.storage->list(table_.log_folder(), up_to_limit));
     listing_ = delta::sort_log_files(files_);
     const Version kept = sound_checkpoint_by(limit);
@@ -120,7 +120,7 @@ class LogSweep {
   const delta::TableLocation& table_;
   Durability durability_;
   bool dry_run_;
-  std::vector<FileInfo> files_;  // perhaps only those of the expired versions
+  std::vector<FileInfo> files_;  // only those of the expired versions
   delta::LogListing listing_;
   std::set<Version> savepoints_;
   VacuumReport swept_;
