@@ -28,10 +28,9 @@ def parquet_writers(source: Path, out: Path) -> dict[str, Action]:
     }
 
 
-def time_our_write(bench: Bench, source: Path, threads: int = 1) -> float:
-    write = partial(
-        bench.lakekit, "write", bench.scratch / "ours", source, "--threads", threads, every_core=threads > 1
-    )
+def time_our_write(bench: Bench, source: Path, threads: int = 1, durability: str = "full") -> float:
+    flags = ["--threads", str(threads), "--durability", durability]
+    write = partial(bench.lakekit, "write", bench.scratch / "ours", source, *flags, every_core=threads > 1)
     return bench.best(write, partial(bench.fresh, "ours"))
 
 
@@ -74,7 +73,9 @@ def two_threads(bench: Bench) -> Iterator[Row]:
         yield timed_row("Two threads, scan", name, two, ("one thread", one), 1.7)
     for name in bench.datasets:
         one, two = (time_our_write(bench, file_of(bench.data, name), threads) for threads in (1, 2))
-        yield timed_row("Two threads, write", name, two, ("one thread", one), 1.7)
+        unsynced = [time_our_write(bench, file_of(bench.data, name), threads, "none") for threads in (1, 2)]
+        note = f"{unsynced[0] / unsynced[1]:.2f} without the syncs"
+        yield timed_row("Two threads, write", name, two, ("one thread", one), 1.7, note)
 
 
 def small_commits(bench: Bench) -> Iterator[Row]:

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "lakekit/codec/bit_packing.hpp"
 #include "lakekit/codec/rle.hpp"
@@ -284,8 +285,11 @@ inline Status finish(Buffer& out, const uint8_t* end) {
 
 template <class T>
 bool starts_with_eight_equal(const T* values) {
-  T difference = 0;
-  for (size_t i = 0; i < 8; ++i) difference |= values[i] ^ values[0];
+  constexpr size_t per_word = 8 / sizeof(T);
+  const uint64_t repeated = values[0] * (UINT64_MAX / std::numeric_limits<T>::max());
+  uint64_t difference = 0;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < 8; i += per_word) difference |= load<uint64_t>(values + i) ^ repeated;
   return difference == 0;
 }
 
@@ -302,6 +306,7 @@ Status encode(const T* values, size_t count, unsigned width, Buffer& out) {
       continue;
     }
     size_t stop = next + 8;
+    while (stop + 7 <= count && starts_with_eight_equal(values + stop - 1)) stop += 7;
     while (stop < count && values[stop] == values[next]) ++stop;
     if (stop - next < shortest_run) {
       next += (stop - next) / 8 * 8;

@@ -167,13 +167,16 @@ class BytesEncoder final : public ValueEncoder {
       given = out;
     }
     auto* const mapping = mapping_.as<uint32_t>();
-    for (size_t i = 0, count = values.count; i < count; ++i) {
-      uint32_t* const index = mapping + given[i];
-      if (__builtin_expect(*index == Slots::empty, 0)) {
-        const std::string_view value = mapped_->bytes_at(given[i]);
-        LAKEKIT_CHECK(dictionary_.look_up({&value, 1}, index));
+    for (size_t i = 0; i < values.count;) {
+      i += translate_known(given + i, values.count - i, mapping, 0u, out + i);
+      for (const size_t end = std::min(i + 8, values.count); i < end; ++i) {
+        uint32_t* const index = mapping + given[i];
+        if (*index == Slots::empty) {
+          const std::string_view value = mapped_->bytes_at(given[i]);
+          LAKEKIT_CHECK(dictionary_.look_up({&value, 1}, index));
+        }
+        out[i] = *index;
       }
-      out[i] = *index;
     }
     return {};
   }

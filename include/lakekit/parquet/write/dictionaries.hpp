@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -45,6 +46,22 @@ class Slots {
   unsigned shift_ = 0;
 };
 
+/// `out[i] = table[keys[i] - low]`, eight at a time, up to the first eight that hold an empty slot. Returns how many
+/// are done.
+template <class Word>
+size_t translate_known(const Word* keys, size_t count, const uint32_t* table, Word low, uint32_t* out) {
+  size_t done = 0;
+  for (; done + 8 <= count; done += 8) {
+    uint32_t found[8];
+    uint32_t any_bits = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) any_bits |= found[i] = table[keys[done + i] - low];
+    if (any_bits == Slots::empty) break;
+    std::memcpy(out + done, found, sizeof found);
+  }
+  return done;
+}
+
 /// For 32- or 64-bit patterns.
 template <class Word>
 class NumberDictionary {
@@ -74,18 +91,30 @@ class NumberDictionary {
 
   /// Writes the index of each value. False, part of the way, if that takes more than `max_entries`.
   Result<bool> look_up(std::span<const Word> values, size_t max_entries, uint32_t* out) {
+    if (direct_.empty()) return look_up_hashed(values, max_entries, out);
+    uint32_t* const direct = direct_.as<uint32_t>();
     for (size_t done = 0; done < values.size();) {
-      if (size() >= slots_.room()) LAKEKIT_CHECK(grow());
-      const size_t entries = size();
-      LAKEKIT_CHECK(keys_.resize(slots_.room() * sizeof(Word)));
-      const auto rest = values.subspan(done);
-      done += direct_.empty() ? fill<false>(rest, entries, out + done) : fill<true>(rest, entries, out + done);
-      if (size() > max_entries) return false;
+      done += translate_known(values.data() + done, values.size() - done, direct, direct_low_, out + done);
+      const auto some = values.subspan(done, std::min<size_t>(values.size() - done, 16));
+      LAKEKIT_TRY(const bool fits, look_up_hashed(some, max_entries, out + done));
+      if (!fits) return false;
+      for (const Word value : some) direct[value - direct_low_] = out[done++];
     }
     return true;
   }
 
  private:
+  Result<bool> look_up_hashed(std::span<const Word> values, size_t max_entries, uint32_t* out) {
+    for (size_t done = 0; done < values.size();) {
+      if (size() >= slots_.room()) LAKEKIT_CHECK(grow());
+      const size_t entries = size();
+      LAKEKIT_CHECK(keys_.resize(slots_.room() * sizeof(Word)));
+      done += fill(values.subspan(done), entries, out + done);
+      if (size() > max_entries) return false;
+    }
+    return true;
+  }
+
   static uint64_t hash(Word value) {
     // The bits that tell doubles apart may all be high ones.
     if constexpr (sizeof(Word) == 8) value ^= value >> 32;
@@ -99,21 +128,14 @@ class NumberDictionary {
   }
 
   /// Goes on until the table is full, and returns the values done.
-  template <bool is_direct>
   size_t fill(std::span<const Word> values, size_t entries, uint32_t* out) {
     uint32_t* const slots = slots_.data();
     Word* const keys = keys_.as<Word>();
     const size_t mask = slots_.mask();
     const unsigned shift = slots_.shift();
-    uint32_t* const direct = direct_.as<uint32_t>();
-    const Word direct_low = direct_low_;
     size_t end = values.size();
     for (size_t i = 0; i < end; ++i) {
       const Word value = values[i];
-      if constexpr (is_direct) {
-        out[i] = direct[value - direct_low];
-        if (__builtin_expect(out[i] != Slots::empty, 1)) continue;
-      }
       auto slot = static_cast<size_t>(hash(value) >> shift);
       uint32_t index = slots[slot];
       while (__builtin_expect(index == Slots::empty || keys[index] != value, 0)) {
@@ -127,7 +149,6 @@ class NumberDictionary {
         index = slots[slot];
       }
       out[i] = index;
-      if constexpr (is_direct) direct[value - direct_low] = index;
     }
     keys_.truncate(entries * sizeof(Word));
     return end;
