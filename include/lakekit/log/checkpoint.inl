@@ -204,8 +204,9 @@ inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot
   const std::string path = state.location.log_file(log_name(state.version, ".checkpoint.parquet"));
   LAKEKIT_TRY(const Schema schema, checkpoint_schema(*state.definition));
   LAKEKIT_TRY(const auto file, state.location.storage->create(path, Placement::replace, durability));
-  // Small pages and row groups keep an appending program's memory flat.
-  const ParquetWriteOptions options{.row_group_rows = chunk_files,
+  // The writer holds a row group, so small ones spare an appender's memory; but each costs a remote reader a request.
+  const uint64_t group_rows = std::clamp<uint64_t>(state.files.totals().files / 8, 1024, 4 * chunk_files);
+  const ParquetWriteOptions options{.row_group_rows = static_cast<size_t>(group_rows),
                                     .page_bytes = 128 << 10,
                                     .page_index = false,
                                     .encodings = {{"add.path", ParquetEncoding::plain},
