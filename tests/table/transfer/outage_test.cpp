@@ -1,3 +1,4 @@
+#include "lakekit/log/anchors.hpp"
 #include "table/transfer/fleet.hpp"
 
 namespace outage_test {
@@ -19,8 +20,8 @@ uint64_t rows_in(const Table& table) {
   return must(must(table.refresh()).count());
 }
 
-std::vector<int64_t> shipped_ids(const Link& link) {
-  Scan scan = must(must(link.target().snapshot()).scan());
+std::vector<int64_t> ids_in(const Table& table) {
+  Scan scan = must(must(table.refresh()).scan());
   std::vector<int64_t> ids;
   for (const Row& row : rows_of(must(detail::read_all(scan)))) ids.push_back(row[0].integer());
   std::sort(ids.begin(), ids.end());
@@ -48,7 +49,7 @@ TEST_CASE("retention, compaction and outages on the device neither erase nor dou
       if (id > 20 && random.one_in(10)) must(link.ship());
     }
     CHECK(must(link.ship()).lost_commits == 0);
-    CHECK(shipped_ids(link) == written);
+    CHECK(ids_in(link.target()) == written);
     CHECK(rows_in(link.source) < 40);
     CHECK(!must(link.target().snapshot()).properties().contains("lakekit.upkeep.maxAge"));
 
@@ -87,7 +88,7 @@ TEST_CASE("at the size cap, writes are refused until the backlog is shipped") {
   }
   CHECK(written < 200);
   must(link.ship());
-  CHECK(shipped_ids(link).size() == written);
+  CHECK(ids_in(link.target()).size() == written);
   put_row(link.source, 1000);
 }
 
@@ -102,11 +103,60 @@ TEST_CASE("with the other policy, the oldest rows are dropped, and sync reports 
       put_row(link.source, id);
     }
     const SyncReport done = must(link.ship());
-    const std::vector<int64_t> ids = shipped_ids(link);
+    const std::vector<int64_t> ids = ids_in(link.target());
+    const std::vector<int64_t> kept = ids_in(link.source);
+    CHECK(std::includes(ids.begin(), ids.end(), kept.begin(), kept.end()));
     CHECK(done.lost_commits > 0);
-    CHECK((ids.size() > 5 && ids.size() < 100 && ids.back() == 99));
+    CHECK((ids.size() > 15 && ids.size() < 100 && ids.back() == 99));
     CHECK(std::adjacent_find(ids.begin(), ids.end()) == ids.end());
     CHECK(must(link.ship()).lost_commits == 0);
+  }
+}
+
+TEST_CASE("however long the outage at the size cap, every row that is still on the device is shipped") {
+  Link link;
+  put_row(link.source, 0, "a", forgetful({{"lakekit.upkeep.maxSize", "64KiB"}, {"lakekit.upkeep.whenFull", "drop"}}));
+  must(link.ship());
+  for (int id = 1; id < 70; ++id) {
+    put_row(link.source, id);
+    if (id < 25 || id % 3 != 0) continue;
+    CAPTURE(id);
+    Link ended = {link.device_disk.clone(), link.lake_disk.clone()};
+    const std::vector<int64_t> kept = ids_in(ended.source);
+    must(ended.ship());
+    const std::vector<int64_t> shipped = ids_in(ended.target());
+    CHECK(std::includes(shipped.begin(), shipped.end(), kept.begin(), kept.end()));
+  }
+}
+
+TEST_CASE("a power cut while commits are given up leaves a table that ships its newest rows once") {
+  Link link;
+  put_row(link.source, 0, "a", forgetful({{"lakekit.upkeep.maxSize", "48KiB"}, {"lakekit.upkeep.whenFull", "drop"}}));
+  must(link.ship());
+  const auto spared_from = [&] {
+    return detail::delta::anchors_of(must(link.source.refresh()), detail::delta::unshipped_anchor).at(0).version;
+  };
+  FaultStorage before;
+  int id = 0;
+  for (const Version at_first = spared_from(); spared_from() == at_first && id < 100;) {
+    before = link.device_disk.clone();
+    put_row(link.source, ++id);
+  }
+  CHECK(id < 100);
+  bool finished = false;
+  for (uint64_t call = 0; !finished; call += 23) {
+    CAPTURE(call);
+    Link cut = {before.clone(), link.lake_disk.clone()};
+    const uint64_t calls_before = cut.device_disk.counters().calls;
+    cut.device_disk.stop_at_call(call);
+    const bool written = static_cast<bool>(write_batch(cut.source, id_rows({{id, "a"}})));
+    finished = cut.device_disk.counters().calls - calls_before <= call;
+    cut.device_disk.power_cycle(call);
+    Table source = table_at(cut.device, "/source");
+    must(cut.ship(source));
+    const std::vector<int64_t> shipped = ids_in(cut.target());
+    CHECK(std::adjacent_find(shipped.begin(), shipped.end()) == shipped.end());
+    CHECK(shipped.back() >= (written ? id : id - 1));
   }
 }
 

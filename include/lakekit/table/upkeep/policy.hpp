@@ -64,12 +64,13 @@ class PolicyRun {
 
   Status anchor_clock();
   Status sweep(bool under_pressure, bool give_up_history);
+  Status thin_checkpoints(const Snapshot& snapshot);
   Status drop_history();
   Result<std::vector<DatedFile>> unpinned_files(const Snapshot& snapshot) const;
   Status stage_drop(table::Staging& staging, std::span<const delta::AddFile> files, const char* reason);
   Status drop_expired(size_t most_files);
   Status drop_oldest(uint64_t bytes, size_t most_files);
-  Status give_up_unshipped(uint64_t bytes);
+  Status give_up_unshipped(uint64_t bytes, size_t most_files);
   Status compact();
   Status stage_compaction(table::Staging& staging);
 

@@ -144,6 +144,31 @@ LAKEKIT_INLINE Status PolicyRun::sweep(bool under_pressure, bool give_up_history
   return {};
 }
 
+/// `sync` needs its commits and a checkpoint before them. The checkpoints among them can outweigh the data.
+LAKEKIT_INLINE Status PolicyRun::thin_checkpoints(const Snapshot& snapshot) {
+  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_));
+  const Version run_start = listing.run_start(snapshot.version());
+  const Version unshipped = first_unshipped(snapshot);
+  const std::vector<delta::Anchor> savepoints = delta::anchors_of(snapshot, delta::savepoint_anchor);
+  bool can_replay = run_start == 0;
+  for (const delta::CheckpointFiles& checkpoint : listing.checkpoints) {
+    const auto is_here = [&](const delta::Anchor& savepoint) { return savepoint.version == checkpoint.version; };
+    const bool spare = can_replay && checkpoint.version >= unshipped &&
+                       checkpoint.version < std::min(snapshot.version(), listing.checkpoints.back().version) &&
+                       std::none_of(savepoints.begin(), savepoints.end(), is_here);
+    if (spare) {
+      for (const std::string& name : checkpoint.names) {
+        LAKEKIT_TRY(const std::optional<FileInfo> file, location_.storage->stat(location_.log_file(name)));
+        LAKEKIT_CHECK(location_.storage->remove(location_.log_file(name)));
+        if (file) count_deleted({.files = {name}, .bytes = file->size});
+      }
+    } else if (!can_replay && checkpoint.version + 1 >= run_start) {
+      can_replay = static_cast<bool>(delta::check_checkpoint(location_, checkpoint));
+    }
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status PolicyRun::drop_history() {
   LAKEKIT_CHECK(sweep(true, true));
   Status written = anchor_clock();
@@ -152,6 +177,9 @@ LAKEKIT_INLINE Status PolicyRun::drop_history() {
   LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
   LAKEKIT_TRY(const VacuumReport swept, sweep_log(snapshot, distant_future, table_.options().durability));
   count_deleted(swept);
+  if (settings().log_cleanup && first_unshipped(snapshot) <= snapshot.version()) {
+    LAKEKIT_CHECK(thin_checkpoints(snapshot));
+  }
   return measure();
 }
 
@@ -171,9 +199,10 @@ LAKEKIT_INLINE Status PolicyRun::shrink_to(uint64_t target, bool disk_full) {
     const Version before = report.version;
     const uint64_t dropped = report.files_dropped;
     LAKEKIT_CHECK(drop_oldest(report.folder_bytes - target, most_files));
-    if (report.files_dropped == dropped) LAKEKIT_CHECK(give_up_unshipped(report.folder_bytes - target));
+    const bool all_pinned = report.files_dropped == dropped;
+    if (all_pinned) LAKEKIT_CHECK(give_up_unshipped(report.folder_bytes - target, most_files));
     if (report.version == before) break;
-    LAKEKIT_CHECK(report.files_dropped == dropped ? drop_history() : sweep(true, true));
+    LAKEKIT_CHECK(all_pinned ? drop_history() : sweep(true, true));
   }
   return {};
 }

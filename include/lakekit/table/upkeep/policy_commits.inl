@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "lakekit/core/config.hpp"
 #include "lakekit/core/strings.hpp"
 #include "lakekit/log/anchors.hpp"
+#include "lakekit/log/checkpoint.hpp"
 #include "lakekit/log/commit_file.hpp"
 #include "lakekit/log/listing.hpp"
 #include "lakekit/table/optimize/pack.hpp"
@@ -123,27 +123,24 @@ inline uint64_t log_bytes_of(const std::vector<FileInfo>& listing, Version versi
   return bytes;
 }
 
-/// Moves every `sync` position past the oldest commits that pin `bytes` of data and log, and no further.
-LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
-  return commit([&](table::Staging& staging) -> Status {
-    const Version first = first_unshipped(staging.base());
+/// Gives up the oldest unshipped commits that hold `bytes` of data and log, and no more: moves every `sync` position
+/// past them, drops their data, and writes the checkpoint that lets exactly them leave the log.
+LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes, size_t most_files) {
+  Version first = 0;
+  Version next = 0;
+  uint64_t data = 0;
+  LAKEKIT_CHECK(commit([&](table::Staging& staging) -> Status {
+    next = first = first_unshipped(staging.base());
+    data = 0;
     LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_, first));
-    Version next = first;
-    // The log goes only up to a checkpoint, and cleaning it takes a new one.
-    std::set<Version> checkpoints;
-    for (const auto& checkpoint : listing.checkpoints) checkpoints.insert(checkpoint.version);
-    const uint64_t wanted = bytes + (checkpoints.empty() ? 0 : log_bytes_of(listing_, *checkpoints.rbegin()));
-    uint64_t freed = 0;
-    uint64_t log_since_checkpoint = 0;
+    uint64_t log = 0;
     for (const Version version : listing.commits) {
-      if (freed >= wanted || version > staging.base().version()) break;
+      if ((next > first && data + log >= bytes) || version > staging.base().version()) break;
       LAKEKIT_TRY(const delta::Actions actions, delta::read_commit(location_, version));
-      for (const delta::AddFile& add : actions.adds) freed += static_cast<uint64_t>(add.size);
-      if (checkpoints.contains(version)) freed += std::exchange(log_since_checkpoint, 0);
-      log_since_checkpoint += log_bytes_of(listing_, version);
-      if (actions.adds.empty()) continue;
-      ++report.unshipped_commits_dropped;
-      next = version + 1;
+      for (const delta::AddFile& add : actions.adds) data += static_cast<uint64_t>(add.size);
+      log += log_bytes_of(listing_, version);
+      if (!actions.adds.empty()) ++report.unshipped_commits_dropped;
+      if (!actions.adds.empty() || next > first) next = version + 1;
     }
     table::Change change{.operation = "GIVE UP UNSHIPPED",
                          .parameters = {{"upkeep", "size-cap"}, {"from", concat(first)}, {"to", concat(next - 1)}}};
@@ -152,7 +149,14 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
       change.actions.transactions.push_back(delta::set_anchor(delta::unshipped_anchor, target.name, next));
     }
     return staging.stage(std::move(change));
-  });
+  }));
+  if (next == first) return {};
+  // `sync` finds rows through their commits, so rows that outlived theirs would take room and never be shipped.
+  LAKEKIT_CHECK(drop_oldest(data, most_files));
+  const Result<Snapshot> last_given_up = table_.snapshot({.version = next - 1});
+  if (!last_given_up) return last_given_up.error().code() == Errc::not_found ? Status() : last_given_up.error();
+  const auto written = delta::write_checkpoint(*last_given_up, clock_.now, table_.options().durability, true);
+  return written || written.error().code() == Errc::no_space ? Status() : written.error();
 }
 
 /// Rewrites `files`; the new ones keep the date of the newest, so that rows age as if they had not moved.
