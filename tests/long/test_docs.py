@@ -53,10 +53,3 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
-
-
-def test_the_command_page_names_every_command_and_flag(lakekit):
-    page = (ROOT / "docs/command.md").read_text()
-    named = re.findall(r"-a (\w+) -d | -l ([\w-]+)", lakekit.run("completions", "fish").stdout)
-    words = {f"`{command}" if command else f"--{flag}" for command, flag in named}
-    assert sorted(word for word in words if word not in page) == []

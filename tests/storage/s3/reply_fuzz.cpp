@@ -13,7 +13,7 @@ namespace {
 using namespace lakekit;
 using namespace lakekit::detail;
 
-constexpr int statuses[] = {200, 206, 204, 301, 400, 403, 404, 409, 412, 416, 500, 501, 0};
+constexpr int statuses[] = {200, 200, 200, 206, 206, 204, 301, 400, 403, 404, 409, 412, 416, 500, 501, 0};
 constexpr const char* header_names[] = {"content-range", "content-length", "etag",
                                         "last-modified", "date",           "x-amz-bucket-region"};
 constexpr const char* tags[] = {"ListBucketResult",
@@ -31,17 +31,21 @@ constexpr const char* tags[] = {"ListBucketResult",
                                 "Region",
                                 "UploadId",
                                 "CopyObjectResult"};
-constexpr const char* phrases[] = {"<Size>1</Size><LastModified>2024-01-31T08:15:00.250Z</LastModified>",
-                                   "<Contents><Key>t/",
-                                   "</Key></Contents>",
-                                   "<IsTruncated>true</IsTruncated>",
-                                   "<EncodingType>url</EncodingType>",
-                                   "2024-01-31T08:15:00.250Z",
-                                   "Wed, 31 Jan 2024 08:15:00 GMT",
-                                   "bytes 0-3/4",
-                                   "&#x10ffff;",
-                                   "&amp;",
-                                   "key-secret"};
+constexpr const char* phrases[] = {
+    "<Size>1</Size><LastModified>2024-01-31T08:15:00.250Z</LastModified>",
+    "<Contents><Key>t/a%2F+&#65;</Key><Size>1</Size><LastModified>2024-01-31T08:15:00Z</LastModified></Contents>",
+    "<CommonPrefixes><Prefix>t/b/</Prefix></CommonPrefixes>",
+    "<NextContinuationToken>a b</NextContinuationToken>",
+    "<Contents><Key>t/",
+    "</Key></Contents>",
+    "<IsTruncated>true</IsTruncated>",
+    "<EncodingType>url</EncodingType>",
+    "2024-01-31T08:15:00.250Z",
+    "Wed, 31 Jan 2024 08:15:00 GMT",
+    "bytes 0-3/4",
+    "&#x10ffff;",
+    "&amp;",
+    "key-secret"};
 
 /// Bytes from 0x80 on stand for the protocol's words, which chance would take long to spell.
 std::string spelt_out(std::string_view input) {
@@ -78,7 +82,9 @@ class FuzzedStore final : public s3::Transport {
       reply.headers[name] = rest.substr(0, end);
       rest.remove_prefix(end + 1);
     }
-    LAKEKIT_TRY(reply.body, Buffer::copy_of(as_bytes(rest)));
+    const bool in_listing = static_cast<uint8_t>(input[0]) < 0x80 && request.url.find("list-type") != request.url.npos;
+    const std::string body = in_listing ? concat("<ListBucketResult>", rest, "</ListBucketResult>") : std::string(rest);
+    LAKEKIT_TRY(reply.body, Buffer::copy_of(as_bytes(body)));
     return reply;
   }
 
@@ -112,7 +118,7 @@ Status run_operation(Storage& storage, uint8_t choice) {
       LAKEKIT_CHECK(storage.stat(path));
       return {};
     case 1: {
-      LAKEKIT_TRY(const auto file, storage.open(path));
+      LAKEKIT_TRY(const auto file, storage.open(path, choice < 0x80 ? std::nullopt : std::optional<uint64_t>(4)));
       Buffer start;
       return file->read(0, std::min<uint64_t>(file->size(), 4), start);
     }
