@@ -1,6 +1,7 @@
 """Timing, and the shape of a result."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 Action = Callable[[], object]
+OURS = "lakekit"
 
 
 @dataclass(frozen=True)
@@ -69,20 +71,29 @@ class Bench:
         os.sync()  # so that a timed commit does not pay for earlier writes
         return path
 
-    def best(self, action: Action, before: Action | None = None) -> float:
-        """The least time of several runs. A slow action gets two; a quick one repeats for half a second."""
-        times: list[float] = []
-        while len(times) < 2 or (len(times) < self.runs and sum(times) < 3) or (not before and sum(times) < 0.5):
-            if before:
-                before()
-            start = time.perf_counter()
-            action()
-            times.append(time.perf_counter() - start)
-        return min(times)
+    def against(
+        self, ours: Action, peers: Mapping[str, Action], before: Callable[[str], object] | None = None
+    ) -> tuple[float, tuple[str, float]]:
+        """lakekit's least time, and the fastest peer with its own. `before` is given `OURS` or the name of a peer.
 
-    def fastest(self, peers: Mapping[str, Action], before: Action | None = None) -> tuple[str, float]:
-        times = {name: self.best(action, before) for name, action in peers.items()}
-        return min(times.items(), key=lambda entry: entry[1])
+        They take turns, so that a slow spell of the machine falls on all of them. There are `runs` rounds, and more
+        while they are quick. After two, a peer far behind the best one drops out.
+        """
+        actions = {OURS: ours, **peers}
+        best = dict.fromkeys(actions, math.inf)
+        started, rounds = time.perf_counter(), 0
+        while rounds < self.runs or time.perf_counter() - started < 2:
+            best_peer = min(best[name] for name in peers)
+            for name, action in actions.items():
+                if rounds >= 2 and name != OURS and best[name] > 1.5 * best_peer:
+                    continue
+                if before:
+                    before(name)
+                start = time.perf_counter()
+                action()
+                best[name] = min(best[name], time.perf_counter() - start)
+            rounds += 1
+        return best.pop(OURS), min(best.items(), key=lambda entry: entry[1])
 
 
 def milliseconds(seconds: float) -> str:

@@ -103,8 +103,9 @@ def table_with_log(folder: Path, commits: int, files_each: int, checkpoint: bool
 
 def time_open(bench: Bench, workload: str, table: Path, files: int, target: float) -> Row:
     agree(workload, files, bench.record("info", table)["num_files"], len(DeltaTable(table).file_uris()))
-    ours = bench.best(partial(bench.lakekit, "info", table))
-    peer = bench.fastest({"deltalake": lambda: DeltaTable(table).file_uris()})
+    ours, peer = bench.against(
+        partial(bench.lakekit, "info", table), {"deltalake": lambda: DeltaTable(table).file_uris()}
+    )
     return timed_row(workload, f"{files:,} files", ours, peer, target)
 
 

@@ -52,5 +52,5 @@ def scan(bench: Bench) -> Iterator[Row]:
         bench.lakekit("scan", root, "--format", "parquet", "--output", bench.fresh("rows.parquet"))
         tables = [pq.read_table(bench.scratch / "rows.parquet"), peer()]
         agree("merge-on-read", *(table.select(SCHEMA.names).cast(SCHEMA).sort_by("id") for table in tables))
-    ours = bench.best(lambda: bench.lakekit("scan", root, "--format", "null"))
-    yield timed_row("Hudi merge-on-read scan, gzip", "1M rows, 11% in logs", ours, bench.fastest({"hudi": peer}), 1.0)
+    times = bench.against(lambda: bench.lakekit("scan", root, "--format", "null"), {"hudi": peer})
+    yield timed_row("Hudi merge-on-read scan, gzip", "1M rows, 11% in logs", *times, 1.0)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
 
 from .datasets import digest, telemetry
-from .harness import Bench, Row, agree, bytes_in, timed_row
+from .harness import OURS, Bench, Row, agree, bytes_in, timed_row
 from .scans import exported
 from .writes import ZSTD
 
@@ -29,20 +29,22 @@ def upsert(bench: Bench) -> Iterator[Row]:
     keys = np.random.default_rng(2).choice(ROWS, ROWS // 100, replace=False)
     changes = telemetry(len(keys), seed=3).set_column(0, "id", pa.array(keys))
     source, changes_file = stored(bench, "rows.parquet", rows), stored(bench, "changes.parquet", changes)
-    ours, theirs = bench.scratch / "ours", bench.scratch / "theirs"
+    ours, theirs = bench.scratch / OURS, bench.scratch / "deltalake"
 
     def merge() -> None:
         merger = DeltaTable(theirs).merge(changes, "t.id = s.id", "s", "t", writer_properties=ZSTD)
         merger.when_matched_update_all().when_not_matched_insert_all().execute()
 
-    base = bench.fresh("base")
-    write_deltalake(base, rows, writer_properties=ZSTD)
-    peer = bench.fastest({"deltalake": merge}, partial(bench.fresh, "theirs", base))
-    expected = digest(DeltaTable(theirs).to_pyarrow_table())
+    def copy_base(engine: str) -> None:
+        bench.fresh(engine, bench.scratch / f"{engine}-base")
+
+    write_deltalake(bench.fresh("deltalake-base"), rows, writer_properties=ZSTD)
     for kind, title, target in (("cow", "copy-on-write", 2.0), ("mor", "merge-on-read", 10.0)):
-        bench.lakekit("write", bench.fresh("base"), source, "--key", "id", "--table-type", kind)
-        time = bench.best(partial(bench.lakekit, "upsert", ours, changes_file), partial(bench.fresh, "ours", base))
-        agree(f"{title} upsert", expected, digest(str(exported(bench, ours))))
+        bench.lakekit("write", bench.fresh(f"{OURS}-base"), source, "--key", "id", "--table-type", kind)
+        time, peer = bench.against(
+            partial(bench.lakekit, "upsert", ours, changes_file), {"deltalake": merge}, copy_base
+        )
+        agree(f"{title} upsert", digest(DeltaTable(theirs).to_pyarrow_table()), digest(str(exported(bench, ours))))
         yield timed_row(f"Upsert 1% of 2M rows, {title}", "telemetry", time, peer, target)
 
 
@@ -61,26 +63,27 @@ def share_read_by_boxes(table: Path) -> float:
 def zorder(bench: Bench) -> Iterator[Row]:
     rows, base = telemetry(ROWS), bench.fresh("base")
     write_deltalake(base, rows, writer_properties=ZSTD)
-    ours, theirs = bench.scratch / "ours", bench.scratch / "theirs"
-    size = bytes_in(base) // 64
+    ours, theirs = bench.scratch / OURS, bench.scratch / "deltalake"
+    their_size = size = bytes_in(base) // 64
 
     def with_deltalake() -> None:
-        DeltaTable(theirs).optimize.z_order(["x", "y"], target_size=size, writer_properties=ZSTD)
+        DeltaTable(theirs).optimize.z_order(["x", "y"], target_size=their_size, writer_properties=ZSTD)
 
     def with_lakekit() -> None:
         bench.lakekit("optimize", ours, "--zorder", "x,y", "--target-size", size)
 
-    peer = bench.fastest({"deltalake": with_deltalake}, partial(bench.fresh, "theirs", base))
+    bench.fresh("deltalake", base)
+    with_deltalake()
     their_files = len(DeltaTable(theirs).file_uris())
     # Each engine reads the target size in its own way; look for the one that gives no more files than deltalake's.
     for _ in range(20):
-        bench.fresh("ours", base)
+        bench.fresh(OURS, base)
         with_lakekit()
         our_files = len(DeltaTable(ours).file_uris())
         if 0.95 * their_files <= our_files <= their_files:
             break
         size = int(size * our_files / (0.98 * their_files))
-    time = bench.best(with_lakekit, partial(bench.fresh, "ours", base))
+    time, peer = bench.against(with_lakekit, {"deltalake": with_deltalake}, partial(bench.fresh, copy_of=base))
     agree("Z-order", digest(rows), digest(DeltaTable(ours).to_pyarrow_table()))
     yield timed_row("Z-order 2M rows on two columns", "telemetry", time, peer, 3.0)
     mine, other = share_read_by_boxes(ours), share_read_by_boxes(theirs)

@@ -38,12 +38,12 @@ def scan(bench: Bench) -> Iterator[Row]:
             path = file_of(bench.data, name, form)
             if bench.check:
                 check_same_rows(f"scan of {path.name}", path, exported(bench, path))
-            ours = bench.best(partial(bench.lakekit, "scan", path, "--format", "null"))
+            ours, peer = bench.against(partial(bench.lakekit, "scan", path, "--format", "null"), readers(path))
             note = ""
             if form != "none":
-                micros = min(bench.record("scan", path, "--explain")["decompression_micros"] for _ in range(2))
+                micros = min(bench.record("scan", path, "--explain")["decompression_micros"] for _ in range(bench.runs))
                 note = f"{micros / 1e6 / ours:.0%} in the decompressor"
-            yield timed_row(f"Full scan, {title}", name, ours, bench.fastest(readers(path)), target, note)
+            yield timed_row(f"Full scan, {title}", name, ours, peer, target, note)
 
 
 def arrow_filter(sql: str) -> pc.Expression:
@@ -66,5 +66,5 @@ def rare_rows(bench: Bench) -> Iterator[Row]:
     for name in bench.datasets:
         path, sql = file_of(bench.data, name), rare_filter(bench.data, name)
         agree(f"filter of {name}", digest(str(path), sql), digest(str(exported(bench, path, "--where", sql))))
-        ours = bench.best(partial(bench.lakekit, "scan", path, "--where", sql, "--format", "null"))
-        yield timed_row("Filter that bounds cannot prune", name, ours, bench.fastest(filterers(path, sql)), 1.5)
+        filtered = partial(bench.lakekit, "scan", path, "--where", sql, "--format", "null")
+        yield timed_row("Filter that bounds cannot prune", name, *bench.against(filtered, filterers(path, sql)), 1.5)
