@@ -41,16 +41,18 @@ int complain_of_misuse(const Command& command, const Error& error) {
 
 #ifdef __GLIBC__
 // Grows the heap once and asks for large pages there, each of which saves 512 faults. Untouched ones cost nothing.
+// What lies before the first large page stays allocated, so that it is never used.
 void prefer_large_pages() {
   constexpr size_t heap_size = 64 << 20;
+  constexpr size_t large_page = 2 << 20;
   constexpr int default_mapped_blocks = 65536;
   mallopt(M_MMAP_MAX, 0);
-  if (auto* block = static_cast<char*>(std::malloc(heap_size))) {
-    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    madvise(block + (page - reinterpret_cast<uintptr_t>(block) % page), heap_size - page, MADV_HUGEPAGE);
-    std::free(block);
-  }
+  void* const block = std::malloc(heap_size);
   mallopt(M_MMAP_MAX, default_mapped_blocks);
+  if (!block) return;
+  const size_t gap = large_page - reinterpret_cast<uintptr_t>(block) % large_page;
+  madvise(static_cast<char*>(block) + gap, heap_size - large_page, MADV_HUGEPAGE);
+  [[maybe_unused]] static void* volatile const unused = std::realloc(block, gap);
 }
 #endif
 

@@ -89,7 +89,7 @@ void check_gather(Gather gather) {
 template <class Word, class Compress, class Expand>
 void check_selection(Compress compress, Expand expand) {
   Random random(3);
-  for (unsigned percent : {0, 3, 50, 90, 100}) {
+  for (unsigned percent : {0, 3, 50, 90, 99, 100}) {
     for (size_t count : counts) {
       INFO(percent, "%, count ", count);
       Fenced bits(random_bitmap(random, count, percent));

@@ -200,6 +200,16 @@ LAKEKIT_DETAIL_AVX2 void expand(void* values, size_t present, const uint8_t* bit
   constexpr size_t lanes = 32 / sizeof(Word);
   present = portable::expand_from<Word>(count / 8 * 8, values, present, bits, count);
   for (size_t byte = count / 8; byte-- > 0;) {
+    // Nulls tend to come together, which leaves long stretches that only have to move.
+    if (byte % 8 == 7 && load<uint64_t>(bits + byte - 7) == UINT64_MAX) {
+      byte -= 7;
+      present -= 64;
+#pragma GCC unroll 16
+      for (size_t end = 64; end != 0; end -= lanes) {
+        write(element<Word>(values, byte * 8 + end - lanes), read(element<Word>(values, present + end - lanes)));
+      }
+      continue;
+    }
     const unsigned eight = bits[byte];
 #pragma GCC unroll 2
     for (size_t end = 8; end != 0; end -= lanes) {
