@@ -1,6 +1,7 @@
 // Picking, repeating and comparing rows. Dictionaries stay encoded unless a function says otherwise.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -34,6 +35,11 @@ Result<Column> field_of(const Column& structure, size_t index);
 
 /// The columns at `indices`, sharing buffers.
 Batch project(const Batch& batch, std::span<const size_t> indices);
+
+using TakeBatch = std::function<Status(const Batch&)>;
+
+/// Gives `take` the rest of a stream, without any batch that has no rows.
+Status for_each_batch(BatchSource& source, const TakeBatch& take);
 
 /// The rest of a stream as one batch, without dictionaries.
 Result<Batch> read_all(BatchSource& source);

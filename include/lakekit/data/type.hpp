@@ -211,6 +211,9 @@ inline constexpr int max_type_depth = 64;
 
 /// The position of `name`: an exact match, else one in another letter case.
 std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
+/// Refuses a type that a program can make and `Type::parse` cannot. It does not look at the fields inside.
+Status check_complete(const Field& field);
+
 /// Refuses sibling names that are empty or differ only in letter case, and types that lack their parameters, at any
 /// depth.
 Status check_names(std::span<const Field> fields);

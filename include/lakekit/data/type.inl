@@ -33,13 +33,6 @@ inline const Facts& facts_of(TypeId id) {
   return facts[static_cast<size_t>(id)];
 }
 
-/// False for what a program can make, and `Type::parse` cannot.
-inline bool is_complete(const Type& type) {
-  if (type.layout() == Layout::list) return type.fields().size() == 1;
-  return type.id() != TypeId::decimal ||
-         (type.precision() >= 1 && type.precision() <= 38 && type.scale() <= type.precision());
-}
-
 inline std::string describe(const Field& field) {
   return concat(field.type.to_string(), field.nullable ? "" : " not null");
 }
@@ -183,6 +176,16 @@ LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, s
   return std::nullopt;
 }
 
+LAKEKIT_INLINE Status check_complete(const Field& field) {
+  const Type& type = field.type;
+  const bool possible_digits = type.precision() >= 1 && type.precision() <= 38 && type.scale() <= type.precision();
+  if (type.layout() == Layout::list ? type.fields().size() == 1 : type.id() != TypeId::decimal || possible_digits) {
+    return {};
+  }
+  return fail(Errc::invalid_argument, "column ", quote(field.name), " has the impossible type ", type.to_string(),
+              "; make it with Type::list, Type::map, or Type::decimal of 1 to 38 digits");
+}
+
 LAKEKIT_INLINE Status check_names(std::span<const Field> fields) {
   Properties spellings;
   for (size_t index = 0; index < fields.size(); ++index) {
@@ -197,10 +200,7 @@ LAKEKIT_INLINE Status check_names(std::span<const Field> fields) {
                   " differ only in letter case; rename one");
     }
     spelling = field.name;
-    if (!types::is_complete(field.type)) {
-      return fail(Errc::invalid_argument, "column ", quote(field.name), " has the impossible type ",
-                  field.type.to_string(), "; make it with Type::list, Type::map, or Type::decimal of 1 to 38 digits");
-    }
+    LAKEKIT_CHECK(check_complete(field));
     if (Status inner = check_names(field.type.fields()); !inner) return inner.error().at("in ", quote(field.name));
   }
   return {};

@@ -19,15 +19,10 @@ inline Result<ParquetReader> open_checkpoint_file(const TableLocation& table, co
   return ParquetReader::open(std::move(file));
 }
 
-inline Status for_each_batch(const ParquetReader& reader, std::vector<std::string> columns,
-                             const std::function<Status(const Batch&)>& visit) {
+inline Status read_columns(const ParquetReader& reader, std::vector<std::string> columns, const TakeBatch& take) {
   if (columns.empty()) return {};
   LAKEKIT_TRY(Scan scan, reader.scan({.columns = std::move(columns)}));
-  while (true) {
-    LAKEKIT_TRY(const Batch* batch, scan.next());
-    if (!batch) return {};
-    LAKEKIT_CHECK(visit(*batch));
-  }
+  return for_each_batch(scan, take);
 }
 
 /// Decodes the actions of the kinds in `names`, which are joined by commas, and hands them over a batch at a time.
@@ -37,7 +32,7 @@ inline Status read_action_columns(const ParquetReader& reader, std::string_view 
   for (const std::string_view name : split(names, ',')) {
     if (reader.schema().find(name)) columns.emplace_back(name);
   }
-  return for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
+  return read_columns(reader, columns, [&](const Batch& batch) -> Status {
     std::string text;
     for (size_t i = 0; i < columns.size(); ++i) {
       const Column& column = batch.columns[i];
@@ -115,7 +110,7 @@ inline Status scan_adds(const ParquetReader& reader, std::span<const Field> stor
   if (with_parsed) fields.push_back(stored[*find_field(stored, "stats_parsed")]);
   std::vector<std::string> columns;
   for (const Field& field : fields) columns.push_back("add." + field.name);
-  return for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
+  return read_columns(reader, columns, [&](const Batch& batch) -> Status {
     if (batch.columns[0].null_count == batch.rows) return {};
     LAKEKIT_TRY(Column adds, adds_in_batch(batch, fields));
     visit(std::move(adds));

@@ -74,7 +74,7 @@ LAKEKIT_INLINE Status set_properties(delta::Metadata& metadata, const Properties
 /// Gives `metadata` the columns of `input`, and the layout and properties of `definition`.
 inline Status define(delta::Metadata& metadata, const Schema& input, const TableDefinition& definition) {
   if (input.size() == 0)
-    return fail(Errc::invalid_argument, "a table needs a column, and there is none; give a schema");
+    return fail(Errc::invalid_argument, "the input has no columns to make a table of; give it rows, or a schema");
   LAKEKIT_CHECK(check_names(input.fields()));
   std::vector<Field> fields;
   for (const Field& field : input.fields()) fields.push_back(delta::without_mapping(field));

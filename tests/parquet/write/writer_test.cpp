@@ -183,6 +183,8 @@ TEST_CASE("batches and options that do not fit the schema are refused") {
   check_fails(create({.compression = Compression::lzo}), Errc::unsupported);
   check_fails(ParquetWriter::create(sink_into(bytes), Schema()), Errc::invalid_argument, "at least one column");
   check_fails(ParquetWriter::create(sink_into(bytes), Schema{{"s", Type::structure({})}}), Errc::unsupported, "'s'");
+  check_fails(ParquetWriter::create(sink_into(bytes), Schema{{"d", Type::decimal(39, 0)}}), Errc::invalid_argument,
+              "'d' has the impossible type");
   check_fails(must(create({})).write(batch_of("x int", {{1}})), Errc::invalid_argument, "string");
   check_fails(must(create({})).write(batch_of("x string, y int", {})), Errc::invalid_argument, "2 columns");
 

@@ -118,6 +118,7 @@ inline pq::Logical logical_of_group(TypeId id) {
 
 /// Adds `field` and all below it. `leaf` holds the way down to its parent.
 inline Status add_field(FileLayout& layout, const Field& field, size_t position, Leaf leaf, bool int96) {
+  LAKEKIT_CHECK(check_complete(field));
   const Type& type = field.type;
   const bool map_entry = leaf.type.id() == TypeId::map;
   const bool nullable = !map_entry && (field.nullable || type.id() == TypeId::null);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "lakekit/data/select.hpp"
 #include "lakekit/table/files/buckets.hpp"
 #include "lakekit/table/rows/report.hpp"
 #include "lakekit/table/staging.hpp"
@@ -13,10 +14,6 @@
 namespace lakekit::detail::rows {
 
 using table::Staging;
-using TakeBatch = std::function<Status(const Batch&)>;
-
-/// Gives `take` the rest of a stream.
-Status for_each_batch(BatchSource& source, const TakeBatch& take);
 
 /// The names of the columns, as `ScanOptions::columns` takes them.
 std::vector<std::string> names_of(const Schema& schema);

@@ -15,14 +15,6 @@
 
 namespace lakekit::detail::rows {
 
-LAKEKIT_INLINE Status for_each_batch(BatchSource& source, const TakeBatch& take) {
-  while (true) {
-    LAKEKIT_TRY(const Batch* batch, source.next());
-    if (!batch) return {};
-    if (batch->rows != 0) LAKEKIT_CHECK(take(*batch));
-  }
-}
-
 LAKEKIT_INLINE std::vector<std::string> names_of(const Schema& schema) {
   std::vector<std::string> names;
   for (const Field& field : schema.fields()) names.push_back(field.name);
