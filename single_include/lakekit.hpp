@@ -49,6 +49,7 @@
 // Errors as values.
 
 #include <cassert>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <string>
@@ -56,45 +57,102 @@
 #include <utility>
 
 // Joining text and integers without streams.
+//
+// Messages are built in hundreds of places, so a call site must be small. It passes each part as one argument of a
+// C-style variadic function, and one constant that says what the arguments are. Only the templates call those
+// functions.
 
 #include <concepts>
+#include <cstdarg>
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 
 namespace lakekit::detail {
 
-/// One argument of `concat`. Borrowing, so that a call site compiles to a few stores and one call.
-class Piece {
- public:
-  Piece(std::string_view text) : text_(text.data() ? text.data() : ""), number_(text.size()) {}
-  Piece(const std::string& text) : text_(text.data()), number_(text.size()) {}
-  Piece(const char* text) : Piece(std::string_view(text)) {}
-  Piece(char letter) : number_(static_cast<unsigned char>(letter)), kind_(Kind::letter) {}
-  template <std::integral T>
-  Piece(T number)
-      : number_(static_cast<uint64_t>(number)),
-        kind_(std::signed_integral<T> ? Kind::signed_number : Kind::unsigned_number) {}
+/// How a part is passed.
+enum class PartKind : uint8_t { end, c_string, string, view, letter, signed_number, unsigned_number };
 
-  void append_to(std::string& out) const;
+inline constexpr unsigned part_kind_bits = 3;
 
- private:
-  enum class Kind : uint8_t { text, letter, signed_number, unsigned_number };
-  const char* text_ = nullptr;
-  uint64_t number_;
-  Kind kind_ = Kind::text;
-};
+template <class Part>
+constexpr PartKind part_kind() {
+  if (std::same_as<Part, char>) return PartKind::letter;
+  if (std::signed_integral<Part>) return PartKind::signed_number;
+  if (std::integral<Part>) return PartKind::unsigned_number;
+  if (std::same_as<Part, std::string>) return PartKind::string;
+  return std::same_as<Part, std::string_view> ? PartKind::view : PartKind::c_string;
+}
 
-std::string concat_pieces(std::initializer_list<Piece> pieces);
-
-/// Joins strings, characters and integers: `concat("page ", 3)`.
+/// The kinds of all the parts, the first in the lowest bits.
 template <class... Parts>
-std::string concat(const Parts&... parts) {
-  return concat_pieces({Piece(parts)...});
+constexpr uint64_t part_kinds() {
+  static_assert(sizeof...(Parts) * part_kind_bits <= 64, "too many parts");
+  uint64_t kinds = 0;
+  unsigned position = 0;
+  ((kinds |= static_cast<uint64_t>(part_kind<Parts>()) << part_kind_bits * position++), ...);
+  return kinds;
+}
+
+/// The argument that stands for a part.
+[[gnu::always_inline]] inline const char* as_argument(const char* text) {
+  return text;
+}
+template <class Part>
+requires(part_kind<Part>() != PartKind::c_string) [[gnu::always_inline]] inline auto as_argument(const Part& part) {
+  if constexpr (std::integral<Part>) {
+    return static_cast<uint64_t>(part);
+  } else {
+    return &part;
+  }
+}
+
+std::string join_parts(uint64_t kinds, va_list arguments);
+std::string concat_parts(uint64_t kinds, ...);
+
+/// Joins up to 21 strings, characters and integers: `concat("page ", 3)`.
+template <class... Parts>
+[[gnu::always_inline]] inline std::string concat(const Parts&... parts) {
+  constexpr uint64_t kinds = part_kinds<Parts...>();
+  return concat_parts(kinds, as_argument(parts)...);
 }
 
 }  // namespace lakekit::detail
+// Build modes and opt-ins.
+//
+// By default lakekit is header-only. To compile its bodies once, define LAKEKIT_COMPILE_ONCE for every source file,
+// and LAKEKIT_IMPLEMENTATION in the one file that is to hold them.
+
+#define LAKEKIT_VERSION "0.1.0"
+
+// Marks each body in an `.inl`. It also goes on the declaration of an override: g++ compiles the whole of a class that
+// has a virtual function which is not declared inline, whether or not the program uses the class.
+#if defined(LAKEKIT_COMPILE_ONCE) || defined(LAKEKIT_IMPLEMENTATION)
+#define LAKEKIT_INLINE
+#else
+#define LAKEKIT_INLINE inline
+#endif
+
+#if defined(LAKEKIT_IMPLEMENTATION) || !defined(LAKEKIT_COMPILE_ONCE)
+#define LAKEKIT_BODIES 1
+#else
+#define LAKEKIT_BODIES 0
+#endif
+
+// Opt-ins. Each needs its library at link time: -lz, -lbrotlidec -lbrotlienc, -lcurl.
+#ifndef LAKEKIT_WITH_GZIP
+#define LAKEKIT_WITH_GZIP 0
+#endif
+#ifndef LAKEKIT_WITH_BROTLI
+#define LAKEKIT_WITH_BROTLI 0
+#endif
+#ifndef LAKEKIT_WITH_S3
+#define LAKEKIT_WITH_S3 0
+#endif
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "lakekit needs a little-endian target"
+#endif
 
 namespace lakekit {
 
@@ -125,7 +183,8 @@ class Error {
     std::swap(state_, other.state_);
     return *this;
   }
-  ~Error() {
+  // Inlined even at -Os: the caller has mostly just tested the pointer, so no code is left.
+  [[gnu::always_inline]] ~Error() {
     if (state_) release();
   }
 
@@ -136,8 +195,9 @@ class Error {
 
   /// The same error with a place in front: `error.at(path, ", page ", 3)` gives "path, page 3: cause".
   template <class... Parts>
-  Error at(const Parts&... place) const {
-    return prefixed({detail::Piece(place)...});
+  [[gnu::always_inline]] Error at(const Parts&... place) const {
+    constexpr uint64_t kinds = detail::part_kinds<Parts...>();
+    return prefixed(kinds, detail::as_argument(place)...);
   }
 
  private:
@@ -149,7 +209,7 @@ class Error {
   };
   Error() = default;
   void release();
-  [[gnu::cold]] Error prefixed(std::initializer_list<detail::Piece> place) const;
+  [[gnu::cold]] Error prefixed(uint64_t kinds, ...) const;
   State* state_ = nullptr;
 };
 
@@ -218,6 +278,11 @@ class [[nodiscard]] Result<void> {
  public:
   Result() = default;
   Result(Error error) : error_(std::move(error)) {}
+  Result(const Result&) = default;
+  Result(Result&&) = default;
+  Result& operator=(const Result&) = default;
+  Result& operator=(Result&&) = default;
+  [[gnu::always_inline]] ~Result() = default;
 
   /// True on success.
   explicit operator bool() const { return error_.state_ == nullptr; }
@@ -235,12 +300,13 @@ using Status = Result<void>;
 
 namespace detail {
 
-[[gnu::cold]] Error fail_with(Errc code, std::initializer_list<Piece> pieces);
+[[gnu::cold]] Error fail_with(Errc code, uint64_t kinds, ...);
 
 /// An error whose message is the parts joined.
 template <class... Parts>
-Error fail(Errc code, const Parts&... parts) {
-  return fail_with(code, {Piece(parts)...});
+[[gnu::always_inline]] inline Error fail(Errc code, const Parts&... parts) {
+  constexpr uint64_t kinds = part_kinds<Parts...>();
+  return fail_with(code, kinds, as_argument(parts)...);
 }
 
 }  // namespace detail
@@ -275,6 +341,7 @@ using Bytes = std::span<const uint8_t>;
 /// Memory that a buffer allocates is 64-byte aligned, not zeroed, charged to the memory budget, and followed by
 /// `padding` bytes that may be read and overwritten. `reset`, `resize`, `reserve` and `append` reuse it only while no
 /// other buffer shares it, so a producer can refill one buffer for ever, and whoever kept a copy keeps the old bytes.
+/// Copies may be read and dropped on different threads; change one `Buffer` object from one thread at a time.
 class Buffer {
  public:
   /// Slack after allocated memory, for kernels that work a vector at a time. Wrapped memory has none.
@@ -362,39 +429,6 @@ inline std::string_view as_text(Bytes bytes) {
 
 }  // namespace detail
 }  // namespace lakekit
-// Build modes and opt-ins.
-//
-// By default lakekit is header-only. To compile its bodies once, define LAKEKIT_COMPILE_ONCE for every source file,
-// and LAKEKIT_IMPLEMENTATION in the one file that is to hold them.
-
-#define LAKEKIT_VERSION "0.1.0"
-
-#if defined(LAKEKIT_COMPILE_ONCE) || defined(LAKEKIT_IMPLEMENTATION)
-#define LAKEKIT_INLINE
-#else
-#define LAKEKIT_INLINE inline
-#endif
-
-#if defined(LAKEKIT_IMPLEMENTATION) || !defined(LAKEKIT_COMPILE_ONCE)
-#define LAKEKIT_BODIES 1
-#else
-#define LAKEKIT_BODIES 0
-#endif
-
-// Opt-ins. Each needs its library at link time: -lz, -lbrotlidec -lbrotlienc, -lcurl.
-#ifndef LAKEKIT_WITH_GZIP
-#define LAKEKIT_WITH_GZIP 0
-#endif
-#ifndef LAKEKIT_WITH_BROTLI
-#define LAKEKIT_WITH_BROTLI 0
-#endif
-#ifndef LAKEKIT_WITH_S3
-#define LAKEKIT_WITH_S3 0
-#endif
-
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "lakekit needs a little-endian target"
-#endif
 // A 128-bit integer for decimals; 32-bit compilers have none.
 
 #include <compare>
@@ -428,6 +462,30 @@ struct Int128 {
 };
 
 namespace detail {
+
+namespace wide {
+
+/// An unsigned 128-bit number.
+struct Magnitude {
+  uint64_t high = 0;
+  uint64_t low = 0;
+
+  bool operator<(Magnitude other) const { return high != other.high ? high < other.high : low < other.low; }
+};
+
+constexpr Magnitude multiply(uint64_t a, uint64_t b) {
+#ifdef __SIZEOF_INT128__
+  const __uint128_t product = static_cast<__uint128_t>(a) * b;
+  return {static_cast<uint64_t>(product >> 64), static_cast<uint64_t>(product)};
+#else
+  const uint64_t a_low = a & 0xffffffff, b_low = b & 0xffffffff;
+  const uint64_t first = (a >> 32) * b_low + (a_low * b_low >> 32);
+  const uint64_t second = a_low * (b >> 32) + (first & 0xffffffff);
+  return {(a >> 32) * (b >> 32) + (first >> 32) + (second >> 32), a * b};
+#endif
+}
+
+}  // namespace wide
 
 struct Division {
   Int128 quotient;
@@ -484,6 +542,7 @@ class MemoryBudget {
 std::shared_ptr<MemoryBudget> memory_limit(uint64_t bytes);
 
 /// The caller's own thread pool. lakekit's tasks never wait for a task that has not started, so any pool will do.
+/// It is called from several threads.
 class Executor {
  public:
   virtual ~Executor() = default;
@@ -602,6 +661,12 @@ namespace detail {
 /// Fails with `Errc::unsupported`, naming the build option, unless this build can write the codec.
 Status check_can_compress(Compression codec);
 
+/// What the writer knows of a page. Only zstd uses it.
+struct CompressionHints {
+  size_t head = 0;    ///< A block ends here, so that levels and values each get their own entropy tables.
+  bool text = false;  ///< It has enough repeats to repay a better search than the default level's.
+};
+
 /// Keeps its working memory from call to call. One per thread, not one per column.
 class Compressor {
  public:
@@ -610,12 +675,11 @@ class Compressor {
   Compressor& operator=(Compressor&& other) noexcept;
   ~Compressor();
 
-  /// Appends the compressed `input` to `out`. Level 0 is the codec's default, which for zstd is 1. zstd ends a
-  /// block after the first `head` bytes, so that a page's levels and its values each get their own entropy tables.
-  Status compress(Compression codec, int level, Bytes input, Buffer& out, size_t head = 0);
+  /// Appends the compressed `input` to `out`. Level 0 is the codec's default, which for zstd is 1.
+  Status compress(Compression codec, int level, Bytes input, Buffer& out, CompressionHints hints = {});
 
  private:
-  Status compress_zstd(int level, Bytes input, Buffer& out, size_t head);
+  Status compress_zstd(int level, Bytes input, Buffer& out, CompressionHints hints);
   ZSTD_CCtx_s* zstd_ = nullptr;
   Reservation held_;
 };
@@ -637,6 +701,9 @@ class Decompressor {
   Reservation held_;
 };
 
+/// The error for data that does not decompress to `size` bytes.
+Error damaged_compression(Compression codec, size_t size);
+
 /// The most that `size` compressed bytes can hold. Check a size read from a file against it before allocating.
 uint64_t max_decompressed_size(Compression codec, uint64_t size);
 
@@ -655,7 +722,7 @@ uint64_t max_decompressed_size(Compression codec, uint64_t size);
 #include <cstdint>
 #include <string>
 
-namespace lakekit {
+namespace lakekit::detail {
 
 /// Maps 0, -1, 1, -2, ... to 0, 1, 2, 3, ...
 constexpr uint64_t zigzag_encode(int64_t value) {
@@ -666,8 +733,6 @@ constexpr uint64_t zigzag_encode(int64_t value) {
 constexpr int64_t zigzag_decode(uint64_t code) {
   return static_cast<int64_t>((code >> 1) ^ (0 - (code & 1)));
 }
-
-namespace detail {
 
 inline constexpr size_t max_varint_size = 10;
 
@@ -694,8 +759,7 @@ inline void append_varint(std::string& out, uint64_t value) {
   return false;
 }
 
-}  // namespace detail
-}  // namespace lakekit
+}  // namespace lakekit::detail
 
 namespace lakekit {
 
@@ -707,7 +771,7 @@ enum class Elias : uint8_t {
 
 /// Which number stands for a value.
 enum class EliasMapping : uint8_t {
-  /// Any value: an unsigned `v` is `v + 1`, and a signed one `zigzag_encode(v) + 1`.
+  /// Any value: unsigned 0, 1, 2, 3 and signed 0, -1, 1, -2 are the numbers 1, 2, 3, 4.
   any,
   /// The value itself, as in the textbooks. It must be at least 1.
   positive,
@@ -973,9 +1037,6 @@ using Version = int64_t;
 /// Text settings by name.
 using Properties = std::map<std::string, std::string, std::less<>>;
 
-/// Types nest at most this deep.
-inline constexpr int max_type_depth = 64;
-
 /// What a value means.
 enum class TypeId : uint8_t {
   null,
@@ -1043,10 +1104,10 @@ enum class Annotation : uint8_t {
 
 struct Field;
 
-/// An immutable type, cheap to copy.
+/// An immutable type, cheap to copy and thread-safe.
 class Type {
  public:
-  /// A type without parameters; times and timestamps are in microseconds.
+  /// A type without parameters; times and timestamps are in microseconds. Not for a struct, list or map.
   Type(TypeId id = TypeId::null);
 
   /// `precision` is 1 to 38, and `scale` 0 to `precision`.
@@ -1102,7 +1163,8 @@ class Type {
 
   /// Compares parameters, and children's names and types; not annotations, nullability or metadata.
   bool operator==(const Type& other) const;
-  bool operator==(TypeId id) const = delete;  // say `type.id() == id`
+  /// Say `type.id() == id`.
+  bool operator==(TypeId id) const = delete;
 
  private:
   TypeId id_;
@@ -1123,10 +1185,11 @@ struct Field {
   std::optional<int32_t> id = std::nullopt;  ///< Parquet's field id.
   Properties metadata = {};                  ///< Delta's column metadata; each value is JSON text.
 
+  /// Compares name, type and nullability.
   bool operator==(const Field& other) const;
 };
 
-/// An immutable list of fields, cheap to copy.
+/// An immutable list of fields, cheap to copy and thread-safe.
 class Schema {
  public:
   Schema() : Schema(std::vector<Field>{}) {}
@@ -1160,9 +1223,16 @@ class Schema {
 
 namespace detail {
 
+/// Types nest at most this deep.
+inline constexpr int max_type_depth = 64;
+
 /// The position of `name`: an exact match, else one in another letter case.
 std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
-/// Refuses sibling names that are empty or differ only in letter case, at any depth.
+/// Refuses a type that a program can make and `Type::parse` cannot. It does not look at the fields inside.
+Status check_complete(const Field& field);
+
+/// Refuses sibling names that are empty or differ only in letter case, and types that lack their parameters, at any
+/// depth.
 Status check_names(std::span<const Field> fields);
 /// A type's name without parameters: `decimal`, `array`.
 std::string_view base_name(TypeId id);
@@ -1180,7 +1250,7 @@ constexpr int64_t ticks_per_second(TimeUnit unit) {
 
 namespace lakekit {
 
-/// A typed value, or a typed null.
+/// A typed value, or a typed null. It owns its content and never changes.
 class Value {
  public:
   /// A null of the null type.
@@ -1402,13 +1472,15 @@ namespace lakekit {
 /// The rows in a batch unless an option says otherwise; a few columns of this length stay in the L2 cache.
 inline constexpr size_t default_batch_rows = 4096;
 
-/// Rows held as one column for each field of the schema. A copy shares the buffers and stays valid.
+/// Rows held as one column for each field of the schema. A copy shares the buffers and stays valid. Any number of
+/// threads may read one.
 struct Batch {
   Schema schema = {};
   std::vector<Column> columns = {};
   size_t rows = 0;
 
-  /// The column `name`, read as `T`. It is an error if it is missing or holds another type.
+  /// The column `name`, read as `T`; the view borrows this batch. It is an error if it is missing or holds another
+  /// type.
   template <class T>
   Result<ColumnView<T>> column(std::string_view name) const {
     LAKEKIT_TRY(const size_t index, schema.index_of(name));
@@ -1440,7 +1512,7 @@ class BatchSource {
   virtual std::string place_of(size_t /*row*/) const { return {}; }
 };
 
-/// Batches in memory, as a stream.
+/// Batches in memory, as a stream. It keeps copies, which share the buffers.
 class BatchList final : public BatchSource {
  public:
   BatchList(Schema schema, std::vector<Batch> batches) : schema_(std::move(schema)), batches_(std::move(batches)) {}
@@ -1462,7 +1534,8 @@ namespace lakekit {
 /// Fills `schema` and `array`, which the caller releases. They share the batch's buffers, except that dictionaries are
 /// expanded, short decimals are widened to 128 bits, and times in milliseconds are narrowed to 32.
 Status to_arrow(const Batch& batch, ArrowSchema* schema, ArrowArray* array);
-/// Fills `stream`, which owns `source` until the caller releases it.
+/// Fills `stream`, which owns `source` until the caller releases it. Its schema is fixed, so `Errc::widened` is a
+/// failure there.
 void to_arrow(std::unique_ptr<BatchSource> source, ArrowArrayStream* stream);
 
 /// Takes over a struct array, also on failure; `schema` is only read. Buffers that are laid out as ours are shared, and
@@ -1480,7 +1553,8 @@ Result<std::unique_ptr<BatchSource>> from_arrow(ArrowArrayStream* stream);
 
 namespace lakekit {
 
-/// Builds a column. The appends do not report failure: the first one is kept for `finish`.
+/// Builds a column, on one thread at a time. The appends copy what they are given, and do not report failure: the first
+/// one is kept for `finish`.
 class ColumnBuilder {
  public:
   explicit ColumnBuilder(Type type);
@@ -1498,7 +1572,6 @@ class ColumnBuilder {
   /// Adds a number. `T` is exactly the C++ type of the layout.
   template <class T>
   void append_number(T number) {
-    assert(sizeof(T) == type_.width());
     if (uint8_t* slot = values_.extend(sizeof(T), status_)) {
       detail::store(slot, number);
       end_row();
@@ -1537,6 +1610,7 @@ class ColumnBuilder {
     Buffer take();
   };
 
+  void refuse(const Type& given);
   void end_row() {
     if (null_count_ != 0) mark_rows(1, true);
     ++length_;
@@ -1560,7 +1634,7 @@ class ColumnBuilder {
   Status status_;
 };
 
-/// Builds a batch: append to every column, then `finish`.
+/// Builds a batch, on one thread at a time: append to every column, then `finish`.
 class BatchBuilder {
  public:
   explicit BatchBuilder(Schema schema);
@@ -1798,11 +1872,13 @@ Schema schema_of() {
   return detail::mapping::fields_of<Row>();
 }
 
-/// Structs in memory, as a stream of batches. It borrows them.
+/// Structs in memory, as a stream of batches. It borrows them, so they must outlive it.
 template <class Row>
 class StructSource final : public BatchSource {
  public:
   explicit StructSource(std::span<const Row> rows) : rows_(rows), builder_(schema_of<Row>()) {}
+  /// A temporary would be gone before it is read.
+  explicit StructSource(std::vector<Row>&&) = delete;
 
   const Schema& schema() const override { return builder_.schema(); }
 
@@ -1829,6 +1905,7 @@ class StructSource final : public BatchSource {
   Batch batch_;
 };
 
+/// So that `StructSource source(rows);` finds the type.
 template <class Row>
 StructSource(const std::vector<Row>&) -> StructSource<Row>;
 
@@ -1896,8 +1973,8 @@ namespace detail::expr {
 struct Node;
 }
 
-/// An immutable expression, cheap to copy: `col("sensor") == "a" && col("celsius") > 30.0`. It means what it means in
-/// Spark SQL. Names are matched, in any letter case, when it is used.
+/// An immutable expression, cheap to copy and thread-safe: `col("sensor") == "a" && col("celsius") > 30.0`. It means
+/// what it means in Spark SQL. Names are matched, in any letter case, when it is used.
 class Expr {
  public:
   class Operand;
@@ -2010,15 +2087,16 @@ struct FileInfo {
 
 /// What `Storage::list` returns.
 struct ListOptions {
-  std::string after = {};  ///< Only names greater than this.
-  bool recursive = false;  ///< Files at any depth, as `a/b/file`, and no folders. Links to folders are not followed.
-  bool details = true;     ///< False may leave `size` and `modified` unset, which saves a system call for each file.
+  std::string after = {};   ///< Only names greater than this.
+  std::string before = {};  ///< If not empty, only names less than this. It saves memory; a storage may ignore it.
+  bool recursive = false;   ///< Files at any depth, as `a/b/file`, and no folders. Links to folders are not followed.
+  bool details = true;      ///< False may leave `size` and `modified` unset, which saves a system call for each file.
 };
 
 /// A part of a file.
 struct ByteRange {
-  uint64_t offset = 0;
-  uint64_t size = 0;
+  uint64_t offset = 0;  ///< Of its first byte.
+  uint64_t size = 0;    ///< In bytes.
 };
 
 /// An open file. Thread-safe. It may outlive its storage.
@@ -2067,7 +2145,7 @@ class Storage {
   /// Opens a file for ranged reads. A caller that knows its `size` saves a remote store one request; a missing file
   /// may then be reported by the first read.
   virtual Result<std::shared_ptr<ReadableFile>> open(std::string_view path, std::optional<uint64_t> size = {}) = 0;
-  /// A whole file, padded.
+  /// A whole file, in a buffer from `Buffer::allocate` or `copy_of`, since readers rely on its padding.
   virtual Result<Buffer> read(std::string_view path);
   /// Starts a file, and makes any missing folders above it.
   virtual Result<std::unique_ptr<WritableFile>> create(std::string_view path, Placement placement,
@@ -2104,8 +2182,8 @@ class Storage {
 
 /// A path, and the storage that understands it.
 struct Location {
-  std::shared_ptr<Storage> storage = nullptr;
-  std::string path = {};
+  std::shared_ptr<Storage> storage = nullptr;  ///< Never null from `open_storage`.
+  std::string path = {};                       ///< As that storage takes it.
 };
 
 /// The machine's file system.
@@ -2116,6 +2194,11 @@ std::shared_ptr<Storage> local_storage();
 Result<Location> open_storage(std::string_view url, std::shared_ptr<Storage> storage = nullptr);
 
 namespace detail {
+
+/// True if a listing with `options` is to have `name`.
+inline bool is_wanted(const ListOptions& options, std::string_view name) {
+  return name > options.after && (options.before.empty() || name < options.before);
+}
 
 /// Syncs, once each, every folder from those that hold `files` up to `root`. The paths start with `root`. An empty
 /// `root` goes all the way up, which the first commit of a table needs.
@@ -2220,8 +2303,8 @@ namespace lakekit {
 
 /// An access key. With no `key_id`, requests go unsigned, which suits a public bucket.
 struct S3Credentials {
-  std::string key_id = {};
-  std::string secret = {};
+  std::string key_id = {};         ///< The access key id.
+  std::string secret = {};         ///< The secret access key.
   std::string session_token = {};  ///< For temporary credentials.
 };
 
@@ -2332,8 +2415,8 @@ class ParquetReader {
  public:
   /// Reads the footer of a local path, a `file://` URL or an `s3://` URL.
   static Result<ParquetReader> open(std::string_view path, const ParquetReadOptions& options = {});
-  /// Reads the footer of a file that is open already.
-  static Result<ParquetReader> open(std::shared_ptr<ReadableFile> file, const Resources& resources = {});
+  /// Reads the footer of a file that is open already, which the reader keeps. `options.storage` is not used.
+  static Result<ParquetReader> open(std::shared_ptr<ReadableFile> file, const ParquetReadOptions& options = {});
 
   /// The columns.
   const Schema& schema() const;
@@ -2411,6 +2494,7 @@ struct ParquetWriteOptions {
   double bloom_false_positives = 0.01;                    ///< The share of absent values that a filter lets through.
   std::map<std::string, ParquetEncoding> encodings = {};  ///< By column; the others are `automatic`.
   Properties metadata = {};                               ///< Key-value pairs for the footer.
+  std::shared_ptr<Storage> storage = nullptr;             ///< Null: chosen by the path.
   Resources resources = {};
 };
 
@@ -2439,8 +2523,8 @@ class ParquetWriter {
   using Sink = std::function<Status(Bytes)>;
 
   /// A file at a path or URL. It appears, whole and durable, when `finish` succeeds, and replaces any older one.
-  static Result<ParquetWriter> create(std::string_view url, Schema schema, ParquetWriteOptions options = {});
-  /// A file that goes to `sink`: a pipe, memory, or a `Storage`.
+  static Result<ParquetWriter> create(std::string_view path, Schema schema, ParquetWriteOptions options = {});
+  /// A file that goes to `sink`: a pipe, a socket or memory.
   static Result<ParquetWriter> create(Sink sink, Schema schema, ParquetWriteOptions options = {});
 
   ParquetWriter(ParquetWriter&& other) noexcept;
@@ -2450,7 +2534,7 @@ class ParquetWriter {
 
   /// Adds rows. Columns are matched by position, and must have the schema's types.
   Status write(const Batch& batch);
-  /// Adds the rest of a stream.
+  /// Adds the rest of a stream. The schema is fixed, so `Errc::widened` is a failure here.
   Status write(BatchSource& source);
   /// Writes out the rows that are held, so that the next row starts a row group.
   Status end_row_group();
@@ -2482,6 +2566,21 @@ class ParquetWriter {
 
 namespace lakekit {
 
+/// A point in a table's history. Set at most one member; none means the newest version.
+struct AsOf {
+  std::optional<Version> version = std::nullopt;
+  std::optional<Timestamp> timestamp = std::nullopt;  ///< The last version committed at or before it.
+  std::string savepoint = {};
+};
+
+/// Which state of a dataset to open, and how to reach it.
+struct DatasetOptions {
+  AsOf as_of = {};                             ///< Refused for a Parquet file.
+  bool read_optimized = false;                 ///< Of a Hudi table, read only the base files.
+  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
+  Resources resources = {};
+};
+
 /// One file of a dataset.
 struct DataFile {
   std::string path = {};                        ///< Decoded; relative to the table's folder if it lies there.
@@ -2508,7 +2607,7 @@ struct HistoryEntry {
   std::string engine = {};     ///< The program that wrote it, if known.
 };
 
-/// Rows that never change. Thread-safe; a scan may outlive it.
+/// Rows that never change. Thread-safe; a scan may outlive it. Only lakekit derives from it.
 class Dataset {
  public:
   virtual ~Dataset() = default;
@@ -2561,15 +2660,6 @@ namespace detail::hudi {
 struct View;
 }
 
-/// Which state of a Hudi table to open. The default is the latest, with log files merged in.
-struct HudiOptions {
-  std::optional<Version> version = std::nullopt;      ///< The instant time of a completed write.
-  std::optional<Timestamp> timestamp = std::nullopt;  ///< The last write at or before it; instants are taken as UTC.
-  bool read_optimized = false;                        ///< Only the base files.
-  std::shared_ptr<Storage> storage = nullptr;         ///< Null: chosen by the path.
-  Resources resources = {};
-};
-
 /// One state of a Hudi table. Immutable, cheap to copy and thread-safe.
 ///
 /// A version is an instant time read as a number, such as 20240131081500123, so versions rise but are not consecutive.
@@ -2577,28 +2667,25 @@ struct HudiOptions {
 class HudiSnapshot final : public Dataset {
  public:
   /// Reads the properties and the timeline, and lists the files. What cannot be read rightly is refused by name.
-  static Result<HudiSnapshot> open(std::string_view path, const HudiOptions& options = {});
+  /// `as_of` picks a completed write of the active timeline; instants are taken as UTC.
+  static Result<HudiSnapshot> open(std::string_view path, const DatasetOptions& options = {});
 
   /// With Hudi's `_hoodie_` columns in front, if the table fills them.
-  const Schema& schema() const override;
-  Version version() const override;
+  LAKEKIT_INLINE const Schema& schema() const override;
+  LAKEKIT_INLINE Version version() const override;
   /// The columns whose values the folder names hold; none if the folders are derived from them, as from a timestamp.
-  std::vector<std::string> partition_columns() const override;
+  LAKEKIT_INLINE std::vector<std::string> partition_columns() const override;
   /// The content of `hoodie.properties`.
-  Properties properties() const override;
-  Properties details() const override;
+  LAKEKIT_INLINE Properties properties() const override;
+  LAKEKIT_INLINE Properties details() const override;
   /// Base files and log files.
-  Result<std::vector<DataFile>> files() const override;
-  Result<Scan> scan(const ScanOptions& options = {}) const override;
-  Result<uint64_t> count(const ScanOptions& options = {}) const override;
+  LAKEKIT_INLINE Result<std::vector<DataFile>> files() const override;
+  LAKEKIT_INLINE Result<Scan> scan(const ScanOptions& options = {}) const override;
+  LAKEKIT_INLINE Result<uint64_t> count(const ScanOptions& options = {}) const override;
 
   /// The instants of the active timeline, newest first; an opened older state leaves out the later ones. `parameters`
   /// has each one's `action` and `state`.
-  Result<std::vector<HistoryEntry>> history() const override;
-
-  /// What the writes from version `from` up to this one changed, write by write: the columns of `schema()`, then
-  /// `_change_type`, `_commit_version` and `_commit_timestamp`, as in Delta's change data feed.
-  Result<std::unique_ptr<BatchSource>> changes(Version from) const;
+  LAKEKIT_INLINE Result<std::vector<HistoryEntry>> history() const override;
 
   /// For the library's own use.
   const std::shared_ptr<const detail::hudi::View>& view() const { return view_; }
@@ -2702,7 +2789,7 @@ namespace lakekit {
 enum class InputFormat : uint8_t {
   detect,  ///< By its first bytes and its extension.
   csv,     ///< Separated by commas, semicolons, tabs or bars.
-  tsv,     ///< Separated by tabs.
+  tsv,     ///< Separated by tabs; if it has none, as `csv`.
   jsonl,   ///< JSON objects, one after another or in an array.
   parquet,
 };
@@ -2737,7 +2824,8 @@ struct InputOptions {
   Resources resources = {};
 };
 
-/// Opens a path or URL, or standard input for `-`, and reads enough of it to know the schema.
+/// Opens a path or URL, or standard input for `-`, and reads enough of it to know the schema. The source keeps the file
+/// open, and a copy of `options`.
 Result<std::unique_ptr<BatchSource>> open_input(std::string_view path, const InputOptions& options = {});
 /// Several inputs, one after another, with their columns matched by name.
 Result<std::unique_ptr<BatchSource>> open_inputs(std::span<const std::string> paths, const InputOptions& options = {});
@@ -2750,7 +2838,7 @@ namespace lakekit {
 ///
 /// The columns are those of the rows, then `_op` (`I`, `U`, `D`, or `T` for a truncation), then `_unchanged`, which
 /// lists the columns whose value the event did not carry. If `ordering` is a field of the envelope, such as
-/// `source.lsn` or `ts_ms`, and not of the rows, it becomes a column of that name.
+/// `source.lsn` or `ts_ms`, and not of the rows, it becomes a column of that name. `upsert` refuses a truncation.
 Result<std::unique_ptr<BatchSource>> open_debezium(std::span<const std::string> paths, std::string_view ordering,
                                                    const InputOptions& options = {});
 
@@ -2830,7 +2918,7 @@ struct TxnId {
 };
 
 /// What a write did.
-struct Written {
+struct WriteReport {
   Version version = -1;  ///< The last commit made, or the table's version if there was none to make.
   uint64_t rows = 0;     ///< Input rows committed by this call.
   uint64_t commits = 0;  ///< 0 if the `TxnId` had been committed before, or there was nothing to do.
@@ -2847,14 +2935,14 @@ struct CommitOptions {
   Duration every_time = Duration::zero();  ///< Commit when the oldest waiting row is this old.
   /// Once true, the rows read so far are committed and the call returns. A signal handler may set it.
   const std::atomic<bool>* stop = nullptr;
-  std::function<void(const Written&)> on_commit = nullptr;  ///< Called after each commit, with the totals.
+  std::function<void(const WriteReport&)> on_commit = nullptr;  ///< Called after each commit, with the totals.
 };
 
 /// What a write does about the rows that are there.
 enum class WriteMode : uint8_t {
-  append,
-  overwrite,
-  error,  ///< Fail with `Errc::already_exists` if there is a table.
+  append,     ///< Keep them.
+  overwrite,  ///< Replace them all, or those that match `WriteOptions::replace_where`.
+  error,      ///< Fail with `Errc::already_exists` if there is a table.
 };
 
 /// Options of `Table::write` and `Transaction::write`. Input columns are matched by name.
@@ -2922,13 +3010,6 @@ struct TableOptions {
   Resources resources = {};
 };
 
-/// A point in a table's history. Set at most one member; none means the newest version.
-struct AsOf {
-  std::optional<Version> version = std::nullopt;
-  std::optional<Timestamp> timestamp = std::nullopt;  ///< The last version committed at or before it.
-  std::string savepoint = {};
-};
-
 /// A handle to a table. Copies share one cached snapshot, and any thread may use them.
 class Table {
  public:
@@ -2952,8 +3033,6 @@ class Table {
   Result<Snapshot> snapshot(const AsOf& as_of) const;
   /// Reads only the commits made since, and gives the newest version.
   Result<Snapshot> refresh() const;
-  /// The commits that the log still holds, newest first.
-  Result<std::vector<HistoryEntry>> history() const;
 
   /// Appends a span or vector of `LAKEKIT_FIELDS` structs as one commit. A keyed table refuses: use `upsert`.
   template <class Rows>
@@ -2964,7 +3043,7 @@ class Table {
     });
   }
   /// Writes all of `rows`; to a keyed table, as `upsert` does. Of several commits, only the first overwrites.
-  Result<Written> write(BatchSource& rows, const WriteOptions& options = {}, const CommitOptions& commits = {});
+  Result<WriteReport> write(BatchSource& rows, const WriteOptions& options = {}, const CommitOptions& commits = {});
 
   /// Starts a transaction on the newest version.
   Result<Transaction> begin();
@@ -2991,7 +3070,7 @@ struct Alteration {
   Properties rename_columns = {};       ///< From the old name to the new one, all at once.
   std::vector<Field> add_columns = {};  ///< Nullable, unless the table has no rows. Old rows read null.
   std::vector<std::string> unset_properties = {};
-  Properties set_properties = {};
+  Properties set_properties = {};   ///< A new `lakekit.key` must be in every row, and differ from row to row.
   Properties add_constraints = {};  ///< From a name to SQL that must be true of every row, those in the table included.
 };
 
@@ -3038,11 +3117,11 @@ class ChangeCursor final : public BatchSource {
 
   ChangeCursor(ChangeCursor&& other) noexcept;
   ChangeCursor& operator=(ChangeCursor&& other) noexcept;
-  ~ChangeCursor() override;
+  LAKEKIT_INLINE ~ChangeCursor() override;
 
-  const Schema& schema() const override;
+  LAKEKIT_INLINE const Schema& schema() const override;
   /// Null once it has caught up. A later call looks for new commits. After an error, a call starts that commit again.
-  Result<const Batch*> next() override;
+  LAKEKIT_INLINE Result<const Batch*> next() override;
 
   /// The first version that has not been given in full: the `from` with which to resume.
   Version position() const;
@@ -3059,14 +3138,6 @@ class ChangeCursor final : public BatchSource {
 #include <string_view>
 
 namespace lakekit {
-
-/// Options of `open_dataset`.
-struct DatasetOptions {
-  AsOf as_of = {};                             ///< Refused for a Parquet file.
-  bool read_optimized = false;                 ///< Of a Hudi table, read only the base files.
-  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
-  Resources resources = {};
-};
 
 /// Opens a Delta table, a Hudi table or a Parquet file, for reading. A folder that is both kinds of table is Delta.
 Result<std::unique_ptr<Dataset>> open_dataset(std::string_view path, const DatasetOptions& options = {});
@@ -3103,25 +3174,22 @@ struct OptimizeOptions {
   std::vector<std::string> zorder = {};  ///< Up to eight columns to cluster by. None: only pack small files.
   uint64_t target_size = 0;              ///< Of a file, in bytes. 0: the table's `delta.targetFileSize`, else 256 MiB.
   Expr where = {};                       ///< Only the files that may hold a matching row.
-  /// For frequent calls: pack a file only together with at least as many bytes of others, so that a row is rewritten a
-  /// few times and not on every call.
-  bool incremental = false;
 };
 
 /// What `optimize` did.
-struct Optimized {
-  Version version = -1;  ///< The commit, or the table's version if there was nothing to do.
-  uint64_t files_removed = 0;
-  uint64_t files_added = 0;
-  uint64_t bytes_removed = 0;
-  uint64_t bytes_added = 0;
-  uint64_t rows = 0;  ///< Rows rewritten.
+struct OptimizeReport {
+  Version version = -1;        ///< The commit, or the table's version if there was nothing to do.
+  uint64_t files_removed = 0;  ///< From the table; they stay on the disk until `vacuum`.
+  uint64_t files_added = 0;    ///< In their place.
+  uint64_t bytes_removed = 0;  ///< In the removed files.
+  uint64_t bytes_added = 0;    ///< In the added files.
+  uint64_t rows = 0;           ///< Rows rewritten.
 };
 
 /// Packs small files together, folds deletion vectors in, and clusters rows along a Z-order curve if asked, one
 /// partition at a time. The rows stay the same, and appends may run beside it. Files that are in good shape are left
 /// alone, so a second call does nothing.
-Result<Optimized> optimize(Table& table, const OptimizeOptions& options = {});
+Result<OptimizeReport> optimize(Table& table, const OptimizeOptions& options = {});
 
 }  // namespace lakekit
 // The public headers of table/rows/.
@@ -3137,16 +3205,16 @@ namespace lakekit {
 
 /// What an operation did to rows.
 struct RowCounts {
-  uint64_t inserted = 0;
-  uint64_t updated = 0;
-  uint64_t deleted = 0;
+  uint64_t inserted = 0;      ///< Rows with a new key.
+  uint64_t updated = 0;       ///< Stored rows that got new values.
+  uint64_t deleted = 0;       ///< Stored rows that went.
   uint64_t ignored = 0;       ///< Input rows that lost to another with their key, or had nothing to delete.
   uint64_t copied = 0;        ///< Unchanged rows that were written again.
   uint64_t files_opened = 0;  ///< Data files of which anything was read.
 };
 
 /// The same, once committed.
-struct Changed : RowCounts {
+struct RowReport : RowCounts {
   Version version = -1;  ///< The last commit made, or the table's version if there was none to make.
   uint64_t commits = 0;  ///< 0 if nothing changed, or the `TxnId` had been committed before.
   bool stopped = false;  ///< True if `CommitOptions::stop` ended it before the input did.
@@ -3158,18 +3226,18 @@ namespace lakekit {
 
 /// Deletes the rows where `where` is true; an empty one deletes them all. A file whose partition values or statistics
 /// show that all its rows match goes unread. After a conflict it runs again on the rival's version.
-Result<Changed> delete_rows(Table& table, const Expr& where);
+Result<RowReport> delete_rows(Table& table, const Expr& where);
 /// The same as a step of a transaction, which after a failure is as it was before the call.
 Result<RowCounts> delete_rows(Transaction& transaction, const Expr& where);
 
 /// `{col("celsius"), col("celsius") + 0.5}`.
 struct Assignment {
   Expr target = {};  ///< A column, or a field of a struct.
-  Expr value = {};   ///< It sees the row as it was before any assignment.
+  Expr value = {};   ///< It sees the row as it was before any assignment. A constant is `Expr(0)`.
 };
 
 /// Changes the rows where `where` is true. A row whose partition value changes moves; a row's key cannot change.
-Result<Changed> update(Table& table, const std::vector<Assignment>& set, const Expr& where = {});
+Result<RowReport> update(Table& table, const std::vector<Assignment>& set, const Expr& where = {});
 /// The same as a step of a transaction.
 Result<RowCounts> update(Transaction& transaction, const std::vector<Assignment>& set, const Expr& where = {});
 
@@ -3195,15 +3263,15 @@ struct UpsertOptions {
 /// Leaves one row for each key of `rows`: the one with the greatest ordering value, of the input's and the table's, and
 /// on a tie the later one. Deleted keys are remembered for a while, so that a late row does not bring them back.
 /// After a conflict it runs again on the rival's version, without reading `rows` again.
-Result<Changed> upsert(Table& table, BatchSource& rows, const UpsertOptions& options = {},
-                       const CommitOptions& commits = {});
+Result<RowReport> upsert(Table& table, BatchSource& rows, const UpsertOptions& options = {},
+                         const CommitOptions& commits = {});
 /// The same as a step of a transaction, which after a failure is as it was before the call.
 Result<RowCounts> upsert(Transaction& transaction, BatchSource& rows, const UpsertOptions& options = {});
 
 /// The same for a span or vector of `LAKEKIT_FIELDS` structs.
 template <class Rows, class Row = typename Rows::value_type>
-Result<Changed> upsert(Table& table, const Rows& rows, const UpsertOptions& options = {},
-                       const CommitOptions& commits = {}) {
+Result<RowReport> upsert(Table& table, const Rows& rows, const UpsertOptions& options = {},
+                         const CommitOptions& commits = {}) {
   StructSource<Row> source(rows);
   return upsert(table, source, options, commits);
 }
@@ -3228,12 +3296,12 @@ struct ConvertOptions {
   std::string output = {};
   Properties properties = {};                  ///< Of the new table.
   std::shared_ptr<Storage> storage = nullptr;  ///< Of both paths. Null: chosen by each.
-  Durability durability = Durability::full;
-  Resources resources = {};
+  Durability durability = Durability::full;    ///< Of the commit, and of any copies.
+  Resources resources = {};                    ///< Memory and threads.
 };
 
 /// What `convert` made.
-struct Converted {
+struct ConvertReport {
   uint64_t files = 0;                     ///< Taken over byte for byte.
   uint64_t rows = 0;                      ///< In the table.
   uint64_t rows_rewritten = 0;            ///< Those of a Hudi table that had to be merged into new files.
@@ -3242,7 +3310,7 @@ struct Converted {
 
 /// Commits version 0 of a Delta table with the rows in `folder`, and changes no file that is there. Files that do not
 /// fit together are named, and then nothing is committed. `Errc::already_exists` if there is a Delta table.
-Result<Converted> convert(std::string_view folder, const ConvertOptions& options = {});
+Result<ConvertReport> convert(std::string_view folder, const ConvertOptions& options = {});
 
 }  // namespace lakekit
 // The symlink manifest, through which Hive and Presto read a table.
@@ -3252,7 +3320,7 @@ Result<Converted> convert(std::string_view folder, const ConvertOptions& options
 namespace lakekit {
 
 /// What a manifest holds.
-struct Manifest {
+struct ManifestReport {
   Version version = -1;     ///< Of the table.
   uint64_t partitions = 0;  ///< Each has a file named `manifest`.
   uint64_t files = 0;       ///< Data files listed.
@@ -3260,7 +3328,7 @@ struct Manifest {
 
 /// Lists the newest version's files under `_symlink_format_manifest/`, and removes the lists of partitions that are
 /// gone. Refused if deletion vectors or column mapping would make a reader of plain files see other rows.
-Result<Manifest> write_manifest(const Table& table);
+Result<ManifestReport> write_manifest(const Table& table);
 
 }  // namespace lakekit
 // Shipping a table's commits to another table, exactly once.
@@ -3281,19 +3349,19 @@ enum class SyncMode : uint8_t {
 };
 
 /// What a call of `sync` has done.
-struct Synced {
+struct SyncReport {
   Version source_version = -1;   ///< The target has the source up to here.
   Version target_version = -1;   ///< The target's newest version.
   uint64_t commits = 0;          ///< Made in the target.
   uint64_t files = 0;            ///< Sent.
   uint64_t bytes = 0;            ///< In those files.
   uint64_t skipped_commits = 0;  ///< Passed over because of `SyncOptions::skip_changes`.
-  uint64_t lost_commits = 0;     ///< Whose rows the source dropped at its size cap before all of them were sent.
+  uint64_t lost_commits = 0;     ///< Gone from the source, whole or in part, before they were shipped.
 };
 
 /// Options of `sync`. Memory and threads are those of the source table.
 struct SyncOptions {
-  SyncMode mode = SyncMode::append;
+  SyncMode mode = SyncMode::append;            ///< Every run to one target needs the same.
   std::shared_ptr<Storage> storage = nullptr;  ///< The target's. Null: chosen by its path.
   uint64_t bandwidth = 0;                      ///< Bytes a second; 0 is no limit.
   /// Tells apart sources that are copies of one table, such as devices made from one image.
@@ -3305,24 +3373,25 @@ struct SyncOptions {
 
   /// Keep shipping new commits, and wait out failures of the network or the store, until `stop`.
   bool follow = false;
-  const std::atomic<bool>* stop = nullptr;                 ///< Once true, the call returns soon, with what it has done.
-  std::function<void(const Synced&)> on_commit = nullptr;  ///< Called with the totals after each commit to the target.
-  std::function<void(const Error&)> on_retry = nullptr;    ///< Called with each failure that `follow` waits out.
+  const std::atomic<bool>* stop = nullptr;  ///< Once true, the call returns soon, with what it has done.
+  std::function<void(const SyncReport&)> on_commit =
+      nullptr;                                           ///< Called with the totals after each commit to the target.
+  std::function<void(const Error&)> on_retry = nullptr;  ///< Called with each failure that `follow` waits out.
 };
 
 /// Brings the table at `target`, which is created if it is missing, up to date with `source`. After any failure, run it
 /// again: no row arrives twice, and no finished file is sent twice.
 ///
 /// From the first call on, even one that cannot reach the target, `source` keeps what has not been shipped.
-Result<Synced> sync(Table& source, std::string_view target, const SyncOptions& options = {});
+Result<SyncReport> sync(Table& source, std::string_view target, const SyncOptions& options = {});
 
 /// What is waiting to be shipped.
 struct SyncBacklog {
-  Version source_version = -1;
+  Version source_version = -1;                            ///< The source's newest version.
   std::optional<Version> shipped_version = std::nullopt;  ///< Null before the first shipment.
-  uint64_t commits = 0;
-  uint64_t files = 0;
-  uint64_t bytes = 0;
+  uint64_t commits = 0;                            ///< Of the source; the table as it stood at the start counts as one.
+  uint64_t files = 0;                              ///< Data files to send.
+  uint64_t bytes = 0;                              ///< In those files.
   std::optional<Timestamp> oldest = std::nullopt;  ///< When the oldest waiting file was written.
   bool target_reached = false;  ///< If not, the figures come from the source's own record, and may be too high.
 };
@@ -3346,16 +3415,16 @@ Status forget_sync_target(Table& source, std::string_view target, const SyncOpti
 namespace lakekit {
 
 /// What `restore` did.
-struct Restored {
+struct RestoreReport {
   Version version = -1;           ///< The commit, or the table's version if it had that state already.
   Version restored_version = -1;  ///< The version whose state the table now has.
   uint64_t files_restored = 0;
   uint64_t files_removed = 0;
 };
 
-/// Commits the rows, schema and properties of an earlier version as a new one. The protocol is never lowered, and
-/// savepoints and `txn`s stay. Refused if a file that it needs is gone.
-Result<Restored> restore(Table& table, const AsOf& as_of);
+/// Commits the rows, deleted keys, schema and properties of an earlier version as a new one. The protocol is never
+/// lowered, and savepoints and `txn`s stay. Refused if a file that it needs is gone.
+Result<RestoreReport> restore(Table& table, const AsOf& as_of);
 
 /// Names a version, by default the newest, which lakekit's vacuum and log clean-up then spare; other engines' do not.
 /// Returns that version. `Errc::already_exists` if the name stands for another.
@@ -3375,13 +3444,13 @@ std::map<std::string, Version> savepoints(const Snapshot& snapshot);
 namespace lakekit {
 
 /// What `checkpoint` did.
-struct Checkpointed {
+struct CheckpointReport {
   Version version = -1;            ///< The version that the checkpoint holds.
   uint64_t log_files_deleted = 0;  ///< Past `delta.logRetentionDuration`.
 };
 
 /// Writes a checkpoint and a version checksum of the newest version, then deletes the log files that have expired.
-Result<Checkpointed> checkpoint(Table& table);
+Result<CheckpointReport> checkpoint(Table& table);
 
 /// What `vacuum` keeps.
 struct VacuumOptions {
@@ -3394,14 +3463,14 @@ struct VacuumOptions {
 };
 
 /// What `vacuum` deleted.
-struct Vacuumed {
+struct VacuumReport {
   std::vector<std::string> files = {};  ///< Relative to the table's folder.
   uint64_t bytes = 0;
 };
 
 /// Deletes the data files that no retained version, savepoint or unfinished `sync` needs, and the leavings of failed
 /// writes. It commits nothing, so it works on a full disk.
-Result<Vacuumed> vacuum(Table& table, const VacuumOptions& options = {});
+Result<VacuumReport> vacuum(Table& table, const VacuumOptions& options = {});
 
 /// Options of `run_upkeep`.
 struct UpkeepOptions {
@@ -3450,23 +3519,25 @@ struct VerifyOptions {
 };
 
 /// What `verify` found.
-struct Verification {
+struct VerifyReport {
   Version version = -1;  ///< The newest that opens, whose files were checked; -1 if none does.
   uint64_t files = 0;    ///< Data files checked.
   std::vector<Fault> faults = {};
 };
 
 /// Checks a Delta table, a Hudi table or a Parquet file, and changes nothing. Damage is a fault, and not an error.
-Result<Verification> verify(std::string_view path, const VerifyOptions& options = {});
+Result<VerifyReport> verify(std::string_view path, const VerifyOptions& options = {});
 
 /// Options of `repair`.
 struct RepairOptions {
-  bool dry_run = false;  ///< Only report.
-  TableOptions table = {};
+  bool dry_run = false;                        ///< Only report.
+  std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
+  Durability durability = Durability::full;
+  Resources resources = {};
 };
 
 /// What `repair` did.
-struct Repaired {
+struct RepairReport {
   Version version = -1;            ///< The table's, afterwards.
   std::vector<Fault> mended = {};  ///< Each with what was done about it.
   std::vector<Fault> left = {};    ///< Those that need a person.
@@ -3475,7 +3546,7 @@ struct Repaired {
 
 /// Moves torn commits and bad checkpoints to `_set_aside/`, and takes missing or damaged files out of the table in a
 /// new commit. It deletes nothing. Stop the table's writers first.
-Result<Repaired> repair(std::string_view path, const RepairOptions& options = {});
+Result<RepairReport> repair(std::string_view path, const RepairOptions& options = {});
 
 }  // namespace lakekit
 
@@ -3643,22 +3714,33 @@ LAKEKIT_INLINE Status Buffer::append(Bytes bytes) {
 
 namespace lakekit::detail {
 
-LAKEKIT_INLINE void Piece::append_to(std::string& out) const {
-  if (kind_ == Kind::text) {
-    out.append(text_, static_cast<size_t>(number_));
-  } else if (kind_ == Kind::letter) {
-    out += static_cast<char>(number_);
-  } else if (kind_ == Kind::signed_number) {
-    out += std::to_string(static_cast<int64_t>(number_));
-  } else {
-    out += std::to_string(number_);
+LAKEKIT_INLINE std::string join_parts(uint64_t kinds, va_list arguments) {
+  std::string out;
+  for (; kinds != 0; kinds >>= part_kind_bits) {
+    const auto kind = static_cast<PartKind>(kinds % (1u << part_kind_bits));
+    if (kind == PartKind::c_string) {
+      out += va_arg(arguments, const char*);
+    } else if (kind == PartKind::string) {
+      out += *va_arg(arguments, const std::string*);
+    } else if (kind == PartKind::view) {
+      out += *va_arg(arguments, const std::string_view*);
+    } else if (kind == PartKind::letter) {
+      out += static_cast<char>(va_arg(arguments, uint64_t));
+    } else if (kind == PartKind::signed_number) {
+      out += std::to_string(static_cast<int64_t>(va_arg(arguments, uint64_t)));
+    } else {
+      out += std::to_string(va_arg(arguments, uint64_t));
+    }
   }
+  return out;
 }
 
-LAKEKIT_INLINE std::string concat_pieces(std::initializer_list<Piece> pieces) {
-  std::string out;
-  for (const Piece& piece : pieces) piece.append_to(out);
-  return out;
+LAKEKIT_INLINE std::string concat_parts(uint64_t kinds, ...) {
+  va_list arguments;
+  va_start(arguments, kinds);
+  std::string text = join_parts(kinds, arguments);
+  va_end(arguments);
+  return text;
 }
 
 }  // namespace lakekit::detail
@@ -3670,13 +3752,6 @@ LAKEKIT_INLINE std::string concat_pieces(std::initializer_list<Piece> pieces) {
 namespace lakekit::detail {
 namespace wide {
 
-struct Magnitude {
-  uint64_t high;
-  uint64_t low;
-
-  bool operator<(Magnitude other) const { return high != other.high ? high < other.high : low < other.low; }
-};
-
 inline Magnitude magnitude_of(Int128 value) {
   if (value.high < 0) value = -value;
   return {static_cast<uint64_t>(value.high), value.low};
@@ -3685,14 +3760,6 @@ inline Magnitude magnitude_of(Int128 value) {
 inline Int128 with_sign(Magnitude magnitude, bool negative) {
   const Int128 value(static_cast<int64_t>(magnitude.high), magnitude.low);
   return negative ? -value : value;
-}
-
-inline Magnitude multiply(uint64_t a, uint64_t b) {
-  constexpr uint64_t half = 0xffffffff;
-  const uint64_t lowest = (a & half) * (b & half);
-  const uint64_t first = (a >> 32) * (b & half) + (lowest >> 32);
-  const uint64_t second = (a & half) * (b >> 32) + (first & half);
-  return {(a >> 32) * (b >> 32) + (first >> 32) + (second >> 32), (second << 32) | (lowest & half)};
 }
 
 inline int bit_length(Magnitude value) {
@@ -3778,8 +3845,7 @@ LAKEKIT_INLINE double to_double(Int128 value) {
 }  // namespace lakekit::detail
 // Running work on several threads, with the results of one.
 
-#include <pthread.h>
-
+#include <algorithm>
 #include <condition_variable>
 #include <list>
 #include <mutex>
@@ -3794,6 +3860,8 @@ namespace lakekit::detail {
 
 /// Tasks that run in the background and are collected in the order they were added. Used from one thread.
 /// With one thread allowed, a task runs inside the `wait_oldest` that collects it. Tasks inherit the memory budget.
+/// Queues that one thread makes with the same resources share their workers, so a scan that feeds a writer does not
+/// double the threads.
 class TaskQueue {
  public:
   explicit TaskQueue(const Resources& resources);
@@ -3812,17 +3880,52 @@ class TaskQueue {
 
  private:
   struct State;
-  std::shared_ptr<State> state_;
+  struct Crew;
+  std::shared_ptr<Crew> crew_;
+  std::unique_ptr<State> state_;
 };
 
 /// Calls `body(0)` to `body(count - 1)`. The failure with the lowest index wins.
 Status parallel_for(const Resources& resources, size_t count, const std::function<Status(size_t)>& body);
 
 }  // namespace lakekit::detail
+// Starting a thread that is meant to run beside its starter.
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <optional>
 
 namespace lakekit::detail {
 
-// An executor's task may start after the queue has gone, so it shares this state.
+/// A scheduler that saves power keeps a new thread on its starter's core for longer than a short operation lasts.
+/// This moves it once, and then lets it run wherever it could before.
+inline void move_to_another_core([[maybe_unused]] pthread_t thread) {
+#if defined(__GLIBC__) && defined(CPU_SET)
+  cpu_set_t allowed;
+  const int own = sched_getcpu();
+  if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(own, &others);
+  if (pthread_setaffinity_np(thread, sizeof others, &others) == 0) {
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+  }
+#endif
+}
+
+/// None if the system has no thread to give. `entry` must not return before this does.
+inline std::optional<pthread_t> start_worker_thread(void* (*entry)(void*), void* argument) {
+  pthread_t thread;
+  if (pthread_create(&thread, nullptr, entry, argument) != 0) return std::nullopt;
+  move_to_another_core(thread);
+  return thread;
+}
+
+}  // namespace lakekit::detail
+
+namespace lakekit::detail {
+
+// The crew's mutex guards it.
 struct TaskQueue::State {
   struct Task {
     std::function<Status()> run;
@@ -3832,104 +3935,154 @@ struct TaskQueue::State {
 
   std::shared_ptr<MemoryBudget> budget;
   std::shared_ptr<Executor> executor;
+  std::list<Task> tasks;
+  std::list<Task>::iterator unstarted = tasks.end();
+  size_t running = 0;
+
+  bool has_work() const { return unstarted != tasks.end(); }
+};
+
+// An executor's task may start after every queue has gone, so it shares the crew. The crew does not own the executor,
+// or such a task could be left to destroy the pool that runs it.
+struct TaskQueue::Crew {
+  using Lock = std::unique_lock<std::mutex>;
+
+  const Executor* executor = nullptr;
   size_t max_workers = 0;
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::list<Task> tasks;
-  std::list<Task>::iterator unstarted = tasks.end();
-  size_t running = 0;
+  std::atomic<unsigned> changes{0};
+  std::vector<State*> queues;  // once it is empty, the crew is finished
   size_t workers = 0;
-  bool closed = false;
   std::vector<pthread_t> threads;
 
-  bool has_work() const { return !closed && unstarted != tasks.end(); }
+  static std::shared_ptr<Crew> join(State& queue, size_t max_workers) {
+    thread_local std::weak_ptr<Crew> latest;
+    std::shared_ptr<Crew> crew = latest.lock();
+    if (crew && crew->executor == queue.executor.get() && crew->max_workers == max_workers) {
+      const Lock lock(crew->mutex);
+      if (!crew->queues.empty()) {
+        crew->queues.push_back(&queue);
+        return crew;
+      }
+    }
+    crew = std::make_shared<Crew>();
+    crew->executor = queue.executor.get();
+    crew->max_workers = max_workers;
+    crew->queues.push_back(&queue);
+    if (max_workers != 0) latest = crew;
+    return crew;
+  }
 
-  void run_next(std::unique_lock<std::mutex>& lock) {
-    Task& task = *unstarted++;
-    ++running;
+  void announce() {
+    changes.fetch_add(1, std::memory_order_relaxed);
+    changed.notify_all();
+  }
+
+  // Waking a core that has gone idle takes longer than most waits between tasks, so it stays awake for a moment.
+  void await_change(Lock& lock) {
+    constexpr int yields_before_sleep = 1000;
+    const unsigned seen = changes.load(std::memory_order_relaxed);
+    const auto unchanged = [&] { return changes.load(std::memory_order_relaxed) == seen; };
+    lock.unlock();
+    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) sched_yield();
+    lock.lock();
+    if (unchanged()) changed.wait(lock);
+  }
+
+  void run_next(State& queue, Lock& lock) {
+    State::Task& task = *queue.unstarted++;
+    ++queue.running;
     lock.unlock();
     {
-      const BudgetScope scope(budget);
+      const BudgetScope scope(queue.budget);
       task.outcome = task.run();
       task.run = nullptr;
     }
     lock.lock();
     task.done = true;
-    --running;
-    changed.notify_all();
+    --queue.running;
+    announce();
+  }
+
+  // The newest queue goes first: it consumes what the older ones produce, and they only read ahead.
+  bool run_any(Lock& lock) {
+    const auto queue = std::find_if(queues.rbegin(), queues.rend(), [](State* state) { return state->has_work(); });
+    if (queue == queues.rend()) return false;
+    run_next(**queue, lock);
+    return true;
   }
 
   // Our own threads wait for more work; an executor gets its thread back as soon as there is none.
   void work() {
-    std::unique_lock lock(mutex);
-    while (has_work() || (!closed && !executor)) {
-      if (has_work()) {
-        run_next(lock);
-      } else {
-        changed.wait(lock);
-      }
+    Lock lock(mutex);
+    while (!queues.empty()) {
+      if (run_any(lock)) continue;
+      if (executor) break;
+      await_change(lock);
     }
     --workers;
   }
 
   // If the system has no thread to give, the caller's own does the work.
   void start_thread() {
-    const auto entry = [](void* state) -> void* {
-      static_cast<State*>(state)->work();
+    const auto entry = [](void* crew) -> void* {
+      static_cast<Crew*>(crew)->work();
       return nullptr;
     };
-    pthread_t thread;
-    if (pthread_create(&thread, nullptr, entry, this) == 0) threads.push_back(thread);
+    if (const auto thread = start_worker_thread(entry, this)) {
+      const Lock lock(mutex);
+      threads.push_back(*thread);
+    }
   }
 };
 
-LAKEKIT_INLINE TaskQueue::TaskQueue(const Resources& resources) : state_(std::make_shared<State>()) {
+LAKEKIT_INLINE TaskQueue::TaskQueue(const Resources& resources) : state_(std::make_unique<State>()) {
   state_->budget = resources.memory ? resources.memory : BudgetScope::current();
   state_->executor = resources.executor;
-  state_->max_workers = resources.threads > 1 ? resources.threads - 1 : 0;
+  crew_ = Crew::join(*state_, resources.threads > 1 ? resources.threads - 1 : 0);
 }
 
 LAKEKIT_INLINE TaskQueue::~TaskQueue() {
-  {
-    std::unique_lock lock(state_->mutex);
-    state_->closed = true;
-    state_->changed.notify_all();
-    while (state_->running != 0) state_->changed.wait(lock);
-    state_->tasks.clear();
-    state_->executor = nullptr;  // or a late task could be left to destroy the pool that runs it
-  }
-  for (const pthread_t thread : state_->threads) pthread_join(thread, nullptr);
+  Crew::Lock lock(crew_->mutex);
+  state_->unstarted = state_->tasks.end();
+  while (state_->running != 0) crew_->await_change(lock);
+  std::erase(crew_->queues, state_.get());
+  if (!crew_->queues.empty()) return;
+  crew_->announce();
+  lock.unlock();
+  for (const pthread_t thread : crew_->threads) pthread_join(thread, nullptr);
 }
 
 LAKEKIT_INLINE void TaskQueue::add(std::function<Status()> task) {
-  std::unique_lock lock(state_->mutex);
+  Crew::Lock lock(crew_->mutex);
   const auto added = state_->tasks.insert(state_->tasks.end(), {.run = std::move(task)});
-  if (state_->unstarted == state_->tasks.end()) state_->unstarted = added;
-  state_->changed.notify_all();
-  if (state_->workers == state_->max_workers) return;
-  ++state_->workers;
+  if (!state_->has_work()) state_->unstarted = added;
+  crew_->announce();
+  if (crew_->workers == crew_->max_workers) return;
+  ++crew_->workers;
   lock.unlock();
   if (state_->executor) {
-    state_->executor->submit([state = state_] { state->work(); });
+    state_->executor->submit([crew = crew_] { crew->work(); });
   } else {
-    state_->start_thread();
+    crew_->start_thread();
   }
 }
 
 LAKEKIT_INLINE size_t TaskQueue::pending() const {
-  const std::lock_guard lock(state_->mutex);
+  const Crew::Lock lock(crew_->mutex);
   return state_->tasks.size();
 }
 
 LAKEKIT_INLINE Status TaskQueue::wait_oldest() {
-  std::unique_lock lock(state_->mutex);
+  Crew::Lock lock(crew_->mutex);
   if (state_->tasks.empty()) return {};
   while (!state_->tasks.front().done) {
     if (state_->has_work()) {
-      state_->run_next(lock);
-    } else {
-      state_->changed.wait(lock);
+      crew_->run_next(*state_, lock);
+    } else if (!crew_->run_any(lock)) {
+      crew_->await_change(lock);
     }
   }
   Status outcome = std::move(state_->tasks.front().outcome);
@@ -4051,9 +4204,10 @@ namespace lakekit::detail {
 
 /// ASCII letters only.
 std::string to_lower(std::string_view text);
-/// In lower case, for comparing names: Latin, Greek and Cyrillic letters.
-std::string fold_case(std::string_view text);
-/// Equal under `fold_case`.
+enum class Case : uint8_t { lower, upper };
+/// Latin, Greek and Cyrillic letters, one for one.
+std::string with_case(std::string_view text, Case wanted);
+/// Equal under `with_case`.
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 /// Without leading and trailing ASCII white space.
 std::string_view trim(std::string_view text);
@@ -4100,13 +4254,20 @@ LAKEKIT_INLINE Error::Error(const Error& other) : state_(other.state_ ? new Stat
   delete state_;
 }
 
-LAKEKIT_INLINE Error Error::prefixed(std::initializer_list<detail::Piece> place) const {
-  const std::string prefix = detail::concat_pieces(place);
+LAKEKIT_INLINE Error Error::prefixed(uint64_t kinds, ...) const {
+  va_list arguments;
+  va_start(arguments, kinds);
+  const std::string prefix = detail::join_parts(kinds, arguments);
+  va_end(arguments);
   return prefix.empty() ? *this : Error(code(), detail::concat(prefix, ": ", message()));
 }
 
-LAKEKIT_INLINE Error detail::fail_with(Errc code, std::initializer_list<Piece> pieces) {
-  return {code, concat_pieces(pieces)};
+LAKEKIT_INLINE Error detail::fail_with(Errc code, uint64_t kinds, ...) {
+  va_list arguments;
+  va_start(arguments, kinds);
+  const std::string message = join_parts(kinds, arguments);
+  va_end(arguments);
+  return {code, message};
 }
 
 }  // namespace lakekit
@@ -4116,25 +4277,38 @@ LAKEKIT_INLINE Error detail::fail_with(Errc code, std::initializer_list<Piece> p
 
 namespace lakekit::detail {
 
+constexpr char ascii_lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
+}
+
 LAKEKIT_INLINE std::string to_lower(std::string_view text) {
   std::string out(text);
-  for (char& letter : out) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter + ('a' - 'A'));
-  }
+  for (char& letter : out) letter = ascii_lower(letter);
   return out;
 }
 
-inline char32_t fold_letter(char32_t letter) {
-  const auto within = [letter](char32_t first, char32_t last) { return letter >= first && letter <= last; };
-  const bool latin = within('A', 'Z') || (within(0xc0, 0xde) && letter != 0xd7);
-  if (latin || within(0x391, 0x3ab) || within(0x410, 0x42f)) return letter + 0x20;
-  if (within(0x400, 0x40f)) return letter + 0x50;
-  if (within(0x100, 0x12f) || within(0x132, 0x137) || within(0x14a, 0x177)) return letter | 1;
-  if (within(0x139, 0x148) || within(0x179, 0x17e)) return letter + (letter & 1);
+// Both cases of each of these letters are equally long in UTF-8.
+inline char32_t letter_with_case(char32_t letter, bool upper) {
+  struct Block {
+    char16_t first_upper, last_upper;
+    int16_t to_lower;  // 1 where the two cases alternate
+  };
+  static constexpr Block blocks[] = {{0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},    {0x132, 0x136, 1},
+                                     {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x178, 0x178, -121}, {0x179, 0x17D, 1},
+                                     {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64},   {0x38E, 0x38F, 63},
+                                     {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32}, {0x400, 0x40F, 80},   {0x410, 0x42F, 32},
+                                     {0x460, 0x480, 1},  {0x48A, 0x4BE, 1},  {0x1E00, 0x1E94, 1},  {0x1EA0, 0x1EFE, 1}};
+  if (letter < 0x80) return (letter | 0x20) - 'a' >= 26 ? letter : upper ? letter & ~0x20u : letter | 0x20;
+  for (const Block& block : blocks) {
+    const auto shift = static_cast<char32_t>(block.to_lower);
+    const char32_t capital = upper ? letter - shift : letter;
+    if (capital < block.first_upper || capital > block.last_upper) continue;
+    if (shift != 1 || (capital - block.first_upper) % 2 == 0) return upper ? capital : capital + shift;
+  }
   return letter;
 }
 
-LAKEKIT_INLINE std::string fold_case(std::string_view text) {
+LAKEKIT_INLINE std::string with_case(std::string_view text, Case wanted) {
   std::string out;
   while (!text.empty()) {
     char32_t letter = 0;
@@ -4142,7 +4316,7 @@ LAKEKIT_INLINE std::string fold_case(std::string_view text) {
     if (length == 0) {
       out += text[0];
     } else {
-      append_utf8(out, fold_letter(letter));
+      append_utf8(out, letter_with_case(letter, wanted == Case::upper));
     }
     text.remove_prefix(length == 0 ? 1 : length);
   }
@@ -4152,8 +4326,8 @@ LAKEKIT_INLINE std::string fold_case(std::string_view text) {
 LAKEKIT_INLINE bool equals_ignoring_case(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
   for (size_t index = 0; index < a.size(); ++index) {
-    if ((a[index] | b[index]) & 0x80) return fold_case(a.substr(index)) == fold_case(b.substr(index));
-    if (fold_letter(static_cast<uint8_t>(a[index])) != fold_letter(static_cast<uint8_t>(b[index]))) return false;
+    if ((a[index] | b[index]) & 0x80) return with_case(a, Case::lower) == with_case(b, Case::lower);
+    if (ascii_lower(a[index]) != ascii_lower(b[index])) return false;
   }
   return true;
 }
@@ -4350,8 +4524,8 @@ namespace lakekit {
 namespace detail::units {
 
 struct TimeName {
-  std::string_view symbol;
-  std::string_view word;
+  char symbol[4];
+  char word[12];
   int64_t micros;
 };
 
@@ -4423,8 +4597,9 @@ LAKEKIT_INLINE Result<uint64_t> parse_size(std::string_view text) {
     const std::string_view suffix = unit.substr(1);
     int64_t factor = 1;
     for (size_t step = 0; step <= power; ++step) factor *= suffix == "b" ? 1000 : 1024;
-    if (suffix.empty() || suffix == "b" || suffix == "i" || suffix == "ib")
+    if (suffix.empty() || suffix == "b" || suffix == "i" || suffix == "ib") {
       bytes = detail::units::scale(number, factor);
+    }
   }
   if (!bytes) {
     return detail::fail(Errc::invalid_argument, detail::quote(text),
@@ -4539,12 +4714,27 @@ LAKEKIT_INLINE std::string Uuid::to_string() const {
 }  // namespace lakekit::detail
 // The bodies of codec/avro/.
 
-// Skipping Avro values, and printing them.
+// Printing the record of a container file as JSON.
 
-// Avro's binary encoding, and its container files.
+// Avro's container files.
 
 #include <string>
+
+namespace lakekit::detail::avro {
+
+/// True if `bytes` start as a container file does.
+inline bool is_container(Bytes bytes) {
+  return as_text(bytes).starts_with("Obj\x01");
+}
+
+/// The first record of an uncompressed container file, as JSON. Null fields are left out, and bytes are base64.
+Result<std::string> container_as_json(Bytes bytes);
+
+}  // namespace lakekit::detail::avro
+// Avro's binary encoding.
+
 #include <string_view>
+#include <utility>
 
 // Avro schemas.
 
@@ -4558,6 +4748,7 @@ namespace lakekit::detail::avro {
 /// Types nest at most this deep; a union is a level.
 inline constexpr int max_depth = 128;
 
+/// `choice` is a union.
 enum class Kind : uint8_t {
   null,
   boolean,
@@ -4586,8 +4777,8 @@ struct Node {
   int64_t scale = 0;                    ///< Of a decimal.
   std::vector<std::string> names = {};  ///< A record's fields, or an enumeration's symbols.
   std::vector<NodePtr> children = {};   ///< Fields, items, values, or the branches of a union.
-  int depth = 1;
-  uint64_t weight = 1;  ///< Nodes in the tree, with named types spelled out each time.
+  int depth = 1;                        ///< Levels in the tree.
+  uint64_t weight = 1;                  ///< Nodes in the tree, with named types spelled out each time.
 };
 
 /// A recursive type is `Errc::unsupported`.
@@ -4639,31 +4830,30 @@ class Decoder {
     if (index >= choice.children.size()) set_broken();
     return broken_ ? nullptr : choice.children[static_cast<size_t>(index)].get();
   }
+  /// The symbol of an enumeration that follows.
   std::string_view symbol(const Node& enumeration);
   /// True if another item of an array or map follows. `left` starts at 0.
   bool next_item(uint64_t& left);
   /// Counts a value against the size of the input: nulls and empty records take no bytes, but they take time.
-  bool step() {
-    if (steps_left_-- == 0) set_broken();
-    return !broken_;
-  }
+  bool step() { return spend(1); }
+  /// Counts text that is copied from the schema, which could otherwise be multiplied by every byte of the input.
+  std::string_view copy_name(std::string_view name) { return spend(name.size() / 16) ? name : std::string_view(); }
 
+  /// Passes over a value of that type.
   void skip(const Node& node);
 
  private:
+  bool spend(uint64_t steps) {
+    if (steps > steps_left_) set_broken();
+    if (!broken_) steps_left_ -= steps;
+    return !broken_;
+  }
+
   const uint8_t* at_;
   const uint8_t* end_;
   uint64_t steps_left_;
   bool broken_ = false;
 };
-
-/// True if `bytes` start as a container file does.
-inline bool is_container(Bytes bytes) {
-  return as_text(bytes).starts_with("Obj\x01");
-}
-
-/// The first record of an uncompressed container file, as JSON. Null fields are left out, and bytes are base64.
-Result<std::string> container_as_json(Bytes bytes);
 
 }  // namespace lakekit::detail::avro
 // Writing compact JSON.
@@ -4712,40 +4902,6 @@ class Writer {
 
 namespace lakekit::detail::avro {
 
-LAKEKIT_INLINE std::string_view Decoder::symbol(const Node& enumeration) {
-  const auto index = static_cast<uint64_t>(integer());
-  if (index >= enumeration.names.size()) set_broken();
-  return broken_ ? std::string_view() : enumeration.names[static_cast<size_t>(index)];
-}
-
-LAKEKIT_INLINE bool Decoder::next_item(uint64_t& left) {
-  if (left == 0) {
-    const int64_t count = integer();
-    if (count < 0) integer();  // the size of the block in bytes
-    left = count < 0 ? 0 - static_cast<uint64_t>(count) : static_cast<uint64_t>(count);
-  }
-  return left-- != 0 && !broken_;
-}
-
-LAKEKIT_INLINE void Decoder::skip(const Node& node) {
-  if (!step()) return;
-  if (node.kind == Kind::choice) {
-    if (const Node* chosen = branch(node)) skip(*chosen);
-  } else if (node.kind == Kind::string || node.kind == Kind::bytes) {
-    bytes();
-  } else if (node.kind == Kind::int32 || node.kind == Kind::int64 || node.kind == Kind::enumeration) {
-    integer();
-  } else if (node.kind == Kind::record) {
-    for (const NodePtr& field : node.children) skip(*field);
-  } else if (node.kind == Kind::array || node.kind == Kind::map) {
-    for (uint64_t left = 0; next_item(left); skip(*node.children[0])) {
-      if (node.kind == Kind::map) bytes();
-    }
-  } else if (node.kind != Kind::null) {
-    fixed(node.kind == Kind::fixed ? node.size : node.kind == Kind::boolean ? 1 : node.kind == Kind::float32 ? 4 : 8);
-  }
-}
-
 inline void print(Decoder& decoder, const Node& node, json::Writer& writer);
 
 inline void print_record(Decoder& decoder, const Node& node, json::Writer& writer) {
@@ -4753,17 +4909,22 @@ inline void print_record(Decoder& decoder, const Node& node, json::Writer& write
   for (size_t index = 0; index < node.children.size() && decoder.step(); ++index) {
     const Node* field = node.children[index].get();
     if (field->kind == Kind::choice) field = decoder.branch(*field);
-    if (field && field->kind != Kind::null) print(decoder, *field, writer.key(node.names[index]));
+    if (!field || field->kind == Kind::null) continue;
+    print(decoder, *field, writer.key(decoder.copy_name(node.names[index])));
   }
   writer.end_object();
 }
 
-inline void print_items(Decoder& decoder, const Node& node, json::Writer& writer) {
-  const bool is_map = node.kind == Kind::map;
-  is_map ? writer.begin_object() : writer.begin_array();
-  for (uint64_t left = 0; decoder.next_item(left);)
-    print(decoder, *node.children[0], is_map ? writer.key(decoder.bytes()) : writer);
-  is_map ? writer.end_object() : writer.end_array();
+inline void print_array(Decoder& decoder, const Node& item, json::Writer& writer) {
+  writer.begin_array();
+  for (uint64_t left = 0; decoder.next_item(left);) print(decoder, item, writer);
+  writer.end_array();
+}
+
+inline void print_map(Decoder& decoder, const Node& value, json::Writer& writer) {
+  writer.begin_object();
+  for (uint64_t left = 0; decoder.next_item(left);) print(decoder, value, writer.key(decoder.bytes()));
+  writer.end_object();
 }
 
 inline void print(Decoder& decoder, const Node& node, json::Writer& writer) {
@@ -4772,8 +4933,10 @@ inline void print(Decoder& decoder, const Node& node, json::Writer& writer) {
     if (const Node* chosen = decoder.branch(node)) print(decoder, *chosen, writer);
   } else if (node.kind == Kind::record) {
     print_record(decoder, node, writer);
-  } else if (node.kind == Kind::array || node.kind == Kind::map) {
-    print_items(decoder, node, writer);
+  } else if (node.kind == Kind::array) {
+    print_array(decoder, *node.children[0], writer);
+  } else if (node.kind == Kind::map) {
+    print_map(decoder, *node.children[0], writer);
   } else if (node.kind == Kind::string || node.kind == Kind::enumeration) {
     writer.string(node.kind == Kind::string ? decoder.bytes() : decoder.symbol(node));
   } else if (node.kind == Kind::bytes || node.kind == Kind::fixed) {
@@ -4784,8 +4947,10 @@ inline void print(Decoder& decoder, const Node& node, json::Writer& writer) {
     writer.integer(decoder.integer());
   } else if (node.kind == Kind::float32 || node.kind == Kind::float64) {
     writer.real(node.kind == Kind::float32 ? decoder.plain<float>() : decoder.plain<double>());
+  } else if (node.kind == Kind::boolean) {
+    writer.boolean(decoder.plain<uint8_t>() != 0);
   } else {
-    node.kind == Kind::boolean ? writer.boolean(decoder.plain<uint8_t>() != 0) : writer.null();
+    writer.null();
   }
 }
 
@@ -4814,10 +4979,73 @@ LAKEKIT_INLINE Result<std::string> container_as_json(Bytes bytes) {
 }
 
 }  // namespace lakekit::detail::avro
+// The parts of Avro's binary encoding that depend on the schema.
+
+namespace lakekit::detail::avro {
+
+LAKEKIT_INLINE std::string_view Decoder::symbol(const Node& enumeration) {
+  const auto index = static_cast<uint64_t>(integer());
+  if (index >= enumeration.names.size()) set_broken();
+  return broken_ ? std::string_view() : copy_name(enumeration.names[static_cast<size_t>(index)]);
+}
+
+LAKEKIT_INLINE bool Decoder::next_item(uint64_t& left) {
+  if (left == 0) {
+    const int64_t count = integer();
+    if (count < 0) integer();  // the size of the block in bytes
+    left = count < 0 ? 0 - static_cast<uint64_t>(count) : static_cast<uint64_t>(count);
+  }
+  return left-- != 0 && !broken_;
+}
+
+LAKEKIT_INLINE void Decoder::skip(const Node& node) {
+  if (!step()) return;
+  switch (node.kind) {
+    case Kind::null:
+      break;
+    case Kind::boolean:
+      fixed(1);
+      break;
+    case Kind::float32:
+      fixed(4);
+      break;
+    case Kind::float64:
+      fixed(8);
+      break;
+    case Kind::fixed:
+      fixed(node.size);
+      break;
+    case Kind::int32:
+    case Kind::int64:
+    case Kind::enumeration:
+      integer();
+      break;
+    case Kind::bytes:
+    case Kind::string:
+      bytes();
+      break;
+    case Kind::array:
+    case Kind::map:
+      for (uint64_t left = 0; next_item(left);) {
+        if (node.kind == Kind::map) bytes();
+        skip(*node.children[0]);
+      }
+      break;
+    case Kind::record:
+      for (const NodePtr& field : node.children) skip(*field);
+      break;
+    case Kind::choice:
+      if (const Node* chosen = branch(node)) skip(*chosen);
+      break;
+  }
+}
+
+}  // namespace lakekit::detail::avro
 // Parsing Avro schemas.
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 // JSON as a tree, for small documents.
 
@@ -4972,8 +5200,9 @@ class SchemaParser {
             .size = spec["size"].integer().value_or(-1),
             .precision = spec["precision"].integer().value_or(0),
             .scale = spec["scale"].integer().value_or(0)};
-    if (*kind == Kind::fixed || *kind == Kind::enumeration || *kind == Kind::record)
+    if (*kind == Kind::fixed || *kind == Kind::enumeration || *kind == Kind::record) {
       return parse_named(node, spec, space);
+    }
     if (*kind == Kind::array || *kind == Kind::map) {
       LAKEKIT_CHECK(add_child(node, spec[*kind == Kind::array ? "items" : "values"], space));
     }
@@ -5085,6 +5314,28 @@ uint8_t* compress(Bytes input, uint8_t* out);
 /// False unless `input` is well formed and fills exactly `out`.
 [[nodiscard]] bool decompress(Bytes input, std::span<uint8_t> out);
 
+struct Cursor {
+  const uint8_t* in = nullptr;
+  const uint8_t* in_end = nullptr;
+  uint8_t* out_start = nullptr;
+  uint8_t* out = nullptr;
+  uint8_t* out_end = nullptr;
+};
+
+/// Decompresses only as far as it is asked to. It borrows both sides; its methods return false for damaged input.
+class Decoder {
+ public:
+  [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out);
+  /// Fills the output at least up to `wanted`, which lies in it or at its end.
+  [[nodiscard]] bool decode_to(const uint8_t* wanted);
+  /// The end of what has been filled.
+  const uint8_t* position() const { return at_.out; }
+
+ private:
+  Cursor at_;
+  size_t patience_ = 0;
+};
+
 }  // namespace lakekit::detail::snappy
 
 #if LAKEKIT_WITH_GZIP
@@ -5118,11 +5369,6 @@ inline Status check_level(Compression codec, int level, int least, int greatest)
   return fail(Errc::invalid_argument, compression_name(codec), " has no level ", level, "; the highest is ", greatest);
 }
 
-inline Error damaged(Compression codec, size_t size) {
-  return fail(Errc::corrupt, compression_name(codec), " data is damaged, or does not hold the ", size,
-              " bytes that it should");
-}
-
 inline Error no_memory(Compression codec) {
   return fail(Errc::out_of_memory, "there is no memory for ", compression_name(codec), "; try a lower level");
 }
@@ -5132,10 +5378,18 @@ inline Status hold(Reservation& held, size_t bytes) {
   return bytes > held.bytes() ? held.grow(bytes - held.bytes()) : Status();
 }
 
-/// Returns the size, or zstd's error code.
-inline size_t compress_in_two(ZSTD_CCtx* context, int level, Bytes input, size_t head, ZSTD_outBuffer out) {
+inline void set_zstd_level(ZSTD_CCtx* context, int level, bool text) {
   ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : text ? 3 : 1);
+  if (level != 0 || !text) return;
+  // Level 3 with tables that stay in the L2 cache, and without the shortest matches, is faster at much the same size.
+  ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 15);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 14);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 5);
+}
+
+/// Returns the size, or zstd's error code.
+inline size_t compress_in_two(ZSTD_CCtx* context, Bytes input, size_t head, ZSTD_outBuffer out) {
   ZSTD_CCtx_setPledgedSrcSize(context, input.size());
   ZSTD_inBuffer in = {input.data(), head, 0};
   size_t outcome = ZSTD_compressStream2(context, &out, &in, ZSTD_e_flush);
@@ -5266,6 +5520,11 @@ LAKEKIT_INLINE Status check_can_compress(Compression codec) {
   return compression::check_can_decompress(codec);
 }
 
+LAKEKIT_INLINE Error damaged_compression(Compression codec, size_t size) {
+  return fail(Errc::corrupt, compression_name(codec), " data is damaged, or does not hold the ", size,
+              " bytes that it should");
+}
+
 LAKEKIT_INLINE Compressor::Compressor(Compressor&& other) noexcept
     : zstd_(std::exchange(other.zstd_, nullptr)), held_(std::move(other.held_)) {}
 
@@ -5279,12 +5538,13 @@ LAKEKIT_INLINE Compressor::~Compressor() {
   ZSTD_freeCCtx(zstd_);
 }
 
-LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes input, Buffer& out, size_t head) {
+LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes input, Buffer& out,
+                                           CompressionHints hints) {
   LAKEKIT_CHECK(check_can_compress(codec));
   if (input.size() > INT32_MAX) return fail(Errc::invalid_argument, "a block over 2 GiB cannot be compressed");
   switch (codec) {
     case Compression::zstd:
-      return compress_zstd(level ? level : 1, input, out, head);
+      return compress_zstd(level, input, out, hints);
     case Compression::snappy:
       return compression::compress_snappy(input, out);
 #if LAKEKIT_WITH_GZIP
@@ -5300,16 +5560,17 @@ LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes i
   }
 }
 
-LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& out, size_t head) {
+LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& out, CompressionHints hints) {
   LAKEKIT_CHECK(compression::check_level(Compression::zstd, level, ZSTD_minCLevel(), ZSTD_maxCLevel()));
   if (!zstd_) zstd_ = ZSTD_createCCtx();
   if (!zstd_) return compression::no_memory(Compression::zstd);
   const size_t start = out.size();
   const size_t bound = ZSTD_compressBound(input.size()) + 16;
   LAKEKIT_CHECK(out.resize(uint64_t{start} + bound));
-  const size_t size = head == 0 || head >= input.size()
-                          ? ZSTD_compressCCtx(zstd_, out.data() + start, bound, input.data(), input.size(), level)
-                          : compression::compress_in_two(zstd_, level, input, head, {out.data() + start, bound, 0});
+  compression::set_zstd_level(zstd_, level, hints.text);
+  const size_t size = hints.head == 0 || hints.head >= input.size()
+                          ? ZSTD_compress2(zstd_, out.data() + start, bound, input.data(), input.size())
+                          : compression::compress_in_two(zstd_, input, hints.head, {out.data() + start, bound, 0});
   if (ZSTD_isError(size)) return compression::no_memory(Compression::zstd);
   out.truncate(start + size);
   return compression::hold(held_, ZSTD_sizeof_CCtx(zstd_));
@@ -5333,7 +5594,7 @@ LAKEKIT_INLINE Status Decompressor::decompress(Compression codec, Bytes input, s
   if (input.empty() && out.empty()) return {};  // Some writers store an empty page as no bytes at all.
   if (codec == Compression::zstd) return decompress_zstd(input, out);
   if (compression::decompress_plainly(codec, input, out)) return {};
-  return compression::damaged(codec, out.size());
+  return damaged_compression(codec, out.size());
 }
 
 LAKEKIT_INLINE Status Decompressor::decompress_zstd(Bytes input, std::span<uint8_t> out) {
@@ -5341,7 +5602,7 @@ LAKEKIT_INLINE Status Decompressor::decompress_zstd(Bytes input, std::span<uint8
   if (!zstd_) return compression::no_memory(Compression::zstd);
   LAKEKIT_CHECK(compression::hold(held_, ZSTD_sizeof_DCtx(zstd_)));
   if (ZSTD_decompressDCtx(zstd_, out.data(), out.size(), input.data(), input.size()) == out.size()) return {};
-  return compression::damaged(Compression::zstd, out.size());
+  return damaged_compression(Compression::zstd, out.size());
 }
 
 LAKEKIT_INLINE uint64_t max_decompressed_size(Compression codec, uint64_t size) {
@@ -5866,7 +6127,7 @@ template <Elias code>
   uint64_t shifted = window;
   uint64_t length = 0;
   value = take_code<code>(shifted, length) - less;
-  if (length <= 64) {
+  if (length < 64) {  // 32 zeros, which start no delta code, give exactly 64
     position += length;
     return true;
   }
@@ -6295,6 +6556,7 @@ LAKEKIT_INLINE void morton_keys(std::span<const uint32_t* const> coordinates, si
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 // Parquet's hybrid of run-length coding and bit-packing. Length and width prefixes are the caller's.
 
@@ -6327,8 +6589,12 @@ class RleDecoder {
 
  private:
   static constexpr size_t chunk = 1024;
+  static constexpr unsigned max_short_run_width = 4;
+  static constexpr unsigned max_short_run_header = 24;  // of a packed run: 11 groups
   bool next_run();
+  bool at_short_run(size_t wanted) const;
   Error ran_out();
+  size_t pack_short_runs(size_t most, uint8_t* out);
   template <class Repeated, class Packed>
   Status for_each_run(size_t count, Repeated&& repeated, Packed&& packed);
 
@@ -6357,6 +6623,51 @@ Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out)
 #include <array>
 #include <cstring>
 #include <limits>
+
+// Gathers one instruction set's kernels into a table.
+
+namespace lakekit::detail::simd {
+
+/// Floats share the integers' loop, which ignores `flip` for them.
+template <class T, MinMax<T> (*min_max_flipped)(const T*, size_t, T)>
+MinMax<T> without_flip(const T* values, size_t count) {
+  return min_max_flipped(values, count, T{});
+}
+
+}  // namespace lakekit::detail::simd
+
+// clang-format off
+/// The `Kernels` of the namespace in which it stands. A namespace borrows another's kernel with a using-declaration.
+#define LAKEKIT_DETAIL_KERNEL_TABLE(table_name)                      \
+  {                                                                  \
+    .name = (table_name),                                            \
+    .unpack32 = unpack<uint32_t>,                                    \
+    .unpack64 = unpack<uint64_t>,                                    \
+    .pack32 = pack<uint32_t>,                                        \
+    .pack64 = pack<uint64_t>,                                        \
+    .gather32 = gather<uint32_t>,                                    \
+    .gather64 = gather<uint64_t>,                                    \
+    .expand32 = expand<uint32_t>,                                    \
+    .expand64 = expand<uint64_t>,                                    \
+    .compress32 = compress<uint32_t>,                                \
+    .compress64 = compress<uint64_t>,                                \
+    .prefix_sum32 = prefix_sum<uint32_t>,                            \
+    .prefix_sum64 = prefix_sum<uint64_t>,                            \
+    .min_max32 = min_max_flipped<int32_t>,                           \
+    .min_max64 = min_max_flipped<int64_t>,                           \
+    .min_max_float = without_flip<float, min_max_flipped<float>>,    \
+    .min_max_double = without_flip<double, min_max_flipped<double>>, \
+    .in_range32 = in_range<uint32_t>,                                \
+    .in_range64 = in_range<uint64_t>,                                \
+    .in_range_float = in_range_floats<float>,                        \
+    .in_range_double = in_range_floats<double>,                      \
+    .join_streams = join_streams,                                    \
+    .split_streams = split_streams,                                  \
+    .crc32 = crc32,                                                  \
+    .classify = classify,                                            \
+    .ascii_prefix = ascii_prefix,                                    \
+  }
+// clang-format on
 
 namespace lakekit::detail::simd {
 
@@ -6438,6 +6749,7 @@ template <class Word>
 template <class Word>
 [[gnu::noinline]] void unpack(Bytes in, unsigned width, size_t count, Word* out) {
   if (width == 0) return void(std::fill_n(out, count, Word{0}));
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(in.data(), count * sizeof(Word), element<Word>(out, 0)));
   const uint64_t mask = low_bits(width);
   const uint8_t* at = in.data();
   const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
@@ -6454,6 +6766,7 @@ template <class Word>
 
 template <class Word>
 [[gnu::noinline]] void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(element<Word>(in, 0), count * sizeof(Word), out));
   BitAppender bits(out);
   size_t i = 0;
   if (width <= 32) {
@@ -6517,11 +6830,6 @@ template <class T>
     bounds.max = value > bounds.max ? value : bounds.max;
   }
   return bounds;
-}
-
-template <class T>
-MinMax<T> min_max_floats(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
 }
 
 template <class T, class Test>
@@ -6602,39 +6910,23 @@ inline constexpr CrcTables crc_tables;
   return i;
 }
 
-inline constexpr Kernels table = {
-    .name = "portable",
-    .unpack32 = unpack<uint32_t>,
-    .unpack64 = unpack<uint64_t>,
-    .pack32 = pack<uint32_t>,
-    .pack64 = pack<uint64_t>,
-    .gather32 = gather<uint32_t>,
-    .gather64 = gather<uint64_t>,
-    .expand32 = expand<uint32_t>,
-    .expand64 = expand<uint64_t>,
-    .compress32 = compress<uint32_t>,
-    .compress64 = compress<uint64_t>,
-    .prefix_sum32 = prefix_sum<uint32_t>,
-    .prefix_sum64 = prefix_sum<uint64_t>,
-    .min_max32 = min_max_flipped<int32_t>,
-    .min_max64 = min_max_flipped<int64_t>,
-    .min_max_float = min_max_floats<float>,
-    .min_max_double = min_max_floats<double>,
-    .in_range32 = in_range<uint32_t>,
-    .in_range64 = in_range<uint64_t>,
-    .in_range_float = in_range_floats<float>,
-    .in_range_double = in_range_floats<double>,
-    .join_streams = join_streams,
-    .split_streams = split_streams,
-    .crc32 = crc32,
-    .classify = classify,
-    .ascii_prefix = ascii_prefix,
-};
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("portable");
 
 }  // namespace portable
 }  // namespace lakekit::detail::simd
 
 namespace lakekit::detail {
+
+namespace rle {
+
+inline void repeat_element(const uint8_t* element, size_t size, size_t count, uint8_t* out) {
+  std::memcpy(out, element, size);
+  for (size_t filled = size, total = size * count; filled < total; filled *= 2) {
+    std::memcpy(out + filled, out, std::min(filled, total - filled));
+  }
+}
+
+}  // namespace rle
 
 /// False if there is no further run.
 [[gnu::always_inline]] inline bool RleDecoder::next_run() {
@@ -6665,14 +6957,68 @@ namespace lakekit::detail {
   return value_ <= simd::low_bits(width_);
 }
 
-/// Calls `repeated(done, count)` or `packed(done, count)` for the part of each run that is wanted.
+/// True if `pack_short_runs` may take the next run. The lowest bit of a header says that the run is packed.
+[[gnu::always_inline]] inline bool RleDecoder::at_short_run(size_t wanted) const {
+  constexpr ptrdiff_t most_bytes = max_short_run_header / 2 * max_short_run_width + 16;
+  constexpr size_t most_values = max_short_run_header / 2 * 8;
+  if (wanted < most_values || end_ - at_ < most_bytes) return false;
+  const unsigned header = at_[0];
+  const unsigned packed = 0 - header % 2;
+  const unsigned excess_bits = (at_[1] >> width_) & ~packed;
+  const unsigned header_limit = (max_short_run_header & packed) | (128 & ~packed);
+  return (header | excess_bits << 8) < header_limit;
+}
+
+/// Nulls and skewed values make a stream of short runs of both kinds, with a mispredicted branch at each. This joins
+/// them into one packed run of at most `most` values without asking which kind each is, and returns its length.
+LAKEKIT_INLINE size_t RleDecoder::pack_short_runs(size_t most, uint8_t* out) {
+  RleDecoder runs = *this;  // the bytes stored could alias a member
+  const unsigned width = width_;
+  const unsigned step = width == 3 ? 48 : 56;  // whole values and whole bytes
+  const uint64_t each_value = simd::low_bits(step) / simd::low_bits(width);
+  uint64_t pending = 0;
+  unsigned pending_bits = 0;
+  size_t done = 0;
+  while (runs.at_short_run(most - done)) {
+    const unsigned header = runs.at_[0];
+    const uint64_t packed = 0 - uint64_t{header % 2};
+    const unsigned length = header / 2 << (packed & 3);
+    const uint64_t repeated = runs.at_[1] * each_value & ~packed;
+    const uint8_t* from = runs.at_ + 1;
+    runs.at_ += 2 + ((header / 2 * width - 1) & static_cast<unsigned>(packed));
+    done += length;
+    for (unsigned bits = length * width;; bits -= step, from += step / 8) {
+      const unsigned taken = std::min(bits, step);
+      pending |= (((load<uint64_t>(from) & packed) | repeated) & ((uint64_t{1} << taken) - 1)) << pending_bits;
+      store(out, pending);
+      pending_bits += taken;
+      out += pending_bits / 8;
+      pending >>= pending_bits / 8 * 8;
+      pending_bits %= 8;
+      if (bits <= step) break;
+    }
+  }
+  at_ = runs.at_;
+  return done;
+}
+
+/// Calls `repeated(done, count)` or `packed(done, count, bytes, first)` for the part of each run that is wanted.
 template <class Repeated, class Packed>
 Status RleDecoder::for_each_run(size_t count, Repeated&& repeated, Packed&& packed) {
+  constexpr size_t joined_size = 512;
+  const bool narrow = width_ != 0 && width_ <= max_short_run_width;
   for (size_t done = 0; done < count;) {
+    if (left_ == 0 && narrow && at_short_run(count - done)) {
+      uint8_t joined[joined_size + 32];
+      const size_t taken = pack_short_runs(std::min(count - done, joined_size * 8 / width_), joined);
+      packed(done, taken, Bytes(joined), 0);
+      done += taken;
+      continue;
+    }
     if (left_ == 0 && !next_run()) return ran_out();
     const size_t taken = std::min(left_, count - done);
     if (packed_) {
-      packed(done, taken);
+      packed(done, taken, Bytes(packed_, end_), position_);
     } else {
       repeated(done, taken);
     }
@@ -6700,8 +7046,8 @@ LAKEKIT_INLINE Status RleDecoder::read(uint32_t* out, size_t count) {
         for (; done < stop && done + 8 <= count; done += 8) std::memcpy(out + done, eight, sizeof eight);
         for (; done < stop; ++done) out[done] = eight[0];
       },
-      [&](size_t done, size_t taken) {
-        unpack_range(kernels, {packed_, end_}, width_, position_, taken, out + done);
+      [&](size_t done, size_t taken, Bytes packed, size_t first) {
+        unpack_range(kernels, packed, width_, first, taken, out + done);
       });
 }
 
@@ -6717,6 +7063,10 @@ LAKEKIT_INLINE Status RleDecoder::read(uint8_t* out, size_t count) {
 
 LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start, size_t count) {
   if (count == 0) return size_t{0};
+  if (skip_if_repeated(count, 1)) {
+    fill_bits(bits, start, count, true);
+    return count;
+  }
   constexpr size_t step = 56;  // what one load yields at any bit offset
   uint8_t* const first = bits + start / 8;
   simd::BitAppender out(first, start % 8);
@@ -6725,10 +7075,10 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
     for (; taken >= 64; taken -= 64) out.put(word, 64);
     out.put(word & ((uint64_t{1} << taken) - 1), static_cast<unsigned>(taken));
   };
-  const auto packed = [&](size_t, size_t taken) {
-    for (size_t bit = position_, stop = position_ + taken; bit < stop; bit += step) {
-      const uint8_t* from = packed_ + bit / 8;
-      const size_t available = static_cast<size_t>(end_ - from);
+  const auto packed = [&](size_t, size_t taken, Bytes run, size_t position) {
+    for (size_t bit = position, stop = position + taken; bit < stop; bit += step) {
+      const uint8_t* from = run.data() + bit / 8;
+      const size_t available = run.size() - bit / 8;
       const uint64_t word = available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0);
       const auto width = static_cast<unsigned>(std::min(step, stop - bit));
       out.put((word >> (bit % 8)) & ((uint64_t{1} << width) - 1), width);
@@ -6745,8 +7095,12 @@ LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t e
   alignas(64) uint32_t indices[chunk];
   for (size_t done = 0; done < count; done += chunk) {
     const size_t taken = std::min(chunk, count - done);
-    LAKEKIT_CHECK(read(indices, taken));
     uint8_t* to = static_cast<uint8_t*>(out) + done * element_size;
+    if (const uint32_t index = value_; index < entries && element_size != 0 && skip_if_repeated(taken, index)) {
+      rle::repeat_element(simd::element<uint8_t>(dictionary, index * element_size), element_size, taken, to);
+      continue;
+    }
+    LAKEKIT_CHECK(read(indices, taken));
     bool in_range = false;
     if (element_size == 4 || element_size == 8) {
       in_range = (element_size == 4 ? kernels.gather32 : kernels.gather64)(dictionary, entries, indices, taken, to);
@@ -6762,7 +7116,7 @@ LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t e
 }
 
 LAKEKIT_INLINE Status RleDecoder::skip(size_t count) {
-  const auto nothing = [](size_t, size_t) {};
+  const auto nothing = [](auto...) {};
   return for_each_run(count, nothing, nothing);
 }
 
@@ -6784,13 +7138,11 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::skip_counting(size_t count, uint32_t v
 }
 
 LAKEKIT_INLINE bool RleDecoder::skip_if_repeated(size_t count, uint32_t value) {
-  if (left_ == 0) {
-    RleDecoder ahead = *this;
-    if (!ahead.next_run()) return false;
-    *this = ahead;
-  }
-  if (packed_ || value_ != value || left_ < count) return false;
-  left_ -= count;
+  RleDecoder ahead = *this;
+  if (left_ == 0 && !ahead.next_run()) return false;
+  if (ahead.packed_ || ahead.value_ != value || ahead.left_ < count) return false;
+  ahead.left_ -= count;
+  *this = ahead;
   return true;
 }
 
@@ -6836,8 +7188,11 @@ inline Status finish(Buffer& out, const uint8_t* end) {
 
 template <class T>
 bool starts_with_eight_equal(const T* values) {
-  T difference = 0;
-  for (size_t i = 0; i < 8; ++i) difference |= values[i] ^ values[0];
+  constexpr size_t per_word = 8 / sizeof(T);
+  const uint64_t repeated = values[0] * (UINT64_MAX / std::numeric_limits<T>::max());
+  uint64_t difference = 0;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < 8; i += per_word) difference |= load<uint64_t>(values + i) ^ repeated;
   return difference == 0;
 }
 
@@ -6854,6 +7209,7 @@ Status encode(const T* values, size_t count, unsigned width, Buffer& out) {
       continue;
     }
     size_t stop = next + 8;
+    while (stop + 7 <= count && starts_with_eight_equal(values + stop - 1)) stop += 7;
     while (stop < count && values[stop] == values[next]) ++stop;
     if (stop - next < shortest_run) {
       next += (stop - next) / 8 * 8;
@@ -7007,14 +7363,6 @@ LAKEKIT_INLINE uint8_t* compress(Bytes input, uint8_t* out) {
   return out;
 }
 
-struct Cursor {
-  const uint8_t* in;
-  const uint8_t* in_end;
-  uint8_t* out_start;
-  uint8_t* out;
-  uint8_t* out_end;
-};
-
 /// Decodes one element of any kind, with every check.
 inline bool decode_element(Cursor& at) {
   const unsigned tag = *at.in++;
@@ -7043,12 +7391,11 @@ inline bool decode_element(Cursor& at) {
   return true;
 }
 
-/// The fast loops run only this far from both ends, and move this much for an element of any length up to it.
-inline constexpr ptrdiff_t block = 32;
-inline constexpr ptrdiff_t margin = 3 * block;
+/// The most that the fast loops read or write for one element.
+inline constexpr ptrdiff_t reach = 64;
 
 inline bool is_far_from_ends(const Cursor& at) {
-  return at.in_end - at.in > margin && at.out_end - at.out > margin;
+  return at.in_end - at.in > 2 * reach && at.out_end - at.out > 2 * reach;
 }
 
 /// Ascending 64-bit values compress to the same two elements again and again: a literal of the low bytes, and a copy
@@ -7074,69 +7421,102 @@ inline size_t decode_similar_words(Cursor& at) {
   return count;
 }
 
-/// What a tag says. An element that the fast loop cannot take has an impossible `length`.
+/// What a tag says. `overlap`, less the offset bytes that follow the tag, is the element's length less its offset. That
+/// is above 0 unless the element can be moved as one block: a literal poses as a distant copy.
 struct TagFacts {
-  uint16_t length[256] = {};
-  uint16_t offset_mask[256] = {};  // of the two bytes after it
-  uint16_t offset_high[256] = {};
+  uint8_t length[256] = {};
+  uint16_t offset_mask[256] = {};
+  int16_t overlap[256] = {};
   constexpr TagFacts() {
-    for (unsigned tag = 0; tag < 256; ++tag) {
-      const unsigned kind = tag & 3;
-      const unsigned size = kind == near_copy ? 4 + ((tag >> 2) & 7) : (tag >> 2) + 1;
-      length[tag] = static_cast<uint16_t>(kind == far_copy ? UINT16_MAX : size);
-      offset_mask[tag] = kind == literal ? 0 : kind == near_copy ? 0xff : 0xffff;
-      offset_high[tag] = static_cast<uint16_t>(kind == near_copy ? (tag >> 5) << 8 : 0);
+    for (int tag = 0; tag < 256; ++tag) {
+      const auto kind = static_cast<Kind>(tag & 3);
+      const int size = kind == near_copy ? 4 + ((tag >> 2) & 7) : (tag >> 2) + 1;
+      const bool rare = kind == far_copy || (kind == literal && size > int{longest_inline_literal});
+      const int known_offset = kind == literal ? int{reach} : kind == near_copy ? (tag >> 5) << 8 : 0;
+      length[tag] = static_cast<uint8_t>(size);
+      offset_mask[tag] = kind == near_copy ? 0xff : kind == copy ? 0xffff : 0;
+      overlap[tag] = static_cast<int16_t>(rare ? size : size - known_offset);
     }
   }
 };
 inline constexpr TagFacts tag_facts;
 
-/// `condition ? a : b`, kept from becoming a branch that would be mispredicted half the time.
-template <class T>
-[[gnu::always_inline]] inline T choose(size_t condition, T a, T b) {
+/// Where an element's bytes come from, how many follow its tag, and the tag after them.
+struct Step {
+  const uint8_t* from;
+  size_t size;
+  size_t next_tag;
+};
+
+/// `kind == literal ? if_literal : if_copy`, kept from becoming a branch that would be mispredicted half the time.
+[[gnu::always_inline]] inline Step choose(size_t kind, Step if_literal, Step if_copy) {
 #if defined(__x86_64__)
-  __asm__("test %2, %2\n\tcmovnz %1, %0" : "+r"(b) : "r"(a), "r"(condition) : "cc");
-  return b;
+  __asm__("test %3, %3\n\tcmovz %4, %0\n\tcmovnz %5, %1\n\tcmovnz %6, %2"
+          : "+&r"(if_copy.from), "+&r"(if_literal.size), "+&r"(if_literal.next_tag)
+          : "r"(kind), "r"(if_literal.from), "r"(if_copy.size), "r"(if_copy.next_tag)
+          : "cc");
+  return {if_copy.from, if_literal.size, if_literal.next_tag};
 #else
-  return condition ? a : b;
+  return kind == literal ? if_literal : if_copy;
 #endif
 }
 
-/// Decodes up to `count` short elements with no branch on their kind. Stops before one that it cannot take.
+/// Decodes up to `count` elements with no branch on their kind, and stops before one that it cannot take. Finding the
+/// next tag sets the pace, so it is loaded from both of the places where it may be.
 inline void decode_short_elements(Cursor& at, size_t count) {
-  const uint8_t* in = at.in;
-  uint8_t* const start = at.out_start;
-  auto filled = static_cast<size_t>(at.out - start);
-  const auto room = static_cast<size_t>(std::min(at.in_end - in, at.out_end - at.out) - block);
-  for (count = std::min(count, room / (block + 1)); count != 0; --count) {
-    const size_t tag = *in++;
+  const uint8_t* in = at.in + 1;
+  const uint8_t* const start = at.out_start;
+  uint8_t* out = at.out;
+  const auto room = static_cast<size_t>(std::min(at.in_end - in, at.out_end - out) - reach);
+  size_t tag = in[-1];
+  for (count = std::min(count, room / reach); count != 0; --count) {
     const size_t kind = tag & 3;
-    const size_t length = tag_facts.length[tag];
-    const size_t offset = (load<uint16_t>(in) & tag_facts.offset_mask[tag]) | tag_facts.offset_high[tag];
-    if (length > block || offset > filled || choose(kind, offset, length) < length) {
-      --in;
-      break;
+    const ptrdiff_t length = tag_facts.length[tag];
+    const ptrdiff_t overlap = ptrdiff_t{tag_facts.overlap[tag]} - (load<uint16_t>(in) & tag_facts.offset_mask[tag]);
+    const ptrdiff_t offset = length - overlap;
+    if (__builtin_expect(offset > out - start, 0)) break;
+    if (__builtin_expect(overlap > 0, 0)) {
+      if (offset == 0) break;
+      copy_match(out, static_cast<size_t>(offset), static_cast<size_t>(length), at.out_end);
+      in += kind + 1;
+      tag = in[-1];
+    } else {
+      const size_t literal_size = (tag >> 2) + 1;
+      const Step step = choose(kind, {in, literal_size, in[literal_size]}, {out - offset, kind, in[kind]});
+      move_block<16>(out, step.from);
+      if (__builtin_expect(length > 16, 0)) move_block<reach - 16>(out + 16, step.from + 16);
+      in += step.size + 1;
+      tag = step.next_tag;
     }
-    move_block<block>(start + filled, choose<const uint8_t*>(kind, start + (filled - offset), in));
-    filled += length;
-    in += choose(kind, kind, (tag >> 2) + 1);
+    out += length;
   }
-  at.in = in;
-  at.out = start + filled;
+  at.in = in - 1;
+  at.out = out;
+}
+
+LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
+  at_ = {input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
+  patience_ = 0;
+  uint64_t size = 0;
+  return read_varint(at_.in, at_.in_end, size) && size == out.size() && (size != 0 || at_.in == at_.in_end);
+}
+
+LAKEKIT_INLINE bool Decoder::decode_to(const uint8_t* wanted) {
+  Cursor at = at_;
+  while (at.out < wanted) {
+    if (is_far_from_ends(at)) decode_short_elements(at, patience_);
+    if (at.in == at.in_end || !decode_element(at)) return false;
+    if (!is_far_from_ends(at)) continue;
+    // The longer it is since a run of similar words, the less often it looks for one.
+    patience_ = decode_similar_words(at) >= 8 ? 0 : std::min<size_t>(patience_ + patience_ / 2 + 1, 1024);
+  }
+  at_ = at;
+  return at.out != at.out_end || at.in == at.in_end;
 }
 
 LAKEKIT_INLINE bool decompress(Bytes input, std::span<uint8_t> out) {
-  Cursor at{input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
-  uint64_t size = 0;
-  if (!read_varint(at.in, at.in_end, size) || size != out.size()) return false;
-  // The longer it is since a run of similar words, the less often it looks for one.
-  for (size_t patience = 0; at.in != at.in_end;) {
-    if (is_far_from_ends(at)) decode_short_elements(at, patience);
-    if (!decode_element(at)) return false;
-    if (!is_far_from_ends(at)) continue;
-    patience = decode_similar_words(at) >= 8 ? 0 : std::min<size_t>(patience + patience / 2 + 1, 1024);
-  }
-  return at.out == at.out_end;
+  Decoder decoder;
+  return decoder.start(input, out) && decoder.decode_to(out.data() + out.size());
 }
 
 }  // namespace lakekit::detail::snappy
@@ -7254,25 +7634,11 @@ LAKEKIT_INLINE Result<Node> parse(std::string_view text, Errc code) {
 
 namespace lakekit::detail::number {
 
-struct Wide {
-  uint64_t high = 0;
-  uint64_t low = 0;
-};
-
-inline Wide multiply(uint64_t a, uint64_t b) {
-#ifdef __SIZEOF_INT128__
-  const __uint128_t product = static_cast<__uint128_t>(a) * b;
-  return {static_cast<uint64_t>(product >> 64), static_cast<uint64_t>(product)};
-#else
-  const uint64_t a_low = a & 0xffffffff, b_low = b & 0xffffffff;
-  const uint64_t first = (a >> 32) * b_low + (a_low * b_low >> 32);
-  const uint64_t second = a_low * (b >> 32) + (first & 0xffffffff);
-  return {(a >> 32) * (b >> 32) + (first >> 32) + (second >> 32), a * b};
-#endif
-}
+using Wide = wide::Magnitude;
+using wide::multiply;
 
 /// The top 128 bits of a 192-bit product.
-inline Wide multiply_top(Wide a, uint64_t b) {
+constexpr Wide multiply_top(Wide a, uint64_t b) {
   const Wide upper = multiply(a.high, b);
   const uint64_t low = upper.low + multiply(a.low, b).high;
   return {upper.high + (low < upper.low), low};
@@ -7287,9 +7653,9 @@ constexpr int floor_log2_of_power(int exponent) {
   return (exponent * 1741647) >> 19;
 }
 
-/// Just enough of a big integer to make the table while compiling.
+/// Just enough of a big integer to make the tables while compiling.
 struct BigInteger {
-  uint32_t limbs[32] = {};
+  uint32_t limbs[36] = {};
   int top = 0;
 
   constexpr void multiply_by_five() {
@@ -7312,38 +7678,66 @@ struct BigInteger {
     if (limbs[top] == 0) --top;
   }
 
-  constexpr Wide leading_bits() const {
+  /// The 64 bits that lie `word` words below the leading ones.
+  constexpr uint64_t leading_word(int word) const {
     const int shift = __builtin_clz(limbs[top]);
-    uint64_t words[4] = {};
-    for (int i = 0; i < 4; ++i) words[i] = (uint64_t{limbs[top - i]} << 32 | limbs[top - i - 1]) << shift >> 32;
-    return {words[0] << 32 | words[1], words[2] << 32 | words[3]};
+    const auto half = [&](int i) { return (uint64_t{limbs[top - i]} << 32 | limbs[top - i - 1]) << shift >> 32; };
+    return half(2 * word) << 32 | half(2 * word + 1);
   }
 };
 
-using PowerTable = std::array<Wide, greatest_power - least_power + 1>;
+/// Every 27th power to 192 bits, from which one product gives any other: a table of them all takes 10 KB.
+/// Factors of two only move the point, so fives are enough.
+struct PowerAnchors {
+  static constexpr int step = 27;  // 5^26 leaves room in 64 bits
+  static constexpr int below = 13;
+  uint64_t anchors[2 * below][3] = {};
+  uint64_t fives[step] = {1};
 
-/// The leading 128 bits of each power, rounded down. Factors of two only move the point, so fives are enough.
-constexpr PowerTable make_powers() {
-  PowerTable table = {};
-  BigInteger rising;
-  rising.limbs[rising.top = 4] = 1;
-  for (int exponent = 0; exponent <= greatest_power; ++exponent) {
-    table[static_cast<unsigned>(exponent - least_power)] = rising.leading_bits();
-    rising.multiply_by_five();
+  constexpr PowerAnchors() {
+    for (int i = 1; i < step; ++i) fives[i] = 5 * fives[i - 1];
+    BigInteger rising, falling;
+    rising.limbs[rising.top = 6] = 1;
+    falling.limbs[falling.top = 35] = 1;
+    for (int i = 0; i < below; ++i) {
+      for (int word = 0; word < 3; ++word) anchors[below + i][word] = rising.leading_word(word);
+      for (int times = 0; times < step; ++times) {
+        rising.multiply_by_five();
+        falling.divide_by_five();
+      }
+      for (int word = 0; word < 3; ++word) anchors[below - 1 - i][word] = falling.leading_word(word);
+    }
   }
-  BigInteger falling;
-  falling.limbs[falling.top = 31] = 1;
-  for (int exponent = -1; exponent >= least_power; --exponent) {
-    falling.divide_by_five();
-    table[static_cast<unsigned>(exponent - least_power)] = falling.leading_bits();
+
+  constexpr Wide leading_bits(int exponent) const {
+    const auto index = static_cast<unsigned>(exponent + below * step);
+    const uint64_t* anchor = anchors[index / step];
+    const uint64_t factor = fives[index % step];
+    if (factor == 1) return {anchor[0], anchor[1]};
+    const Wide lower = multiply_top({anchor[1], anchor[2]}, factor);
+    Wide upper = multiply(anchor[0], factor);
+    upper.low += lower.high;
+    upper.high += upper.low < lower.high;
+    const int shift = __builtin_clzll(upper.high);
+    return {upper.high << shift | upper.low >> (64 - shift), upper.low << shift | lower.low >> (64 - shift)};
   }
+};
+
+inline constexpr PowerAnchors power_anchors;
+
+/// The powers that everyday numbers need are kept ready.
+inline constexpr int usual_power_limit = 27;
+inline constexpr auto usual_powers = [] {
+  std::array<Wide, 2 * usual_power_limit + 1> table = {};
+  int exponent = -usual_power_limit;
+  for (Wide& power : table) power = power_anchors.leading_bits(exponent++);
   return table;
-}
+}();
 
-inline constexpr PowerTable powers = make_powers();
-
+/// The leading 128 bits of a power of ten, rounded down.
 inline Wide leading_bits_of_power(int exponent) {
-  return powers[static_cast<unsigned>(exponent - least_power)];
+  const auto index = static_cast<unsigned>(exponent + usual_power_limit);
+  return index < usual_powers.size() ? usual_powers[index] : power_anchors.leading_bits(exponent);
 }
 
 }  // namespace lakekit::detail::number
@@ -7505,6 +7899,7 @@ LAKEKIT_INLINE bool parse_real(std::string_view text, float& value) {
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace lakekit::detail::json {
 
@@ -8063,6 +8458,7 @@ LAKEKIT_INLINE Writer& Writer::real(double number) {
 
 namespace lakekit::detail {
 
+/// Blocks of 65,536 values, each an array, a bitmap or runs. It takes memory in proportion to its serialised size.
 class RoaringBitmap {
  public:
   /// Reads the portable 64-bit format: a count, then that many 32-bit bitmaps, each after its high half.
@@ -8173,12 +8569,13 @@ LAKEKIT_INLINE Status RoaringBitmap::Block::parse(Bytes& bytes) {
   LAKEKIT_TRY(const Bytes stored, roaring::take_bytes(bytes, words * 2));
   data.resize(words);
   std::copy(stored.begin(), stored.end(), reinterpret_cast<uint8_t*>(data.data()));
-  const bool sound = form == Form::runs ? roaring::count_runs(data) == count
-                     : form == Form::bitmap
-                         ? count_bits(stored.data(), block_values) == count
-                         : std::adjacent_find(data.begin(), data.end(), std::greater_equal<>()) == data.end();
-  if (!sound) return fail(Errc::corrupt, "a block of the Roaring bitmap is out of order or miscounted");
-  return {};
+  const auto ascends = [&] {
+    return std::adjacent_find(data.begin(), data.end(), std::greater_equal<>()) == data.end();
+  };
+  if (form == Form::array && ascends()) return {};
+  if (form == Form::bitmap && count_bits(stored.data(), block_values) == count) return {};
+  if (form == Form::runs && roaring::count_runs(data) == count) return {};
+  return fail(Errc::corrupt, "a block of the Roaring bitmap is out of order or miscounted");
 }
 
 LAKEKIT_INLINE Status RoaringBitmap::parse_bucket(Bytes& bytes, uint32_t high) {
@@ -8812,6 +9209,16 @@ LAKEKIT_DETAIL_AVX2 void expand(void* values, size_t present, const uint8_t* bit
   constexpr size_t lanes = 32 / sizeof(Word);
   present = portable::expand_from<Word>(count / 8 * 8, values, present, bits, count);
   for (size_t byte = count / 8; byte-- > 0;) {
+    // Nulls tend to come together, which leaves long stretches that only have to move.
+    if (byte % 8 == 7 && load<uint64_t>(bits + byte - 7) == UINT64_MAX) {
+      byte -= 7;
+      present -= 64;
+#pragma GCC unroll 16
+      for (size_t end = 64; end != 0; end -= lanes) {
+        write(element<Word>(values, byte * 8 + end - lanes), read(element<Word>(values, present + end - lanes)));
+      }
+      continue;
+    }
     const unsigned eight = bits[byte];
 #pragma GCC unroll 2
     for (size_t end = 8; end != 0; end -= lanes) {
@@ -8897,11 +9304,6 @@ LAKEKIT_DETAIL_AVX2 MinMax<T> min_max_flipped(const T* values, size_t count, T f
   const Vector ends[] = {least[0], least[1], greatest[0], greatest[1]};
   leave();
   return with_lanes(bounds, ends, 2 * lanes);
-}
-
-template <class T>
-MinMax<T> min_max_floats(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
 }
 
 template <class T>
@@ -9037,34 +9439,9 @@ LAKEKIT_DETAIL_AVX2 inline size_t ascii_prefix(const uint8_t* text, size_t size)
   return done + portable::ascii_prefix(text + done, size - done);
 }
 
-inline constexpr Kernels table = {
-    .name = "avx2",
-    .unpack32 = unpack<uint32_t>,
-    .unpack64 = unpack<uint64_t>,
-    .pack32 = pack<uint32_t>,
-    .pack64 = pack<uint64_t>,
-    .gather32 = gather<uint32_t>,
-    .gather64 = gather<uint64_t>,
-    .expand32 = expand<uint32_t>,
-    .expand64 = expand<uint64_t>,
-    .compress32 = compress<uint32_t>,
-    .compress64 = compress<uint64_t>,
-    .prefix_sum32 = prefix_sum<uint32_t>,
-    .prefix_sum64 = prefix_sum<uint64_t>,
-    .min_max32 = min_max_flipped<int32_t>,
-    .min_max64 = min_max_flipped<int64_t>,
-    .min_max_float = min_max_floats<float>,
-    .min_max_double = min_max_floats<double>,
-    .in_range32 = in_range<uint32_t>,
-    .in_range64 = in_range<uint64_t>,
-    .in_range_float = in_range_floats<float>,
-    .in_range_double = in_range_floats<double>,
-    .join_streams = join_streams,
-    .split_streams = split_streams,
-    .crc32 = x86_crc::crc32,
-    .classify = classify,
-    .ascii_prefix = ascii_prefix,
-};
+using x86_crc::crc32;
+
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx2");
 
 }  // namespace lakekit::detail::simd::avx2
 #endif
@@ -9282,11 +9659,6 @@ LAKEKIT_DETAIL_AVX512 MinMax<T> min_max_flipped(const T* values, size_t count, T
   return with_lanes(bounds, ends, lanes<T>);
 }
 
-template <class T>
-MinMax<T> min_max_floats(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
-}
-
 template <class Word>
 LAKEKIT_DETAIL_AVX512 void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
   for (size_t done = 0; done < count; done += lanes<Word>) {
@@ -9330,34 +9702,12 @@ LAKEKIT_DETAIL_AVX512 inline size_t ascii_prefix(const uint8_t* text, size_t siz
   return high == 0 ? size : done + static_cast<size_t>(__builtin_ctzll(high));
 }
 
-inline constexpr Kernels table = {
-    .name = "avx512",
-    .unpack32 = unpack<uint32_t>,
-    .unpack64 = unpack<uint64_t>,
-    .pack32 = avx2::table.pack32,
-    .pack64 = avx2::table.pack64,
-    .gather32 = gather<uint32_t>,
-    .gather64 = gather<uint64_t>,
-    .expand32 = expand<uint32_t>,
-    .expand64 = expand<uint64_t>,
-    .compress32 = compress<uint32_t>,
-    .compress64 = compress<uint64_t>,
-    .prefix_sum32 = prefix_sum<uint32_t>,
-    .prefix_sum64 = prefix_sum<uint64_t>,
-    .min_max32 = min_max_flipped<int32_t>,
-    .min_max64 = min_max_flipped<int64_t>,
-    .min_max_float = min_max_floats<float>,
-    .min_max_double = min_max_floats<double>,
-    .in_range32 = in_range<uint32_t>,
-    .in_range64 = in_range<uint64_t>,
-    .in_range_float = in_range_floats<float>,
-    .in_range_double = in_range_floats<double>,
-    .join_streams = avx2::table.join_streams,
-    .split_streams = avx2::table.split_streams,
-    .crc32 = avx2::table.crc32,
-    .classify = classify,
-    .ascii_prefix = ascii_prefix,
-};
+using avx2::crc32;
+using avx2::join_streams;
+using avx2::pack;
+using avx2::split_streams;
+
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx512");
 
 }  // namespace lakekit::detail::simd::avx512
 
@@ -9367,7 +9717,16 @@ inline constexpr Kernels table = {
 #endif
 // The kernels for NEON, on AArch64 and on ARMv7.
 
-#include <type_traits>
+#include <algorithm>
+
+// CRC-32 on ARM: by AArch64's CRC instructions, or else by folding the message with NEON.
+
+#include <algorithm>
+#include <cstring>
+
+// What the NEON kernels share: whether NEON is there, and the steps that AArch64 and ARMv7 spell differently.
+
+#include <cstdint>
 
 // Debian's armhf baseline has no NEON, but GCC can enable it for single functions.
 #if defined(__ARM_NEON)
@@ -9386,12 +9745,46 @@ inline constexpr Kernels table = {
 
 namespace lakekit::detail::simd::neon {
 
-LAKEKIT_DETAIL_NEON_STEP uint32x4_t read32(const void* from) {
-  return vreinterpretq_u32_u8(vld1q_u8(static_cast<const uint8_t*>(from)));
+inline bool is_supported() {
+#if defined(__ARM_NEON)
+  return true;
+#else
+  return (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0;
+#endif
 }
 
-LAKEKIT_DETAIL_NEON_STEP uint64x2_t read64(const void* from) {
-  return vreinterpretq_u64_u8(vld1q_u8(static_cast<const uint8_t*>(from)));
+template <class T>
+struct VectorOf {
+  typedef T Type __attribute__((vector_size(16)));
+};
+
+/// 16 bytes as lanes of `T`, on which the operators work.
+template <class T>
+using Vector = typename VectorOf<T>::Type;
+
+/// The same bytes as lanes of `T`.
+template <class T, class Lanes>
+LAKEKIT_DETAIL_NEON_STEP Vector<T> as(Lanes lanes) {
+  return reinterpret_cast<Vector<T>>(lanes);
+}
+
+/// As bytes, so that ARMv7 expects no alignment.
+template <class T>
+LAKEKIT_DETAIL_NEON_STEP Vector<T> read(const T* from) {
+  return as<T>(vld1q_u8(reinterpret_cast<const uint8_t*>(from)));
+}
+
+LAKEKIT_DETAIL_NEON_STEP uint8x16x2_t read_two(const uint8_t* from) {
+#if defined(__aarch64__)
+  return vld1q_u8_x2(from);
+#else
+  return {{read(from), read(from + 16)}};
+#endif
+}
+
+template <class Lanes>
+LAKEKIT_DETAIL_NEON_STEP void write(void* to, Lanes lanes) {
+  vst1q_u8(static_cast<uint8_t*>(to), as<uint8_t>(lanes));
 }
 
 /// An index over 15 gives 0.
@@ -9401,6 +9794,17 @@ LAKEKIT_DETAIL_NEON_STEP uint8x16_t shuffle(uint8x16_t bytes, uint8x16_t indices
 #else
   const uint8x8x2_t halves = {{vget_low_u8(bytes), vget_high_u8(bytes)}};
   return vcombine_u8(vtbl2_u8(halves, vget_low_u8(indices)), vtbl2_u8(halves, vget_high_u8(indices)));
+#endif
+}
+
+/// An index over 31 gives 0.
+LAKEKIT_DETAIL_NEON_STEP uint8x16_t shuffle(uint8x16x2_t bytes, uint8x16_t indices) {
+#if defined(__aarch64__)
+  return vqtbl2q_u8(bytes, indices);
+#else
+  const uint8x8x4_t quarters = {
+      {vget_low_u8(bytes.val[0]), vget_high_u8(bytes.val[0]), vget_low_u8(bytes.val[1]), vget_high_u8(bytes.val[1])}};
+  return vcombine_u8(vtbl4_u8(quarters, vget_low_u8(indices)), vtbl4_u8(quarters, vget_high_u8(indices)));
 #endif
 }
 
@@ -9421,6 +9825,237 @@ LAKEKIT_DETAIL_NEON_STEP uint64_t to_bits(const uint8x16_t (&tests)[4]) {
   return vget_lane_u64(vreinterpret_u64_u8(vpadd_u8(low, high)), 0);
 #endif
 }
+
+}  // namespace lakekit::detail::simd::neon
+#endif
+
+#if defined(LAKEKIT_DETAIL_NEON)
+namespace lakekit::detail::simd::neon {
+
+/// x^300 + x^155 + x^117 + x^89 + 1 is a multiple of the CRC's polynomial, and so is its eighth power, in which bytes
+/// take the place of bits. So a byte can be taken out and added in at these distances, and the remainder stays.
+inline constexpr size_t fold_distances[] = {300 - 155, 300 - 117, 300 - 89, 300};
+/// The longest distance, in whole vectors.
+inline constexpr size_t fold_reach = 304;
+
+/// `out` is `data` plus what reaches it from the bytes taken out, which lie at and before `taken`.
+LAKEKIT_DETAIL_NEON_STEP void fold(const uint8_t* data, size_t size, const uint8_t* taken, uint8_t* out) {
+  for (size_t i = 0; i < size; i += 16) {
+    uint8x16_t sum = read(data + i);
+#pragma GCC unroll 4
+    for (size_t distance : fold_distances) sum ^= read(taken - distance + i);
+    write(out + i, sum);
+  }
+}
+
+/// Takes out all but the last bytes, which are left to the tables.
+LAKEKIT_DETAIL_NEON inline uint32_t crc32_by_folding(uint32_t crc, const uint8_t* data, size_t size) {
+  if (size < 2 * fold_reach) return portable::crc32(crc, data, size);
+  constexpr size_t stretch = 2048;
+  uint8_t window[fold_reach + stretch];
+  uint8_t* const taken = window + fold_reach;
+  std::memset(window, 0, fold_reach);
+  store(taken - 300, ~crc);  // from here it reaches only the first four bytes of the message
+  while (size >= fold_reach + 16) {
+    const size_t step = std::min(stretch, (size - fold_reach) / 16 * 16);
+    fold(data, step, taken, taken);
+    std::memmove(window, window + step, fold_reach);
+    data += step;
+    size -= step;
+  }
+  uint8_t rest[fold_reach];
+  std::memset(taken, 0, fold_reach);
+  fold(data, fold_reach, taken, rest);
+  return portable::crc32(portable::crc32(~0u, rest, fold_reach), data + fold_reach, size - fold_reach);
+}
+
+/// The CRC instructions are optional before ARMv8.1. Assembly spares the compilers' differing target names.
+inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
+#if defined(__aarch64__) && (defined(__ARM_FEATURE_CRC32) || defined(__linux__))
+#if !defined(__ARM_FEATURE_CRC32)
+  if ((getauxval(AT_HWCAP) & HWCAP_CRC32) == 0) return crc32_by_folding(crc, data, size);
+#endif
+  crc = ~crc;
+  for (; size >= 32; size -= 32, data += 32) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 32; i += 8) {
+      __asm__(".arch_extension crc\n\tcrc32x %w0, %w0, %x1" : "+r"(crc) : "r"(load<uint64_t>(data + i)));
+    }
+  }
+  return portable::crc32(~crc, data, size);
+#else
+  return crc32_by_folding(crc, data, size);
+#endif
+}
+
+}  // namespace lakekit::detail::simd::neon
+#endif
+// Bounds and range tests with NEON.
+//
+// ARMv7's NEON cannot compare 64-bit lanes, so there a saturating subtraction stands in. Nor can it be given floats: it
+// has no doubles, and flushes tiny floats to zero. They are compared as integer keys of the same order.
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#if defined(LAKEKIT_DETAIL_NEON)
+namespace lakekit::detail::simd::neon {
+
+inline constexpr bool is_armv7 = sizeof(void*) == 4;
+
+template <class T>
+inline constexpr bool needs_key = is_armv7&& std::is_floating_point_v<T>;
+
+/// What a `T` is compared as. As keys, -0.0 is just below 0.0, and NaNs lie beyond the infinities.
+template <class T>
+using Key = std::conditional_t<needs_key<T>, std::conditional_t<sizeof(T) == 4, int32_t, int64_t>, T>;
+
+/// Turns a float's bits into its key, and back.
+template <class Signed>
+constexpr Signed mirror_negative(Signed bits) {
+  return bits < 0 ? bits ^ std::numeric_limits<Signed>::max() : bits;
+}
+
+template <class T>
+Key<T> key_of(T value) {
+  if constexpr (needs_key<T>) {
+    return mirror_negative(std::bit_cast<Key<T>>(value));
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+T value_of(Key<T> key) {
+  if constexpr (needs_key<T>) {
+    return std::bit_cast<T>(mirror_negative(key));
+  } else {
+    return key;
+  }
+}
+
+template <class T>
+LAKEKIT_DETAIL_NEON_STEP Vector<Key<T>> read_keys(const T* values) {
+  const Vector<Key<T>> bits = as<Key<T>>(read(values));
+  if constexpr (needs_key<T>) return bits ^ ((bits >> (8 * sizeof(T) - 1)) & std::numeric_limits<Key<T>>::max());
+  return bits;
+}
+
+/// Where `value` is NaN, the bounds stay.
+template <class T>
+LAKEKIT_DETAIL_NEON_STEP void widen(Vector<T> value, Vector<T>& least, Vector<T>& greatest) {
+  const Vector<T> low = least;
+  const Vector<T> high = greatest;
+  if constexpr (is_armv7 && sizeof(T) == 8) {
+    least = vbslq_s64(as<uint64_t>(vshrq_n_s64(vqsubq_s64(value, low), 63)), value, low);
+    greatest = vbslq_s64(as<uint64_t>(vshrq_n_s64(vqsubq_s64(high, value), 63)), value, high);
+  } else {
+    least = value < low ? value : low;
+    greatest = value > high ? value : high;
+  }
+}
+
+/// `flip` is ignored for floats. Two sets of bounds hide the latency of the comparisons.
+template <class T>
+LAKEKIT_DETAIL_NEON MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
+  using Keys = Vector<Key<T>>;
+  constexpr size_t lanes = 16 / sizeof(T);
+  const size_t whole = count / (2 * lanes) * (2 * lanes);
+  const MinMax<T> tail = portable::min_max_flipped(values + whole, count - whole, flip);
+  MinMax<Key<T>> keys = {key_of(tail.min), key_of(tail.max)};
+  Keys least[2] = {Keys{} + keys.min, Keys{} + keys.min};
+  Keys greatest[2] = {Keys{} + keys.max, Keys{} + keys.max};
+  uint32x4_t numbers = vdupq_n_u32(UINT32_MAX);
+  for (const T* at = values; at != values + whole; at += 2 * lanes) {
+#pragma GCC unroll 2
+    for (size_t set = 0; set < 2; ++set) {
+      Keys value = read_keys(at + set * lanes);
+      if constexpr (std::is_integral_v<T>) {
+        value ^= flip;
+      } else if constexpr (!needs_key<T>) {
+        numbers &= as<uint32_t>(value == value);  // NOLINT(misc-redundant-expression)
+      }
+      widen<Key<T>>(value, least[set], greatest[set]);
+    }
+  }
+  const Keys ends[] = {least[0], least[1], greatest[0], greatest[1]};
+  keys = with_lanes(keys, ends, 2 * lanes);
+  const MinMax<T> bounds = {value_of<T>(keys.min), value_of<T>(keys.max), tail.has_nan || any(~numbers)};
+  if constexpr (needs_key<T>) {
+    // The key of a NaN has hidden the true bound.
+    if (std::isnan(bounds.min) || std::isnan(bounds.max)) return portable::min_max_flipped(values, count, flip);
+  }
+  return bounds;
+}
+
+/// Tests 4 values. With integer bounds they pass if `key - low <= limit`, and otherwise from `low` to `limit`.
+template <class T, class Bound>
+LAKEKIT_DETAIL_NEON_STEP uint16x4_t test_four(const T* values, Bound low, Bound limit) {
+  if constexpr (is_armv7 && sizeof(T) == 8) {
+    const uint64x2_t first = vqsubq_u64(as<Bound>(read_keys(values)) - low, vdupq_n_u64(limit));
+    const uint64x2_t second = vqsubq_u64(as<Bound>(read_keys(values + 2)) - low, vdupq_n_u64(limit));
+    return vceq_u16(vqmovn_u32(vcombine_u32(vqmovn_u64(first), vqmovn_u64(second))), vdup_n_u16(0));
+  } else {
+    uint32x4_t passed[sizeof(T) / 4];
+#pragma GCC unroll 2
+    for (size_t part = 0; part < sizeof(T) / 4; ++part) {
+      const Vector<Bound> key = as<Bound>(read_keys(values + 2 * part));
+      if constexpr (std::is_integral_v<Bound>) {
+        passed[part] = as<uint32_t>(key - low <= limit);
+      } else {
+        passed[part] = as<uint32_t>((key >= low) & (key <= limit));
+      }
+    }
+    if constexpr (sizeof(T) == 8) passed[0] = vuzpq_u32(passed[0], passed[1]).val[0];
+    return vmovn_u32(passed[0]);
+  }
+}
+
+/// Returns how many values it tested.
+template <class T, class Bound>
+LAKEKIT_DETAIL_NEON_STEP size_t test_whole(const T* values, size_t count, Bound low, Bound limit, bool invert,
+                                           uint8_t* bits) {
+  for (size_t word = 0; word < count / 64; ++word) {
+    uint8x16_t passed[4];
+    for (uint8x16_t& sixteen : passed) {
+      const uint16x8_t first = vcombine_u16(test_four(values, low, limit), test_four(values + 4, low, limit));
+      const uint16x8_t second = vcombine_u16(test_four(values + 8, low, limit), test_four(values + 12, low, limit));
+      sixteen = vcombine_u8(vmovn_u16(first), vmovn_u16(second));
+      values += 16;
+    }
+    store(bits + word * 8, to_bits(passed) ^ (uint64_t{0} - invert));
+  }
+  return count / 64 * 64;
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NEON void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
+  const size_t done = test_whole(values, count, low, span, false, bits);
+  portable::in_range(values + done, count - done, low, span, bits + done / 8);
+}
+
+template <class T>
+LAKEKIT_DETAIL_NEON void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
+  size_t done = 0;
+  if constexpr (!needs_key<T>) {
+    done = test_whole(values, count, low, high, invert, bits);
+  } else if (low <= high) {  // a span of keys cannot be empty
+    using Word = std::make_unsigned_t<Key<T>>;
+    const auto first = static_cast<Word>(key_of(low == 0 ? -T{0} : low));
+    const auto last = static_cast<Word>(key_of(high == 0 ? T{0} : high));
+    done = test_whole(values, count, first, last - first, invert, bits);
+  }
+  portable::in_range_floats(values + done, count - done, low, high, invert, bits + done / 8);
+}
+
+}  // namespace lakekit::detail::simd::neon
+#endif
+// Bit packing with NEON, 8 values at a time.
+
+#if defined(LAKEKIT_DETAIL_NEON)
+namespace lakekit::detail::simd::neon {
 
 /// Unpacks the 4 values of up to 32 bits that start at bit `start`, 0 or 4, of 16 bytes.
 struct Unpacker {
@@ -9464,63 +10099,111 @@ LAKEKIT_DETAIL_NEON_STEP void unpack_narrow(const uint8_t* in, unsigned width, s
   }
 }
 
-/// Widths 33 to 62, where two values lie within 16 bytes. Each pass takes 2 of every 8 values.
+/// Widths over 32; `nine_bytes` is for those over 57. Each pass takes 2 of every 8 values.
+template <bool nine_bytes>
 LAKEKIT_DETAIL_NEON_STEP void unpack_wide(const uint8_t* in, unsigned width, size_t groups, uint64_t* out) {
   const uint64x2_t mask = vdupq_n_u64(low_bits(width));
   for (unsigned first = 0; first < 8; first += 2) {
     const unsigned start = first * width % 8;
     const uint8x8_t steps = vcreate_u8(0x0706050403020100);
     const uint8x16_t bytes = vcombine_u8(steps, vadd_u8(steps, vdup_n_u8(static_cast<uint8_t>((start + width) / 8))));
-    const uint8x16_t later_bytes = vaddq_u8(bytes, vdupq_n_u8(1));
     const int64x2_t shifts = {-int64_t{start}, -int64_t{(start + width) % 8}};
-    const int64x2_t later_shifts = vaddq_s64(shifts, vdupq_n_s64(8));
     for (size_t group = 0; group < groups; ++group) {
-      const uint8x16_t source = vld1q_u8(in + group * width + first * width / 8);
-      const uint64x2_t values = vshlq_u64(vreinterpretq_u64_u8(shuffle(source, bytes)), shifts) |
-                                vshlq_u64(vreinterpretq_u64_u8(shuffle(source, later_bytes)), later_shifts);
-      vst1q_u64(out + group * 8 + first, values & mask);
+      const uint8_t* source = in + group * width + first * width / 8;
+      uint64x2_t values = vshlq_u64(as<uint64_t>(shuffle(read(source), bytes)), shifts);
+      if constexpr (nine_bytes) values |= vshlq_u64(as<uint64_t>(shuffle(read(source + 1), bytes)), shifts + 8);
+      write(out + group * 8 + first, values & mask);
+    }
+  }
+}
+
+/// Width 0 is a fill and the full width a copy, which the portable kernel leaves to the C library.
+template <class Word>
+constexpr bool needs_shifts(unsigned width) {
+  return width != 0 && width != 8 * sizeof(Word);
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NEON void unpack(Bytes in, unsigned width, size_t count, Word* out) {
+  const size_t groups = needs_shifts<Word>(width) ? groups_within(in.size(), width, width + 16, count / 8) : 0;
+  if constexpr (sizeof(Word) == 8) {
+    if (width > 57) unpack_wide<true>(in.data(), width, groups, out);
+    if (width > 32 && width <= 57) unpack_wide<false>(in.data(), width, groups, out);
+  }
+  if (width > 25 && width <= 32) unpack_narrow<true>(in.data(), width, groups, out);
+  if (width <= 25) unpack_narrow<false>(in.data(), width, groups, out);
+  if (groups * 8 != count) portable::unpack(in.subspan(groups * width), width, count - groups * 8, out + groups * 8);
+}
+
+LAKEKIT_DETAIL_NEON_STEP uint32x4_t read_four(const uint32_t* in) {
+  return read(in);
+}
+
+LAKEKIT_DETAIL_NEON_STEP uint32x4_t read_four(const uint64_t* in) {
+  return vcombine_u32(vmovn_u64(read(in)), vmovn_u64(read(in + 2)));
+}
+
+/// Moves each odd value down from bit 32 of its pair to bit `width`, 1 to 32, by subtracting the difference.
+LAKEKIT_DETAIL_NEON_STEP uint64x2_t join_pairs(uint32x4_t values, unsigned width) {
+  const uint64x2_t pairs = as<uint64_t>(values);
+  return vmlsl_n_u32(pairs, vshrn_n_u64(pairs, 32), static_cast<uint32_t>(~low_bits(width)));
+}
+
+/// Two numbers whose bits follow each other in the output, each made of half of the `values`.
+template <size_t values, class Word>
+LAKEKIT_DETAIL_NEON_STEP uint64x2_t read_halves(const Word* in, unsigned width) {
+  if constexpr (values == 2) {
+    return read(in);
+  } else if constexpr (values == 4) {
+    return join_pairs(read_four(in), width);
+  } else {
+    const uint32x4_t pairs =
+        vcombine_u32(vmovn_u64(join_pairs(read_four(in), width)), vmovn_u64(join_pairs(read_four(in + 4), width)));
+    return join_pairs(pairs, 2 * width);
+  }
+}
+
+/// `twice` holds a number in both lanes. Gives it at bit `at` of 128; what falls outside them is dropped.
+LAKEKIT_DETAIL_NEON_STEP uint64x2_t place(uint64x2_t twice, int at) {
+  return vshlq_u64(twice, int64x2_t{at, at - 64});
+}
+
+/// Each store takes `values` values, at most 128 bits, after the bits that the store before left in its first byte.
+template <size_t values, class Word>
+LAKEKIT_DETAIL_NEON_STEP void pack_groups(const Word* in, unsigned width, size_t groups, uint8_t* out) {
+  const auto half = static_cast<int>(values / 2 * width);
+  for (const Word* end = in + groups * 8; in != end; in += 8, out += width) {
+    uint64x2_t last = vdupq_n_u64(0);
+#pragma GCC unroll 4
+    for (size_t first = 0; first < 8; first += values) {
+      const auto start = static_cast<int>(first * width % 8);
+      const uint64x2_t halves = read_halves<values>(in + first, width);
+      uint64x2_t bits = place(vdupq_lane_u64(vget_low_u64(halves), 0), start);
+      if (first != 0) bits |= place(last, start - half);
+      last = vdupq_lane_u64(vget_high_u64(halves), 0);
+      write(out + first * width / 8, bits | place(last, start + half));
     }
   }
 }
 
 template <class Word>
-LAKEKIT_DETAIL_NEON void unpack(Bytes in, unsigned width, size_t count, Word* out) {
-  const size_t groups = width == 0 || width > 62 ? 0 : groups_within(in.size(), width, width + 16, count / 8);
-  if (width <= 25) {
-    unpack_narrow<false>(in.data(), width, groups, out);
-  } else if (width <= 32) {
-    unpack_narrow<true>(in.data(), width, groups, out);
-  } else if constexpr (sizeof(Word) == 8) {
-    unpack_wide(in.data(), width, groups, out);
-  }
-  if (groups * 8 != count) portable::unpack(in.subspan(groups * width), width, count - groups * 8, out + groups * 8);
-}
-
-LAKEKIT_DETAIL_NEON_STEP uint16x4_t narrow_four(const uint32_t* in) {
-  return vmovn_u32(read32(in));
-}
-
-LAKEKIT_DETAIL_NEON_STEP uint16x4_t narrow_four(const uint64_t* in) {
-  return vmovn_u32(vcombine_u32(vmovn_u64(read64(in)), vmovn_u64(read64(in + 2))));
-}
-
-/// Widths up to 16: merges neighbours twice, which leaves two words for each 8 values.
-template <class Word>
 LAKEKIT_DETAIL_NEON void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
-  const size_t groups = width == 0 || width > 16 ? 0 : groups_within(count / 8 * width, width, 16, count / 8);
-  const int32x4_t once = vdupq_n_s32(static_cast<int32_t>(width));
-  const int64x2_t twice = vdupq_n_s64(2 * width);
-  for (size_t group = 0; group < groups; ++group, in += 8, out += width) {
-    const uint32x4_t values = vreinterpretq_u32_u16(vcombine_u16(narrow_four(in), narrow_four(in + 4)));
-    const uint64x2_t pairs =
-        vreinterpretq_u64_u32((values & vdupq_n_u32(UINT16_MAX)) | vshlq_u32(vshrq_n_u32(values, 16), once));
-    const uint64x2_t fours = (pairs & vdupq_n_u64(UINT32_MAX)) | vshlq_u64(vshrq_n_u64(pairs, 32), twice);
-    const uint64_t high = vgetq_lane_u64(fours, 1);
-    store(out, vgetq_lane_u64(fours, 0) | high << 1 << (4 * width - 1));
-    store(out + 8, high >> (64 - 4 * width));
+  const size_t groups = needs_shifts<Word>(width) ? groups_within(count / 8 * width, width, width + 16, count / 8) : 0;
+  if (width <= 16) {
+    pack_groups<8>(in, width, groups, out);
+  } else if (width <= 32) {
+    pack_groups<4>(in, width, groups, out);
+  } else if constexpr (sizeof(Word) == 8) {
+    pack_groups<2>(in, width, groups, out);
   }
-  portable::pack(in, width, count - groups * 8, out);
+  portable::pack(in + groups * 8, width, count - groups * 8, out + groups * width);
 }
+
+}  // namespace lakekit::detail::simd::neon
+#endif
+
+#if defined(LAKEKIT_DETAIL_NEON)
+namespace lakekit::detail::simd::neon {
 
 /// NEON has no gather, so only the check of the indices is a vector's work.
 template <class Word>
@@ -9528,7 +10211,7 @@ LAKEKIT_DETAIL_NEON bool gather(const void* table, size_t table_size, const uint
                                 void* out) {
   const uint32x4_t limit = vdupq_n_u32(static_cast<uint32_t>(std::min<size_t>(table_size, UINT32_MAX)));
   for (; count >= 8; count -= 8, indices += 8, out = element<Word>(out, 8)) {
-    if (any(vcgeq_u32(vmaxq_u32(read32(indices), read32(indices + 4)), limit))) break;
+    if (any(vcgeq_u32(vmaxq_u32(read(indices), read(indices + 4)), limit))) break;
     Word values[8];
 #pragma GCC unroll 8
     for (size_t i = 0; i < 8; ++i) values[i] = load<Word>(element<Word>(table, indices[i]));
@@ -9538,184 +10221,92 @@ LAKEKIT_DETAIL_NEON bool gather(const void* table, size_t table_size, const uint
   return portable::gather<Word>(table, table_size, indices, count, out);
 }
 
-/// For each mask of a vector's lanes, the byte that each result byte comes from, and the number of lanes set.
+/// For each mask of 4 elements, the byte that each result byte comes from, and the number of bytes that are set.
 template <class Word>
-struct LaneTables {
-  static constexpr size_t lanes = 16 / sizeof(Word);
-  uint8_t expand[1 << lanes][16] = {};
-  uint8_t compress[1 << lanes][16] = {};
-  uint8_t count[1 << lanes] = {};
-  constexpr LaneTables() {
-    for (unsigned mask = 0; mask < 1 << lanes; ++mask) {
-      uint8_t taken = 0;
-      for (uint8_t byte = 0; byte < 16; ++byte) {
+struct MoveTables {
+  uint8_t size[16] = {};
+  uint8_t expand[16][4 * sizeof(Word)] = {};
+  uint8_t compress[16][4 * sizeof(Word)] = {};
+  constexpr MoveTables() {
+    for (unsigned mask = 0; mask < 16; ++mask) {
+      for (uint8_t byte = 0; byte < 4 * sizeof(Word); ++byte) {
         const bool set = (mask >> (byte / sizeof(Word))) & 1;
-        expand[mask][byte] = set ? taken : 0xff;
-        if (set) compress[mask][taken++] = byte;
+        expand[mask][byte] = set ? size[mask] : 0xff;
+        if (set) compress[mask][size[mask]++] = byte;
       }
-      count[mask] = taken / sizeof(Word);
     }
   }
 };
 template <class Word>
-inline constexpr LaneTables<Word> lane_tables;
+inline constexpr MoveTables<Word> move_tables;
+
+/// `to[i] = from[indices[i]]`, or 0 for an index that is too large. The two may overlap.
+LAKEKIT_DETAIL_NEON_STEP void move_bytes(const uint8_t* from, const uint8_t (&indices)[16], uint8_t* to) {
+  write(to, shuffle(read(from), read(indices)));
+}
+
+LAKEKIT_DETAIL_NEON_STEP void move_bytes(const uint8_t* from, const uint8_t (&indices)[32], uint8_t* to) {
+  const uint8x16x2_t source = read_two(from);
+  const uint8x16x2_t order = read_two(indices);
+  write(to, shuffle(source, order.val[0]));
+  write(to + 16, shuffle(source, order.val[1]));
+}
 
 template <class Word>
 LAKEKIT_DETAIL_NEON void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
-  constexpr size_t lanes = 16 / sizeof(Word);
+  const MoveTables<Word>& tables = move_tables<Word>;
   const uint8_t* from = element<Word>(values, portable::expand_from<Word>(count / 8 * 8, values, present, bits, count));
   for (size_t byte = count / 8; byte-- > 0;) {
-    const unsigned eight = bits[byte];
-#pragma GCC unroll 4
-    for (size_t end = 8; end != 0; end -= lanes) {
-      const size_t mask = (eight >> (end - lanes)) % (1 << lanes);
-      from -= lane_tables<Word>.count[mask] * sizeof(Word);
-      vst1q_u8(element<Word>(values, byte * 8 + end - lanes),
-               shuffle(vld1q_u8(from), vld1q_u8(lane_tables<Word>.expand[mask])));
-    }
+    const size_t low = bits[byte] % 16;
+    const size_t high = bits[byte] / 16;
+    from -= tables.size[high];
+    move_bytes(from, tables.expand[high], element<Word>(values, byte * 8 + 4));
+    from -= tables.size[low];
+    move_bytes(from, tables.expand[low], element<Word>(values, byte * 8));
   }
+}
+
+/// The set bits in the whole vectors of a bitmap.
+LAKEKIT_DETAIL_NEON_STEP size_t count_whole(const uint8_t* bits, size_t count) {
+  uint32x4_t sums = vdupq_n_u32(0);
+  for (size_t i = 0; i < count / 128; ++i) sums = vpadalq_u16(sums, vpaddlq_u8(vcntq_u8(read(bits + 16 * i))));
+  return size_t{sums[0]} + sums[1] + sums[2] + sums[3];
 }
 
 template <class Word>
 LAKEKIT_DETAIL_NEON size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
-  constexpr size_t lanes = 16 / sizeof(Word);
-  const size_t total = count_bits(bits, count);
-  const bool dense = total > count / 32 * 3 * sizeof(Word);  // otherwise it is quicker to visit the set bits
-  size_t kept = 0;
+  const MoveTables<Word>& tables = move_tables<Word>;
+  const size_t total = count_whole(bits, count);
+  const bool dense = total > 8 + count / 8 * 3;  // otherwise it is quicker to visit the set bits
+  uint8_t* to = element<Word>(out, 0);
   size_t done = 0;
-  for (; dense && kept + 8 <= total; done += 8) {
-    const unsigned eight = bits[done / 8];
-#pragma GCC unroll 4
-    for (size_t first = 0; first < 8; first += lanes) {
-      const size_t mask = (eight >> first) % (1 << lanes);
-      vst1q_u8(element<Word>(out, kept),
-               shuffle(vld1q_u8(element<Word>(in, done + first)), vld1q_u8(lane_tables<Word>.compress[mask])));
-      kept += lane_tables<Word>.count[mask];
+  if (dense) {
+    for (const uint8_t* last = element<Word>(out, total - 8); to <= last; done += 8) {
+      const size_t low = bits[done / 8] % 16;
+      const size_t high = bits[done / 8] / 16;
+      move_bytes(element<Word>(in, done), tables.compress[low], to);
+      to += tables.size[low];
+      move_bytes(element<Word>(in, done + 4), tables.compress[high], to);
+      to += tables.size[high];
     }
   }
-  return kept +
-         portable::compress<Word>(element<Word>(in, done), bits + done / 8, count - done, element<Word>(out, kept));
-}
-
-LAKEKIT_DETAIL_NEON inline uint32_t prefix_sum32(uint32_t* values, size_t count, uint32_t step, uint32_t previous) {
-  const uint32x4_t zero = vdupq_n_u32(0);
-  uint32x4_t carry = vdupq_n_u32(previous);
-  for (; count >= 4; count -= 4, values += 4) {
-    uint32x4_t sums = read32(values) + vdupq_n_u32(step);
-    sums += vextq_u32(zero, sums, 3);
-    sums += vextq_u32(zero, sums, 2);
-    vst1q_u32(values, sums + carry);
-    carry += vdupq_n_u32(vgetq_lane_u32(sums, 3));
-  }
-  return portable::prefix_sum(values, count, step, vgetq_lane_u32(carry, 0));
-}
-
-LAKEKIT_DETAIL_NEON inline uint64_t prefix_sum64(uint64_t* values, size_t count, uint64_t step, uint64_t previous) {
-  const uint64x2_t zero = vdupq_n_u64(0);
-  uint64x2_t carry = vdupq_n_u64(previous);
-  for (; count >= 2; count -= 2, values += 2) {
-    uint64x2_t sums = read64(values) + vdupq_n_u64(step);
-    sums += vextq_u64(zero, sums, 1);
-    vst1q_u64(values, sums + carry);
-    carry += vdupq_n_u64(vgetq_lane_u64(sums, 1));
-  }
-  return portable::prefix_sum(values, count, step, vgetq_lane_u64(carry, 0));
-}
-
-/// ARMv7's NEON has no 64-bit comparisons, and flushes tiny floats to zero.
-template <class T>
-inline constexpr bool can_compare = sizeof(void*) == 8 || (std::is_integral_v<T> && sizeof(T) == 4);
-
-template <class T>
-struct VectorOf {
-  typedef T Type __attribute__((vector_size(16)));
-};
-
-template <class T>
-LAKEKIT_DETAIL_NEON_STEP typename VectorOf<T>::Type read(const T* from) {
-  return reinterpret_cast<typename VectorOf<T>::Type>(read32(from));
-}
-
-/// `flip` is ignored for floats.
-template <class T>
-LAKEKIT_DETAIL_NEON MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
-  if constexpr (!can_compare<T>) return portable::min_max_flipped(values, count, flip);
-  using Vector = typename VectorOf<T>::Type;
-  constexpr size_t lanes = 16 / sizeof(T);
-  const size_t whole = count / (2 * lanes) * (2 * lanes);
-  MinMax<T> bounds = portable::min_max_flipped(values + whole, count - whole, flip);
-  Vector least[2] = {Vector{} + bounds.min, Vector{} + bounds.min};
-  Vector greatest[2] = {Vector{} + bounds.max, Vector{} + bounds.max};
-  uint32x4_t numbers = vdupq_n_u32(UINT32_MAX);
-  for (const T* end = values + whole; values != end; values += 2 * lanes) {
-#pragma GCC unroll 2
-    for (size_t set = 0; set < 2; ++set) {
-      Vector value = read(values + set * lanes);
-      if constexpr (std::is_integral_v<T>) {
-        value ^= flip;
-      } else {
-        numbers &= reinterpret_cast<uint32x4_t>(value == value);  // NOLINT(misc-redundant-expression)
-      }
-      const Vector low = least[set];
-      const Vector high = greatest[set];
-      least[set] = value < low ? value : low;
-      greatest[set] = value > high ? value : high;
-    }
-  }
-  bounds.has_nan |= any(~numbers);
-  const Vector ends[] = {least[0], least[1], greatest[0], greatest[1]};
-  return with_lanes(bounds, ends, 2 * lanes);
-}
-
-template <class T>
-MinMax<T> min_max_floats(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
-}
-
-/// Integers pass if `value - low <= limit`, and floats if they lie from `low` to `limit`. Tests 4 values.
-template <class T>
-LAKEKIT_DETAIL_NEON_STEP uint16x4_t test_four(const T* values, T low, T limit) {
-  uint32x4_t passed[sizeof(T) / 4];
-#pragma GCC unroll 2
-  for (size_t part = 0; part < sizeof(T) / 4; ++part) {
-    const auto value = read(values + 2 * part);
-    if constexpr (std::is_integral_v<T>) {
-      passed[part] = reinterpret_cast<uint32x4_t>(value - low <= limit);
-    } else {
-      passed[part] = reinterpret_cast<uint32x4_t>((value >= low) & (value <= limit));
-    }
-  }
-  if constexpr (sizeof(T) == 8) passed[0] = vuzpq_u32(passed[0], passed[1]).val[0];
-  return vmovn_u32(passed[0]);
-}
-
-/// Returns how many values it tested.
-template <class T>
-LAKEKIT_DETAIL_NEON_STEP size_t test_whole(const T* values, size_t count, T low, T limit, bool invert, uint8_t* bits) {
-  if constexpr (!can_compare<T>) return 0;
-  for (size_t word = 0; word < count / 64; ++word) {
-    uint8x16_t passed[4];
-    for (uint8x16_t& sixteen : passed) {
-      const uint16x8_t first = vcombine_u16(test_four(values, low, limit), test_four(values + 4, low, limit));
-      const uint16x8_t second = vcombine_u16(test_four(values + 8, low, limit), test_four(values + 12, low, limit));
-      sixteen = vcombine_u8(vmovn_u16(first), vmovn_u16(second));
-      values += 16;
-    }
-    store(bits + word * 8, to_bits(passed) ^ (uint64_t{0} - invert));
-  }
-  return count / 64 * 64;
+  const size_t kept = static_cast<size_t>(to - element<Word>(out, 0)) / sizeof(Word);
+  return kept + portable::compress<Word>(element<Word>(in, done), bits + done / 8, count - done, to);
 }
 
 template <class Word>
-LAKEKIT_DETAIL_NEON void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
-  const size_t done = test_whole(values, count, low, span, false, bits);
-  portable::in_range(values + done, count - done, low, span, bits + done / 8);
-}
-
-template <class T>
-LAKEKIT_DETAIL_NEON void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
-  const size_t done = test_whole(values, count, low, high, invert, bits);
-  portable::in_range_floats(values + done, count - done, low, high, invert, bits + done / 8);
+LAKEKIT_DETAIL_NEON Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
+  constexpr size_t lanes = 16 / sizeof(Word);
+  const uint8x16_t zero = vdupq_n_u8(0);
+  Vector<Word> carry = Vector<Word>{} + previous;
+  for (; count >= lanes; count -= lanes, values += lanes) {
+    Vector<Word> sums = read(values) + step;
+    if constexpr (lanes == 4) sums += as<Word>(vextq_u8(zero, as<uint8_t>(sums), 12));
+    sums += as<Word>(vextq_u8(zero, as<uint8_t>(sums), 8));
+    write(values, sums + carry);
+    carry += sums[lanes - 1];
+  }
+  return portable::prefix_sum<Word>(values, count, step, carry[0]);
 }
 
 LAKEKIT_DETAIL_NEON inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
@@ -9758,24 +10349,6 @@ LAKEKIT_DETAIL_NEON inline void split_streams(const uint8_t* in, size_t stride, 
   portable::split_streams(in, stride, width, count, streams);
 }
 
-/// The CRC instructions are optional before ARMv8.1. Assembly spares the compilers' differing target names.
-inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
-#if defined(__aarch64__) && (defined(__ARM_FEATURE_CRC32) || defined(__linux__))
-#if !defined(__ARM_FEATURE_CRC32)
-  if ((getauxval(AT_HWCAP) & HWCAP_CRC32) == 0) return portable::crc32(crc, data, size);
-#endif
-  crc = ~crc;
-  for (; size >= 32; size -= 32, data += 32) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < 32; i += 8) {
-      __asm__(".arch_extension crc\n\tcrc32x %w0, %w0, %x1" : "+r"(crc) : "r"(load<uint64_t>(data + i)));
-    }
-  }
-  crc = ~crc;
-#endif
-  return portable::crc32(crc, data, size);
-}
-
 LAKEKIT_DETAIL_NEON inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
   for (; size >= 64; size -= 64, text += 64, bits += 8) {
     uint8x16_t found[4];
@@ -9795,47 +10368,12 @@ LAKEKIT_DETAIL_NEON inline size_t ascii_prefix(const uint8_t* text, size_t size)
   size_t done = 0;
   for (; done + 64 <= size; done += 64) {
     const uint8_t* at = text + done;
-    if (any((read32(at) | read32(at + 16) | read32(at + 32) | read32(at + 48)) & vdupq_n_u32(0x80808080))) break;
+    if (any(as<uint32_t>((read(at) | read(at + 16) | read(at + 32) | read(at + 48)) & 0x80))) break;
   }
   return done + portable::ascii_prefix(text + done, size - done);
 }
 
-inline bool is_supported() {
-#if defined(__ARM_NEON)
-  return true;
-#else
-  return (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0;
-#endif
-}
-
-inline constexpr Kernels table = {
-    .name = "neon",
-    .unpack32 = unpack<uint32_t>,
-    .unpack64 = unpack<uint64_t>,
-    .pack32 = pack<uint32_t>,
-    .pack64 = pack<uint64_t>,
-    .gather32 = gather<uint32_t>,
-    .gather64 = gather<uint64_t>,
-    .expand32 = expand<uint32_t>,
-    .expand64 = expand<uint64_t>,
-    .compress32 = compress<uint32_t>,
-    .compress64 = compress<uint64_t>,
-    .prefix_sum32 = prefix_sum32,
-    .prefix_sum64 = prefix_sum64,
-    .min_max32 = min_max_flipped<int32_t>,
-    .min_max64 = min_max_flipped<int64_t>,
-    .min_max_float = min_max_floats<float>,
-    .min_max_double = min_max_floats<double>,
-    .in_range32 = in_range<uint32_t>,
-    .in_range64 = in_range<uint64_t>,
-    .in_range_float = in_range_floats<float>,
-    .in_range_double = in_range_floats<double>,
-    .join_streams = join_streams,
-    .split_streams = split_streams,
-    .crc32 = crc32,
-    .classify = classify,
-    .ascii_prefix = ascii_prefix,
-};
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("neon");
 
 }  // namespace lakekit::detail::simd::neon
 #endif
@@ -9998,13 +10536,11 @@ LAKEKIT_INLINE uint8_t Reader::byte() {
 }
 
 LAKEKIT_INLINE uint64_t Reader::varint() {
+  const uint8_t* const start = at_;
   uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64; shift += 7) {
-    const uint8_t part = byte();
-    value |= static_cast<uint64_t>(part & 0x7f) << shift;
-    if (part < 0x80) return value;
-  }
-  reject("overlong integer");
+  if (read_varint(at_, end_, value)) return value;
+  at_ = start;
+  if (has(max_varint_size)) reject("overlong integer");
   return 0;
 }
 
@@ -10025,8 +10561,7 @@ LAKEKIT_INLINE FieldHeader Reader::enter(Wire type) {
 LAKEKIT_INLINE int64_t Reader::i64(Wire type) {
   if (type == Wire::i8) return static_cast<int8_t>(byte());
   if (type < Wire::i16 || type > Wire::i64) reject("expected an integer");
-  const uint64_t zigzag = varint();
-  return static_cast<int64_t>((zigzag >> 1) ^ (0 - (zigzag & 1)));
+  return zigzag_decode(varint());
 }
 
 LAKEKIT_INLINE int32_t Reader::i32(Wire type) {
@@ -10130,7 +10665,6 @@ class Writer {
 
   void boolean(int id, bool value) { field(id, value ? Wire::yes : Wire::no); }
   void i8(int id, int8_t value);
-  void i16(int id, int16_t value) { integer(id, Wire::i16, value); }
   void i32(int id, int32_t value) { integer(id, Wire::i32, value); }
   void i64(int id, int64_t value) { integer(id, Wire::i64, value); }
   void binary(int id, std::string_view bytes);
@@ -10153,7 +10687,6 @@ class Writer {
  private:
   void field(int id, Wire type);
   void integer(int id, Wire type, int64_t value);
-  void varint(uint64_t value);
 
   std::string& out_;
   std::array<int, max_depth> last_ids_{};
@@ -10163,11 +10696,6 @@ class Writer {
 }  // namespace lakekit::detail::thrift
 
 namespace lakekit::detail::thrift {
-
-LAKEKIT_INLINE void Writer::varint(uint64_t value) {
-  for (; value >= 0x80; value >>= 7) out_.push_back(static_cast<char>(value | 0x80));
-  out_.push_back(static_cast<char>(value));
-}
 
 LAKEKIT_INLINE void Writer::field(int id, Wire type) {
   const int step = id - last_ids_[depth_];
@@ -10205,7 +10733,7 @@ LAKEKIT_INLINE void Writer::empty(int id) {
 LAKEKIT_INLINE void Writer::list(int id, Wire type, size_t size) {
   field(id, Wire::list);
   out_.push_back(static_cast<char>((size < 15 ? size : 15) << 4 | static_cast<size_t>(type)));
-  if (size >= 15) varint(size);
+  if (size >= 15) append_varint(out_, size);
 }
 
 LAKEKIT_INLINE void Writer::boolean_element(bool value) {
@@ -10213,11 +10741,11 @@ LAKEKIT_INLINE void Writer::boolean_element(bool value) {
 }
 
 LAKEKIT_INLINE void Writer::integer_element(int64_t value) {
-  varint(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
+  append_varint(out_, zigzag_encode(value));
 }
 
 LAKEKIT_INLINE void Writer::binary_element(std::string_view bytes) {
-  varint(bytes.size());
+  append_varint(out_, bytes.size());
   out_.append(bytes);
 }
 
@@ -10298,6 +10826,7 @@ inline constexpr std::string_view variant_extension = "arrow.parquet.variant";
 }  // namespace lakekit::detail::arrow
 // Picking, repeating and comparing rows. Dictionaries stay encoded unless a function says otherwise.
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10329,6 +10858,11 @@ Result<Column> field_of(const Column& structure, size_t index);
 
 /// The columns at `indices`, sharing buffers.
 Batch project(const Batch& batch, std::span<const size_t> indices);
+
+using TakeBatch = std::function<Status(const Batch&)>;
+
+/// Gives `take` the rest of a stream, without any batch that has no rows.
+Status for_each_batch(BatchSource& source, const TakeBatch& take);
 
 /// The rest of a stream as one batch, without dictionaries.
 Result<Batch> read_all(BatchSource& source);
@@ -10714,8 +11248,9 @@ class RangeImporter {
       return {};
     }
     LAKEKIT_TRY(out_.offsets, Buffer::allocate((uint64_t{out_.length} + 1) * 4));
-    for (size_t row = 0; row <= out_.length; ++row)
+    for (size_t row = 0; row <= out_.length; ++row) {
       out_.offsets.as<int32_t>()[row] = static_cast<int32_t>(offset(row) - base);
+    }
     return {};
   }
 
@@ -11005,7 +11540,56 @@ LAKEKIT_INLINE Result<ImportPlan> plan_import(const ArrowSchema& schema) {
 
 #include <algorithm>
 
+// Reading and writing numbers whatever their layout, so that callers need no loop for each type.
+
+namespace lakekit::detail {
+
+/// A row of a boolean, integer, decimal (unscaled), date, time or timestamp column.
+Int128 integer_at(const Column& column, size_t row);
+/// A row of a float column.
+inline double real_at(const Column& column, size_t row) {
+  return column.type.layout() == Layout::float32 ? column.values.as<float>()[row] : column.values.as<double>()[row];
+}
+
+/// True if every value of the layout is an integer that fits int64.
+constexpr bool fits_int64(Layout layout) {
+  return layout >= Layout::int8 && layout <= Layout::uint32;
+}
+/// The values of a column whose layout `fits_int64`, as int64. Shares them if they are.
+Result<Buffer> as_int64(const Column& column);
+
+/// The least and greatest of what `integer_at` gives for a type.
+struct IntegerRange {
+  Int128 low;
+  Int128 high;
+
+  bool holds(Int128 number) const { return low <= number && number <= high; }
+};
+IntegerRange range_of(const Type& type);
+
+/// A bitmap of `count` equal bits, padded with zeros to whole 64-bit words.
+Result<Buffer> make_bitmap(size_t count, bool value);
+/// A column of a `bits`, numeric or `fixed` type with the length and nulls of `shape`, and zeros for values.
+Result<Column> zeros_like(const Column& shape, const Type& type);
+/// Sets a row of what `zeros_like` made. The number is in range.
+void store_integer(Column& column, size_t row, Int128 number);
+void store_real(Column& column, size_t row, double number);
+
+/// `column`, null also where the bit in `keep` is clear. Null `keep` changes nothing.
+Result<Column> null_unless(Column column, const uint8_t* keep);
+
+}  // namespace lakekit::detail
+
 namespace lakekit {
+namespace detail {
+
+/// True if the same bytes are the same number, or the same children, in both types. A plain integer counts any ticks.
+inline bool stored_alike(const Type& given, const Type& wanted) {
+  return given.layout() == wanted.layout() && given.width() == wanted.width() && given.scale() == wanted.scale() &&
+         (given.is_integer() || given.unit() == wanted.unit()) && given.fields().size() == wanted.fields().size();
+}
+
+}  // namespace detail
 
 LAKEKIT_INLINE bool ColumnBuilder::Growing::grow(size_t bytes, Status& status) {
   if (!status) return false;
@@ -11092,8 +11676,9 @@ LAKEKIT_INLINE void ColumnBuilder::append_bytes(std::string_view bytes) {
   if (type_.layout() == Layout::fixed && bytes.size() != type_.width() && status_) {
     status_ = detail::fail(Errc::invalid_data, "a value of ", bytes.size(), " bytes does not fit ", type_.to_string());
   }
-  if (uint8_t* slot = values_.extend(bytes.size(), status_))
+  if (uint8_t* slot = values_.extend(bytes.size(), status_)) {
     std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(slot));
+  }
   if (type_.layout() == Layout::bytes) append_offset(values_.used);
   end_row();
 }
@@ -11103,15 +11688,18 @@ LAKEKIT_INLINE void ColumnBuilder::close_nested() {
   end_row();
 }
 
+LAKEKIT_INLINE void ColumnBuilder::refuse(const Type& given) {
+  if (!status_) return;
+  status_ = detail::fail(Errc::invalid_argument, "a value of type ", given.to_string(),
+                         " was added to a column of type ", type_.to_string());
+}
+
 LAKEKIT_INLINE void ColumnBuilder::append_value(const Value& value) {
   if (value.is_null()) return append_nulls();
   const bool is_list = type_.layout() == Layout::list;
-  const bool same_kind = value.type().layout() == type_.layout() || (type_.is_integer() && value.type().is_integer());
+  const bool same_kind = detail::stored_alike(value.type(), type_) || (type_.is_integer() && value.type().is_integer());
   if (!same_kind || (!is_list && value.children().size() != children_.size())) {
-    if (status_) {
-      status_ = detail::fail(Errc::invalid_argument, "a value of type ", value.type().to_string(),
-                             " was added to a column of type ", type_.to_string());
-    }
+    refuse(value.type());
     return append_nulls();
   }
   switch (type_.layout()) {
@@ -11136,11 +11724,9 @@ LAKEKIT_INLINE void ColumnBuilder::append_value(const Value& value) {
 }
 
 LAKEKIT_INLINE void ColumnBuilder::append_integer(Int128 number) {
-  const bool fits = detail::visit_numeric(type_.layout(), [number]<class T>(T) {
-    if constexpr (std::unsigned_integral<T>) return number.high == 0 && number.low == static_cast<T>(number.low);
-    if constexpr (std::signed_integral<T>) return number == Int128(static_cast<T>(number.low));
-    return true;
-  });
+  // A decimal may pass its precision, as a widened bound does.
+  const bool fits = type_.id() == TypeId::decimal ? type_.width() == 16 || number.fits_int64()
+                                                  : detail::range_of(type_).holds(number);
   if (!fits && status_) status_ = detail::fail(Errc::invalid_data, "a number is out of range for ", type_.to_string());
   // Little-endian, so every width is a prefix of the widest.
   if (uint8_t* slot = values_.extend(type_.width(), status_)) std::memcpy(slot, &number, type_.width());
@@ -11188,6 +11774,10 @@ LAKEKIT_INLINE void ColumnBuilder::append_decoded(const Column& column, size_t s
 LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t start, size_t count) {
   if (count == 0) return;
   if (column.type.layout() == Layout::none) return append_nulls(count);
+  if (!detail::stored_alike(column.type, type_)) {
+    refuse(column.type);
+    return append_nulls(count);
+  }
   if (column.dictionary) return append_decoded(column, start, count);
 
   size_t first = start * type_.width();
@@ -11215,8 +11805,14 @@ LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t star
 }
 
 LAKEKIT_INLINE Result<Column> ColumnBuilder::finish() {
-  if (type_.layout() == Layout::bytes || type_.layout() == Layout::list) append_offset(0, 0);
+  const bool has_offsets = type_.layout() == Layout::bytes || type_.layout() == Layout::list;
+  if (has_offsets) append_offset(0, 0);
   if (type_.layout() == Layout::bytes) values_.extend(0, status_);
+  const size_t fixed_size = type_.layout() == Layout::bits ? detail::bytes_for_bits(length_) : length_ * type_.width();
+  if (status_ && (has_offsets ? offsets_.used != (length_ + 1) * 4 : values_.used != fixed_size)) {
+    status_ = detail::fail(Errc::invalid_argument, "a value of another C++ type was added to a column of type ",
+                           type_.to_string());
+  }
   Column column{.type = type_,
                 .length = std::exchange(length_, 0),
                 .null_count = std::exchange(null_count_, 0),
@@ -11283,14 +11879,9 @@ LAKEKIT_INLINE Value Column::value_at(size_t row) const {
   if (type.layout() == Layout::none || is_null(row)) return Value::null(type);
   std::vector<Value> parts;
   switch (type.layout()) {
-    case Layout::bits:
-      return Value::from_integer(type, detail::get_bit(values.data(), row));
     case Layout::float32:
-      return Value::from_real(type, values.as<float>()[row]);
     case Layout::float64:
-      return Value::from_real(type, values.as<double>()[row]);
-    case Layout::int128:
-      return Value::from_integer(type, values.as<Int128>()[row]);
+      return Value::from_real(type, detail::real_at(*this, row));
     case Layout::fixed:
     case Layout::bytes:
       return Value::from_bytes(type, std::string(bytes_at(row)));
@@ -11303,10 +11894,7 @@ LAKEKIT_INLINE Value Column::value_at(size_t row) const {
       }
       return Value::from_children(type, std::move(parts));
     default:
-      return Value::from_integer(type, detail::visit_numeric(type.layout(), [&]<class T>(T) -> int64_t {
-                                   if constexpr (std::integral<T>) return static_cast<int64_t>(values.as<T>()[row]);
-                                   return 0;
-                                 }));
+      return Value::from_integer(type, detail::integer_at(*this, row));
   }
 }
 
@@ -11413,12 +12001,6 @@ Result<Rowset> filter_rows(const Rowset& from, size_t count, const uint8_t* keep
   return take(from, {rows.as<uint32_t>(), rows.size() / 4});
 }
 
-inline Result<Buffer> filled(size_t size, int byte) {
-  LAKEKIT_TRY(Buffer out, Buffer::allocate(size));
-  std::memset(out.data(), byte, size);
-  return out;
-}
-
 }  // namespace select
 
 LAKEKIT_INLINE Result<Column> take(const Column& column, std::span<const uint32_t> rows) {
@@ -11509,7 +12091,8 @@ LAKEKIT_INLINE Result<Column> repeat(const Value& value, size_t count) {
   }
   builder.append_value(value);
   LAKEKIT_TRY(Column one, builder.finish());
-  LAKEKIT_TRY(Buffer zeros, select::filled(count * 4, 0));
+  LAKEKIT_TRY(Buffer zeros, Buffer::allocate(uint64_t{count} * 4));
+  std::memset(zeros.data(), 0, zeros.size());
   if (value.type().layout() != Layout::bytes) return take(one, {zeros.as<uint32_t>(), count});
   return Column{.type = value.type(),
                 .length = count,
@@ -11534,15 +12117,7 @@ LAKEKIT_INLINE Result<Column> without_dictionaries(const Column& column) {
 }
 
 LAKEKIT_INLINE Result<Column> field_of(const Column& structure, size_t index) {
-  const Column& field = structure.children[index];
-  if (structure.null_count == 0 || field.type.layout() == Layout::none) return field;
-  Column out = field;
-  LAKEKIT_TRY(out.validity, Buffer::copy_of(structure.validity.bytes().first(bytes_for_bits(out.length))));
-  if (field.null_count != 0) {
-    for (size_t byte = 0; byte < out.validity.size(); ++byte) out.validity.data()[byte] &= field.validity.data()[byte];
-  }
-  out.null_count = out.length - count_bits(out.validity.data(), out.length);
-  return out;
+  return null_unless(structure.children[index], structure.null_count != 0 ? structure.validity.data() : nullptr);
 }
 
 LAKEKIT_INLINE Batch project(const Batch& batch, std::span<const size_t> indices) {
@@ -11553,6 +12128,14 @@ LAKEKIT_INLINE Batch project(const Batch& batch, std::span<const size_t> indices
     columns.push_back(batch.columns[index]);
   }
   return {.schema = std::move(fields), .columns = std::move(columns), .rows = batch.rows};
+}
+
+LAKEKIT_INLINE Status for_each_batch(BatchSource& source, const TakeBatch& take) {
+  while (true) {
+    LAKEKIT_TRY(const Batch* batch, source.next());
+    if (!batch) return {};
+    if (batch->rows != 0) LAKEKIT_CHECK(take(*batch));
+  }
 }
 
 LAKEKIT_INLINE Result<Batch> read_all(BatchSource& source) {
@@ -11692,7 +12275,7 @@ namespace lakekit {
 namespace detail::types {
 
 struct Facts {
-  std::string_view name;
+  char name[14];
   Layout layout;
   uint8_t width;
 };
@@ -11857,12 +12440,22 @@ LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, s
   return std::nullopt;
 }
 
+LAKEKIT_INLINE Status check_complete(const Field& field) {
+  const Type& type = field.type;
+  const bool possible_digits = type.precision() >= 1 && type.precision() <= 38 && type.scale() <= type.precision();
+  if (type.layout() == Layout::list ? type.fields().size() == 1 : type.id() != TypeId::decimal || possible_digits) {
+    return {};
+  }
+  return fail(Errc::invalid_argument, "column ", quote(field.name), " has the impossible type ", type.to_string(),
+              "; make it with Type::list, Type::map, or Type::decimal of 1 to 38 digits");
+}
+
 LAKEKIT_INLINE Status check_names(std::span<const Field> fields) {
   Properties spellings;
   for (size_t index = 0; index < fields.size(); ++index) {
     const Field& field = fields[index];
     if (field.name.empty()) return fail(Errc::invalid_argument, "column ", index + 1, " has no name; give it one");
-    std::string& spelling = spellings[fold_case(field.name)];
+    std::string& spelling = spellings[with_case(field.name, Case::lower)];
     if (spelling == field.name) {
       return fail(Errc::invalid_argument, "two columns are named ", quote(field.name), "; rename one");
     }
@@ -11871,6 +12464,7 @@ LAKEKIT_INLINE Status check_names(std::span<const Field> fields) {
                   " differ only in letter case; rename one");
     }
     spelling = field.name;
+    LAKEKIT_CHECK(check_complete(field));
     if (Status inner = check_names(field.type.fields()); !inner) return inner.error().at("in ", quote(field.name));
   }
   return {};
@@ -11896,7 +12490,7 @@ namespace lakekit {
 namespace detail::types {
 
 struct Spelling {
-  std::string_view name;
+  char name[14];
   TypeId id;
 };
 
@@ -12217,46 +12811,6 @@ LAKEKIT_INLINE int compare(const Value& a, const Value& b) {
 
 // Converting the rows of a column to a type of fixed width.
 
-// Reading and writing numbers whatever their layout, so that callers need no loop for each type.
-
-namespace lakekit::detail {
-
-/// A row of a boolean, integer, decimal (unscaled), date, time or timestamp column.
-Int128 integer_at(const Column& column, size_t row);
-/// A row of a float column.
-inline double real_at(const Column& column, size_t row) {
-  return column.type.layout() == Layout::float32 ? column.values.as<float>()[row] : column.values.as<double>()[row];
-}
-
-/// True if every value of the layout is an integer that fits int64.
-constexpr bool fits_int64(Layout layout) {
-  return layout >= Layout::int8 && layout <= Layout::uint32;
-}
-/// The values of a column whose layout `fits_int64`, as int64. Shares them if they are.
-Result<Buffer> as_int64(const Column& column);
-
-/// The least and greatest of what `integer_at` gives for a type.
-struct IntegerRange {
-  Int128 low;
-  Int128 high;
-
-  bool holds(Int128 number) const { return low <= number && number <= high; }
-};
-IntegerRange range_of(const Type& type);
-
-/// A bitmap of `count` equal bits, padded with zeros to whole 64-bit words.
-Result<Buffer> make_bitmap(size_t count, bool value);
-/// A column of a `bits`, numeric or `fixed` type with the length and nulls of `shape`, and zeros for values.
-Result<Column> zeros_like(const Column& shape, const Type& type);
-/// Sets a row of what `zeros_like` made. The number is in range.
-void store_integer(Column& column, size_t row, Int128 number);
-void store_real(Column& column, size_t row, double number);
-
-/// `column`, null also where the bit in `keep` is clear. Null `keep` changes nothing.
-Result<Column> null_unless(Column column, const uint8_t* keep);
-
-}  // namespace lakekit::detail
-
 namespace lakekit::detail::casting {
 
 /// Converts from one flat column into one that `zeros_like` made.
@@ -12421,7 +12975,7 @@ inline std::string_view as_sql_timestamp(char* text, char* end) {
 
 inline Result<Column> to_bytes(const Column& column, const Type& to, CastMode mode, size_t& failed_row) {
   const bool to_string = to.id() == TypeId::string;
-  const bool spell = to_string && has_short_text(column.type) && column.type.id() != TypeId::fixed_binary;
+  const bool spell = to_string && has_short_text(column.type);
   ColumnBuilder out(to);
   char text[max_scalar_text];
   for (size_t row = 0; row < column.length; ++row) {
@@ -12539,7 +13093,7 @@ LAKEKIT_INLINE Result<Buffer> as_int64(const Column& column) {
 }
 
 LAKEKIT_INLINE IntegerRange range_of(const Type& type) {
-  if (type.id() == TypeId::boolean) return {0, 1};
+  if (type.width() == 0) return {0, 1};
   if (type.id() == TypeId::decimal) {
     const Int128 high = power_of_ten(type.precision()) - 1;
     return {-high, high};
@@ -13251,9 +13805,7 @@ inline bool parse_whole(std::string_view text, const Type& type, Int128& value) 
   } else if (!parse_decimal(text, 38, 0, value)) {
     return false;
   }
-  const size_t bits = 8 * type.width();
-  if (type.id() >= TypeId::uint8) return value.high == 0 && (bits == 64 || value.low >> bits == 0);
-  return value.fits_int64() && static_cast<int64_t>(value.low) >> (bits - 1) == value.high;
+  return range_of(type).holds(value);
 }
 
 inline bool parse_temporal(std::string_view text, const Type& type, Int128& value) {
@@ -13286,18 +13838,10 @@ LAKEKIT_INLINE bool has_short_text(const Type& type) {
 
 LAKEKIT_INLINE char* write_scalar(char* out, const Column& column, size_t row) {
   const Type& type = column.type;
-  if (type.layout() == Layout::bits) return number::write_integral(out, type, get_bit(column.values.data(), row));
   if (type.layout() == Layout::fixed) return number::write_uuid(out, column.bytes_at(row));
-  return visit_numeric(type.layout(), [&]<class T>(T) {
-    const T value = column.values.as<T>()[row];
-    if constexpr (std::is_floating_point_v<T>) {
-      return write_real(out, value);
-    } else if constexpr (std::is_same_v<T, Int128>) {
-      return write_decimal(out, value, type.scale());
-    } else {
-      return number::write_integral(out, type, static_cast<int64_t>(value));
-    }
-  });
+  if (type.layout() == Layout::float32) return write_real(out, column.values.as<float>()[row]);
+  if (type.layout() == Layout::float64) return write_real(out, column.values.as<double>()[row]);
+  return number::write_integral(out, type, integer_at(column, row));
 }
 
 LAKEKIT_INLINE std::string to_text(const Value& value) {
@@ -13439,8 +13983,16 @@ bool holds(Op op, int order);
 std::string_view symbol_of(Op op);
 
 NodePtr make(Node node);
-NodePtr make(Op op, std::vector<NodePtr> operands, Type type = {});
+NodePtr make(Op op, std::vector<NodePtr> operands, const Type& type);
+NodePtr make(Op op, const std::vector<NodePtr>& operands);
+NodePtr make_unary(Op op, const NodePtr& operand);
+NodePtr make_binary(Op op, const NodePtr& left, const NodePtr& right);
+/// `op` is `cast` or `try_cast`.
+NodePtr make_cast(Op op, const NodePtr& operand, const Type& type);
 NodePtr make_literal(Value value);
+NodePtr make_null();
+NodePtr make_truth(bool truth);
+NodePtr make_string(std::string_view text);
 /// AND or OR, with operands of the same operator spliced in. One operand stands for itself.
 NodePtr make_chain(Op op, const std::vector<NodePtr>& operands);
 
@@ -13601,9 +14153,6 @@ LAKEKIT_INLINE Result<Column> calculate(const Column& left, Op op, const Column&
 
 namespace lakekit::detail {
 
-/// The operands of a top-level AND, in order; none for an empty expression.
-std::vector<Expr> split_conjuncts(const Expr& test);
-
 /// `subject IN (values)` for a long list: a column of the subject's type, ascending and without nulls.
 Expr in_sorted(const Expr& subject, Column values);
 
@@ -13762,11 +14311,11 @@ struct Function {
     unit_first = 8,  ///< Its first argument is written as a bare word.
   };
 
-  const char* name;
-  /// A letter for each parameter: `s` string, `i` int, `l` long, `f` double, `d` date, `t` timestamp, `n` any number,
-  /// `a` any type, `c` the type that all `c`s have in common, `x` an array or map, `k` its index or key, `e` its
-  /// element. Those after `|` are optional, and `*` repeats the last.
-  const char* parameters;
+  char name[18];  ///< Arrays, since each pointer in a table costs a relocation that is larger than these.
+  /// A letter for each parameter: `s` string, `i` int, `l` long (never from a fraction), `f` double, `d` date, `t`
+  /// timestamp, `n` any number, `a` any type, `c` the type that all `c`s have in common, `x` an array or map, `k` its
+  /// index or key, `e` its element. Those after `|` are optional, and `*` repeats the last.
+  char parameters[5];
   /// One of those letters, where `a` is the first argument's type; or `b` boolean, `w` the first argument without its
   /// fraction, `r` the same type with room to round up.
   char result;
@@ -13806,14 +14355,22 @@ inline NodePtr folded(const NodePtr& node) {
   return result ? make_literal(result->value_at(0)) : node;
 }
 
-inline NodePtr make_test(Op op, std::vector<NodePtr> operands) {
-  return folded(make(op, std::move(operands), TypeId::boolean));
+inline NodePtr make_test(Op op, const std::vector<NodePtr>& operands) {
+  return folded(make(op, operands, TypeId::boolean));
+}
+
+inline NodePtr make_test(Op op, const NodePtr& operand) {
+  return make_test(op, std::vector{operand});
+}
+
+inline NodePtr make_test(Op op, const NodePtr& left, const NodePtr& right) {
+  return make_test(op, std::vector{left, right});
 }
 
 inline Result<NodePtr> converted(const NodePtr& node, const Type& type) {
   if (node->type == type) return node;
   LAKEKIT_CHECK(check_cast(node->type, type, CastMode::sql));
-  if (!node->is_literal()) return make(Op::cast, {node}, type);
+  if (!node->is_literal()) return make_cast(Op::cast, node, type);
   LAKEKIT_TRY(Value value, cast(node->value, type, CastMode::sql));
   return make_literal(std::move(value));
 }
@@ -13846,12 +14403,12 @@ inline Result<NodePtr> bind_chain(Op op, const std::vector<NodePtr>& operands) {
       return test;
     }
   }
-  return links.empty() ? make_literal(!decisive) : make_chain(op, links);
+  return links.empty() ? make_truth(!decisive) : make_chain(op, links);
 }
 
 inline NodePtr bind_negation(const NodePtr& test) {
   if (test->op == Op::negation) return test->operands[0];
-  return is_comparison(test->op) ? make_test(opposite(test->op), test->operands) : make_test(Op::negation, {test});
+  return is_comparison(test->op) ? make_test(opposite(test->op), test->operands) : make_test(Op::negation, test);
 }
 
 /// `subject IN (members)`. With no members it is false, yet null where the subject is.
@@ -13902,7 +14459,7 @@ inline Result<NodePtr> compare_to_literal(const NodePtr& subject, Op op, const V
   const bool below = op == Op::less || op == Op::less_equal;
   if (near.order < 0) op = below ? Op::less_equal : Op::greater;
   if (near.order > 0) op = below ? Op::less : Op::greater_equal;
-  return make_test(op, {subject, make_literal(*near.value)});
+  return make_test(op, subject, make_literal(*near.value));
 }
 
 /// True if `neighbour_in` can stand in for a cast of the subject.
@@ -13916,7 +14473,7 @@ inline Result<NodePtr> bind_comparison(const NodePtr& left, Op op, const NodePtr
   if (left->is_literal() && !right->is_literal()) return bind_comparison(right, mirrored(op), left);
   LAKEKIT_TRY(const Type common, combined_type(left->type, right->type));
   if (op == Op::null_safe_equal && right->is_literal()) {
-    const NodePtr missing = make_test(Op::is_null, {left});
+    const NodePtr missing = make_test(Op::is_null, left);
     if (right->value.is_null()) return missing;
     LAKEKIT_TRY(const NodePtr equal, bind_comparison(left, Op::equal, right));
     return bind_chain(Op::conjunction, {equal, bind_negation(missing)});
@@ -13925,7 +14482,7 @@ inline Result<NodePtr> bind_comparison(const NodePtr& left, Op op, const NodePtr
   if (takes_literal(*left, *right)) return compare_to_literal(left, op, right->value);
   LAKEKIT_TRY(const NodePtr a, converted(left, common));
   LAKEKIT_TRY(const NodePtr b, converted(right, common));
-  return make_test(op, {a, b});
+  return make_test(op, a, b);
 }
 
 inline Result<NodePtr> bind_in(const std::vector<NodePtr>& operands) {
@@ -13957,17 +14514,17 @@ inline Result<NodePtr> bind_like(const std::vector<NodePtr>& operands) {
   LAKEKIT_TRY(const NodePtr subject, converted(operands[0], TypeId::string));
   LAKEKIT_TRY(const NodePtr pattern, converted(operands[1], TypeId::string));
   if (is_null_literal(pattern)) return null_of(TypeId::boolean);
-  const NodePtr test = make_test(Op::like, {subject, pattern});
+  const NodePtr test = make_test(Op::like, subject, pattern);
   if (!pattern->is_literal() || path_of(*subject).empty()) return test;
   const std::string& text = pattern->value.bytes();
   const std::string prefix = text.substr(0, text.find_first_of("%_\\"));
-  if (prefix == text) return make_test(Op::equal, {subject, pattern});
+  if (prefix == text) return make_test(Op::equal, subject, pattern);
   if (prefix.empty() || prefix.back() == '\xff') return test;
   std::string after = prefix;
   after.back() = static_cast<char>(after.back() + 1);
-  const NodePtr rest = text == prefix + '%' ? make_literal(true) : test;
-  return bind_chain(Op::conjunction, {make_test(Op::greater_equal, {subject, make_literal(prefix)}),
-                                      make_test(Op::less, {subject, make_literal(after)}), rest});
+  const NodePtr rest = text == prefix + '%' ? make_truth(true) : test;
+  return bind_chain(Op::conjunction, {make_test(Op::greater_equal, subject, make_string(prefix)),
+                                      make_test(Op::less, subject, make_string(after)), rest});
 }
 
 inline Result<NodePtr> make_arithmetic(const NodePtr& left, const Type& left_type, Op op, const NodePtr& right,
@@ -13993,8 +14550,9 @@ inline Result<NodePtr> bind_arithmetic(const NodePtr& left, Op op, const NodePtr
     return make_arithmetic(left, TypeId::date, op, right, TypeId::int32, TypeId::date);
   }
   LAKEKIT_TRY(Type type, combined_type(left->type, right->type));
-  if (type.id() == TypeId::date && op == Op::subtract)
+  if (type.id() == TypeId::date && op == Op::subtract) {
     return make_arithmetic(left, type, op, right, type, TypeId::int32);
+  }
   if (type.id() == TypeId::null || type.id() == TypeId::string) type = TypeId::float64;
   if (!type.is_numeric() || (op == Op::integer_divide && type.is_float())) {
     return fail(Errc::invalid_argument, quote(symbol_of(op)), " does not apply to ", type.to_string());
@@ -14029,13 +14587,16 @@ inline Result<NodePtr> bind_field(const NodePtr& structure, const std::string& n
 
 inline Result<NodePtr> bind_cast(const Node& node, const NodePtr& operand) {
   LAKEKIT_CHECK(check_cast(operand->type, node.type, CastMode::sql));
-  return operand->type == node.type ? operand : folded(make(node.op, {operand}, node.type));
+  return operand->type == node.type ? operand : folded(make_cast(node.op, operand, node.type));
 }
 
 /// The type that a letter of `Function::parameters` or `Function::result` stands for.
 inline Result<Type> lettered_type(char letter, const Type& given, const Type& common) {
   constexpr TypeId plain[] = {TypeId::string,    TypeId::int32,   TypeId::float64, TypeId::date,
                               TypeId::timestamp, TypeId::boolean, TypeId::int64};
+  if (letter == 'l' && (given.is_float() || given.scale() != 0)) {
+    return fail(Errc::invalid_argument, "expected a whole number, not a ", given.to_string(), "; CAST it");
+  }
   if (const size_t index = std::string_view("sifdtbl").find(letter); index != std::string_view::npos) {
     return Type(plain[index]);
   }
@@ -14093,7 +14654,7 @@ inline Result<NodePtr> bind_operator(const Node& node, std::vector<NodePtr> oper
       return bind_negation(test);
     }
     case Op::is_null:
-      return make_test(Op::is_null, std::move(operands));
+      return make_test(Op::is_null, operands);
     case Op::in:
       return operands.size() == 1 ? bind_sorted_in(operands[0], node.set) : bind_in(operands);
     case Op::like:
@@ -14163,7 +14724,7 @@ inline std::optional<EqualitySet> allowed_values(const Node& test) {
 
 }  // namespace expr
 
-LAKEKIT_INLINE BoundExpr::BoundExpr() : root_(expr::make_literal(true)) {}
+LAKEKIT_INLINE BoundExpr::BoundExpr() : root_(expr::make_truth(true)) {}
 
 LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind(const Expr& expression, const Schema& schema) {
   if (expression.empty()) return BoundExpr();
@@ -14174,14 +14735,14 @@ LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind(const Expr& expression, const S
 
 LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind_filter(const Expr& test, const Schema& schema) {
   // The conjunction checks the type, and turns a bare NULL into a boolean.
-  return bind(test.empty() ? test : Expr(expr::make(expr::Op::conjunction, {test.node()})), schema);
+  return bind(test.empty() ? test : Expr(expr::make_unary(expr::Op::conjunction, test.node())), schema);
 }
 
 LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind_as(const Expr& expression, const Schema& schema, const Type& type) {
   LAKEKIT_TRY(BoundExpr bound, bind(expression, schema));
   if (bound.type() == type) return bound;
   LAKEKIT_CHECK(check_cast(bound.type(), type));
-  return BoundExpr(expr::make(expr::Op::cast, {bound.root_}, type));
+  return BoundExpr(expr::make_cast(expr::Op::cast, bound.root_, type));
 }
 
 LAKEKIT_INLINE const Type& BoundExpr::type() const {
@@ -14781,11 +15342,11 @@ namespace detail {
 namespace expr {
 
 inline NodePtr node_of(const Expr& expression) {
-  return expression.empty() ? make_literal(true) : expression.node();
+  return expression.empty() ? make_truth(true) : expression.node();
 }
 
 inline Expr combine(Op op, const Expr& left, const Expr& right) {
-  return Expr(make(op, {node_of(left), node_of(right)}));
+  return Expr(make_binary(op, node_of(left), node_of(right)));
 }
 
 inline void collect_paths(const Node& node, std::vector<std::vector<std::string>>& paths) {
@@ -14800,12 +15361,6 @@ inline void collect_paths(const Node& node, std::vector<std::vector<std::string>
 }
 
 }  // namespace expr
-
-LAKEKIT_INLINE std::vector<Expr> split_conjuncts(const Expr& test) {
-  if (test.empty()) return {};
-  if (test.node()->op != expr::Op::conjunction) return {test};
-  return {test.node()->operands.begin(), test.node()->operands.end()};
-}
 
 LAKEKIT_INLINE Expr in_sorted(const Expr& subject, Column values) {
   return Expr(expr::make({.op = expr::Op::in, .operands = {expr::node_of(subject)}, .set = std::move(values)}));
@@ -14845,7 +15400,7 @@ LAKEKIT_INLINE Expr Expr::field(std::string_view name) const {
 
 LAKEKIT_INLINE Expr Expr::is_null() const {
   using namespace detail::expr;
-  return Expr(make(Op::is_null, {node_of(*this)}));
+  return Expr(make_unary(Op::is_null, node_of(*this)));
 }
 
 LAKEKIT_INLINE Expr Expr::in(std::vector<Value> values) const {
@@ -14917,7 +15472,7 @@ LAKEKIT_INLINE Expr operator||(const Expr& left, const Expr& right) {
 
 LAKEKIT_INLINE Expr operator!(const Expr& test) {
   using namespace detail::expr;
-  return Expr(make(Op::negation, {node_of(test)}));
+  return Expr(make_unary(Op::negation, node_of(test)));
 }
 
 }  // namespace lakekit
@@ -14948,8 +15503,9 @@ LAKEKIT_INLINE Status Call::give_real(double number) const {
 
 LAKEKIT_INLINE Status Call::give_integer(Int128 number) const {
   const Type& type = out.type();
-  if (!range_of(type).holds(number))
+  if (!range_of(type).holds(number)) {
     return fail(Errc::invalid_data, "overflow: the result does not fit ", type.to_string());
+  }
   if (type.width() == 4) {
     out.append_number(static_cast<uint32_t>(number.low));
   } else if (type.width() == 8) {
@@ -15267,41 +15823,8 @@ inline Status length(const Call& call) {
   return call.give_integer(bytes ? static_cast<int64_t>(call.text(0).size()) : count_characters(call.text(0)));
 }
 
-/// The other case of a letter of the Latin, Greek or Cyrillic alphabet.
-inline char32_t with_case(char32_t letter, bool upper) {
-  struct Block {
-    char16_t first_upper, last_upper;
-    int16_t to_lower;  // 1 where the two cases alternate
-  };
-  constexpr Block blocks[] = {{'A', 'Z', 32},     {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},
-                              {0x132, 0x136, 1},  {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x178, 0x178, -121},
-                              {0x179, 0x17D, 1},  {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64},
-                              {0x38E, 0x38F, 63}, {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32}, {0x400, 0x40F, 80},
-                              {0x410, 0x42F, 32}, {0x460, 0x480, 1},  {0x48A, 0x4BE, 1},  {0x1E00, 0x1E94, 1},
-                              {0x1EA0, 0x1EFE, 1}};
-  if (letter < 0x80) return (letter | 0x20) - 'a' >= 26 ? letter : upper ? letter & ~0x20u : letter | 0x20;
-  for (const Block& block : blocks) {
-    const auto shift = static_cast<char32_t>(block.to_lower);
-    const char32_t capital = upper ? letter - shift : letter;
-    if (capital < block.first_upper || capital > block.last_upper) continue;
-    if (shift != 1 || (capital - block.first_upper) % 2 == 0) return upper ? capital : capital + shift;
-  }
-  return letter;
-}
-
 inline Status change_case(const Call& call) {
-  std::string changed;
-  for (std::string_view rest = call.text(0); !rest.empty();) {
-    char32_t letter = 0;
-    const size_t size = decode_utf8(rest, letter);
-    if (size == 0) {
-      changed += rest[0];
-    } else {
-      append_utf8(changed, with_case(letter, call.variant == 1));
-    }
-    rest.remove_prefix(std::max<size_t>(size, 1));
-  }
-  return call.give_text(changed);
+  return call.give_text(with_case(call.text(0), call.variant == 1 ? Case::upper : Case::lower));
 }
 
 inline Status trim_spaces(const Call& call) {
@@ -15478,22 +16001,22 @@ inline Status clock_part(const Call& call) {
 
 /// A span of whole months, or else of microseconds.
 struct Unit {
-  const char* names;
+  char names[16];
   int64_t months;
   int64_t micros;
 };
 
 inline Result<Unit> unit_named(std::string_view name) {
-  constexpr Unit units[] = {{" year yyyy yy ", 12, 0},
-                            {" quarter ", 3, 0},
-                            {" month mon mm ", 1, 0},
-                            {" week ", 0, 7 * micros_per_day},
-                            {" day dd ", 0, micros_per_day},
-                            {" hour ", 0, 3600 * micros_per_second},
-                            {" minute ", 0, 60 * micros_per_second},
-                            {" second ", 0, micros_per_second},
-                            {" millisecond ", 0, 1000},
-                            {" microsecond ", 0, 1}};
+  static constexpr Unit units[] = {{" year yyyy yy ", 12, 0},
+                                   {" quarter ", 3, 0},
+                                   {" month mon mm ", 1, 0},
+                                   {" week ", 0, 7 * micros_per_day},
+                                   {" day dd ", 0, micros_per_day},
+                                   {" hour ", 0, 3600 * micros_per_second},
+                                   {" minute ", 0, 60 * micros_per_second},
+                                   {" second ", 0, micros_per_second},
+                                   {" millisecond ", 0, 1000},
+                                   {" microsecond ", 0, 1}};
   const std::string word = concat(' ', to_lower(name), ' ');
   for (const Unit& unit : units) {
     if (std::string_view(unit.names).find(word) != word.npos) return unit;
@@ -15574,8 +16097,9 @@ inline Status from_epoch(const Call& call) {
 inline Result<std::string> format_part(std::string_view run, int64_t days, int64_t micros) {
   constexpr Part parts[] = {year, quarter, month, day, day_of_year, hour, minute, second};
   const size_t index = std::string_view("yQMdDHms").find(run[0]);
-  if (run[0] == 'S')
+  if (run[0] == 'S') {
     return (zero_padded(static_cast<uint64_t>(micros % micros_per_second), 6) + "000").substr(0, run.size());
+  }
   if (index == run.npos || (run.size() > 2 && run[0] != 'y' && run[0] != 'D')) {
     return fail(Errc::invalid_data, quote(run), " is not supported; use y, Q, M, MM, d, D, H, m, s and S");
   }
@@ -15992,8 +16516,8 @@ LAKEKIT_INLINE bool holds(Op op, int order) {
 }
 
 LAKEKIT_INLINE std::string_view symbol_of(Op op) {
-  constexpr const char* symbols[] = {"=", "<>", "<", "<=",  ">", ">=",  "<=>", "+",
-                                     "-", "*",  "/", "DIV", "%", "AND", "OR"};
+  static constexpr char symbols[][4] = {"=", "<>", "<", "<=",  ">", ">=",  "<=>", "+",
+                                        "-", "*",  "/", "DIV", "%", "AND", "OR"};
   return symbols[static_cast<size_t>(op)];
 }
 
@@ -16014,14 +16538,42 @@ LAKEKIT_INLINE NodePtr make(Node node) {
   return std::make_shared<const Node>(std::move(node));
 }
 
-LAKEKIT_INLINE NodePtr make(Op op, std::vector<NodePtr> operands, Type type) {
-  return make({.op = op, .operands = std::move(operands), .type = std::move(type)});
+LAKEKIT_INLINE NodePtr make(Op op, std::vector<NodePtr> operands, const Type& type) {
+  return make({.op = op, .operands = std::move(operands), .type = type});
+}
+
+LAKEKIT_INLINE NodePtr make(Op op, const std::vector<NodePtr>& operands) {
+  return make(op, operands, {});
+}
+
+LAKEKIT_INLINE NodePtr make_unary(Op op, const NodePtr& operand) {
+  return make(op, {operand});
+}
+
+LAKEKIT_INLINE NodePtr make_binary(Op op, const NodePtr& left, const NodePtr& right) {
+  return make(op, {left, right});
+}
+
+LAKEKIT_INLINE NodePtr make_cast(Op op, const NodePtr& operand, const Type& type) {
+  return make(op, {operand}, type);
 }
 
 LAKEKIT_INLINE NodePtr make_literal(Value value) {
   Node node{.type = value.type()};
   node.value = std::move(value);
   return make(std::move(node));
+}
+
+LAKEKIT_INLINE NodePtr make_null() {
+  return make_literal({});
+}
+
+LAKEKIT_INLINE NodePtr make_truth(bool truth) {
+  return make_literal(truth);
+}
+
+LAKEKIT_INLINE NodePtr make_string(std::string_view text) {
+  return make_literal(text);
 }
 
 LAKEKIT_INLINE NodePtr make_chain(Op op, const std::vector<NodePtr>& operands) {
@@ -16070,12 +16622,20 @@ inline const Function* find_function(std::string_view lower_name) {
   return nullptr;
 }
 
-inline NodePtr make_call(std::string_view name, std::vector<NodePtr> arguments) {
-  return make({.op = Op::call, .operands = std::move(arguments), .function = find_function(name)});
+inline NodePtr make_call(std::string_view name, const std::vector<NodePtr>& arguments) {
+  return make({.op = Op::call, .operands = arguments, .function = find_function(name)});
 }
 
-inline NodePtr negate_if(bool negated, NodePtr test) {
-  return negated ? make(Op::negation, {std::move(test)}) : test;
+inline NodePtr make_call(std::string_view name, const NodePtr& argument) {
+  return make_call(name, std::vector{argument});
+}
+
+inline NodePtr make_call(std::string_view name, const NodePtr& first, const NodePtr& second) {
+  return make_call(name, std::vector{first, second});
+}
+
+inline NodePtr negate_if(bool negated, const NodePtr& test) {
+  return negated ? make_unary(Op::negation, test) : test;
 }
 
 /// The clock is read once, here, so that pruning and filtering agree on the time.
@@ -16094,21 +16654,21 @@ inline NodePtr make_shorthand(std::string_view name, const std::vector<NodePtr>&
   if (count == 1 && (name == "isnull" || name == "isnotnull")) {
     return negate_if(name == "isnotnull", make(Op::is_null, arguments));
   }
-  if (count == 1 && (name == "to_date" || name == "date")) return make(Op::cast, arguments, TypeId::date);
-  if (count == 1 && (name == "to_timestamp" || name == "timestamp"))
-    return make(Op::cast, arguments, TypeId::timestamp);
+  if (count == 1 && (name == "to_date" || name == "date")) return make_cast(Op::cast, arguments[0], TypeId::date);
+  if (count == 1 && (name == "to_timestamp" || name == "timestamp")) {
+    return make_cast(Op::cast, arguments[0], TypeId::timestamp);
+  }
   if (count == 2 && name == "mod") return make(Op::modulo, arguments);
   if (count == 3 && name == "if") return make(Op::choice, arguments);
-  if (count == 2 && name == "nullif")
-    return make(Op::choice, {make(Op::equal, arguments), make_literal({}), arguments[0]});
+  if (count == 2 && name == "nullif") return make(Op::choice, {make(Op::equal, arguments), make_null(), arguments[0]});
   if (count == 0 || (name != "coalesce" && name != "nvl" && name != "ifnull")) return nullptr;
   std::vector<NodePtr> branches;
   for (size_t index = 0; index + 1 < count; ++index) {
-    branches.push_back(negate_if(true, make(Op::is_null, {arguments[index]})));
+    branches.push_back(negate_if(true, make_unary(Op::is_null, arguments[index])));
     branches.push_back(arguments[index]);
   }
   branches.push_back(arguments.back());
-  return count == 1 ? arguments[0] : make(Op::choice, std::move(branches));
+  return count == 1 ? arguments[0] : make(Op::choice, branches);
 }
 
 /// The first fault is kept and ends the input, so that every rule unwinds without checks of its own.
@@ -16142,7 +16702,7 @@ class Parser {
   NodePtr refuse(std::string_view cause, Errc code = Errc::invalid_argument) {
     if (status_) status_ = fail(code, "expression ", quote(sql_), ", position ", token_.start + 1, ": ", cause);
     token_ = {};
-    return make_literal({});
+    return make_null();
   }
 
   NodePtr expected(std::string_view what) {
@@ -16165,16 +16725,16 @@ class Parser {
   }
 
   /// For loops that make the tree deeper without recursing.
-  NodePtr limited(NodePtr node) {
+  NodePtr limited(const NodePtr& node) {
     const Status fits = check_size(*node);
     return fits ? node : refuse(fits.error().message());
   }
 
   NodePtr nested(NodePtr (Parser::*rule)()) {
     if (++nesting_ > max_depth + 1) return refuse(concat("the expression nests over ", max_depth, " deep"));
-    NodePtr node = (this->*rule)();
+    const NodePtr node = (this->*rule)();
     --nesting_;
-    return limited(std::move(node));
+    return limited(node);
   }
 
   NodePtr expression() { return nested(&Parser::disjunction); }
@@ -16204,25 +16764,24 @@ class Parser {
       return negate_if(negated, make(Op::in, list({subject})));
     }
     if (accept("between")) {
-      const NodePtr low = make(Op::greater_equal, {subject, comparison()});
+      const NodePtr low = make_binary(Op::greater_equal, subject, comparison());
       expect("and");
-      return negate_if(negated, make_chain(Op::conjunction, {low, make(Op::less_equal, {subject, comparison()})}));
+      return negate_if(negated, make_chain(Op::conjunction, {low, make_binary(Op::less_equal, subject, comparison())}));
     }
-    if (accept("like")) return negate_if(negated, make(Op::like, {subject, pattern()}));
+    if (accept("like")) return negate_if(negated, make_binary(Op::like, subject, pattern()));
     if (accept("ilike")) {
-      return negate_if(negated, make(Op::like, {make_call("lower", {subject}), make_call("lower", {pattern()})}));
+      return negate_if(negated, make_binary(Op::like, make_call("lower", subject), make_call("lower", pattern())));
     }
-    if (accept("rlike") || accept("regexp"))
-      return negate_if(negated, make_call("regexp_like", {subject, comparison()}));
+    if (accept("rlike") || accept("regexp")) return negate_if(negated, make_call("regexp_like", subject, comparison()));
     return negated ? expected("IN, BETWEEN or LIKE") : subject;
   }
 
   NodePtr after_is(const NodePtr& subject) {
-    if (accept("null") || accept("unknown")) return make(Op::is_null, {subject});
-    if (sees("true") || sees("false")) return make(Op::null_safe_equal, {subject, primary()});
+    if (accept("null") || accept("unknown")) return make_unary(Op::is_null, subject);
+    if (sees("true") || sees("false")) return make_binary(Op::null_safe_equal, subject, primary());
     if (!accept("distinct")) return expected("NULL, TRUE, FALSE or DISTINCT FROM");
     expect("from");
-    return negate_if(true, make(Op::null_safe_equal, {subject, comparison()}));
+    return negate_if(true, make_binary(Op::null_safe_equal, subject, comparison()));
   }
 
   /// A LIKE pattern, respelled with backslashes if it names another escape.
@@ -16241,7 +16800,7 @@ class Parser {
       escaped = !escaped && letter == escape;
       if (!escaped) respelled += letter;
     }
-    return make_literal(respelled);
+    return make_string(respelled);
   }
 
   std::optional<Op> accept_operator(Op first, Op last) {
@@ -16258,7 +16817,7 @@ class Parser {
                       : accept("!=") ? Op::not_equal
                                      : accept_operator(Op::equal, Op::null_safe_equal);
       if (!op) return left;
-      left = limited(make(*op, {left, sum()}));
+      left = limited(make_binary(*op, left, sum()));
     }
   }
 
@@ -16266,9 +16825,9 @@ class Parser {
     NodePtr left = product();
     while (true) {
       if (accept("||")) {
-        left = limited(make_call("concat", {left, product()}));
+        left = limited(make_call("concat", left, product()));
       } else if (const auto op = accept_operator(Op::add, Op::subtract)) {
-        left = limited(accept_interval() ? shifted(left, *op == Op::subtract) : make(*op, {left, product()}));
+        left = limited(accept_interval() ? shifted(left, *op == Op::subtract) : make_binary(*op, left, product()));
       } else {
         return left;
       }
@@ -16303,19 +16862,21 @@ class Parser {
     if (singular.empty() || singular.find_first_not_of("abcdefghijklmnopqrstuvwxyz") != singular.npos) {
       return refuse("an INTERVAL has one unit; add several, one after the other");
     }
-    return make_call("timestampadd", {make_literal(singular), make_literal(amount), instant});
+    return make_call("timestampadd", {make_string(singular), make_literal(amount), instant});
   }
 
   NodePtr product() {
     NodePtr left = signed_term();
-    while (const auto op = accept_operator(Op::multiply, Op::modulo)) left = limited(make(*op, {left, signed_term()}));
+    while (const auto op = accept_operator(Op::multiply, Op::modulo)) {
+      left = limited(make_binary(*op, left, signed_term()));
+    }
     return left;
   }
 
   NodePtr signed_term() {
     if (accept("+")) return nested(&Parser::signed_term);
     if (!accept("-")) return suffixed(primary());
-    if (token_.kind != Kind::number) return make_call("negative", {nested(&Parser::signed_term)});
+    if (token_.kind != Kind::number) return make_call("negative", nested(&Parser::signed_term));
     return suffixed(constant(number_value('-' + token_.text)));
   }
 
@@ -16325,10 +16886,10 @@ class Parser {
         if (token_.kind != Kind::word && token_.kind != Kind::quoted_name) return expected("a field's name");
         node = limited(Expr(node).field(take()).node());
       } else if (accept("[")) {
-        node = limited(make_call("get", {node, expression()}));
+        node = limited(make_call("get", node, expression()));
         expect("]");
       } else if (accept("::")) {
-        node = limited(make(Op::cast, {node}, type()));
+        node = limited(make_cast(Op::cast, node, type()));
       } else {
         return node;
       }
@@ -16358,14 +16919,14 @@ class Parser {
     if (token_.kind == Kind::string) {
       std::string text;
       while (token_.kind == Kind::string) text += take();
-      return make_literal(text);
+      return make_string(text);
     }
     if (accept("(")) {
       NodePtr inner = expression();
       expect(")");
       return inner;
     }
-    if (accept("null")) return make_literal({});
+    if (accept("null")) return make_null();
     if (sees("true") || sees("false")) return constant(Value(sees("true")));
     if (sees("case") && value_follows() && accept("case")) return choice();
     const bool clock = sees("current_date") || sees("current_timestamp");
@@ -16378,11 +16939,10 @@ class Parser {
   }
 
   NodePtr typed_literal(const std::string& prefix) {
-    if (prefix == "date") return constant(parse_value(token_.text, TypeId::date));
-    if (prefix == "time") return constant(parse_value(token_.text, TypeId::time));
-    if (prefix == "timestamp_ntz") return constant(parse_value(token_.text, TypeId::timestamp_ntz));
-    if (prefix == "timestamp" || prefix == "timestamp_ltz")
-      return constant(parse_value(token_.text, TypeId::timestamp));
+    for (const TypeId id : {TypeId::date, TypeId::time, TypeId::timestamp, TypeId::timestamp_ntz}) {
+      const bool named = prefix == base_name(id) || (id == TypeId::timestamp && prefix == "timestamp_ltz");
+      if (named) return constant(parse_value(token_.text, id));
+    }
     if (prefix != "x") return expected("an operator");
     const std::string digits = token_.text.size() % 2 ? '0' + token_.text : token_.text;
     std::string bytes;
@@ -16398,13 +16958,13 @@ class Parser {
     std::vector<NodePtr> branches;
     do {
       expect("when");
-      branches.push_back(subject ? make(Op::equal, {subject, expression()}) : expression());
+      branches.push_back(subject ? make_binary(Op::equal, subject, expression()) : expression());
       expect("then");
       branches.push_back(expression());
     } while (sees("when"));
-    branches.push_back(accept("else") ? expression() : make_literal({}));
+    branches.push_back(accept("else") ? expression() : make_null());
     expect("end");
-    return make(Op::choice, std::move(branches));
+    return make(Op::choice, branches);
   }
 
   Type type() {
@@ -16432,7 +16992,7 @@ class Parser {
       expect("as");
       const Type target = type();
       expect(")");
-      return make(name == "cast" ? Op::cast : Op::try_cast, {operand}, target);
+      return make_cast(name == "cast" ? Op::cast : Op::try_cast, operand, target);
     }
     if (name == "extract") {
       const std::string part = to_lower(take());
@@ -16443,7 +17003,7 @@ class Parser {
     const Function* function = find_function(name);
     if (!function || !function->has(Function::unit_first)) return named_call(name, list({}));
     if (token_.kind != Kind::word) return expected("a unit, such as DAY");
-    const NodePtr unit = make_literal(take());
+    const NodePtr unit = make_string(take());
     expect(",");
     return named_call(name, list({unit}));
   }
@@ -16492,8 +17052,9 @@ inline std::string literal_sql(const Value& value, bool compared) {
   const bool micros = type.unit() == TimeUnit::micros;
   if (type.id() == TypeId::boolean) return value.integer() ? "TRUE" : "FALSE";
   if (type.id() == TypeId::string) return string_literal(text);
-  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary)
+  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary) {
     return concat("X'", to_hex(as_bytes(text)), "'");
+  }
   if (type.id() == TypeId::int32 || (compared && type.is_integer())) return text;
   if (type.id() == TypeId::int64) return text + 'L';
   if (type.id() == TypeId::decimal) return type.scale() == 0 ? text + "BD" : text;
@@ -16539,8 +17100,9 @@ inline std::string operands_sql(const Node& node, size_t first, std::string_view
 
 inline std::string set_sql(const Column& set) {
   std::string sql;
-  for (size_t row = 0; row < set.length; ++row)
+  for (size_t row = 0; row < set.length; ++row) {
     sql += concat(row == 0 ? "" : ", ", literal_sql(set.value_at(row), true));
+  }
   return sql;
 }
 
@@ -16665,14 +17227,24 @@ class Flags {
     return result;
   }
 
-  Flags operator&(Flags other) const {
-    for (size_t word = 0; word < words_.size(); ++word) other.words_[word] &= words_[word];
-    return other;
+  Flags& operator&=(const Flags& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] &= other.words_[word];
+    return *this;
+  }
+  Flags operator&(const Flags& other) const {
+    Flags result = *this;
+    result &= other;
+    return result;
   }
 
-  Flags operator|(Flags other) const {
-    for (size_t word = 0; word < words_.size(); ++word) other.words_[word] |= words_[word];
-    return other;
+  Flags& operator|=(const Flags& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
+    return *this;
+  }
+  Flags operator|(const Flags& other) const {
+    Flags result = *this;
+    result |= other;
+    return result;
   }
 
   uint8_t* bits() { return reinterpret_cast<uint8_t*>(words_.data()); }
@@ -16863,12 +17435,12 @@ class Pruner {
     LAKEKIT_TRY(Flags possible, may_compare(left, op, right));
     // A constant may be NaN itself, and then it is its own bound.
     const bool maybe_equal = left.min.type.is_float() && holds(op, 0);
-    if (holds(op, 1)) possible = possible | left.nan;
-    if (holds(op, -1)) possible = possible | right.nan;
+    if (holds(op, 1)) possible |= left.nan;
+    if (holds(op, -1)) possible |= right.nan;
     if (maybe_equal) {
       LAKEKIT_TRY(const Flags left_nan, may_be_nan(left));
       LAKEKIT_TRY(const Flags right_nan, may_be_nan(right));
-      possible = possible | (left_nan & right_nan);
+      possible |= left_nan & right_nan;
     }
     return possible & left.value & right.value;
   }
@@ -16903,7 +17475,7 @@ class Pruner {
       set_bit(yes.bits(), row);
       set_bit(no.bits(), row, !has_min || !has_max || compare_rows(range.min, row, range.max, row) != 0);
     }
-    if (set.length != 0 && set.type.is_float() && std::isnan(real_at(set, set.length - 1))) yes = yes | range.nan;
+    if (set.length != 0 && set.type.is_float() && std::isnan(real_at(set, set.length - 1))) yes |= range.nan;
     return Outcomes{yes & range.value, (no | range.nan) & range.value, range.null};
   }
 
@@ -16916,18 +17488,19 @@ class Pruner {
     for (const NodePtr& operand : chain.operands) {
       LAKEKIT_TRY(Outcomes link, outcomes_of(*operand));
       if (any) std::swap(link.yes, link.no);
-      neutral = neutral & link.yes;
-      undecided = undecided & (link.yes | link.null);
-      decisive = decisive | link.no;
-      null = null | link.null;
+      neutral &= link.yes;
+      undecided &= link.yes | link.null;
+      decisive |= link.no;
+      null |= link.null;
     }
     return Outcomes{any ? decisive : neutral, any ? neutral : decisive, null & undecided};
   }
 
   Result<Outcomes> outcomes_of(const Node& test) {
     LAKEKIT_TRY(const auto answers, exact_values(test));
-    if (answers)
+    if (answers) {
       return Outcomes{Flags::where(*answers, true), Flags::where(*answers, false), ~Flags::where_valid(*answers)};
+    }
     if (test.op <= Op::null_safe_equal) return comparison_outcomes(test[0], test.op, test[1]);
     switch (test.op) {
       case Op::conjunction:
@@ -16949,7 +17522,7 @@ class Pruner {
         return membership_outcomes(test);
       case Op::column:
       case Op::field:
-        return comparison_outcomes(test, Op::equal, *make_literal(true));
+        return comparison_outcomes(test, Op::equal, *make_truth(true));
       default:
         return anything();
     }
@@ -17012,6 +17585,8 @@ class FileHandle {
   /// Sets `count` to less than asked for only at the end of the file.
   virtual Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) = 0;
   virtual Errno append(Bytes bytes) = 0;
+  /// Asks for a range to be written out in the background, so that `sync` has less to wait for. It promises nothing.
+  virtual void start_sync(uint64_t /*offset*/, uint64_t /*size*/) {}
   virtual Errno sync() = 0;
   /// Waits for an exclusive advisory lock.
   virtual Errno lock() = 0;
@@ -17044,7 +17619,7 @@ class FileSystem {
   virtual Errno remove(const std::string& path) = 0;
   /// Leaves `out.name` alone.
   virtual Errno stat(const std::string& path, FileInfo& out) = 0;
-  /// Appends the entries after `options.after`, in any order. With `options.recursive`, leaves out links to folders.
+  /// Appends the wanted entries, in any order. With `options.recursive`, leaves out links to folders.
   virtual Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) = 0;
   virtual Errno free_space(const std::string& folder, uint64_t& out) = 0;
   virtual Errno real_path(const std::string& path, std::string& out) = 0;
@@ -17158,16 +17733,16 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
     return use(disk_);
   }
 
-  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override;
-  Errno make_folder(const std::string& path) override;
-  Errno move(const std::string& from, const std::string& to, MoveMode mode) override;
-  Errno remove(const std::string& path) override;
-  Errno stat(const std::string& path, FileInfo& out) override;
-  Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override;
-  Errno free_space(const std::string& folder, uint64_t& out) override;
-  Errno real_path(const std::string& path, std::string& out) override;
-  Timestamp now() override;
-  void sleep(Duration duration) override;
+  LAKEKIT_INLINE Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override;
+  LAKEKIT_INLINE Errno make_folder(const std::string& path) override;
+  LAKEKIT_INLINE Errno move(const std::string& from, const std::string& to, MoveMode mode) override;
+  LAKEKIT_INLINE Errno remove(const std::string& path) override;
+  LAKEKIT_INLINE Errno stat(const std::string& path, FileInfo& out) override;
+  LAKEKIT_INLINE Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override;
+  LAKEKIT_INLINE Errno free_space(const std::string& folder, uint64_t& out) override;
+  LAKEKIT_INLINE Errno real_path(const std::string& path, std::string& out) override;
+  LAKEKIT_INLINE Timestamp now() override;
+  LAKEKIT_INLINE void sleep(Duration duration) override;
 
  private:
   class Handle;
@@ -17320,6 +17895,7 @@ class NewFile final : public WritableFile {
   Placement placement_;
   Durability durability_;
   std::unique_ptr<FileHandle> handle_;  ///< Null once closed, or once a write has failed.
+  uint64_t size_ = 0;                   // without what is gathered
   std::string gathered_;
   size_t folders_made_ = 0;
 };
@@ -17480,7 +18056,7 @@ class DiskStorage final : public Storage {
         entry.name = join_path(prefix, entry.name);
         if (entry.is_folder) {
           pending.push_back(std::move(entry.name));
-        } else if (entry.name > options.after) {
+        } else if (is_wanted(options, entry.name)) {
           out.push_back(std::move(entry));
         }
       }
@@ -17534,6 +18110,8 @@ namespace lakekit::detail::disk {
 
 /// Appends smaller than this are gathered.
 inline constexpr size_t gather_limit = 16 << 10;
+/// A large file goes to the disk in steps of this size while it is written. They are whole, so no block goes twice.
+inline constexpr uint64_t early_sync_step = 1 << 20;
 
 /// The ways in which kernels, file systems and sandboxes say that they lack a call.
 inline bool is_unsupported(Errno code) {
@@ -17614,10 +18192,15 @@ LAKEKIT_INLINE Status NewFile::start() {
 }
 
 LAKEKIT_INLINE Status NewFile::write(Bytes bytes) {
-  const Errno code = bytes.empty() ? 0 : handle_->append(bytes);
-  if (code == 0) return {};
-  handle_.reset();
-  return system_error(code, "write", path_);
+  if (const Errno code = bytes.empty() ? 0 : handle_->append(bytes)) {
+    handle_.reset();
+    return system_error(code, "write", path_);
+  }
+  const uint64_t started = size_ - size_ % early_sync_step;
+  size_ += bytes.size();
+  const uint64_t complete = size_ - size_ % early_sync_step;
+  if (complete != started && durability_ == Durability::full) handle_->start_sync(started, complete - started);
+  return {};
 }
 
 LAKEKIT_INLINE Status NewFile::flush() {
@@ -17786,6 +18369,12 @@ class Descriptor final : public FileHandle {
     return 0;
   }
 
+#ifdef SYNC_FILE_RANGE_WRITE
+  void start_sync(uint64_t offset, uint64_t size) override {
+    ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);
+  }
+#endif
+
   Errno sync() override {
 #ifdef __APPLE__
     // A plain fsync there leaves the bytes in the drive's cache.
@@ -17860,7 +18449,7 @@ inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<F
     const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
     if (!entry) return errno;
     const std::string_view name = entry->d_name;
-    if (name == "." || name == ".." || name <= options.after) continue;
+    if (name == "." || name == ".." || !is_wanted(options, name)) continue;
     FileInfo info{.name = std::string(name)};
     const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
     if (code == 0) out.push_back(std::move(info));
@@ -18332,6 +18921,7 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::list(const std::string& folder, const 
     NodePointer node;
     if (const Errno code = disk_.tree.find(folder, node)) return code;
     for (auto entry = node->entries.upper_bound(options.after); entry != node->entries.end(); ++entry) {
+      if (!is_wanted(options, entry->first)) break;
       out.push_back({.name = entry->first, .is_folder = entry->second->is_folder});
       if (options.details) describe(*entry->second, out.back());
     }
@@ -19286,8 +19876,8 @@ class Download final : public ReadableFile {
 
   const std::string& path() const override { return path_; }
   uint64_t size() const override { return size_; }
-  Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
-  void will_read(std::span<const ByteRange> ranges) const override;
+  LAKEKIT_INLINE Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
+  LAKEKIT_INLINE void will_read(std::span<const ByteRange> ranges) const override;
 
  private:
   struct Block {
@@ -19494,7 +20084,7 @@ class Part final : public ReadableFile {
 
   const std::string& path() const override { return name_; }
   uint64_t size() const override { return spill_ ? spill_->size() : held_.size(); }
-  Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
+  LAKEKIT_INLINE Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
 
  private:
   std::string name_ = "upload";
@@ -19506,11 +20096,11 @@ class Part final : public ReadableFile {
 class Upload final : public WritableFile {
  public:
   Upload(std::shared_ptr<Client> client, Object object, Placement placement);
-  ~Upload() override;
+  LAKEKIT_INLINE ~Upload() override;
 
-  Status append(Bytes bytes) override;
-  Status close() override;
-  bool limit_rate(uint64_t bytes_per_second) override;
+  LAKEKIT_INLINE Status append(Bytes bytes) override;
+  LAKEKIT_INLINE Status close() override;
+  LAKEKIT_INLINE bool limit_rate(uint64_t bytes_per_second) override;
 
  private:
   struct SentPart {
@@ -19560,14 +20150,23 @@ inline Status parse_listing(std::string_view xml, std::string_view prefix, std::
     if (!size || *size < 0 || !modified) return fail(Errc::io, "the store's listing has an entry with no size or date");
     std::string name = name_in(element, "Key");
     // Consoles and Hadoop mark folders with empty keys that end in a slash.
-    if (!name.empty() && !name.ends_with('/'))
+    if (!name.empty() && !name.ends_with('/')) {
       out.push_back({std::move(name), static_cast<uint64_t>(*size), *modified});
+    }
   }
   for (const std::string_view element : xml_elements(xml, "CommonPrefixes")) {
     const std::string name = name_in(element, "Prefix");
     if (name.size() > 1) out.push_back({.name = name.substr(0, name.size() - 1), .is_folder = true});
   }
   return {};
+}
+
+/// True if no key that sorts after `name` can be wanted. By its slash, the folder `a` comes after the file `a.b`, so
+/// only what precedes such a character counts.
+inline bool is_past(const ListOptions& options, std::string_view name) {
+  const auto end =
+      std::find_if(name.begin(), name.end(), [](char letter) { return static_cast<uint8_t>(letter) <= '/'; });
+  return !options.before.empty() && std::string_view(name.begin(), end) >= options.before;
 }
 
 class ObjectStorage final : public Storage {
@@ -19607,14 +20206,14 @@ class ObjectStorage final : public Storage {
       if (!reply.ok) return reply.error("list", folder);
       const std::string_view xml = reply.body.text();
       if (const Status parsed = parse_listing(xml, prefix, entries); !parsed) return parsed.error().at(folder);
-      if (xml_text(xml, "IsTruncated") != "true") break;
+      if (xml_text(xml, "IsTruncated") != "true" || (!entries.empty() && is_past(options, entries.back().name))) break;
       const std::string token = xml_text(xml, "NextContinuationToken");
       if (token.empty() || token == std::exchange(request.query["continuation-token"], token)) {
         return fail(Errc::io, folder, ": the store's listing is cut short, with no way to go on");
       }
     }
     // Keys sort with a folder's slash, and names without it.
-    std::erase_if(entries, [&](const FileInfo& entry) { return entry.name <= options.after; });
+    std::erase_if(entries, [&](const FileInfo& entry) { return !is_wanted(options, entry.name); });
     std::sort(entries.begin(), entries.end(), [](const FileInfo& a, const FileInfo& b) { return a.name < b.name; });
     return entries;
   }
@@ -20138,8 +20737,9 @@ LAKEKIT_INLINE std::string encode_key(std::string_view key) {
 
 LAKEKIT_INLINE std::string encode_query(const Fields& query) {
   std::string text;
-  for (const auto& [name, value] : query)
+  for (const auto& [name, value] : query) {
     text += concat(text.empty() ? "" : "&", name, '=', percent_encode(value, "-._~"));
+  }
   return text;
 }
 
@@ -21706,6 +22306,8 @@ class StringDecoder {
   /// Adds to a plain column.
   Status read(size_t count, Column& out, Buffer& scratch);
   Status skip(size_t count, Buffer& scratch);
+  /// The next byte that it will read.
+  const uint8_t* position() const { return at_; }
 
  private:
   Status read_plain(size_t count, int32_t* ends, Buffer& bytes);
@@ -21727,13 +22329,17 @@ class StringDecoder {
 
 namespace lakekit::detail::pq_read {
 
-/// What the columns that one thread reads can share.
-struct Workspace {
+/// Memory that holds nothing between the reads of batches.
+struct Scratch {
   Decompressor decompressor = {};
   Buffer compressed = {};
   Buffer dictionary_page = {};
   Buffer numbers = {};  ///< Lengths, indices, levels, or values that await conversion.
   Column strings = {};  ///< Byte arrays that await conversion.
+};
+
+/// What the columns that one thread reads can share.
+struct Workspace : Scratch {
   ScanMetrics metrics = {};
 };
 
@@ -21755,7 +22361,11 @@ class PageCursor {
   uint64_t offset() const { return offset_; }
 
   /// The page's body, checked and decompressed; padded. It lies in `into` or in the cursor, until the next `advance`.
-  Result<Bytes> read_body(Buffer& into);
+  /// With `on_demand`, a Snappy page may be left unfinished: only the bytes before a place given to `reach` are there.
+  Result<Bytes> read_body(Buffer& into, bool on_demand = false);
+  bool unfinished() const { return unfinished_; }
+  /// Makes sure of the body up to `end`, which lies in it or at its end.
+  Status reach(const uint8_t* end) { return unfinished_ && end > snappy_.position() ? decompress_to(end) : Status(); }
 
   Error locate(const Error& error) const;
 
@@ -21763,6 +22373,7 @@ class PageCursor {
   Bytes window_from(uint64_t offset) const;
   Status fill(uint64_t offset, size_t size, Buffer& into);
   Result<Bytes> read_stored(Buffer& into);
+  Status decompress_to(const uint8_t* end);
   size_t lookahead(uint64_t offset) const;
 
   const File* file_ = nullptr;
@@ -21775,6 +22386,10 @@ class PageCursor {
   Buffer window_;  // the bytes around the next header; many pages, if they are small
   uint64_t window_offset_ = 0;
   size_t small_pages_ = 0;  // in a row
+
+  bool unfinished_ = false;
+  Buffer stored_;  // of an unfinished page
+  snappy::Decoder snappy_;
 };
 
 }  // namespace lakekit::detail::pq_read
@@ -21804,6 +22419,8 @@ class ValueDecoder {
   /// Adds to a column that `clear_values` started.
   Status read(size_t count, Column& out);
   Status skip(size_t count);
+  /// Has the next `count` PLAIN values of an unfinished page decompressed, or as many as it holds.
+  Status reach_plain(size_t count, PageCursor& page) const;
 
  private:
   enum class Form : uint8_t { nothing, plain, split, delta, indices, strings, bits, bit_runs };
@@ -21854,7 +22471,7 @@ class LeafReader {
   Status read_dictionary(PageCursor& cursor);
   Status fetch_dictionary();
   Status next_data_page(bool skipping);
-  Status start_page();
+  Status start_page(bool skipping);
   Status open_levels(pq::Encoding encoding, uint8_t greatest, Bytes& body, RleDecoder& decoder, Buffer& recoded);
 
   /// These skip if `out` is null.
@@ -22015,20 +22632,23 @@ LAKEKIT_INLINE Status LeafReader::open_levels(pq::Encoding encoding, uint8_t gre
   }
   const auto width = static_cast<unsigned>(std::bit_width(greatest));
   const bool runs = encoding == pq::Encoding::rle;
+  LAKEKIT_CHECK(pages_.reach(body.data() + std::min<size_t>(body.size(), 4)));
   const uint64_t size = runs ? uint64_t{load<uint32_t>(body.data())} + 4 : (uint64_t{page_left_} * width + 7) / 8;
   if (size > body.size()) return fail(Errc::corrupt, "the levels are larger than their page");
   const Bytes levels = body.first(static_cast<size_t>(size));
   body = body.subspan(levels.size());
+  LAKEKIT_CHECK(pages_.reach(body.data()));
   if (!runs) LAKEKIT_CHECK(recode_bit_packed(levels, page_left_, width, recoded));
   decoder = RleDecoder(runs ? levels.subspan(4) : recoded.bytes(), width);
   return {};
 }
 
-LAKEKIT_INLINE Status LeafReader::start_page() {
+LAKEKIT_INLINE Status LeafReader::start_page(bool skipping) {
   const pq::PageHeader& header = pages_.header();
   const Levels levels = leaf_->levels;
   if (uses_dictionary(header.encoding) && !values_.has_dictionary()) LAKEKIT_CHECK(fetch_dictionary());
-  LAKEKIT_TRY(Bytes body, pages_.read_body(page_));
+  // Where rows are being skipped, the last one wanted is on average halfway through the page.
+  LAKEKIT_TRY(Bytes body, pages_.read_body(page_, skipping && header.encoding == pq::Encoding::plain));
   page_left_ = static_cast<size_t>(header.num_values);
   if (header.type == pq::PageType::data) {
     LAKEKIT_CHECK(open_levels(header.repetition_encoding, levels.repetition, body, repetition_runs_, recoded_[0]));
@@ -22065,12 +22685,11 @@ LAKEKIT_INLINE Status LeafReader::consume(size_t entries, Column* out) {
   if (out) {
     LAKEKIT_TRY(present, read_definitions(entries, *out));
     entries_ += entries;
-    return values_.read(present, *out);
-  }
-  if (leaf_->levels.present != 0) {
+  } else if (leaf_->levels.present != 0) {
     LAKEKIT_TRY(present, definition_runs_.skip_counting(entries, leaf_->levels.present));
   }
-  return values_.skip(present);
+  if (pages_.unfinished()) LAKEKIT_CHECK(values_.reach_plain(present, pages_));
+  return out ? values_.read(present, *out) : values_.skip(present);
 }
 
 LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
@@ -22083,7 +22702,7 @@ LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
         ++workspace_->metrics.pages_skipped;
         continue;
       }
-      LAKEKIT_CHECK(start_page());
+      LAKEKIT_CHECK(start_page(out == nullptr));
     }
     const auto entries = static_cast<size_t>(std::min<uint64_t>(rows, page_left_));
     rows -= entries;
@@ -22099,7 +22718,7 @@ LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
 LAKEKIT_INLINE Status LeafReader::refill_repetitions() {
   if (page_left_ == 0) {
     LAKEKIT_CHECK(next_data_page(false));
-    LAKEKIT_CHECK(start_page());
+    LAKEKIT_CHECK(start_page(false));
   }
   LAKEKIT_CHECK(lookahead_.reset(std::min<size_t>(page_left_, 4096)));
   lookahead_used_ = 0;
@@ -22606,6 +23225,21 @@ LAKEKIT_INLINE Status ValueDecoder::take_fixed(size_t count) {
   if (count > capacity_ - position_) return values_cut_short();
   position_ += count;
   return {};
+}
+
+LAKEKIT_INLINE Status ValueDecoder::reach_plain(size_t count, PageCursor& page) const {
+  if (form_ == Form::plain) {
+    return page.reach(data_.data() + (position_ + std::min(count, capacity_ - position_)) * leaf_->stored_width);
+  }
+  const uint8_t* const end = data_.data() + data_.size();
+  if (form_ != Form::strings) return page.reach(end);
+  const uint8_t* at = strings_.position();
+  for (; count != 0 && end - at >= 4; --count) {
+    at += 4;
+    LAKEKIT_CHECK(page.reach(at));
+    at += std::min<size_t>(load<uint32_t>(at - 4), static_cast<size_t>(end - at));
+  }
+  return page.reach(at);
 }
 
 LAKEKIT_INLINE Status ValueDecoder::skip(size_t count) {
@@ -23227,8 +23861,22 @@ namespace lakekit::detail::pq_read {
 inline constexpr size_t header_guess = 256;
 inline constexpr size_t max_header_size = 64 << 20;  // old writers put whole values in a page's statistics
 inline constexpr size_t small_page_size = 4 << 10;
+inline constexpr size_t max_unfinished_size = 2 << 20;  // such a page is held twice
 // Early parquet-mr left the dictionary page's header out of a chunk's size.
 inline constexpr uint64_t chunk_size_slack = 100;
+
+// Adds the time for which it lives to the metrics.
+class DecompressionTimer {
+ public:
+  explicit DecompressionTimer(ScanMetrics& metrics) : total_(metrics.decompression_time) {}
+  DecompressionTimer(const DecompressionTimer&) = delete;
+  DecompressionTimer& operator=(const DecompressionTimer&) = delete;
+  ~DecompressionTimer() { total_ += std::chrono::round<Duration>(std::chrono::steady_clock::now() - started_); }
+
+ private:
+  Duration& total_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+};
 
 LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& workspace) {
   file_ = &file;
@@ -23317,17 +23965,18 @@ LAKEKIT_INLINE Result<Bytes> PageCursor::read_stored(Buffer& into) {
   return into.bytes().first(size);
 }
 
-LAKEKIT_INLINE Result<Bytes> PageCursor::read_body(Buffer& into) {
+LAKEKIT_INLINE Result<Bytes> PageCursor::read_body(Buffer& into, bool on_demand) {
   const auto codec = static_cast<Compression>(file_->chunk(id_).codec);
   const bool compressed = codec != Compression::none && header_.is_compressed;
-  LAKEKIT_TRY(const Bytes stored, read_stored(compressed ? workspace_->compressed : into));
+  const auto size = static_cast<size_t>(header_.uncompressed_size);
+  unfinished_ = on_demand && compressed && codec == Compression::snappy && size <= max_unfinished_size;
+  LAKEKIT_TRY(const Bytes stored, read_stored(unfinished_ ? stored_ : compressed ? workspace_->compressed : into));
   ++workspace_->metrics.pages_read;
   if (header_.crc && crc32(stored) != *header_.crc) {
     return fail(Errc::corrupt, "the page's CRC does not match; the file is damaged");
   }
   // Version 2 keeps its levels in front of what is compressed.
   const size_t levels = static_cast<size_t>(header_.definition_bytes) + static_cast<size_t>(header_.repetition_bytes);
-  const auto size = static_cast<size_t>(header_.uncompressed_size);
   if (levels > stored.size() || levels > size) return fail(Errc::corrupt, "the levels are larger than their page");
   if (!compressed) return stored;
   if (codec > Compression::lz4_raw) {
@@ -23338,12 +23987,18 @@ LAKEKIT_INLINE Result<Bytes> PageCursor::read_body(Buffer& into) {
   }
   LAKEKIT_CHECK(into.reset(size));
   std::copy_n(stored.data(), levels, into.data());
-  if (size == levels) return into.bytes();
-  const auto started = std::chrono::steady_clock::now();
-  LAKEKIT_CHECK(
-      workspace_->decompressor.decompress(codec, stored.subspan(levels), {into.data() + levels, size - levels}));
-  workspace_->metrics.decompression_time += std::chrono::round<Duration>(std::chrono::steady_clock::now() - started);
+  const std::span<uint8_t> rest(into.data() + levels, size - levels);
+  unfinished_ = unfinished_ && snappy_.start(stored.subspan(levels), rest);
+  if (unfinished_ || rest.empty()) return into.bytes();
+  const DecompressionTimer timer(workspace_->metrics);
+  LAKEKIT_CHECK(workspace_->decompressor.decompress(codec, stored.subspan(levels), rest));
   return into.bytes();
+}
+
+LAKEKIT_INLINE Status PageCursor::decompress_to(const uint8_t* end) {
+  const DecompressionTimer timer(workspace_->metrics);
+  if (snappy_.decode_to(end)) return {};
+  return damaged_compression(Compression::snappy, static_cast<size_t>(header_.uncompressed_size));
 }
 
 }  // namespace lakekit::detail::pq_read
@@ -24563,6 +25218,7 @@ LAKEKIT_INLINE Result<bool> bloom_filters_allow(std::span<const EqualitySet> set
 // column, so that threads share it without anyone buffering it. Other row groups are one lane each, and several are
 // read at a time.
 
+#include <atomic>
 #include <list>
 #include <memory>
 #include <vector>
@@ -24634,6 +25290,8 @@ class GroupReader {
 
   /// Its counts so far; the caller may reset them.
   ScanMetrics& metrics() { return workspace_.metrics; }
+  /// The caller may exchange it between calls.
+  Scratch& scratch() { return workspace_; }
 
  private:
   struct Source {
@@ -24713,11 +25371,17 @@ class Lanes {
     uint64_t queue_rows = 0;  // how far a lane may run ahead
   };
 
+  struct SharedScratch {
+    std::atomic<bool> taken{false};
+    Scratch memory = {};
+  };
+
   bool has_room_for_job() const;
   void add_jobs();
   void add_lanes(Job& job);
   void start_tasks();
   void start_task(const Job& job, Lane& lane);
+  Status run_with_shared_scratch(const Job& job, Lane& lane);
   static Status run(const Unit& unit, Lane& lane, uint64_t rows);
   void collect_task();
   void take_slices(Job& job, Slice& out);
@@ -24731,6 +25395,7 @@ class Lanes {
   std::list<Lane*> running_;
   std::vector<std::vector<std::unique_ptr<GroupReader>>> idle_readers_;  // by kind
   std::vector<std::list<Slice>> idle_slices_;                            // by kind
+  std::vector<SharedScratch> scratch_;                                   // one for each thread
   TaskQueue tasks_;                                                      // last, so that it stops first
 };
 
@@ -24781,12 +25446,12 @@ namespace lakekit {
 LAKEKIT_INLINE Result<ParquetReader> ParquetReader::open(std::string_view path, const ParquetReadOptions& options) {
   LAKEKIT_TRY(const Location location, open_storage(path, options.storage));
   LAKEKIT_TRY(auto source, location.storage->open(location.path));
-  return open(std::move(source), options.resources);
+  return open(std::move(source), options);
 }
 
 LAKEKIT_INLINE Result<ParquetReader> ParquetReader::open(std::shared_ptr<ReadableFile> source,
-                                                         const Resources& resources) {
-  const detail::BudgetScope scope(resources.memory);
+                                                         const ParquetReadOptions& options) {
+  const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(auto file, detail::pq_read::File::open(std::move(source)));
   return ParquetReader(std::move(file));
 }
@@ -25111,7 +25776,7 @@ LAKEKIT_INLINE Result<bool> GroupReader::next(Slice& out) {
 
 namespace lakekit::detail::pq_read {
 
-inline constexpr uint64_t batches_per_task = 8;
+inline constexpr uint64_t batches_per_task = 4;
 
 LAKEKIT_INLINE void move_page_counts(ScanMetrics& from, ScanMetrics& to) {
   to.pages_read += from.pages_read;
@@ -25128,6 +25793,7 @@ LAKEKIT_INLINE Lanes::Lanes(const Plan& plan, Planner& planner, ScanMetrics& met
       column_lanes_(static_cast<size_t>(std::min<uint64_t>(plan.outputs.size(), uint64_t{8} * plan.resources.threads))),
       idle_readers_(column_lanes_ + 1),
       idle_slices_(column_lanes_ + 1),
+      scratch_(std::min<size_t>(plan.resources.threads, 256)),
       tasks_(plan.resources) {}
 
 LAKEKIT_INLINE bool Lanes::has_room_for_job() const {
@@ -25196,12 +25862,25 @@ LAKEKIT_INLINE Status Lanes::run(const Unit& unit, Lane& lane, uint64_t rows) {
   return {};
 }
 
+// There are many more lanes than threads, and memory that has just been used is still in the cache.
+LAKEKIT_INLINE Status Lanes::run_with_shared_scratch(const Job& job, Lane& lane) {
+  for (SharedScratch& shared : scratch_) {
+    if (shared.taken.exchange(true, std::memory_order_acquire)) continue;
+    std::swap(shared.memory, lane.reader->scratch());
+    Status outcome = run(job.unit, lane, job.task_rows);
+    std::swap(shared.memory, lane.reader->scratch());
+    shared.taken.store(false, std::memory_order_release);
+    return outcome;
+  }
+  return run(job.unit, lane, job.task_rows);
+}
+
 LAKEKIT_INLINE void Lanes::start_task(const Job& job, Lane& lane) {
   std::list<Slice>& idle = idle_slices_[lane.kind];
   while (lane.blank.size() < batches_per_task && !idle.empty()) lane.blank.splice(lane.blank.end(), idle, idle.begin());
   lane.running = true;
   running_.push_back(&lane);
-  tasks_.add([&job, &lane] { return run(job.unit, lane, job.task_rows); });
+  tasks_.add([this, &job, &lane] { return run_with_shared_scratch(job, lane); });
 }
 
 LAKEKIT_INLINE void Lanes::start_tasks() {
@@ -25757,6 +26436,7 @@ LAKEKIT_INLINE pq::Statistics to_statistics(const Bounds& bounds, Order order, p
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -25796,6 +26476,22 @@ class Slots {
   unsigned shift_ = 0;
 };
 
+/// `out[i] = table[keys[i] - low]`, eight at a time, up to the first eight that hold an empty slot. Returns how many
+/// are done.
+template <class Word>
+size_t translate_known(const Word* keys, size_t count, const uint32_t* table, Word low, uint32_t* out) {
+  size_t done = 0;
+  for (; done + 8 <= count; done += 8) {
+    uint32_t found[8];
+    uint32_t any_bits = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) any_bits |= found[i] = table[keys[done + i] - low];
+    if (any_bits == Slots::empty) break;
+    std::memcpy(out + done, found, sizeof found);
+  }
+  return done;
+}
+
 /// For 32- or 64-bit patterns.
 template <class Word>
 class NumberDictionary {
@@ -25806,10 +26502,39 @@ class NumberDictionary {
   void truncate(size_t entries) {
     keys_.truncate(entries * sizeof(Word));
     slots_.clear();
+    direct_.truncate(0);
+  }
+
+  /// Promises that the next `count` values, less `low` and wrapping, are at most `span`. In a narrow range each value
+  /// then has a place of its own, and only its first look-up is hashed.
+  Status expect(Word low, Word span, size_t count) {
+    const size_t places = direct_.size() / sizeof(uint32_t);
+    if (span < places && static_cast<Word>(low - direct_low_) < places - span) return {};
+    direct_.truncate(0);
+    if (span >= std::min<size_t>(count, 1 << 16)) return {};
+    const Word margin = span / 4 + 16;  // the next page's range is seldom quite the same
+    direct_low_ = low - margin;
+    LAKEKIT_CHECK(direct_.reset((uint64_t{span} + 2 * margin) * sizeof(uint32_t)));
+    std::memset(direct_.data(), 0xff, direct_.size());
+    return {};
   }
 
   /// Writes the index of each value. False, part of the way, if that takes more than `max_entries`.
   Result<bool> look_up(std::span<const Word> values, size_t max_entries, uint32_t* out) {
+    if (direct_.empty()) return look_up_hashed(values, max_entries, out);
+    uint32_t* const direct = direct_.as<uint32_t>();
+    for (size_t done = 0; done < values.size();) {
+      done += translate_known(values.data() + done, values.size() - done, direct, direct_low_, out + done);
+      const auto some = values.subspan(done, std::min<size_t>(values.size() - done, 16));
+      LAKEKIT_TRY(const bool fits, look_up_hashed(some, max_entries, out + done));
+      if (!fits) return false;
+      for (const Word value : some) direct[value - direct_low_] = out[done++];
+    }
+    return true;
+  }
+
+ private:
+  Result<bool> look_up_hashed(std::span<const Word> values, size_t max_entries, uint32_t* out) {
     for (size_t done = 0; done < values.size();) {
       if (size() >= slots_.room()) LAKEKIT_CHECK(grow());
       const size_t entries = size();
@@ -25820,7 +26545,6 @@ class NumberDictionary {
     return true;
   }
 
- private:
   static uint64_t hash(Word value) {
     // The bits that tell doubles apart may all be high ones.
     if constexpr (sizeof(Word) == 8) value ^= value >> 32;
@@ -25862,6 +26586,8 @@ class NumberDictionary {
 
   Buffer keys_;
   Slots slots_;
+  Buffer direct_;  // the index of `direct_low_` and of each value after it, once known
+  Word direct_low_ = 0;
 };
 
 /// For byte arrays.
@@ -26060,13 +26786,16 @@ class BytesEncoder final : public ValueEncoder {
       given = out;
     }
     auto* const mapping = mapping_.as<uint32_t>();
-    for (size_t i = 0, count = values.count; i < count; ++i) {
-      uint32_t* const index = mapping + given[i];
-      if (__builtin_expect(*index == Slots::empty, 0)) {
-        const std::string_view value = mapped_->bytes_at(given[i]);
-        LAKEKIT_CHECK(dictionary_.look_up({&value, 1}, index));
+    for (size_t i = 0; i < values.count;) {
+      i += translate_known(given + i, values.count - i, mapping, 0u, out + i);
+      for (const size_t end = std::min(i + 8, values.count); i < end; ++i) {
+        uint32_t* const index = mapping + given[i];
+        if (*index == Slots::empty) {
+          const std::string_view value = mapped_->bytes_at(given[i]);
+          LAKEKIT_CHECK(dictionary_.look_up({&value, 1}, index));
+        }
+        out[i] = *index;
       }
-      out[i] = *index;
     }
     return {};
   }
@@ -26359,14 +27088,11 @@ inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, S
     return store_as_zstd(body, out);
   }
   const size_t start = out.size();
-  // Only text has enough repeats to repay a better search for them than zstd's fastest.
   const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
-  const bool try_harder = text && settings_.compression == Compression::zstd && body.size() >= large_text;
-  const int level = settings_.level == 0 && try_harder ? 3 : settings_.level;
-  // Levels and values have different bytes, so a long run of levels is better off with its own entropy code.
   const auto levels = static_cast<size_t>(header.repetition_bytes + header.definition_bytes);
-  const size_t head = header.type == pq::PageType::data && levels >= large_enough_to_judge / 2 ? levels : 0;
-  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, level, body, out, head));
+  const bool long_levels = header.type == pq::PageType::data && levels >= large_enough_to_judge / 2;
+  const CompressionHints hints{.head = long_levels ? levels : 0, .text = text && body.size() >= large_text};
+  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, settings_.level, body, out, hints));
   const bool futile = out.size() - start > body.size() - body.size() / 64;
   if (futile && body.size() >= large_enough_to_judge && settings_.level <= 1) pages_to_store_ = 7;
   return {};
@@ -27122,6 +27848,7 @@ inline pq::Logical logical_of_group(TypeId id) {
 
 /// Adds `field` and all below it. `leaf` holds the way down to its parent.
 inline Status add_field(FileLayout& layout, const Field& field, size_t position, Leaf leaf, bool int96) {
+  LAKEKIT_CHECK(check_complete(field));
   const Type& type = field.type;
   const bool map_entry = leaf.type.id() == TypeId::map;
   const bool nullable = !map_entry && (field.nullable || type.id() == TypeId::null);
@@ -27508,6 +28235,7 @@ class NumberEncoder final : public ValueEncoder {
     if (page_.empty()) return pq::Encoding::plain;
     bound_number_page(leaf_, page_.bytes(), bounds);
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count()} * sizeof(uint32_t)));
+    if (!encoding_ || encoding_ == pq::Encoding::rle_dictionary) LAKEKIT_CHECK(expect_values(bounds));
     if (!encoding_) {
       LAKEKIT_TRY(encoding_, choose(last, scratch));
     } else if (encoding_ == pq::Encoding::rle_dictionary) {
@@ -27541,6 +28269,16 @@ class NumberEncoder final : public ValueEncoder {
   std::span<const uint32_t> indices(const Scratch& scratch) const { return {scratch.indices.as<uint32_t>(), count()}; }
 
   void truncate_dictionary(size_t kept) { wide() ? wide_.truncate(kept) : narrow_.truncate(kept); }
+
+  /// Tells the dictionary the range of the page's integers.
+  Status expect_values(const Bounds& bounds) {
+    if (leaf_.order == Order::real) return {};
+    const auto expect = [&]<class Word>(NumberDictionary<Word>& dictionary) {
+      const auto low = load<Word>(bounds.min.data());
+      return dictionary.expect(low, load<Word>(bounds.max.data()) - low, count());
+    };
+    return wide() ? expect(wide_) : expect(narrow_);
+  }
 
   /// Looks up the page's values from `start` to `end`.
   Result<bool> look_up(size_t start, size_t end, size_t limit, Scratch& scratch) {
@@ -27837,10 +28575,10 @@ LAKEKIT_INLINE Result<ParquetWriter> ParquetWriter::create(Sink sink, Schema sch
   return ParquetWriter(std::move(state));
 }
 
-LAKEKIT_INLINE Result<ParquetWriter> ParquetWriter::create(std::string_view url, Schema schema,
+LAKEKIT_INLINE Result<ParquetWriter> ParquetWriter::create(std::string_view path, Schema schema,
                                                            ParquetWriteOptions options) {
   const detail::BudgetScope scope(options.resources.memory);
-  LAKEKIT_TRY(const Location location, open_storage(url));
+  LAKEKIT_TRY(const Location location, open_storage(path, options.storage));
   LAKEKIT_TRY(auto file, location.storage->create(location.path, Placement::replace, Durability::full));
   Sink sink = [storage = location.storage, out = file.get()](Bytes bytes) { return out->append(bytes); };
   LAKEKIT_TRY(ParquetWriter writer, create(std::move(sink), std::move(schema), std::move(options)));
@@ -27944,7 +28682,7 @@ class ParquetDataset final : public Dataset {
 LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_parquet_dataset(const Location& location,
                                                                      const Resources& resources) {
   LAKEKIT_TRY(auto source, location.storage->open(location.path));
-  LAKEKIT_TRY(ParquetReader reader, ParquetReader::open(std::move(source), resources));
+  LAKEKIT_TRY(ParquetReader reader, ParquetReader::open(std::move(source), {.resources = resources}));
   return std::make_unique<scan::ParquetDataset>(location, std::move(reader));
 }
 
@@ -28185,8 +28923,9 @@ inline void decode_value(avro::Decoder& decoder, const avro::Node& given, Column
 
 inline void decode_nested(avro::Decoder& decoder, const avro::Node& node, ColumnBuilder& builder) {
   if (node.kind == avro::Kind::record) {
-    for (size_t index = 0; index < node.children.size(); ++index)
+    for (size_t index = 0; index < node.children.size(); ++index) {
       decode_value(decoder, *node.children[index], builder.child(index));
+    }
   } else if (node.kind == avro::Kind::array) {
     for (uint64_t left = 0; decoder.next_item(left);) decode_value(decoder, *node.children[0], builder.child(0));
   } else {
@@ -28256,6 +28995,52 @@ LAKEKIT_INLINE bool RecordDecoder::append(Bytes bytes) {
 #include <set>
 #include <tuple>
 
+// What `convert`, `verify` and `changes` need of a Hudi table.
+
+#include <string>
+#include <vector>
+
+namespace lakekit::detail::hudi {
+
+/// True if `root` holds `.hoodie/hoodie.properties`, or the backup that stands in for it during an update.
+Result<bool> is_table(Storage& storage, std::string_view root);
+
+/// How a table identifies and orders its records.
+struct Keying {
+  std::vector<std::string> key = {};       ///< The record key's fields; none if keys are generated.
+  std::vector<std::string> ordering = {};  ///< None if the later commit wins.
+  bool merge_on_read = false;
+  /// Hudi keeps a key unique only within its partition. These are the fields that make the partition, also where
+  /// `partition_columns()` has none.
+  std::vector<std::string> partition_fields = {};
+};
+Keying keying_of(const HudiSnapshot& snapshot);
+
+/// The schema without the `_hoodie_` columns.
+Schema data_schema(const HudiSnapshot& snapshot);
+
+/// The base files whose rows are all live and final, as they have no log files pending.
+std::vector<DataFile> settled_files(const HudiSnapshot& snapshot);
+/// The rows that are not in `settled_files`.
+Result<Scan> scan_unsettled(const HudiSnapshot& snapshot, const ScanOptions& options);
+
+/// What the writes from version `from` up to the snapshot's changed, write by write: its columns, then `_change_type`,
+/// `_commit_version` and `_commit_timestamp`, as in Delta's change data feed.
+Result<std::unique_ptr<BatchSource>> read_changes(const HudiSnapshot& snapshot, Version from);
+/// The least version that a write which started at or after `at` can have.
+Version first_version_since(Timestamp at);
+/// The latest version that no unfinished write precedes. A follower that stops there misses nothing.
+Version settled_version(const HudiSnapshot& snapshot);
+
+struct Verification {
+  uint64_t files = 0;
+  std::vector<Error> faults = {};
+};
+/// Checks that the timeline parses, that the files it names are there at their sizes, and that footers and log blocks
+/// are whole. `deep` also decodes every row.
+Result<Verification> verify(const HudiSnapshot& snapshot, bool deep);
+
+}  // namespace lakekit::detail::hudi
 // A hash table from record keys to dense numbers.
 
 #include <cstring>
@@ -28415,6 +29200,7 @@ struct Timeline {
 
   /// The write of that time, or null.
   const Instant* find_write(Version time) const;
+  bool is_archived(Version time) const { return time < first_active && !find_write(time); }
   bool is_committed(Version time) const;
 };
 
@@ -28461,6 +29247,9 @@ struct FileSlice {
 
 /// Lists the data files. The result points into `timeline`.
 Result<FileGroups> list_file_groups(Storage& storage, std::string_view root, const Timeline& timeline);
+
+/// The latest write that has left the active timeline, as far as file names and the writes that followed it tell.
+std::optional<Version> last_archived_write(const FileGroups& groups, const Timeline& timeline);
 
 FileSlice slice_at(const FileGroups::value_type& group, const Timeline& timeline, Version version);
 
@@ -28563,7 +29352,7 @@ struct View {
   std::string path_of(const GroupFile& file) const;
 };
 
-Result<std::shared_ptr<const View>> open_view(std::string_view path, const HudiOptions& options);
+Result<std::shared_ptr<const View>> open_view(std::string_view path, const DatasetOptions& options);
 
 /// An error if a file of the slice is missing or of a format that we lack.
 Status check_slice(const View& view, const FileSlice& slice, Version version);
@@ -28589,8 +29378,7 @@ std::vector<std::string> key_columns(const Settings& settings);
 
 }  // namespace lakekit::detail::hudi
 
-namespace lakekit {
-namespace detail::hudi {
+namespace lakekit::detail::hudi {
 
 enum class Change : uint8_t { none, insert, remove, preimage, postimage };
 
@@ -28615,8 +29403,9 @@ inline void label_key(std::span<const Fingerprint> versions, Array<Change> (&lab
   std::vector<uint32_t> changed[2];
   for (size_t start = 0, end = 0; start < versions.size(); start = end) {
     size_t before = 0;
-    for (; end < versions.size() && versions[end].content == versions[start].content; ++end)
+    for (; end < versions.size() && versions[end].content == versions[start].content; ++end) {
       before += versions[end].side == 0;
+    }
     const size_t copied = std::min(before, end - start - before);
     for (size_t at = start + copied; at < end - copied; ++at) changed[versions[at].side].push_back(versions[at].row);
   }
@@ -28720,8 +29509,9 @@ class ChangeSource final : public BatchSource {
 
   Status emit(const Batch& rows) {
     constexpr std::string_view names[] = {"", "insert", "delete", "update_preimage", "update_postimage"};
-    if (rows.rows > labels_[side_].size() - position_)
+    if (rows.rows > labels_[side_].size() - position_) {
       return fail(Errc::corrupt, view_->location.path, ": a file changed while it was read");
+    }
     std::vector<uint32_t> changed;
     ColumnBuilder types(TypeId::string);
     for (uint32_t row = 0; row < rows.rows; ++row) {
@@ -28768,34 +29558,17 @@ class ChangeSource final : public BatchSource {
   Status failure_;
 };
 
-/// True if some file, or some write's predecessor, is from before the active timeline.
-inline bool has_archived_writes(const View& view) {
-  const auto is_archived = [&](Version time) {
-    return time < view.timeline.first_active && !view.timeline.find_write(time);
-  };
-  for (const auto& group : view.groups) {
-    for (const std::vector<GroupFile>* files : {&group.second.bases, &group.second.logs}) {
-      if (!files->empty() && is_archived(files->front().instant)) return true;
-    }
-    for (const FileGroup::Write& write : group.second.writes) {
-      if (write.file->previous && is_archived(*write.file->previous)) return true;
-    }
+LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> read_changes(const HudiSnapshot& snapshot, Version from) {
+  const View& view = *snapshot.view();
+  from = parse_instant(concat(from)).value_or(from);
+  if (from < view.timeline.first_active && last_archived_write(view.groups, view.timeline)) {
+    return fail(Errc::not_found, view.location.path, ": the writes before version ", view.timeline.first_active,
+                " are archived, so their changes are not known; start there");
   }
-  return false;
+  return std::make_unique<ChangeSource>(snapshot.view(), from);
 }
 
-}  // namespace detail::hudi
-
-LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> HudiSnapshot::changes(Version from) const {
-  from = detail::hudi::parse_instant(detail::concat(from)).value_or(from);
-  if (from < view_->timeline.first_active && has_archived_writes(*view_)) {
-    return detail::fail(Errc::not_found, view_->location.path, ": the writes before version ",
-                        view_->timeline.first_active, " are archived, so their changes are not known; start there");
-  }
-  return std::make_unique<detail::hudi::ChangeSource>(view_, from);
-}
-
-}  // namespace lakekit
+}  // namespace lakekit::detail::hudi
 // File names, and choosing slices.
 
 #include <algorithm>
@@ -28870,6 +29643,19 @@ LAKEKIT_INLINE Result<FileGroups> list_file_groups(Storage& storage, std::string
   return groups;
 }
 
+LAKEKIT_INLINE std::optional<Version> last_archived_write(const FileGroups& groups, const Timeline& timeline) {
+  std::optional<Version> last;
+  const auto note = [&](std::optional<Version> time) {
+    if (time > last && timeline.is_archived(*time)) last = time;
+  };
+  for (const auto& group : groups) {
+    for (const GroupFile& base : group.second.bases) note(base.instant);
+    for (const GroupFile& log : group.second.logs) note(log.instant);
+    for (const FileGroup::Write& write : group.second.writes) note(write.file->previous);
+  }
+  return last;
+}
+
 /// A task that was tried twice leaves two base files of one instant; the commit names the right one.
 inline std::optional<GroupFile> base_at(const FileGroup& group, const Timeline& timeline, Version version) {
   std::optional<GroupFile> chosen;
@@ -28885,7 +29671,8 @@ inline std::optional<GroupFile> base_at(const FileGroup& group, const Timeline& 
 }
 
 /// A listing alone would quietly fall back to an older slice, or to none.
-inline std::string find_missing(const FileGroups::value_type& entry, const FileSlice& slice, Version version) {
+inline std::string find_missing(const FileGroups::value_type& entry, const FileSlice& slice, const Timeline& timeline,
+                                Version version) {
   const FileGroup& group = entry.second;
   const Version start = slice.base ? slice.base->instant : 0;
   const auto is_there = [&](const std::string& path) {
@@ -28895,13 +29682,17 @@ inline std::string find_missing(const FileGroups::value_type& entry, const FileS
   const std::string whole = concat("file group ", join_path(entry.first.first, entry.first.second));
   for (const FileGroup::Write& write : group.writes) {
     if (write.time > version) {
-      const bool existed = write.file->previous && *write.file->previous <= version;
-      return existed && slice.empty() ? whole : "";
+      const std::optional<Version> previous = write.file->previous;
+      if (!previous || *previous > version) return "";
+      // A savepoint can keep an older base file when the one that this write followed is gone.
+      const bool outlived =
+          slice.base && start < *previous && timeline.is_archived(*previous) && write.file->path.ends_with(".parquet");
+      return slice.empty() || outlived ? whole : "";
     }
     if (write.time >= start && !is_there(write.file->path)) return write.file->path;
   }
-  return group.replaced_at && group.writes.empty() && slice.empty() && group.bases.empty() && group.logs.empty() ? whole
-                                                                                                                 : "";
+  const bool vanished = group.writes.empty() && group.bases.empty() && group.logs.empty();
+  return group.replaced_at && vanished ? whole : "";
 }
 
 LAKEKIT_INLINE FileSlice slice_at(const FileGroups::value_type& entry, const Timeline& timeline, Version version) {
@@ -28915,10 +29706,11 @@ LAKEKIT_INLINE FileSlice slice_at(const FileGroups::value_type& entry, const Tim
     const Instant* write = timeline.find_write(log.instant);
     const Version ended = std::max(log.instant, write && write->action == "deltacommit" ? write->completion : 0);
     const bool may_hold_commits = timeline.is_committed(log.instant) || (write && write->action == "compaction");
-    if (may_hold_commits && log.instant <= version && (!slice.base || ended >= slice.base->instant))
+    if (may_hold_commits && log.instant <= version && (!slice.base || ended >= slice.base->instant)) {
       slice.logs.push_back(log);
+    }
   }
-  slice.missing = find_missing(entry, slice, version);
+  slice.missing = find_missing(entry, slice, timeline, version);
   return slice;
 }
 
@@ -29113,8 +29905,9 @@ LAKEKIT_INLINE Status read_deletions(const LogBlock& block, const std::function<
     deletion.ordering = *std::move(ordering);
     if (!decoder.broken()) LAKEKIT_CHECK(visit(deletion));
   }
-  if (decoder.broken() || !decoder.at_end())
+  if (decoder.broken() || !decoder.at_end()) {
     return fail(Errc::corrupt, block.place(), ": the list of deleted keys is damaged");
+  }
   return {};
 }
 
@@ -29360,8 +30153,9 @@ class Merger {
     };
     const Column *flag = marker("_hoodie_is_deleted", TypeId::boolean),
                  *operation = marker("_hoodie_operation", TypeId::string);
-    if (batch.rows == 0 || rows_.back().keys[0].null_count == batch.rows)
+    if (batch.rows == 0 || rows_.back().keys[0].null_count == batch.rows) {
       return fail(Errc::corrupt, "its records have no keys");
+    }
     for (uint32_t row = 0; row < batch.rows; ++row) {
       LAKEKIT_CHECK(add_record(key_of(rows_.back(), row), {last_rows(), row, marks_deletion(flag, operation, row)}));
     }
@@ -29404,8 +30198,9 @@ class Merger {
     if (shape.ordering.size() == 1) {
       LAKEKIT_TRY(rows.ordering.emplace_back(), ordering.finish());
     }
-    for (uint32_t row = 0; row < deleted.length; ++row)
+    for (uint32_t row = 0; row < deleted.length; ++row) {
       LAKEKIT_CHECK(add_record(deleted.bytes_at(row), {last_rows(), row, true}));
+    }
     return {};
   }
 
@@ -29459,8 +30254,9 @@ LAKEKIT_INLINE Result<std::vector<ScanFile>> merge_slice(const View& view, const
     return fail(Errc::unsupported, log, ": merging by ", view.settings.unknown_merging,
                 " is not supported; compact the table, or use --view read-optimized");
   }
-  if (key_columns(view.settings).empty())
+  if (key_columns(view.settings).empty()) {
     return fail(Errc::unsupported, log, ": the table has no record key to merge by");
+  }
   Merger merger(view, columns);
   for (const LogBlock& block : blocks) LAKEKIT_CHECK(merger.add_block(block));
   if (slice.base) {
@@ -29506,8 +30302,9 @@ class PartitionStatistics final : public StatisticsSource {
     for (size_t index = 0; index < view_.partition_columns.size(); ++index) {
       if (view_.partition_columns[index] != path[0]) continue;
       ColumnBuilder builder(type);
-      for (const FileSlice& slice : slices_)
+      for (const FileSlice& slice : slices_) {
         builder.append_value(view_.partition_values.find(slice.partition)->second[index]);
+      }
       LAKEKIT_TRY(const Column values, builder.finish());
       // The default partition holds both nulls and empty strings, so its value is unknown.
       if (values.null_count != 0) return ColumnStatistics{.min = values, .max = values};
@@ -29549,6 +30346,13 @@ inline std::vector<std::string> columns_read(const Schema& schema, const ScanOpt
   return columns;
 }
 
+/// A merge does not spill, so running out of memory has remedies of its own.
+inline Error explained(const Error& error, const std::vector<LogBlock>& blocks) {
+  if (error.code() != Errc::out_of_memory || blocks.empty()) return error;
+  return fail(error.code(), error.message(), ", read fewer columns, or compact the table: the records of ",
+              blocks[0].file->path(), " are merged in memory");
+}
+
 /// Hands out the files of one slice after another.
 struct SliceFiles {
   std::shared_ptr<const View> view;
@@ -29563,7 +30367,9 @@ struct SliceFiles {
       if (next_slice == slices.size()) return std::nullopt;
       const FileSlice& slice = slices[next_slice++];
       LAKEKIT_TRY(const std::vector<LogBlock> blocks, visible_blocks(*view, slice, version));
-      LAKEKIT_TRY(ready, merge_slice(*view, slice, blocks, columns));
+      Result<std::vector<ScanFile>> merged = merge_slice(*view, slice, blocks, columns);
+      if (!merged) return explained(merged.error(), blocks);
+      ready = *std::move(merged);
     }
     ScanFile file = std::move(ready.front());
     ready.erase(ready.begin());
@@ -29590,50 +30396,6 @@ LAKEKIT_INLINE Result<FileScan> plan_scan(const std::shared_ptr<const View>& vie
 // Reading and checking table properties.
 
 #include <algorithm>
-
-// What `convert`, `verify` and `changes` need of a Hudi table.
-
-#include <string>
-#include <vector>
-
-namespace lakekit::detail::hudi {
-
-/// True if `root` holds `.hoodie/hoodie.properties`, or the backup that stands in for it during an update.
-Result<bool> is_table(Storage& storage, std::string_view root);
-
-/// How a table identifies and orders its records.
-struct Keying {
-  std::vector<std::string> key = {};       ///< The record key's fields; none if keys are generated.
-  std::vector<std::string> ordering = {};  ///< None if the later commit wins.
-  bool merge_on_read = false;
-  /// Hudi keeps a key unique only within its partition. These are the fields that make the partition, also where
-  /// `partition_columns()` has none.
-  std::vector<std::string> partition_fields = {};
-};
-Keying keying_of(const HudiSnapshot& snapshot);
-
-/// The schema without the `_hoodie_` columns.
-Schema data_schema(const HudiSnapshot& snapshot);
-
-/// The base files whose rows are all live and final, as they have no log files pending.
-std::vector<DataFile> settled_files(const HudiSnapshot& snapshot);
-/// The rows that are not in `settled_files`.
-Result<Scan> scan_unsettled(const HudiSnapshot& snapshot, const ScanOptions& options);
-
-/// The least version that a write which started at or after `at` can have.
-Version first_version_since(Timestamp at);
-/// The latest version that no unfinished write precedes. A follower that stops there misses nothing.
-Version settled_version(const HudiSnapshot& snapshot);
-
-struct Verification {
-  uint64_t files = 0;
-  std::vector<Error> faults = {};
-};
-/// Checks that the timeline parses, that the files it names are there at their sizes, and that footers and log blocks
-/// are whole. `deep` also decodes every row.
-Result<Verification> verify(const HudiSnapshot& snapshot, bool deep);
-
-}  // namespace lakekit::detail::hudi
 
 namespace lakekit::detail::hudi {
 
@@ -29787,8 +30549,9 @@ LAKEKIT_INLINE Result<Settings> load_settings(Storage& storage, std::string_view
   settings.partition_fields = field_list(settings.get("hoodie.table.partition.fields"));
   const std::string_view timeline = settings.get("hoodie.timeline.path");
   settings.timeline_folder = join_path(root, ".hoodie");
-  if (settings.table_version >= 8)
+  if (settings.table_version >= 8) {
     settings.timeline_folder = join_path(settings.timeline_folder, timeline.empty() ? "timeline" : timeline);
+  }
   read_merging(settings);
   return settings;
 }
@@ -29886,7 +30649,7 @@ LAKEKIT_INLINE Version settled_version(const HudiSnapshot& snapshot) {
 
 }  // namespace detail::hudi
 
-LAKEKIT_INLINE Result<HudiSnapshot> HudiSnapshot::open(std::string_view path, const HudiOptions& options) {
+LAKEKIT_INLINE Result<HudiSnapshot> HudiSnapshot::open(std::string_view path, const DatasetOptions& options) {
   const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(auto view, detail::hudi::open_view(path, options));
   return HudiSnapshot(std::move(view));
@@ -30138,8 +30901,10 @@ namespace lakekit::detail::hudi {
 inline Status check_size(const View& view, const FileGroup& group, const GroupFile& file, bool is_log) {
   for (const FileGroup::Write& write : group.writes) {
     const uint64_t size = write.file->size;
-    if (write.file->path != file.info.name || size == 0 || size == file.info.size || (is_log && size < file.info.size))
+    if (write.file->path != file.info.name || size == 0 || size == file.info.size ||
+        (is_log && size < file.info.size)) {
       continue;
+    }
     return fail(Errc::corrupt, view.path_of(file), ": it has ", file.info.size, " bytes, but version ", write.time,
                 " wrote ", size);
   }
@@ -30211,25 +30976,39 @@ LAKEKIT_INLINE std::string View::path_of(const GroupFile& file) const {
   return join_path(location.path, file.info.name);
 }
 
-inline Result<Version> choose_version(const View& view, const HudiOptions& options) {
-  const Version wanted = options.version ? parse_instant(concat(*options.version)).value_or(-1) : INT64_MAX;
+inline Result<Version> choose_version(const View& view, const AsOf& as_of) {
+  if (!as_of.savepoint.empty()) {
+    return fail(Errc::invalid_argument, view.location.path,
+                ": a Hudi savepoint has no name; give its instant as the version");
+  }
+  const Version wanted = as_of.version ? parse_instant(concat(*as_of.version)).value_or(-1) : INT64_MAX;
   Version first = 0, last = 0, chosen = 0;
   for (const Instant& instant : view.timeline.instants) {
     if (!instant.is_commit()) continue;
     if (first == 0) first = instant.time;
     last = instant.time;
-    if (instant.time <= wanted && (!options.timestamp || time_of(instant.time) <= *options.timestamp))
+    if (instant.time <= wanted && (!as_of.timestamp || time_of(instant.time) <= *as_of.timestamp)) {
       chosen = instant.time;
+    }
   }
-  if (options.version && (chosen != wanted || (chosen == 0 && last != 0))) {
-    return fail(Errc::not_found, view.location.path, ": there is no version ", *options.version,
-                "; a Hudi table's versions are the instant times that history lists, from ", first, " to ", last);
+  if (as_of.version && (chosen != wanted || (chosen == 0 && last != 0))) {
+    return fail(Errc::not_found, view.location.path, ": there is no version ", *as_of.version,
+                " on the active timeline; a Hudi table's versions are the instant times that history lists, from ",
+                first, " to ", last);
   }
-  if (options.timestamp && chosen == 0) {
+  if (as_of.timestamp && chosen == 0) {
     return fail(Errc::not_found, view.location.path, ": the active timeline has no write at or before ",
-                format_timestamp(*options.timestamp), "; its first is at ", format_timestamp(time_of(first)));
+                format_timestamp(*as_of.timestamp), "; its first is at ", format_timestamp(time_of(first)));
   }
   return chosen;
+}
+
+/// A savepoint keeps its write on the timeline when later ones are archived, and a time may mean one of those.
+inline Status check_not_archived(const View& view, Timestamp wanted) {
+  if (time_of(view.version) == wanted || last_archived_write(view.groups, view.timeline) < view.version) return {};
+  return fail(Errc::not_found, view.location.path, ": the writes between versions ", view.version, " and ",
+              view.timeline.first_active, " are archived, so the state at ", format_timestamp(wanted),
+              " is not known; give one of those versions");
 }
 
 /// A later commit that cannot be read does not stand in the way of an earlier version.
@@ -30254,8 +31033,9 @@ inline Result<Schema> stored_schema(const View& view) {
   for (auto commit = instants.rbegin(); commit != instants.rend(); ++commit) {
     // Deletes may record an empty schema, and compaction an older one.
     if (commit->time > view.version || commit->schema.find("\"fields\"") == std::string::npos ||
-        !commit->changes_rows())
+        !commit->changes_rows()) {
       continue;
+    }
     Result<Schema> schema = parse_table_schema(commit->schema);
     return schema ? std::move(schema) : schema.error().at(commit->file);
   }
@@ -30269,8 +31049,9 @@ inline Result<Schema> stored_schema(const View& view) {
     return reader.schema();
   }
   const std::string_view created = view.settings.get("hoodie.table.create.schema");
-  if (created.empty())
+  if (created.empty()) {
     return fail(Errc::not_found, view.location.path, ": the table has no schema yet, as nothing was written to it");
+  }
   Result<Schema> schema = parse_table_schema(created);
   return schema ? std::move(schema) : schema.error().at(view.location.path, ", hoodie.table.create.schema");
 }
@@ -30326,8 +31107,10 @@ inline bool read_partitions(View& view) {
     if (!index || !view.settings.folders_hold_values) return false;
     // Other types are spelled in the writer's time zone or locale.
     const Type& type = view.schema[*index].type;
-    if (!type.is_integer() && type.id() != TypeId::string && type.id() != TypeId::date && type.id() != TypeId::boolean)
+    if (!type.is_integer() && type.id() != TypeId::string && type.id() != TypeId::date &&
+        type.id() != TypeId::boolean) {
       return false;
+    }
     view.partition_columns.push_back(*index);
   }
   for (const auto& group : view.groups) {
@@ -30346,8 +31129,10 @@ inline bool names_are_stable(const json::Node& node, const std::string& path,
   const bool is_field = node["id"].kind == json::Kind::number && node["name"].kind == json::Kind::string;
   const std::string name = is_field ? concat(path, '.', to_lower(node["name"].text)) : path;
   const std::string& id = node["id"].text;
-  if (is_field && (partners.emplace(id, name).first->second != name || partners.emplace(name, id).first->second != id))
+  if (is_field &&
+      (partners.emplace(id, name).first->second != name || partners.emplace(name, id).first->second != id)) {
     return false;
+  }
   const auto is_stable = [&](const json::Node& child) { return names_are_stable(child, name, partners); };
   return std::all_of(node.children.begin(), node.children.end(), is_stable);
 }
@@ -30383,7 +31168,7 @@ LAKEKIT_INLINE Status check_slice(const View& view, const FileSlice& slice, Vers
               " base files are not supported; only Parquet is");
 }
 
-LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view path, const HudiOptions& options) {
+LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view path, const DatasetOptions& options) {
   const auto view =
       std::make_shared<View>(View{.resources = options.resources, .read_optimized = options.read_optimized});
   LAKEKIT_TRY(view->location, open_storage(path, options.storage));
@@ -30391,10 +31176,11 @@ LAKEKIT_INLINE Result<std::shared_ptr<const View>> open_view(std::string_view pa
   LAKEKIT_TRY(view->settings, load_settings(storage, view->location.path));
   // The timeline comes first, so that every file of a completed write is in the listing.
   LAKEKIT_TRY(view->timeline, list_timeline(storage, view->settings.timeline_folder));
-  LAKEKIT_TRY(view->version, choose_version(*view, options));
+  LAKEKIT_TRY(view->version, choose_version(*view, options.as_of));
   LAKEKIT_CHECK(read_commits(*view));
   LAKEKIT_CHECK(check_schema_history(*view));
   LAKEKIT_TRY(view->groups, list_file_groups(storage, view->location.path, view->timeline));
+  if (options.as_of.timestamp) LAKEKIT_CHECK(check_not_archived(*view, *options.as_of.timestamp));
   for (const auto& group : view->groups) {
     FileSlice slice = slice_at(group, view->timeline, view->version);
     if (options.read_optimized) slice.logs.clear();
@@ -31058,6 +31844,8 @@ inline constexpr const char* max_column_id = "delta.columnMapping.maxColumnId";
 inline constexpr const char* constraint_prefix = "delta.constraints.";
 inline constexpr const char* feature_prefix = "delta.feature.";
 inline constexpr const char* symlink_manifest = "delta.compatibility.symlinkFormatManifest.enabled";
+inline constexpr const char* statistics_columns = "delta.dataSkippingStatsColumns";
+inline constexpr const char* type_widening = "delta.enableTypeWidening";
 inline constexpr const char* age_column = "lakekit.upkeep.ageColumn";
 inline constexpr const char* key = "lakekit.key";               ///< Column names, joined by commas.
 inline constexpr const char* ordering = "lakekit.ordering";     ///< A column name.
@@ -31083,9 +31871,9 @@ struct TableSettings {
   bool change_data_feed = false;
   bool deletion_vectors = false;  ///< New ones may be written.
   bool in_commit_timestamps = false;
-  Version in_commit_timestamps_from = 0;
   bool serializable = false;  ///< Else WriteSerializable.
   bool symlink_manifest = false;
+  bool type_widening = false;
   bool v2_checkpoints = false;
   bool checkpoint_stats_as_json = true;
   bool checkpoint_stats_as_struct = false;
@@ -31255,8 +32043,8 @@ class FileChunk {
 };
 
 /// The chunk for a column of `add_type()` without null rows. The statistics, which are most of its bytes, are held
-/// compressed if it is `settled` (there to stay), or if memory is short.
-std::shared_ptr<const FileChunk> make_chunk(Column adds, bool settled = false);
+/// compressed if memory is short.
+std::shared_ptr<const FileChunk> make_chunk(Column adds);
 
 /// Cheap to copy. Files keep the order in which they were added.
 class FileList {
@@ -31533,10 +32321,10 @@ class ColumnChunk final : public FileChunk {
   size_t text_size_ = 0;
 };
 
-LAKEKIT_INLINE std::shared_ptr<const FileChunk> make_chunk(Column adds, bool settled) {
+LAKEKIT_INLINE std::shared_ptr<const FileChunk> make_chunk(Column adds) {
   const std::shared_ptr<MemoryBudget> budget = BudgetScope::current();
   const bool short_of_memory = budget && budget->used() > budget->limit() / 16 && adds.length >= 256;
-  return std::make_shared<ColumnChunk>(std::move(adds), settled || short_of_memory);
+  return std::make_shared<ColumnChunk>(std::move(adds), short_of_memory);
 }
 
 }  // namespace lakekit::detail::delta
@@ -31805,6 +32593,10 @@ Result<LogListing> list_log(const TableLocation& table, Version first = 0);
 /// The same, from a listing of the folder.
 LogListing sort_log_files(const std::vector<FileInfo>& files);
 
+/// A version above `missing` and up to `present` whose commit follows a missing one: the oldest, if clean-up made the
+/// only gap. It bisects, since a listing would hold every name in the log.
+Result<Version> commit_after_gap(const TableLocation& table, Version missing, Version present);
+
 }  // namespace lakekit::detail::delta
 
 namespace lakekit::detail::delta {
@@ -31897,8 +32689,8 @@ inline Type parsed_statistics_type(const TableDefinition& table) {
 }
 
 inline Type stored_add_type(const TableDefinition& table) {
-  std::vector<Field> fields(add_type().fields().begin(), add_type().fields().end());
   if (!table.settings.checkpoint_stats_as_struct) return add_type();
+  std::vector<Field> fields(add_type().fields().begin(), add_type().fields().end());
   fields.push_back({"stats_parsed", parsed_statistics_type(table)});
   std::vector<Field> partitions;
   for (const size_t index : table.partition_fields) {
@@ -32045,8 +32837,9 @@ inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot
   const std::string path = state.location.log_file(log_name(state.version, ".checkpoint.parquet"));
   LAKEKIT_TRY(const Schema schema, checkpoint_schema(*state.definition));
   LAKEKIT_TRY(const auto file, state.location.storage->create(path, Placement::replace, durability));
-  // Small pages and row groups keep an appending program's memory flat.
-  const ParquetWriteOptions options{.row_group_rows = 4 * chunk_files,
+  // The writer holds a row group, so small ones spare an appender's memory; but each costs a remote reader a request.
+  const uint64_t group_rows = std::clamp<uint64_t>(state.files.totals().files / 8, 1024, 4 * chunk_files);
+  const ParquetWriteOptions options{.row_group_rows = static_cast<size_t>(group_rows),
                                     .page_bytes = 128 << 10,
                                     .page_index = false,
                                     .encodings = {{"add.path", ParquetEncoding::plain},
@@ -32122,15 +32915,10 @@ inline Result<ParquetReader> open_checkpoint_file(const TableLocation& table, co
   return ParquetReader::open(std::move(file));
 }
 
-inline Status for_each_batch(const ParquetReader& reader, std::vector<std::string> columns,
-                             const std::function<Status(const Batch&)>& visit) {
+inline Status read_columns(const ParquetReader& reader, std::vector<std::string> columns, const TakeBatch& take) {
   if (columns.empty()) return {};
   LAKEKIT_TRY(Scan scan, reader.scan({.columns = std::move(columns)}));
-  while (true) {
-    LAKEKIT_TRY(const Batch* batch, scan.next());
-    if (!batch) return {};
-    LAKEKIT_CHECK(visit(*batch));
-  }
+  return for_each_batch(scan, take);
 }
 
 /// Decodes the actions of the kinds in `names`, which are joined by commas, and hands them over a batch at a time.
@@ -32140,7 +32928,7 @@ inline Status read_action_columns(const ParquetReader& reader, std::string_view 
   for (const std::string_view name : split(names, ',')) {
     if (reader.schema().find(name)) columns.emplace_back(name);
   }
-  return for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
+  return read_columns(reader, columns, [&](const Batch& batch) -> Status {
     std::string text;
     for (size_t i = 0; i < columns.size(); ++i) {
       const Column& column = batch.columns[i];
@@ -32218,7 +33006,7 @@ inline Status scan_adds(const ParquetReader& reader, std::span<const Field> stor
   if (with_parsed) fields.push_back(stored[*find_field(stored, "stats_parsed")]);
   std::vector<std::string> columns;
   for (const Field& field : fields) columns.push_back("add." + field.name);
-  return for_each_batch(reader, columns, [&](const Batch& batch) -> Status {
+  return read_columns(reader, columns, [&](const Batch& batch) -> Status {
     if (batch.columns[0].null_count == batch.rows) return {};
     LAKEKIT_TRY(Column adds, adds_in_batch(batch, fields));
     visit(std::move(adds));
@@ -32441,13 +33229,21 @@ Field without_mapping(const Field& field);
 
 namespace lakekit::detail::delta {
 
-/// The column metadata that records type widening.
-inline constexpr std::string_view type_changes_key = "delta.typeChanges";
+/// Keys of column metadata.
+inline constexpr const char* type_changes_key = "delta.typeChanges";
+inline constexpr const char* invariants_key = "delta.invariants";
+inline constexpr const char* generation_key = "delta.generationExpression";
+inline constexpr const char* default_key = "CURRENT_DEFAULT";
+/// Spark stores `char(n)` and `varchar(n)` as strings, and here the column's type as it was declared.
+inline constexpr const char* declared_type_key = "__CHAR_VARCHAR_TYPE_STRING";
 
 /// Column metadata lands in `Field::metadata`; `Field::id` stays unset.
 Result<Schema> parse_schema(std::string_view json);
 /// A type that Delta lacks is an error: see `storable_schema`.
 Result<std::string> schema_to_json(const Schema& schema);
+
+/// The name of a type that is not nested; empty if Delta lacks it.
+std::string primitive_name(const Type& type);
 
 /// `schema` with each type, at any depth, replaced by the Delta type that holds its values: unsigned integers widen,
 /// timestamps are in microseconds, fixed binary is binary; UUIDs, times and the null type are strings. Annotations and
@@ -32680,6 +33476,7 @@ inline TableSettings active_settings(const Protocol& protocol, const Properties&
   settings.deletion_vectors &= has_feature(protocol, "deletionVectors");
   settings.merge_on_read &= settings.deletion_vectors;
   settings.in_commit_timestamps &= has_feature(protocol, "inCommitTimestamp");
+  settings.type_widening &= has_feature(protocol, "typeWidening");
   settings.v2_checkpoints &= has_feature(protocol, "v2Checkpoint");
   if (!has_feature(protocol, "columnMapping")) settings.column_mapping = ColumnMapping::none;
   return settings;
@@ -32929,13 +33726,13 @@ struct Feature {
 /// A feature that is not here is refused.
 inline constexpr Feature known_features[] = {
     {"appendOnly", 1, 2, property::append_only},
-    {"invariants", 1, 2, {}, "delta.invariants"},
+    {"invariants", 1, 2, {}, invariants_key},
     {"checkConstraints", 1, 3, property::constraint_prefix},
     {"changeDataFeed", 1, 4, property::change_data_feed},
-    {"generatedColumns", 1, 4, {}, "delta.generationExpression"},
+    {"generatedColumns", 1, 4, {}, generation_key},
     {"columnMapping", 2, 5},
     {"identityColumns", 1, 6, {}, "delta.identity.", false},
-    {"allowColumnDefaults", 1, 7, {}, "CURRENT_DEFAULT"},
+    {"allowColumnDefaults", 1, 7, {}, default_key},
     {"clustering", 1, 7},
     {"deletionVectors", 3, 7, property::deletion_vectors},
     {"domainMetadata", 1, 7},
@@ -32944,7 +33741,7 @@ inline constexpr Feature known_features[] = {
     {"inCommitTimestamp", 1, 7, property::in_commit_timestamps},
     {"rowTracking", 1, 7, "delta.enableRowTracking"},
     {"timestampNtz", 3, 7},
-    {"typeWidening", 3, 7, "delta.enableTypeWidening"},
+    {"typeWidening", 3, 7, property::type_widening},
     {"typeWidening-preview", 3, 7},
     {"v2Checkpoint", 3, 7},
     {"vacuumProtocolCheck", 3, 7},
@@ -33095,6 +33892,60 @@ LAKEKIT_INLINE Protocol merge_protocols(const Protocol& a, const Protocol& b) {
 
 #include <algorithm>
 #include <bit>
+
+// How loading and checkpointing use `_lakekit/`. Whatever is wrong with that folder, the log alone gives the answer.
+
+#include <optional>
+#include <vector>
+
+// The timeline: what each commit did, and when.
+
+#include <optional>
+#include <vector>
+
+namespace lakekit::detail::delta {
+
+/// What history keeps of a commit.
+struct CommitRecord {
+  Version version = 0;
+  int64_t timestamp = 0;  ///< In-commit, else `commitInfo.timestamp`, else the file's. Not yet made to ascend.
+  CommitInfo info = {};
+};
+
+/// Reads it from the commit's file.
+Result<CommitRecord> read_commit_record(const TableLocation& table, Version version);
+
+/// The commits up to `snapshot` that the log still holds, newest first. Times ascend strictly with versions.
+Result<std::vector<HistoryEntry>> read_history(const Snapshot& snapshot);
+
+/// The time that `read_history` gives each commit from `first` up to `snapshot`, oldest first. It can be
+/// earlier only where another engine's clock stayed behind for more than 32 commits.
+Result<std::vector<Timestamp>> commit_times(const Snapshot& snapshot, Version first);
+
+/// The last version up to `latest` that was committed at or before `at`; an error if `at` is before them all.
+Result<Version> version_at(const Snapshot& latest, Timestamp at);
+/// The first version that was committed at or after `at`; one past `latest` if there is none.
+Result<Version> version_since(const Snapshot& latest, Timestamp at);
+
+}  // namespace lakekit::detail::delta
+
+namespace lakekit::detail::delta_index {
+
+/// The newest indexed state from `at_least` to `at_most`, or null on any doubt. The whole file has been checked, and so
+/// has its anchor: the commit of that version is the one that was indexed. `resources` is left for the caller to set.
+std::optional<delta::SnapshotState> load_state(const delta::TableLocation& table, Version at_least, Version at_most);
+
+/// The packed records from `first` to `last`, ascending; any may be missing. Of `info` they hold what history shows:
+/// the operation, parameters, metrics and engine, and the two timestamps.
+std::vector<delta::CommitRecord> load_history(const delta::TableLocation& table, Version first, Version last);
+
+/// A column of `delta::add_type()`, with 1 to 4,096 rows, held as the index would store it: some tens of bytes a file.
+Result<std::shared_ptr<const delta::FileChunk>> encoded_chunk(const Column& adds);
+
+/// Brings the index and the history pack up to `snapshot`, if the table has them.
+Status keep_up(const Snapshot& snapshot, Durability durability);
+
+}  // namespace lakekit::detail::delta_index
 
 namespace lakekit::detail::delta {
 
@@ -33261,8 +34112,12 @@ LAKEKIT_INLINE Status FileList::merge(size_t first, size_t count) {
     merged.append_rows(adds, 0, adds.length);
   }
   LAKEKIT_TRY(Column adds, merged.finish());
-  const bool settled = count > 1 && adds.length > merged_files / 2;
-  const auto chunk = make_chunk(std::move(adds), settled);
+  std::shared_ptr<const FileChunk> chunk;
+  // What has finished merging is there to stay, and a program that only appends seldom reads it.
+  if (count > 1 && adds.length > merged_files / 2) {
+    if (auto encoded = delta_index::encoded_chunk(adds)) chunk = *std::move(encoded);
+  }
+  if (!chunk) chunk = make_chunk(std::move(adds));
   segments_[first] = {chunk, {}, chunk->totals()};
   const auto after = segments_.begin() + static_cast<ptrdiff_t>(first) + 1;
   segments_.erase(after, after + static_cast<ptrdiff_t>(count) - 1);
@@ -33309,56 +34164,6 @@ LAKEKIT_INLINE Status FileList::apply(std::span<const Actions* const> commits) {
 // Reading the timeline.
 
 #include <algorithm>
-
-// The timeline: what each commit did, and when.
-
-#include <optional>
-#include <vector>
-
-namespace lakekit::detail::delta {
-
-/// What history keeps of a commit.
-struct CommitRecord {
-  Version version = 0;
-  int64_t timestamp = 0;  ///< In-commit, else `commitInfo.timestamp`, else the file's. Not yet made to ascend.
-  CommitInfo info = {};
-};
-
-/// Reads it from the commit's file.
-Result<CommitRecord> read_commit_record(const TableLocation& table, Version version);
-
-/// The commits up to `snapshot` that the log still holds, newest first. Times ascend strictly with versions.
-Result<std::vector<HistoryEntry>> read_history(const Snapshot& snapshot);
-
-/// The time that `read_history` gives each commit from `first` up to `snapshot`, oldest first. It can be
-/// earlier only where another engine's clock stayed behind for more than 32 commits.
-Result<std::vector<Timestamp>> commit_times(const Snapshot& snapshot, Version first);
-
-/// The last version up to `latest` that was committed at or before `at`; an error if `at` is before them all.
-Result<Version> version_at(const Snapshot& latest, Timestamp at);
-/// The first version that was committed at or after `at`; one past `latest` if there is none.
-Result<Version> version_since(const Snapshot& latest, Timestamp at);
-
-}  // namespace lakekit::detail::delta
-// How loading and checkpointing use `_lakekit/`. Whatever is wrong with that folder, the log alone gives the answer.
-
-#include <optional>
-#include <vector>
-
-namespace lakekit::detail::delta_index {
-
-/// The newest indexed state from `at_least` to `at_most`, or null on any doubt. The whole file has been checked, and so
-/// has its anchor: the commit of that version is the one that was indexed. `resources` is left for the caller to set.
-std::optional<delta::SnapshotState> load_state(const delta::TableLocation& table, Version at_least, Version at_most);
-
-/// The packed records from `first` to `last`, ascending; any may be missing. Of `info` they hold what history shows:
-/// the operation, parameters, metrics and engine, and the two timestamps.
-std::vector<delta::CommitRecord> load_history(const delta::TableLocation& table, Version first, Version last);
-
-/// Brings the index and the history pack up to `snapshot`, if the table has them.
-Status keep_up(const Snapshot& snapshot, Durability durability);
-
-}  // namespace lakekit::detail::delta_index
 
 namespace lakekit::detail::delta {
 
@@ -33548,6 +34353,15 @@ LAKEKIT_INLINE Result<LogListing> list_log(const TableLocation& table, Version f
   const ListOptions options{.after = first > 0 ? log_name(first, "") : "", .details = false};
   LAKEKIT_TRY(const auto files, table.storage->list(table.log_folder(), options));
   return sort_log_files(files);
+}
+
+LAKEKIT_INLINE Result<Version> commit_after_gap(const TableLocation& table, Version missing, Version present) {
+  while (present - missing > 1) {
+    const Version middle = missing + (present - missing) / 2;
+    LAKEKIT_TRY(const std::optional<FileInfo> file, table.storage->stat(table.commit_path(middle)));
+    (file ? present : missing) = middle;
+  }
+  return present;
 }
 
 }  // namespace lakekit::detail::delta
@@ -33914,7 +34728,7 @@ inline void SettingsReader::read_formats(TableSettings& settings) {
   settings.change_data_feed = flag(property::change_data_feed);
   settings.deletion_vectors = flag(property::deletion_vectors);
   settings.in_commit_timestamps = flag(property::in_commit_timestamps);
-  settings.in_commit_timestamps_from = number(property::in_commit_timestamps_version, 0).value_or(0);
+  settings.type_widening = flag(property::type_widening);
   settings.serializable = choice("delta.isolationLevel", "Serializable|WriteSerializable") == 0;
   settings.symlink_manifest = flag(property::symlink_manifest);
   settings.v2_checkpoints = choice("delta.checkpointPolicy", "classic|v2") == 1;
@@ -33925,7 +34739,7 @@ inline void SettingsReader::read_formats(TableSettings& settings) {
       static_cast<ColumnMapping>(std::max(choice(property::column_mapping_mode, "none|name|id"), 0));
   settings.target_file_size = size("delta.targetFileSize");
   settings.indexed_columns = number("delta.dataSkippingNumIndexedCols", -1).value_or(settings.indexed_columns);
-  settings.stats_columns = names("delta.dataSkippingStatsColumns");
+  settings.stats_columns = names(property::statistics_columns);
 }
 
 inline void SettingsReader::read_retention(TableSettings& settings) {
@@ -33952,11 +34766,12 @@ inline UpkeepPolicy SettingsReader::read_policy() {
 
 /// Properties that only the protocol, or other engines, look at.
 inline void SettingsReader::check_others() {
-  for (const char* name : {property::in_commit_timestamps_time, property::max_column_id, "delta.minReaderVersion",
-                           "delta.minWriterVersion", "delta.randomPrefixLength"}) {
+  for (const char* name :
+       {property::in_commit_timestamps_version, property::in_commit_timestamps_time, property::max_column_id,
+        "delta.minReaderVersion", "delta.minWriterVersion", "delta.randomPrefixLength"}) {
     number(name, 0);
   }
-  for (const char* name : {"delta.enableTypeWidening", "delta.randomizeFilePrefixes", "delta.tuneFileSizesForRewrites",
+  for (const char* name : {"delta.randomizeFilePrefixes", "delta.tuneFileSizesForRewrites",
                            "delta.autoOptimize.autoCompact", "delta.autoOptimize.optimizeWrite"}) {
     flag(name);
   }
@@ -34019,7 +34834,8 @@ class Replay {
     actions.info.reset();
     waiting_files_ += actions.adds.size() + actions.removes.size() + 1;
     waiting_.push_back(std::move(actions));
-    return waiting_files_ < memory_share(chunk_files << 9, 16) >> 11 ? Status() : flush();
+    constexpr size_t bytes_per_file = 2048;
+    return waiting_files_ < memory_share(size_t{4} << 20, 16) / bytes_per_file ? Status() : flush();
   }
 
   /// False if there is no next commit.
@@ -34137,7 +34953,7 @@ class Loader {
         break;
       }
       if (content.error().code() == Errc::out_of_memory) return content.error();
-      if (bad_checkpoint_) bad_checkpoint_ = content.error();
+      if (!checkpoint_fault_) checkpoint_fault_ = content.error();
     }
     return {};
   }
@@ -34158,7 +34974,7 @@ class Loader {
   }
 
   Error missing_commit(Version version) const {
-    if (!bad_checkpoint_) return bad_checkpoint_.error();
+    if (checkpoint_fault_) return *checkpoint_fault_;
     for (const CheckpointFiles& checkpoint : listing_.checkpoints) {
       const bool cleaned = version == 0 || !listing_.has_commit(version - 1) || !listing_.has_commit(target_);
       if (checkpoint.version <= target_ || !cleaned) continue;
@@ -34173,7 +34989,7 @@ class Loader {
   const LogListing& listing_;
   Version target_;
   Replay replay_;
-  Status bad_checkpoint_;
+  std::optional<Error> checkpoint_fault_;  // of the newest that was passed over
 };
 
 LAKEKIT_INLINE Snapshot empty_snapshot(TableLocation location, Resources resources) {
@@ -34315,6 +35131,18 @@ inline constexpr TypeName type_names[] = {
     {"void", TypeId::null},
 };
 
+LAKEKIT_INLINE std::string primitive_name(const Type& type) {
+  if (type.id() == TypeId::decimal) return concat("decimal(", type.precision(), ',', type.scale(), ')');
+  for (const TypeName& known : type_names) {
+    if (type == Type(known.id)) return std::string(known.name);
+  }
+  return {};
+}
+
+inline bool has_length(std::string_view type_name) {
+  return type_name.starts_with("varchar(") || type_name.starts_with("char(");
+}
+
 inline Result<Type> parse_primitive(const std::string& name) {
   for (const TypeName& known : type_names) {
     if (name == known.name) return Type(known.id);
@@ -34322,7 +35150,7 @@ inline Result<Type> parse_primitive(const std::string& name) {
   if (name.starts_with("decimal")) {
     if (Result<Type> decimal = Type::parse(name)) return decimal;
   }
-  if (name.starts_with("varchar(") || name.starts_with("char(")) return Type(TypeId::string);
+  if (has_length(name)) return Type(TypeId::string);
   return fail(Errc::unsupported, "the type ", quote(name), " is not supported");
 }
 
@@ -34344,6 +35172,7 @@ inline Result<Type> parse_struct(const json::Node& members, int depth) {
     if (!field) return depth > 0 ? field.error() : field.error().at("column ", quote(member["name"].text));
     field->name = member["name"].text;
     for (const json::Node& entry : member["metadata"].children) field->metadata[entry.key] = entry.to_json();
+    if (has_length(member["type"].text)) field->metadata[declared_type_key] = member["type"].to_json();
     fields.push_back(*std::move(field));
   }
   return Type::structure(std::move(fields));
@@ -34401,15 +35230,10 @@ inline Status write_type(json::Writer& writer, const Type& type) {
     LAKEKIT_CHECK(write_type(writer.begin_object().key("type").string("map").key("keyType"), entry[0].type));
     LAKEKIT_CHECK(write_type(writer.key("valueType"), entry[1].type));
     writer.key("valueContainsNull").boolean(entry[1].nullable).end_object();
-  } else if (type.id() == TypeId::decimal) {
-    writer.string(concat("decimal(", type.precision(), ',', type.scale(), ')'));
   } else {
-    for (const TypeName& known : type_names) {
-      if (type != Type(known.id)) continue;
-      writer.string(known.name);
-      return {};
-    }
-    return fail(Errc::invalid_argument, "a Delta table cannot hold the type ", type.to_string());
+    const std::string name = primitive_name(type);
+    if (name.empty()) return fail(Errc::invalid_argument, "a Delta table cannot hold the type ", type.to_string());
+    writer.string(name);
   }
   return {};
 }
@@ -35807,7 +36631,7 @@ Result<std::string> encode_file_block(const Column& adds, const std::shared_ptr<
 /// Decodes only what it is asked for, each time it is asked.
 class FileBlock final : public delta::FileChunk {
  public:
-  /// `table` is the definition that the block was encoded under.
+  /// `table` is the definition that its bounds were encoded under; null if it has none.
   Status open(Buffer section, std::shared_ptr<const delta::TableDefinition> table);
 
   delta::FileTotals totals() const override { return totals_; }
@@ -36223,23 +37047,40 @@ class BlockBounds final : public StatisticsSource {
   Bytes stored_;
 };
 
-LAKEKIT_INLINE Result<std::string> encode_file_block(const Column& adds,
-                                                     const std::shared_ptr<const delta::TableDefinition>& table,
-                                                     Compressor& compressor) {
-  const auto plain = delta::make_chunk(adds);
-  const delta::FileTotals totals = plain->totals();
+/// All of a block but its bounds.
+inline Result<std::string> encode_file_columns(const Column& adds, Compressor& compressor) {
+  delta::FileTotals totals;
+  for (size_t row = 0; row < adds.length; ++row) totals.count(adds, row);
   std::string out;
-  for (uint64_t sum : {totals.files, totals.bytes, totals.deletion_vectors, totals.deleted_rows})
+  for (uint64_t sum : {totals.files, totals.bytes, totals.deletion_vectors, totals.deleted_rows}) {
     append_varint(out, sum);
+  }
   for (size_t field = 0; field < adds.children.size(); ++field) {
     LAKEKIT_CHECK(append_column(out, adds.children[field], field == delta::AddField::stats, compressor));
   }
-  LAKEKIT_TRY(const Column records, plain->record_counts());
+  LAKEKIT_TRY(const Column records, delta::parse_record_counts(adds.children[delta::AddField::stats]));
   LAKEKIT_CHECK(append_column(out, records, false, compressor));
+  return out;
+}
+
+LAKEKIT_INLINE Result<std::shared_ptr<const delta::FileChunk>> encoded_chunk(const Column& adds) {
+  Compressor compressor;
+  LAKEKIT_TRY(const std::string columns, encode_file_columns(adds, compressor));
+  LAKEKIT_TRY(Buffer section, Buffer::copy_of(as_bytes(columns)));
+  auto block = std::make_shared<FileBlock>();
+  LAKEKIT_CHECK(block->open(std::move(section), nullptr));
+  return block;
+}
+
+LAKEKIT_INLINE Result<std::string> encode_file_block(const Column& adds,
+                                                     const std::shared_ptr<const delta::TableDefinition>& table,
+                                                     Compressor& compressor) {
+  LAKEKIT_TRY(std::string out, encode_file_columns(adds, compressor));
 
   // The block so far gives each leaf's statistics without parsing all the JSON again.
   FileBlock block;
   LAKEKIT_CHECK(block.open(Buffer::wrap(as_bytes(out), nullptr), table));
+  LAKEKIT_TRY(const Column records, block.record_counts());
   std::string all_bounds;
   for (const delta::StatisticsLeaf& leaf : delta::statistics_leaves(*table)) {
     LAKEKIT_TRY(const ColumnStatistics files, block.statistics(leaf));
@@ -36303,7 +37144,7 @@ LAKEKIT_INLINE Result<Column> FileBlock::partition_values(const Field& field) co
 }
 
 LAKEKIT_INLINE Result<bool> FileBlock::may_match(const delta::TableDefinition& table, const BoundExpr& filter) const {
-  if (table.metadata.schema_string != table_->metadata.schema_string) return true;
+  if (!table_ || table.metadata.schema_string != table_->metadata.schema_string) return true;
   BlockBounds bounds(bounds_);
   LAKEKIT_TRY(const Verdicts verdicts, prune(filter, bounds));
   return get_bit(verdicts.may_match.data(), 0);
@@ -37579,9 +38420,9 @@ class TextSource : public Input {
   Status start();
 
   const Schema& schema() const final { return batch_.schema; }
-  Result<const Batch*> next() final;
-  Status rewind() final;
-  Status adopt(const Schema& schema) final;
+  LAKEKIT_INLINE Result<const Batch*> next() final;
+  LAKEKIT_INLINE Status rewind() final;
+  LAKEKIT_INLINE Status adopt(const Schema& schema) final;
 
  protected:
   TextSource(Window window, InputOptions options) : window_(std::move(window)), options_(std::move(options)) {}
@@ -37705,8 +38546,9 @@ class Concatenation final : public BatchSource {
   Result<Column> unchanged_of(const Batch& batch) const {
     std::vector<std::string_view> absent;
     for (const Field& field : schema().fields()) {
-      if (options_.partial && field.name != unchanged_column && !batch.schema.find(field.name))
+      if (options_.partial && field.name != unchanged_column && !batch.schema.find(field.name)) {
         absent.push_back(field.name);
+      }
     }
     const std::optional<size_t> own = batch.schema.find(unchanged_column);
     const bool has_own = own && batch.columns[*own].type == unchanged_field().type;
@@ -38535,6 +39377,9 @@ struct Sample {
   size_t width = 1;  ///< The commonest number of fields above one, if there is one.
   size_t votes = 0;  ///< The rows of that width.
   bool broken = false;
+
+  bool splits_first() const { return !rows.empty() && rows[0].fields.size() > 1; }
+  bool is_plausible() const { return splits_first() || (votes > 1 && 3 * votes >= rows.size()); }
 };
 
 inline SampleRow copy_row(std::string_view text, std::span<const Cell> cells) {
@@ -38581,9 +39426,7 @@ inline Result<Sample> best_sample(std::string_view text, std::string_view delimi
   size_t best_score = 0;
   for (const char delimiter : delimiters) {
     LAKEKIT_TRY(Sample sample, take_sample(text, delimiter, last));
-    const bool splits_first = !sample.rows.empty() && sample.rows[0].fields.size() > 1;
-    const bool plausible = splits_first || (sample.votes > 1 && 3 * sample.votes >= sample.rows.size());
-    const size_t score = plausible ? 4 * sample.votes + 2 * splits_first + !sample.broken : 0;
+    const size_t score = sample.is_plausible() ? 4 * sample.votes + 2 * sample.splits_first() + !sample.broken : 0;
     if (score > best_score || (best_score == 0 && delimiter == ',') || !best) {
       best = std::move(sample);
       best_score = score;
@@ -38627,8 +39470,9 @@ inline size_t known_names(const SampleRow& row, const InputOptions& options) {
 inline size_t find_header(const Sample& sample, const InputOptions& options) {
   const std::vector<SampleRow>& rows = sample.rows;
   size_t most_filled = 0;
-  for (const SampleRow& row : rows)
+  for (const SampleRow& row : rows) {
     most_filled = std::max(most_filled, row.fields.size() == sample.width ? row.filled() : 0);
+  }
   bool only_titles = true;
   for (size_t index = 0; index < rows.size(); ++index) {
     const SampleRow& row = rows[index];
@@ -38641,9 +39485,30 @@ inline size_t find_header(const Sample& sample, const InputOptions& options) {
     if (index == 0 || looks_like_data(row)) break;
     if (options.schema) return known_names(row, options) > known_names(rows[0], options) ? index : 0;
     const bool heads_data = index + 1 < rows.size() && has_typed(rows[index + 1]);
-    return only_titles || row.after_blank || (heads_data && !rows[0].fields[0].empty()) ? index : 0;
+    // `name` above `Smith, J` is more likely one column that lacks its quotes than a title above a header.
+    const bool may_be_value = index == 1 && row.spaced && !heads_data && !rows[0].fields[0].starts_with('#');
+    return (only_titles && !may_be_value) || row.after_blank || (heads_data && !rows[0].fields[0].empty()) ? index : 0;
   }
   return 0;
+}
+
+/// Text that is said to be tab-separated, yet has no tabs to speak of, is one column or has another delimiter. In one
+/// column commas are not quoted, so only the header can tell: `name` above `Smith, J` does not split, and `a,b` does.
+inline Result<Sample> tabbed_sample(const input::Window& window, std::string_view text, const InputOptions& options) {
+  LAKEKIT_TRY(Sample tabbed, take_sample(text, '\t', window.at_end()));
+  if (tabbed.is_plausible()) return tabbed;
+  LAKEKIT_TRY(Sample other, best_sample(text, ";,|", window.at_end()));
+  if (!other.is_plausible()) return tabbed;
+  if (!options.header && options.schema) return options.schema->size() == 1 ? tabbed : other;
+  if (!tabbed.rows.empty() && known_names(tabbed.rows[0], options) != 0) return tabbed;
+  const size_t header = options.header && !options.skip_lines ? find_header(other, options) : 0;
+  const SampleRow& row = other.rows[header];
+  if (row.fields.size() == 1) return tabbed;
+  if (options.header && (header == 0 || row.after_blank || known_names(row, options) != 0)) return other;
+  if (row.spaced) return tabbed;
+  return fail(Errc::invalid_data, window.place(text.data() + row.begin),
+              ": there are no tabs, so this is one column or is separated by '", other.delimiter,
+              "'; say which with --delimiter tab or --delimiter '", other.delimiter, "'");
 }
 
 /// The length of `count` lines, or null if they are not all there.
@@ -38687,13 +39552,12 @@ LAKEKIT_INLINE Result<std::optional<FileLayout>> detect_layout(const input::Wind
   const bool last = window.at_end();
   // Excel takes the delimiter from a first line such as `sep=;`.
   const bool hinted = text.starts_with("sep=") && text.find_first_of("\r\n", 5) == 5 && text[4] != '"';
-  const char given = options.delimiter                    ? options.delimiter
-                     : options.format == InputFormat::tsv ? '\t'
-                     : hinted                             ? text[4]
-                                                          : '\0';
+  const char given = options.delimiter ? options.delimiter : hinted ? text[4] : '\0';
   const std::optional<size_t> skipped = length_of_lines(text, options.skip_lines.value_or(hinted));
   text.remove_prefix(skipped.value_or(text.size()));
-  LAKEKIT_TRY(const Sample sample, best_sample(text, given ? std::string_view(&given, 1) : "\t;,|", last));
+  LAKEKIT_TRY(const Sample sample, given                                ? take_sample(text, given, last)
+                                   : options.format == InputFormat::tsv ? tabbed_sample(window, text, options)
+                                                                        : best_sample(text, "\t;,|", last));
   if (sample.rows.empty() && sample.broken) {
     return fail(Errc::invalid_data, window.place(text.data()),
                 ": a quote in the first row is not closed, or text follows it");
@@ -38721,7 +39585,7 @@ class Source final : public input::TextSource {
  public:
   Source(input::Window window, const InputOptions& options) : TextSource(std::move(window), options) {}
 
-  std::string place_of(size_t row) const override;
+  LAKEKIT_INLINE std::string place_of(size_t row) const override;
   bool is_undecided(size_t column) const override {
     return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred;
   }
@@ -38738,13 +39602,13 @@ class Source final : public input::TextSource {
     bool text_fills_row = false;  ///< No column has a number or a date in that row.
   };
 
-  Result<bool> read_layout(std::string_view text, bool last) override;
-  void restart() override;
-  void forget() override;
-  Result<size_t> observe(std::string_view text, bool last) override;
-  Result<bool> plan() override;
+  LAKEKIT_INLINE Result<bool> read_layout(std::string_view text, bool last) override;
+  LAKEKIT_INLINE void restart() override;
+  LAKEKIT_INLINE void forget() override;
+  LAKEKIT_INLINE Result<size_t> observe(std::string_view text, bool last) override;
+  LAKEKIT_INLINE Result<bool> plan() override;
   void declare(size_t column, const Type& type) override { columns_[shown_[column]].evidence.declared = type; }
-  Result<size_t> convert(std::string_view text, bool last) override;
+  LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) override;
 
   Result<size_t> split_rows(std::string_view text, bool last);
   Error wrong_width(const char* row, size_t width) const;
@@ -38783,9 +39647,10 @@ LAKEKIT_INLINE Result<bool> Source::read_layout(std::string_view, bool) {
     columns_.push_back(std::move(slot));
   }
   const Status distinct = check_names(named);
-  if (!distinct)
+  if (!distinct) {
     return Error(Errc::invalid_data, distinct.error().message())
         .at(window_.place(window_.text().data() + layout_.data_start - 1));
+  }
   return true;
 }
 
@@ -38837,8 +39702,9 @@ LAKEKIT_INLINE Result<size_t> Source::split_rows(std::string_view text, bool las
     ++rows_;
     if (!layout_.spaced) continue;
     for (Cell& cell : row) {
-      while (!cell.is_quoted() && cell.size() != 0 && text_[cell.begin] == ' ')
+      while (!cell.is_quoted() && cell.size() != 0 && text_[cell.begin] == ' ') {
         cell = {cell.begin + 1, cell.size() - 1};
+      }
     }
   }
 }
@@ -38884,8 +39750,10 @@ LAKEKIT_INLINE Status Source::check_stray_rows() const {
   const auto is_typed = [](const Slot& slot) { return slot.evidence.texts() < 2 && slot.evidence.typed() > 2; };
   const bool several_typed = std::count_if(columns_.begin(), columns_.end(), is_typed) > 1;
   for (const Slot& slot : columns_) {
-    if (!is_typed(slot) || slot.evidence.declared || !(slot.text_says_total || (slot.text_fills_row && several_typed)))
+    if (!is_typed(slot) || slot.evidence.declared ||
+        !(slot.text_says_total || (slot.text_fills_row && several_typed))) {
       continue;
+    }
     return fail(Errc::invalid_data, window_.name(), ", line ", slot.text_line, ": this looks like a row of ",
                 slot.text_says_total ? "totals" : "units or names", ", the only text in column ", quote(slot.name),
                 "; remove it, or give the types with --schema");
@@ -39096,8 +39964,8 @@ class Source : public input::TextSource {
  public:
   Source(input::Window window, const InputOptions& options);
 
-  std::string place_of(size_t row) const final;
-  bool is_undecided(size_t column) const final;
+  LAKEKIT_INLINE std::string place_of(size_t row) const final;
+  LAKEKIT_INLINE bool is_undecided(size_t column) const final;
 
  protected:
   /// The row that a record stands for, as a JSON object; empty for none. Errors need no place.
@@ -39114,13 +39982,13 @@ class Source : public input::TextSource {
   /// Whether the records are the elements of one array.
   enum class Array : uint8_t { none, open, closed };
 
-  Result<bool> read_layout(std::string_view text, bool last) final;
-  void restart() final;
+  LAKEKIT_INLINE Result<bool> read_layout(std::string_view text, bool last) final;
+  LAKEKIT_INLINE void restart() final;
   void forget() final {}
-  Result<size_t> observe(std::string_view text, bool last) final;
-  Result<bool> plan() final;
-  void declare(size_t column, const Type& type) final;
-  Result<size_t> convert(std::string_view text, bool last) final;
+  LAKEKIT_INLINE Result<size_t> observe(std::string_view text, bool last) final;
+  LAKEKIT_INLINE Result<bool> plan() final;
+  LAKEKIT_INLINE void declare(size_t column, const Type& type) final;
+  LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) final;
 
   Result<std::string_view> take_record(std::string_view& text, bool last);
   Result<std::string_view> take_value(std::string_view& text, bool last);
@@ -39202,6 +40070,14 @@ inline bool is_placeholder(std::string_view value) {
   return value == "\"__debezium_unavailable_value\"" || value == "\"X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==\"";
 }
 
+/// Oracle's `source.scn` is digits in a string, and as text 99 would come after 100.
+inline std::string_view as_position(std::string_view value) {
+  if (!value.starts_with('"')) return value;
+  const std::string_view digits = value.substr(1, value.size() - 2);
+  const bool is_number = !digits.empty() && digits[0] != '0' && std::all_of(digits.begin(), digits.end(), is_digit);
+  return is_number ? digits : value;
+}
+
 class Source final : public jsonl::Source {
  public:
   Source(input::Window window, const InputOptions& options, std::string_view ordering)
@@ -39278,8 +40154,9 @@ class Source final : public jsonl::Source {
     if (partial_ && is_update) {
       for (const jsonl::Shape& column : root_.children()) {
         const auto is_column = [&](const std::string& key) { return root_.find(key) == &column; };
-        if (column.name() == op_column || column.name() == input::unchanged_column || column.name() == ordering_)
+        if (column.name() == op_column || column.name() == input::unchanged_column || column.name() == ordering_) {
           continue;
+        }
         if (std::none_of(given_.begin(), given_.end(), is_column)) unchanged_.push_back(column.name());
       }
     }
@@ -39313,7 +40190,7 @@ class Source final : public jsonl::Source {
     LAKEKIT_TRY(const bool has_ordering, write_image(writer.begin_object(), image));
     if (!has_ordering && !ordering_.empty()) {
       const std::string_view value = member_at(event.body, ordering_);
-      if (!value.empty()) writer.key(ordering_).raw(value);
+      if (!value.empty()) writer.key(ordering_).raw(as_position(value));
     }
     writer.key(op_column).string({&op, 1});
     write_unchanged(writer, op == 'I' || op == 'U');
@@ -39497,8 +40374,9 @@ LAKEKIT_INLINE std::optional<size_t> match_field(std::span<const Field> fields, 
   if (found || name.starts_with('_')) return found;
   const std::string letters = without_spacing(name);
   for (size_t index = 0; index < fields.size(); ++index) {
-    if (fields[index].name.starts_with('_') || !equals_ignoring_case(without_spacing(fields[index].name), letters))
+    if (fields[index].name.starts_with('_') || !equals_ignoring_case(without_spacing(fields[index].name), letters)) {
       continue;
+    }
     if (found) return std::nullopt;
     found = index;
   }
@@ -39550,7 +40428,7 @@ class ParquetInput final : public Input {
  private:
   Status open_scan() {
     LAKEKIT_TRY(std::shared_ptr<ReadableFile> file, file_.whole());
-    LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(std::move(file), options_.resources));
+    LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(std::move(file), {.resources = options_.resources}));
     LAKEKIT_TRY(scan_, reader.scan({.resources = options_.resources}));
     return {};
   }
@@ -39595,8 +40473,9 @@ inline Result<std::unique_ptr<Input>> open_one(std::string_view path, InputOptio
   LAKEKIT_CHECK(refuse_containers(file));
   if (options.format == InputFormat::detect) options.format = format_of(file);
   if (!make_text && options.format == InputFormat::parquet) {
-    if (file.is_pipe() && !file.head().starts_with("PAR1"))
+    if (file.is_pipe() && !file.head().starts_with("PAR1")) {
       return fail(Errc::invalid_data, file.name(), " is not Parquet");
+    }
     auto parquet = std::make_unique<ParquetInput>(std::move(file), options);
     LAKEKIT_CHECK(parquet->start());
     return parquet;
@@ -39898,8 +40777,9 @@ LAKEKIT_INLINE Shape Shape::declared(std::string name, const Type& type) {
   shape.name_ = std::move(name);
   shape.evidence_.declared = type;
   if (type.id() == TypeId::variant) return shape;
-  if (type.is_nested())
+  if (type.is_nested()) {
     shape.form_ = type.id() == TypeId::structure ? Form::object : type.id() == TypeId::list ? Form::array : Form::map;
+  }
   for (const Field& field : type.fields()) shape.add(declared(field.name, field.type));
   return shape;
 }
@@ -40133,8 +41013,9 @@ LAKEKIT_INLINE void Source::choose_columns() {
     const bool trails = std::find(trailing.begin(), trailing.end(), children[index].name()) != trailing.end();
     if (!trails && (children[index].was_seen() || !generated)) shown_.push_back(index);
   }
-  for (const std::string_view name : trailing)
+  for (const std::string_view name : trailing) {
     shown_.push_back(static_cast<size_t>(root_.find(name) - children.data()));
+  }
 }
 
 LAKEKIT_INLINE Result<bool> Source::plan() {
@@ -40723,8 +41604,9 @@ LAKEKIT_INLINE bool append_text(ColumnBuilder& builder, std::string_view text, c
   alignas(8) uint8_t value[16];
   const Outcome outcome = read_numeric(text, reading, value);
   if (outcome == Outcome::null) builder.append_nulls();
-  if (outcome == Outcome::value)
+  if (outcome == Outcome::value) {
     visit_numeric(type.layout(), [&]<class T>(T) { builder.append_number(load<T>(value)); });
+  }
   return outcome != Outcome::misfit;
 }
 
@@ -40820,8 +41702,9 @@ inline void put_value(std::string& out, const json::Node& node, const NameIds& n
 inline void put_members(std::string& out, const json::Node& node, const NameIds& names) {
   const bool object = node.kind == json::Kind::object;
   std::map<size_t, const json::Node*> members;
-  for (const json::Node& child : node.children)
+  for (const json::Node& child : node.children) {
     members[object ? names.find(child.key)->second : members.size()] = &child;
+  }
   std::string values;
   std::vector<size_t> offsets = {0};
   for (const auto& member : members) {
@@ -41144,8 +42027,9 @@ LAKEKIT_INLINE size_t Window::decode_utf16(std::string_view raw, std::string& ou
     char32_t code_point = unit(at);
     if (code_point >> 10 == 0xd800 >> 10) {
       if (at + 4 > raw.size()) break;
-      if (unit(at + 2) >> 10 == 0xdc00 >> 10)
+      if (unit(at + 2) >> 10 == 0xdc00 >> 10) {
         code_point = 0x10000 + ((code_point & 1023) << 10 | (unit(at += 2) & 1023));
+      }
     }
     append_utf8(out, code_point >> 11 == 0xd800 >> 11 ? 0xfffd : code_point);
   }
@@ -41337,7 +42221,10 @@ namespace lakekit::detail::table {
 /// The checked metadata of a table that is to hold rows of `schema`, whose types become Delta's.
 Result<delta::Metadata> new_metadata(const Schema& schema, const TableDefinition& definition, int64_t now_millis);
 
-/// Stages a missing table's creation. For one that exists, refuses a `definition` that contradicts it, and stages the
+/// Stages a missing table's creation.
+Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition);
+
+/// The same if the table is missing. For one that exists, refuses a `definition` that contradicts it, and stages the
 /// key, ordering column and properties that it lacks.
 Status ensure_table(Staging& staging, const Schema& input, const TableDefinition& definition);
 
@@ -41356,38 +42243,18 @@ Field added_field(const Field& field);
 Status merge_schema(Staging& staging, const Schema& input);
 
 }  // namespace lakekit::detail::table
-// Making input rows fit a table: names, types, NOT NULL, constraints, invariants and generated columns.
+// Checking a new rule against the rows that a table holds.
 
-#include <memory>
+#include <string>
+#include <string_view>
 
 namespace lakekit::detail::table {
 
-/// Every new or changed row passes through one of these on its way to a file. Rows that are only copied need not.
-class RowChecks {
- public:
-  /// Refuses, by name, a rule of the table that it cannot evaluate.
-  static Result<RowChecks> make(const Snapshot& table);
+/// Refuses a constraint that a row breaks. Statistics settle most files unread.
+Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql);
 
-  /// Refuses an input that has a column the table lacks, or lacks one that the table needs.
-  Status check_columns(const Schema& input) const;
-  /// `input` in the table's column order and types. A missing column is generated, takes its default, or is null.
-  /// `source`, if not null, names the place of a bad row.
-  Result<Batch> conform(const Batch& input, const BatchSource* source) const;
-  /// Recomputes the generated columns of rows in the table's schema, after an update.
-  Status regenerate(Batch& rows) const;
-  /// Refuses rows, in the table's schema, that break one of its rules.
-  Status check(const Batch& rows, const BatchSource* source) const;
-
- private:
-  struct Rules;
-  std::shared_ptr<const Rules> rules_;
-};
-
-/// `Errc::invalid_data`, with the row's place in front if `source` is not null and knows it.
-Error row_error(const BatchSource* source, size_t row, std::string_view cause);
-
-/// Fails on the first row for which `test` is not true, with its values: "place: the row (x = 1) <complaint>".
-Status require_rows(BoundExpr test, const Batch& rows, const BatchSource* source, std::string_view complaint);
+/// Refuses the staged key if a row lacks it, or two rows share it. Reads the key columns of every file.
+Status check_stored_keys(Staging& staging);
 
 }  // namespace lakekit::detail::table
 
@@ -41454,8 +42321,6 @@ class Alterer {
   }
 
  private:
-  static constexpr const char* statistics_columns = "delta.dataSkippingStatsColumns";
-
   Properties& properties() { return metadata_.configuration; }
 
   Status edit(const NamePath& path, const FieldsEdit& change) {
@@ -41487,7 +42352,7 @@ class Alterer {
       LAKEKIT_CHECK(check_unused_by(path, sql, concat("the constraint ", quote(name.substr(prefix.size())))));
     }
     for (const Field& field : schema_.fields()) {
-      const auto sql = delta::metadata_text(field, "delta.generationExpression");
+      const auto sql = delta::metadata_text(field, delta::generation_key);
       if (sql) LAKEKIT_CHECK(check_unused_by(path, *sql, concat("the generated column ", quote(field.name))));
     }
     return {};
@@ -41498,7 +42363,7 @@ class Alterer {
     std::vector<std::string> roles;
     for (const auto& [name, value] : properties()) {
       const bool names_columns =
-          name == delta::property::key || name == delta::property::ordering || name == "lakekit.upkeep.ageColumn";
+          name == delta::property::key || name == delta::property::ordering || name == delta::property::age_column;
       if (!names_columns || path.size() != 1) continue;
       for (const std::string_view column : split(value, ',')) {
         if (equals_ignoring_case(trim(column), path[0])) roles.push_back(name);
@@ -41511,7 +42376,7 @@ class Alterer {
   void rename_in_list(const std::string& property, const NamePath& path, std::string_view name) {
     const auto found = properties().find(property);
     if (found == properties().end()) return;
-    const bool quoted = property == statistics_columns;
+    const bool quoted = property == delta::property::statistics_columns;
     std::vector<std::string> columns;
     for (const std::string_view listed : split(found->second, ',')) {
       std::string plain(trim(listed));
@@ -41543,7 +42408,7 @@ class Alterer {
     if (const auto roles = roles_of(path); !roles.empty()) {
       return fail(Errc::invalid_argument, "column ", quote(name), " is named by ", roles[0], "; unset that first");
     }
-    rename_in_list(statistics_columns, path, "");
+    rename_in_list(delta::property::statistics_columns, path, "");
     return edit(path, [&](std::vector<Field>& siblings) -> Status {
       LAKEKIT_TRY(const size_t position, position_of(siblings, path));
       if (siblings.size() - (path.size() == 1 ? partitioning.size() : 0) == 1) {
@@ -41560,7 +42425,7 @@ class Alterer {
         return fail(Errc::invalid_argument, role, " cannot name a column with a comma");
       rename_in_list(role, path, name);
     }
-    rename_in_list(statistics_columns, path, name);
+    rename_in_list(delta::property::statistics_columns, path, name);
     std::replace(metadata_.partition_columns.begin(), metadata_.partition_columns.end(), path[0], name);
     return edit(path, [&](std::vector<Field>& siblings) -> Status {
       LAKEKIT_TRY(const size_t position, position_of(siblings, path));
@@ -41649,19 +42514,6 @@ class Alterer {
   Schema schema_;
 };
 
-/// Refuses a new constraint that a row of the table breaks. Statistics settle most files unread.
-inline Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql) {
-  LAKEKIT_TRY(const Expr test, Expr::parse(sql));
-  const Expr broken = !test || test.is_null();
-  LAKEKIT_TRY(const Snapshot table, staging.view());
-  staging.reads().filters.push_back(broken);
-  LAKEKIT_TRY(Scan scan, table.scan({.where = broken, .limit = 1}));
-  LAKEKIT_TRY(const Batch* rows, scan.next());
-  if (!rows) return {};
-  LAKEKIT_TRY(BoundExpr bound, BoundExpr::bind_filter(test, table.schema()));
-  return require_rows(std::move(bound), *rows, &scan, concat("breaks the constraint ", quote(name), " (", sql, ")"));
-}
-
 /// Names the commit as Spark would name the first of its parts.
 inline Change describe_alteration(const Alteration& alteration) {
   Change change;
@@ -41705,7 +42557,11 @@ inline Status stage_alteration(Staging& staging, const Alteration& alteration) {
     if (!name.starts_with(prefix) || (stored != old.metadata.configuration.end() && stored->second == sql)) continue;
     LAKEKIT_CHECK(check_stored_rows(staging, std::string_view(name).substr(prefix.size()), sql));
   }
-  return {};
+  const std::vector<std::string>& key = staging.definition().settings.key;
+  const auto sets_key = [](const auto& entry) { return equals_ignoring_case(entry.first, delta::property::key); };
+  const bool new_key = key != old.settings.key &&
+                       std::any_of(alteration.set_properties.begin(), alteration.set_properties.end(), sets_key);
+  return new_key && !key.empty() ? check_stored_keys(staging) : Status();
 }
 
 }  // namespace detail::table
@@ -41851,7 +42707,7 @@ LAKEKIT_INLINE Status Staging::complete_change_feed() {
 }
 
 }  // namespace lakekit::detail::table
-// The change cursor, and its feed for Hudi tables.
+// The change cursor.
 
 // Where a change cursor gets its commits from.
 
@@ -41895,6 +42751,7 @@ class ChangeFeed {
 };
 
 std::unique_ptr<ChangeFeed> delta_feed(FoundDataset table, const ChangeOptions& options);
+std::unique_ptr<ChangeFeed> hudi_feed(FoundDataset table, const ChangeOptions& options);
 
 }  // namespace lakekit::detail::table
 
@@ -41943,52 +42800,6 @@ LAKEKIT_INLINE Result<const Batch*> ChangeFeed::next() {
   return nullptr;
 }
 
-class HudiFeed final : public ChangeFeed {
- public:
-  using ChangeFeed::ChangeFeed;
-
-  Status open() override {
-    position_ = options_.since ? hudi::first_version_since(*options_.since) : options_.from.value_or(0);
-    LAKEKIT_CHECK(refresh());
-    LAKEKIT_TRY(const auto none, snapshot_->changes(snapshot_->version() + 1));
-    schema_ = none->schema();
-    return {};
-  }
-
- private:
-  Result<HudiSnapshot> open_at(std::optional<Version> version) const {
-    return HudiSnapshot::open(table_.path,
-                              {.version = version, .storage = table_.storage, .resources = options_.resources});
-  }
-
-  Status refresh() override {
-    LAKEKIT_TRY(snapshot_, open_at(std::nullopt));
-    newest_ = snapshot_->version();
-    // A write that is still running gets an earlier version than those that overtook it, so a follower waits for it.
-    if (options_.follow_every > Duration::zero()) newest_ = hudi::settled_version(*snapshot_);
-    newest_ = std::min(newest_, options_.to.value_or(newest_));
-    if (newest_ == snapshot_->version()) return {};
-    LAKEKIT_TRY(const auto instants, snapshot_->history());
-    for (const HistoryEntry& instant : instants) {
-      const bool wrote = instant.metrics.contains("numFiles") && instant.parameters.at("state") == "completed";
-      if (!wrote || instant.version > newest_) continue;
-      LAKEKIT_TRY(snapshot_, open_at(instant.version));
-      return {};
-    }
-    newest_ = -1;
-    return {};
-  }
-
-  Result<Version> read_next() override {
-    LAKEKIT_TRY(auto rows, snapshot_->changes(position_));
-    if (rows->schema().as_type() != schema_.as_type()) return schema_changed(newest_);
-    rows_ = std::move(rows);
-    return newest_;
-  }
-
-  std::optional<HudiSnapshot> snapshot_;
-};
-
 inline Status check_range(const ChangeOptions& options) {
   if (options.from && options.since) return fail(Errc::invalid_argument, "give a first version or a time, not both");
   if (options.from.value_or(0) < 0 || options.to.value_or(0) < 0) {
@@ -42010,7 +42821,7 @@ LAKEKIT_INLINE Result<ChangeCursor> ChangeCursor::open(std::string_view path, co
   if (found.kind == DatasetKind::parquet) {
     return detail::fail(Errc::invalid_argument, found.path, ": a file has no changes; name a table");
   }
-  auto feed = found.kind == DatasetKind::hudi ? std::make_unique<HudiFeed>(found, options) : delta_feed(found, options);
+  auto feed = found.kind == DatasetKind::hudi ? hudi_feed(found, options) : delta_feed(found, options);
   LAKEKIT_CHECK(feed->open());
   return ChangeCursor(std::move(feed));
 }
@@ -42063,8 +42874,8 @@ class Chunker final : public BatchSource {
   bool waited() const { return waited_; }
 
   const Schema& schema() const override { return source_.schema(); }
-  Result<const Batch*> next() override;
-  std::string place_of(size_t row) const override;
+  LAKEKIT_INLINE Result<const Batch*> next() override;
+  LAKEKIT_INLINE std::string place_of(size_t row) const override;
 
  private:
   size_t held_rows() const { return held_ ? held_->rows - offset_ : 0; }
@@ -42286,37 +43097,42 @@ LAKEKIT_INLINE Status check_conflict(const delta::TableDefinition& table, const 
 }
 
 }  // namespace lakekit::detail::table
-// Finding the rows that a commit removed and added again unchanged.
+// The changes of a Delta table: from its change data feed, or derived from its files.
 
 #include <algorithm>
-#include <tuple>
+#include <map>
 
-// Finding the rows that a commit removed and added again unchanged.
+// Finding equal rows among more than memory holds.
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <vector>
 
 namespace lakekit::detail::table {
 
-/// Pairs off equal rows, by a 128-bit hash of their values. What does not fit in memory is spilled.
-class CopiedRows {
+/// Groups equal rows, by a 128-bit hash of their values. What does not fit in memory is spilled.
+class RowHashes {
  public:
-  CopiedRows(Storage& storage, std::string spill_folder);
-
-  /// Rows are numbered in the order they are given, and all removed ones come first. The last column is ignored.
-  Status add(const Batch& rows, bool removed);
-  /// How many rows have been given.
-  uint64_t rows() const { return rows_; }
-  /// A bit for each row, set unless it was paired off.
-  Result<Buffer> finish();
-
- private:
   struct Entry {
     uint64_t high;
     uint64_t low;
     uint64_t row;
   };
+  /// Gets two or more equal rows, ascending.
+  using GroupVisitor = std::function<void(std::span<const Entry>)>;
+
+  RowHashes(Storage& storage, std::string spill_folder);
+
+  /// Adds rows, as their first `width` columns. They are numbered in the order they are given.
+  Status add(const Batch& rows, size_t width);
+  /// How many rows have been given.
+  uint64_t rows() const { return rows_; }
+
+  /// Call it once, after the last `add`.
+  Status for_each_group(const GroupVisitor& visit);
+
+ private:
   static constexpr size_t buckets = 256;  // by the top byte of the hash
   /// Where each bucket of one spilled run starts, and where the last ends.
   using Run = std::array<uint64_t, buckets + 1>;
@@ -42324,7 +43140,7 @@ class CopiedRows {
   std::span<Entry> sorted_entries();
   Status spill();
   Status load_bucket(size_t bucket);
-  void pair_off(uint8_t* changed);
+  void visit_held(const GroupVisitor& visit);
 
   Storage& storage_;
   std::string spill_folder_;
@@ -42333,131 +43149,9 @@ class CopiedRows {
   std::unique_ptr<SpillFile> spill_;
   std::vector<Run> runs_;
   uint64_t rows_ = 0;
-  uint64_t removed_rows_ = 0;
 };
 
 }  // namespace lakekit::detail::table
-
-namespace lakekit::detail::table {
-
-inline void append_length(std::string& out, size_t length) {
-  const auto number = static_cast<uint32_t>(length);
-  out.append(reinterpret_cast<const char*>(&number), sizeof number);
-}
-
-/// Appends bytes that are equal exactly for identical values of one type.
-inline void append_identity(std::string& out, const Column& column, size_t row) {
-  const bool is_null = column.type.layout() == Layout::none || column.is_null(row);
-  out += static_cast<char>(is_null);
-  if (is_null) return;
-  switch (column.type.layout()) {
-    case Layout::bits:
-      out += static_cast<char>(get_bit(column.values.data(), row));
-      break;
-    case Layout::bytes:
-      append_length(out, column.bytes_at(row).size());
-      out += column.bytes_at(row);
-      break;
-    case Layout::structure:
-      for (const Column& child : column.children) append_identity(out, child, row);
-      break;
-    case Layout::list: {
-      const int32_t* bounds = column.offsets.as<int32_t>() + row;
-      append_length(out, static_cast<size_t>(bounds[1] - bounds[0]));
-      for (int32_t item = bounds[0]; item < bounds[1]; ++item) {
-        append_identity(out, column.children[0], static_cast<size_t>(item));
-      }
-      break;
-    }
-    default:
-      out.append(column.values.as<char>() + row * column.type.width(), column.type.width());
-  }
-}
-
-LAKEKIT_INLINE CopiedRows::CopiedRows(Storage& storage, std::string spill_folder)
-    : storage_(storage), spill_folder_(std::move(spill_folder)), memory_(memory_share(size_t{64} << 20, 8)) {}
-
-LAKEKIT_INLINE Status CopiedRows::add(const Batch& rows, bool removed) {
-  if (!entries_.empty() && entries_.size() + rows.rows * sizeof(Entry) > memory_) LAKEKIT_CHECK(spill());
-  const size_t held = entries_.size() / sizeof(Entry);
-  LAKEKIT_CHECK(entries_.resize(uint64_t{held + rows.rows} * sizeof(Entry)));
-  std::string identity;
-  for (size_t row = 0; row < rows.rows; ++row) {
-    identity.clear();
-    for (size_t column = 0; column + 1 < rows.columns.size(); ++column) {
-      append_identity(identity, rows.columns[column], row);
-    }
-    entries_.as<Entry>()[held + row] = {xxh3(as_bytes(identity)), xxh64(as_bytes(identity)), rows_++};
-  }
-  if (removed) removed_rows_ = rows_;
-  return {};
-}
-
-LAKEKIT_INLINE std::span<CopiedRows::Entry> CopiedRows::sorted_entries() {
-  const std::span<Entry> entries(entries_.as<Entry>(), entries_.size() / sizeof(Entry));
-  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
-    return a.high != b.high ? a.high < b.high : std::tie(a.low, a.row) < std::tie(b.low, b.row);
-  });
-  return entries;
-}
-
-LAKEKIT_INLINE Status CopiedRows::spill() {
-  if (!spill_) {
-    LAKEKIT_TRY(spill_, storage_.create_spill(spill_folder_));
-  }
-  Run& run = runs_.emplace_back();
-  run[0] = spill_->size();
-  for (const Entry& entry : sorted_entries()) run[(entry.high >> 56) + 1] += sizeof(Entry);
-  for (size_t bucket = 0; bucket < buckets; ++bucket) run[bucket + 1] += run[bucket];
-  LAKEKIT_CHECK(spill_->append(entries_.bytes()));
-  entries_.truncate(0);
-  return {};
-}
-
-LAKEKIT_INLINE Status CopiedRows::load_bucket(size_t bucket) {
-  entries_.truncate(0);
-  for (const Run& run : runs_) {
-    const size_t held = entries_.size();
-    LAKEKIT_CHECK(entries_.resize(held + (run[bucket + 1] - run[bucket])));
-    LAKEKIT_CHECK(spill_->read_into(run[bucket], {entries_.data() + held, entries_.size() - held}));
-  }
-  return {};
-}
-
-LAKEKIT_INLINE void CopiedRows::pair_off(uint8_t* changed) {
-  const std::span<const Entry> entries = sorted_entries();
-  for (size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
-    size_t first_added = begin;
-    while (end < entries.size() && entries[end].high == entries[begin].high && entries[end].low == entries[begin].low) {
-      first_added += entries[end++].row < removed_rows_;
-    }
-    for (size_t pair = 0; pair < std::min(first_added - begin, end - first_added); ++pair) {
-      set_bit(changed, static_cast<size_t>(entries[begin + pair].row), false);
-      set_bit(changed, static_cast<size_t>(entries[first_added + pair].row), false);
-    }
-  }
-}
-
-LAKEKIT_INLINE Result<Buffer> CopiedRows::finish() {
-  LAKEKIT_TRY(Buffer changed, Buffer::allocate(rows_ / 8 + 1));
-  std::memset(changed.data(), 0xff, changed.size());
-  if (!spill_) {
-    pair_off(changed.data());
-    return changed;
-  }
-  LAKEKIT_CHECK(spill());
-  for (size_t bucket = 0; bucket < buckets; ++bucket) {
-    LAKEKIT_CHECK(load_bucket(bucket));
-    pair_off(changed.data());
-  }
-  return changed;
-}
-
-}  // namespace lakekit::detail::table
-// The changes of a Delta table: from its change data feed, or derived from its files.
-
-#include <algorithm>
-#include <map>
 
 namespace lakekit::detail::table {
 
@@ -42475,18 +43169,28 @@ class CommitRows final : public BatchSource {
   /// Reads every file once, to find the rows that the commit only copied.
   Status leave_out_copies() {
     const delta::TableLocation& location = table_.state().location;
-    CopiedRows copies(*location.storage, location.path);
+    RowHashes hashes(*location.storage, location.path);
+    uint64_t removed_rows = 0;  // which come first
     for (const ChangedFile& file : files_) {
       LAKEKIT_TRY(Scan scan, open(file));
       while (true) {
         LAKEKIT_TRY(const Batch* rows, read(scan));
         if (!rows) break;
-        LAKEKIT_CHECK(copies.add(*rows, file.kind == ChangedFile::Kind::deleted));
+        LAKEKIT_CHECK(hashes.add(*rows, rows->columns.size() - 1));  // not `_change_type`
       }
+      if (file.kind == ChangedFile::Kind::deleted) removed_rows = hashes.rows();
     }
-    LAKEKIT_TRY(changed_, copies.finish());
-    rows_in_all_ = copies.rows();
-    return {};
+    rows_in_all_ = hashes.rows();
+    LAKEKIT_CHECK(changed_.reset(rows_in_all_ / 8 + 1));
+    std::memset(changed_.data(), 0xff, changed_.size());
+    return hashes.for_each_group([&](std::span<const RowHashes::Entry> equal) {
+      size_t removed = 0;
+      while (removed < equal.size() && equal[removed].row < removed_rows) ++removed;
+      for (size_t pair = 0; pair < std::min(removed, equal.size() - removed); ++pair) {
+        set_bit(changed_.data(), static_cast<size_t>(equal[pair].row), false);
+        set_bit(changed_.data(), static_cast<size_t>(equal[removed + pair].row), false);
+      }
+    });
   }
 
   const Schema& schema() const override { return schema_; }
@@ -42710,6 +43414,40 @@ LAKEKIT_INLINE std::unique_ptr<ChangeFeed> delta_feed(FoundDataset table, const 
 
 #include <algorithm>
 
+// Making input rows fit a table: names, types, NOT NULL, constraints, invariants and generated columns.
+
+#include <memory>
+
+namespace lakekit::detail::table {
+
+/// Every new or changed row passes through one of these on its way to a file. Rows that are only copied need not.
+class RowChecks {
+ public:
+  /// Refuses, by name, a rule of the table that it cannot evaluate.
+  static Result<RowChecks> make(const Snapshot& table);
+
+  /// Refuses an input that has a column the table lacks, or lacks one that the table needs.
+  Status check_columns(const Schema& input) const;
+  /// `input` in the table's column order and types. A missing column is generated, takes its default, or is null.
+  /// `source`, if not null, names the place of a bad row.
+  Result<Batch> conform(const Batch& input, const BatchSource* source) const;
+  /// Recomputes the generated columns of rows in the table's schema, after an update.
+  Status regenerate(Batch& rows) const;
+  /// Refuses rows, in the table's schema, that break one of its rules.
+  Status check(const Batch& rows, const BatchSource* source) const;
+
+ private:
+  struct Rules;
+  std::shared_ptr<const Rules> rules_;
+};
+
+/// `Errc::invalid_data`, with the row's place in front if `source` is not null and knows it.
+Error row_error(const BatchSource* source, size_t row, std::string_view cause);
+
+/// Fails on the first row for which `test` is not true, with its values: "place: the row (x = 1) <complaint>".
+Status require_rows(BoundExpr test, const Batch& rows, const BatchSource* source, std::string_view complaint);
+
+}  // namespace lakekit::detail::table
 // What the copies of a `Table` share.
 
 #include <mutex>
@@ -42855,9 +43593,6 @@ LAKEKIT_INLINE Status set_properties(delta::Metadata& metadata, const Properties
         name == delta::property::in_commit_timestamps_time) {
       return fail(Errc::invalid_argument, "the property ", name, " is kept by the table itself");
     }
-    if (name == delta::property::table_type && value == "mor") {
-      metadata.configuration[delta::property::deletion_vectors] = "true";
-    }
     metadata.configuration[name] = value;
   }
   const delta::ColumnMapping after = delta::read_settings(metadata.configuration).column_mapping;
@@ -42873,7 +43608,7 @@ LAKEKIT_INLINE Status set_properties(delta::Metadata& metadata, const Properties
 /// Gives `metadata` the columns of `input`, and the layout and properties of `definition`.
 inline Status define(delta::Metadata& metadata, const Schema& input, const TableDefinition& definition) {
   if (input.size() == 0)
-    return fail(Errc::invalid_argument, "a table needs a column, and there is none; give a schema");
+    return fail(Errc::invalid_argument, "the input has no columns to make a table of; give it rows, or a schema");
   LAKEKIT_CHECK(check_names(input.fields()));
   std::vector<Field> fields;
   for (const Field& field : input.fields()) fields.push_back(delta::without_mapping(field));
@@ -42902,6 +43637,14 @@ LAKEKIT_INLINE Status stage_metadata(Staging& staging, delta::Metadata metadata,
   if (!table.settings.ordering.empty()) {
     LAKEKIT_CHECK(flat_columns(table.schema, {&table.settings.ordering, 1}, "ordering column"));
   }
+  if (const std::string& age = table.settings.upkeep.age_column; !age.empty()) {
+    const auto index = table.schema.index_of(age);
+    if (!index) return index.error().at(delta::property::age_column);
+    if (!table.schema[*index].type.is_timestamp() && table.schema[*index].type.id() != TypeId::date) {
+      return fail(Errc::invalid_argument, delta::property::age_column, ": ", quote(age),
+                  " is not a timestamp or a date");
+    }
+  }
   for (const char* name : {"_change_type", "_commit_version", "_commit_timestamp"}) {
     if (!table.settings.change_data_feed || !table.schema.find(name)) continue;
     return fail(Errc::invalid_argument, "the change data feed needs the name ", quote(name), "; rename that column");
@@ -42911,7 +43654,7 @@ LAKEKIT_INLINE Status stage_metadata(Staging& staging, delta::Metadata metadata,
   return {};
 }
 
-inline Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition) {
+LAKEKIT_INLINE Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition) {
   LAKEKIT_CHECK(check_vacant(staging.location()));
   LAKEKIT_TRY(delta::Metadata metadata, new_metadata(input, definition, staging.now_millis()));
   return stage_metadata(staging, std::move(metadata));
@@ -42956,6 +43699,63 @@ LAKEKIT_INLINE Status replace_schema(Staging& staging, const Schema& input, cons
 }
 
 }  // namespace lakekit::detail::table
+// The changes of a Hudi table.
+
+#include <algorithm>
+
+namespace lakekit::detail::table {
+
+class HudiFeed final : public ChangeFeed {
+ public:
+  using ChangeFeed::ChangeFeed;
+
+  Status open() override {
+    position_ = options_.since ? hudi::first_version_since(*options_.since) : options_.from.value_or(0);
+    LAKEKIT_CHECK(refresh());
+    LAKEKIT_TRY(const auto none, hudi::read_changes(*snapshot_, snapshot_->version() + 1));
+    schema_ = none->schema();
+    return {};
+  }
+
+ private:
+  Result<HudiSnapshot> open_at(std::optional<Version> version) const {
+    return HudiSnapshot::open(
+        table_.path, {.as_of = {.version = version}, .storage = table_.storage, .resources = options_.resources});
+  }
+
+  Status refresh() override {
+    LAKEKIT_TRY(snapshot_, open_at(std::nullopt));
+    newest_ = snapshot_->version();
+    // A write that is still running gets an earlier version than those that overtook it, so a follower waits for it.
+    if (options_.follow_every > Duration::zero()) newest_ = hudi::settled_version(*snapshot_);
+    newest_ = std::min(newest_, options_.to.value_or(newest_));
+    if (newest_ == snapshot_->version()) return {};
+    LAKEKIT_TRY(const auto instants, snapshot_->history());
+    for (const HistoryEntry& instant : instants) {
+      const bool wrote = instant.metrics.contains("numFiles") && instant.parameters.at("state") == "completed";
+      if (!wrote || instant.version > newest_) continue;
+      LAKEKIT_TRY(snapshot_, open_at(instant.version));
+      return {};
+    }
+    newest_ = -1;
+    return {};
+  }
+
+  Result<Version> read_next() override {
+    LAKEKIT_TRY(auto rows, hudi::read_changes(*snapshot_, position_));
+    if (rows->schema().as_type() != schema_.as_type()) return schema_changed(newest_);
+    rows_ = std::move(rows);
+    return newest_;
+  }
+
+  std::optional<HudiSnapshot> snapshot_;
+};
+
+LAKEKIT_INLINE std::unique_ptr<ChangeFeed> hudi_feed(FoundDataset table, const ChangeOptions& options) {
+  return std::make_unique<HudiFeed>(std::move(table), options);
+}
+
+}  // namespace lakekit::detail::table
 // The streaming driver: cuts a source into commits, exactly once.
 
 // The streaming driver: cuts a source into commits, exactly once.
@@ -42983,8 +43783,8 @@ struct IngestOperation {
 };
 
 /// Runs `operation` once for each commit that `options` ask for, and at least once unless the `txn` is already there.
-Result<Written> ingest(Table& table, BatchSource& source, const CommitOptions& options,
-                       const IngestOperation& operation);
+Result<WriteReport> ingest(Table& table, BatchSource& source, const CommitOptions& options,
+                           const IngestOperation& operation);
 
 }  // namespace lakekit::detail::table
 
@@ -43022,7 +43822,7 @@ class Ingest {
         operation_(operation),
         chunk_(source, options, *table.options().storage, operation.redo == nullptr) {}
 
-  Result<Written> run() {
+  Result<WriteReport> run() {
     if (options_.txn) LAKEKIT_CHECK(check_txn(*options_.txn));
     while (true) {
       LAKEKIT_TRY(Transaction transaction, table_.begin());
@@ -43111,15 +43911,104 @@ class Ingest {
   const CommitOptions& options_;
   const IngestOperation& operation_;
   Chunker chunk_;
-  Written written_;
+  WriteReport written_;
   uint64_t next_row_ = 0;
   bool staged_once_ = false;
 };
 
-LAKEKIT_INLINE Result<Written> ingest(Table& table, BatchSource& source, const CommitOptions& options,
-                                      const IngestOperation& operation) {
+LAKEKIT_INLINE Result<WriteReport> ingest(Table& table, BatchSource& source, const CommitOptions& options,
+                                          const IngestOperation& operation) {
   const BudgetScope budget(table.options().resources.memory);
   return Ingest(table, source, options, operation).run();
+}
+
+}  // namespace lakekit::detail::table
+// Finding and checking declared lengths.
+
+#include <algorithm>
+
+// The lengths of `char(n)` and `varchar(n)`, in tables that another engine made.
+
+#include <utility>
+#include <vector>
+
+namespace lakekit::detail::table {
+
+/// The rows of a nested column's children that belong to `row`, from `first` to before `second`.
+inline std::pair<size_t, size_t> child_rows(const Column& column, size_t row) {
+  if (column.type.layout() != Layout::list) return {row, row + 1};
+  return {column.offsets.as<int32_t>()[row], column.offsets.as<int32_t>()[row + 1]};
+}
+
+struct LengthLimit {
+  std::vector<size_t> path = {};  ///< A column's position, then a child's for each level down to the string.
+  int64_t characters = 0;
+};
+
+std::vector<LengthLimit> length_limits(const Schema& schema);
+
+bool is_too_long(const Batch& rows, size_t row, const LengthLimit& limit);
+
+}  // namespace lakekit::detail::table
+
+namespace lakekit::detail::table {
+
+/// The length of each text type in a declaration such as `map<string,struct<a:char(2)>>`, in order; -1 for `string`.
+inline std::vector<int64_t> declared_lengths(std::string_view declared) {
+  std::vector<int64_t> lengths;
+  while (!declared.empty()) {
+    const size_t end = std::min(declared.find_first_of("<>,:"), declared.size());
+    const bool is_field_name = declared.substr(end).starts_with(':');
+    const std::string_view word = is_field_name ? "" : trim(declared.substr(0, end));
+    if (word.starts_with("string")) lengths.push_back(-1);
+    if (word.starts_with("char(") || word.starts_with("varchar(")) {
+      const std::string_view number = word.substr(word.find('(') + 1);
+      lengths.push_back(parse_int(number.substr(0, number.find(')'))).value_or(-1));
+    }
+    declared.remove_prefix(std::min(end + 1, declared.size()));
+  }
+  return lengths;
+}
+
+/// Appends the path of each string in `field`, which is at `path`, with the length that its nearest declaration gives.
+inline void find_strings(const Field& field, std::vector<size_t>& path, std::vector<LengthLimit>& strings) {
+  const size_t first = strings.size();
+  if (field.type.id() == TypeId::string) strings.push_back({path, -1});
+  for (size_t child = 0; child < field.type.fields().size(); ++child) {
+    path.push_back(child);
+    find_strings(field.type.fields()[child], path, strings);
+    path.pop_back();
+  }
+  const std::vector<int64_t> lengths =
+      declared_lengths(delta::metadata_text(field, delta::declared_type_key).value_or(""));
+  if (lengths.size() != strings.size() - first) return;  // there is none, or the column has changed since
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    if (strings[first + i].characters < 0) strings[first + i].characters = lengths[i];
+  }
+}
+
+LAKEKIT_INLINE std::vector<LengthLimit> length_limits(const Schema& schema) {
+  std::vector<LengthLimit> strings;
+  for (std::vector<size_t> path = {0}; path[0] < schema.size(); ++path[0]) find_strings(schema[path[0]], path, strings);
+  std::erase_if(strings, [](const LengthLimit& limit) { return limit.characters < 0; });
+  return strings;
+}
+
+inline bool exceeds(const Column& column, size_t row, std::span<const size_t> path, int64_t characters) {
+  if (column.is_null(row)) return false;
+  if (path.empty()) {
+    for (const char byte : column.bytes_at(row)) characters -= (byte & 0xc0) != 0x80;
+    return characters < 0;
+  }
+  const auto [begin, end] = child_rows(column, row);
+  for (size_t inner = begin; inner < end; ++inner) {
+    if (exceeds(column.children[path[0]], inner, path.subspan(1), characters)) return true;
+  }
+  return false;
+}
+
+LAKEKIT_INLINE bool is_too_long(const Batch& rows, size_t row, const LengthLimit& limit) {
+  return exceeds(rows.columns[limit.path[0]], row, std::span(limit.path).subspan(1), limit.characters);
 }
 
 }  // namespace lakekit::detail::table
@@ -43152,15 +44041,6 @@ inline Result<Snapshot> open_delta(const FoundDataset& found, const DatasetOptio
   return snapshot_as_of(newest, as_of);
 }
 
-inline Result<HudiSnapshot> open_hudi(const FoundDataset& found, const DatasetOptions& options) {
-  const AsOf& as_of = options.as_of;
-  if (!as_of.savepoint.empty()) {
-    return fail(Errc::invalid_argument, found.path, ": a Hudi savepoint has no name; give its instant as the version");
-  }
-  return HudiSnapshot::open(found.path,
-                            {as_of.version, as_of.timestamp, options.read_optimized, found.storage, options.resources});
-}
-
 }  // namespace detail::table
 
 LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_dataset(std::string_view path, const DatasetOptions& options) {
@@ -43172,7 +44052,9 @@ LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_dataset(std::string_view pa
     return std::make_unique<Snapshot>(std::move(snapshot));
   }
   if (found.kind == DatasetKind::hudi) {
-    LAKEKIT_TRY(HudiSnapshot snapshot, open_hudi(found, options));
+    DatasetOptions resolved = options;
+    resolved.storage = found.storage;
+    LAKEKIT_TRY(HudiSnapshot snapshot, HudiSnapshot::open(found.path, resolved));
     return std::make_unique<HudiSnapshot>(std::move(snapshot));
   }
   if (options.as_of.version.value_or(0) != 0 || options.as_of.timestamp || !options.as_of.savepoint.empty()) {
@@ -43266,7 +44148,7 @@ LAKEKIT_INLINE Status Publisher::stamp_time() {
 
 LAKEKIT_INLINE Status Publisher::prepare() {
   attempt_ = actions_;
-  if (tip_.version() >= 0) LAKEKIT_CHECK(delta::assign_row_ids(tip_, attempt_));
+  LAKEKIT_CHECK(delta::assign_row_ids(tip_, attempt_));
   LAKEKIT_CHECK(stamp_time());
   text_ = delta::encode_commit(attempt_);
   return {};
@@ -43300,12 +44182,15 @@ LAKEKIT_INLINE Status Publisher::pass(const delta::Actions& rival) {
 
 /// Moves `tip_` past the rivals' commits. True if the next one is ours after all, as when a reply was lost.
 LAKEKIT_INLINE Result<bool> Publisher::catch_up() {
-  while (true) {
+  for (bool may_be_ours = !text_.empty();; may_be_ours = false) {
     const std::string path = tip_.state().location.commit_path(version());
     const auto text = storage().read(path);
     if (!text && text.error().code() == Errc::not_found) return false;
+    if (!text && may_be_ours) {
+      return fail(Errc::outcome_unknown, text.error().message(), "; version ", version(), " may be this commit");
+    }
     if (!text) return text.error();
-    if (!text_.empty() && text->text() == text_) return true;
+    if (may_be_ours && text->text() == text_) return true;
     const auto rival = delta::decode_commit(text->text());
     if (!rival) return rival.error().at(path);
     if (const Status passed = pass(*rival); !passed) {
@@ -43354,7 +44239,7 @@ LAKEKIT_INLINE Result<Snapshot> Publisher::snapshot() const {
 namespace lakekit::detail::table {
 
 inline Result<std::optional<std::string>> invariant_of(const Field& field) {
-  const auto text = delta::metadata_text(field, "delta.invariants");
+  const auto text = delta::metadata_text(field, delta::invariants_key);
   if (!text) return std::nullopt;
   const auto document = json::parse(*text);
   if (!document) return document.error().at("the invariant of ", quote(field.name));
@@ -43371,6 +44256,7 @@ struct RowChecks::Rules {
   std::shared_ptr<const delta::TableDefinition> table;
   std::vector<Rule> tests;
   std::vector<Rule> generated;
+  std::vector<LengthLimit> lengths;
 
   /// `type` is null for a test.
   Result<BoundExpr> bind(std::string_view what, std::string_view sql, const Type* type) const {
@@ -43399,7 +44285,7 @@ struct RowChecks::Rules {
 
   Status add_generated(size_t index) {
     const Field& field = table->schema[index];
-    const auto sql = delta::metadata_text(field, "delta.generationExpression");
+    const auto sql = delta::metadata_text(field, delta::generation_key);
     if (!sql) return {};
     const std::string what = concat("the generated column ", quote(field.name));
     LAKEKIT_TRY(BoundExpr value, bind(what, *sql, &field.type));
@@ -43409,7 +44295,7 @@ struct RowChecks::Rules {
 
   /// The column for a field that the input lacks. Generated ones are filled in afterwards.
   Result<Column> missing_column(const Field& field, const Batch& rows) const {
-    const auto sql = delta::metadata_text(field, "CURRENT_DEFAULT");
+    const auto sql = delta::metadata_text(field, delta::default_key);
     if (!sql) return repeat(Value::null(field.type), rows.rows);
     LAKEKIT_TRY(BoundExpr value, bind(concat("the default of ", quote(field.name)), *sql, &field.type));
     if (!value.columns().empty()) return fail(Errc::corrupt, "the default of ", quote(field.name), " names a column");
@@ -43447,6 +44333,7 @@ LAKEKIT_INLINE Result<RowChecks> RowChecks::make(const Snapshot& table) {
   }
   LAKEKIT_CHECK(rules->add_invariants(rules->table->schema.fields()));
   for (size_t index = 0; index < rules->table->schema.size(); ++index) LAKEKIT_CHECK(rules->add_generated(index));
+  rules->lengths = length_limits(rules->table->schema);
   RowChecks checks;
   checks.rules_ = std::move(rules);
   return checks;
@@ -43465,8 +44352,7 @@ LAKEKIT_INLINE Status RowChecks::check_columns(const Schema& input) const {
     if (!fits) return fail(Errc::invalid_data, "column ", quote(field.name), ": ", fits.error().message());
   }
   for (const Field& field : schema.fields()) {
-    const bool computed =
-        field.metadata.contains("delta.generationExpression") || field.metadata.contains("CURRENT_DEFAULT");
+    const bool computed = field.metadata.contains(delta::generation_key) || field.metadata.contains(delta::default_key);
     if (field.nullable || computed || input.find(field.name)) continue;
     return fail(Errc::invalid_data, "the input lacks the column ", quote(field.name), ", which is NOT NULL");
   }
@@ -43510,18 +44396,26 @@ LAKEKIT_INLINE Status RowChecks::regenerate(Batch& rows) const {
   return {};
 }
 
-/// False if no row can break the field's NOT NULL or hold a string that is not UTF-8, at any depth. Dictionaries come
-/// from Parquet files, whose strings are taken as they are.
+/// For a string column with rows and no dictionary.
+inline bool all_utf8(const Column& column) {
+  const int32_t* offsets = column.offsets.as<int32_t>();
+  const int32_t end = offsets[column.length];
+  const char* bytes = column.values.as<char>();
+  bool splits_character = false;  // two broken strings can join into a sound one
+  for (size_t row = 1; row < column.length && offsets[row] < end; ++row) {
+    splits_character |= (bytes[offsets[row]] & 0xc0) == 0x80;
+  }
+  return !splits_character && is_utf8({bytes + offsets[0], static_cast<size_t>(end - offsets[0])});
+}
+
+/// False if no row can break the field's NOT NULL or hold a string that is not UTF-8, at any depth.
 inline bool may_hold_fault(const Field& field, const Column& column) {
   if (!field.nullable && column.null_count != 0) return true;
   if (field.type.id() == TypeId::string && column.dictionary) {
     // Every batch comes with the whole dictionary, so a large one is cheaper to check by the rows that use it.
     return column.dictionary->values.size() > 64 * column.length || may_hold_fault(field, *column.dictionary);
   }
-  if (field.type.id() == TypeId::string && column.length != 0) {
-    const int32_t* offsets = column.offsets.as<int32_t>();
-    return !is_utf8({column.values.as<char>() + offsets[0], static_cast<size_t>(offsets[column.length] - offsets[0])});
-  }
+  if (field.type.id() == TypeId::string && column.length != 0) return !all_utf8(column);
   for (size_t child = 0; child < column.children.size(); ++child) {
     if (may_hold_fault(field.type.fields()[child], column.children[child])) return true;
   }
@@ -43534,9 +44428,7 @@ inline std::string fault_at(const Field& field, const Column& column, size_t row
   if (field.type.id() == TypeId::string && !is_utf8(column.bytes_at(row))) {
     return concat(field.name, "' holds text that is not UTF-8; convert it, or store it as binary");
   }
-  const bool is_list = field.type.layout() == Layout::list;
-  const size_t begin = is_list ? static_cast<size_t>(column.offsets.as<int32_t>()[row]) : row;
-  const size_t end = is_list ? static_cast<size_t>(column.offsets.as<int32_t>()[row + 1]) : row + 1;
+  const auto [begin, end] = child_rows(column, row);
   for (size_t child = 0; child < column.children.size(); ++child) {
     for (size_t inner = begin; inner < end; ++inner) {
       const std::string fault = fault_at(field.type.fields()[child], column.children[child], inner);
@@ -43567,6 +44459,14 @@ LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* sou
   for (size_t index = 0; index < table.schema.size(); ++index) {
     LAKEKIT_CHECK(check_values(table.schema[index], rows.columns[index], table.is_partition_field(index), source));
   }
+  for (const LengthLimit& limit : rules_->lengths) {
+    for (size_t row = 0; row < rows.rows; ++row) {
+      if (!is_too_long(rows, row, limit)) continue;
+      return row_error(source, row,
+                       concat("column ", quote(table.schema[limit.path[0]].name), " holds text of more than the ",
+                              limit.characters, " characters that its type allows"));
+    }
+  }
   for (const Rules::Rule& rule : rules_->tests) {
     LAKEKIT_CHECK(require_rows(rule.expression, rows, source, rule.complaint));
   }
@@ -43576,6 +44476,120 @@ LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* sou
       if (compare_rows(expected, row, rows.columns[rule.column], row) != 0)
         return row_error(source, row, rule.complaint);
     }
+  }
+  return {};
+}
+
+}  // namespace lakekit::detail::table
+// Finding equal rows among more than memory holds.
+
+#include <algorithm>
+#include <tuple>
+
+namespace lakekit::detail::table {
+
+inline void append_length(std::string& out, size_t length) {
+  const auto number = static_cast<uint32_t>(length);
+  out.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+/// Appends bytes that are equal exactly for identical values of one type.
+inline void append_identity(std::string& out, const Column& column, size_t row) {
+  const bool is_null = column.type.layout() == Layout::none || column.is_null(row);
+  out += static_cast<char>(is_null);
+  if (is_null) return;
+  switch (column.type.layout()) {
+    case Layout::bits:
+      out += static_cast<char>(get_bit(column.values.data(), row));
+      break;
+    case Layout::bytes:
+      append_length(out, column.bytes_at(row).size());
+      out += column.bytes_at(row);
+      break;
+    case Layout::structure:
+      for (const Column& child : column.children) append_identity(out, child, row);
+      break;
+    case Layout::list: {
+      const int32_t* bounds = column.offsets.as<int32_t>() + row;
+      append_length(out, static_cast<size_t>(bounds[1] - bounds[0]));
+      for (int32_t item = bounds[0]; item < bounds[1]; ++item) {
+        append_identity(out, column.children[0], static_cast<size_t>(item));
+      }
+      break;
+    }
+    default:
+      out.append(column.values.as<char>() + row * column.type.width(), column.type.width());
+  }
+}
+
+LAKEKIT_INLINE RowHashes::RowHashes(Storage& storage, std::string spill_folder)
+    : storage_(storage), spill_folder_(std::move(spill_folder)), memory_(memory_share(size_t{64} << 20, 8)) {}
+
+LAKEKIT_INLINE Status RowHashes::add(const Batch& rows, size_t width) {
+  if (!entries_.empty() && entries_.size() + rows.rows * sizeof(Entry) > memory_) LAKEKIT_CHECK(spill());
+  const size_t held = entries_.size() / sizeof(Entry);
+  LAKEKIT_CHECK(entries_.resize(uint64_t{held + rows.rows} * sizeof(Entry)));
+  std::string identity;
+  for (size_t row = 0; row < rows.rows; ++row) {
+    identity.clear();
+    for (size_t column = 0; column < width; ++column) {
+      append_identity(identity, rows.columns[column], row);
+    }
+    entries_.as<Entry>()[held + row] = {xxh3(as_bytes(identity)), xxh64(as_bytes(identity)), rows_++};
+  }
+  return {};
+}
+
+LAKEKIT_INLINE std::span<RowHashes::Entry> RowHashes::sorted_entries() {
+  const std::span<Entry> entries(entries_.as<Entry>(), entries_.size() / sizeof(Entry));
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return a.high != b.high ? a.high < b.high : std::tie(a.low, a.row) < std::tie(b.low, b.row);
+  });
+  return entries;
+}
+
+LAKEKIT_INLINE Status RowHashes::spill() {
+  if (!spill_) {
+    LAKEKIT_TRY(spill_, storage_.create_spill(spill_folder_));
+  }
+  Run& run = runs_.emplace_back();
+  run[0] = spill_->size();
+  for (const Entry& entry : sorted_entries()) run[(entry.high >> 56) + 1] += sizeof(Entry);
+  for (size_t bucket = 0; bucket < buckets; ++bucket) run[bucket + 1] += run[bucket];
+  LAKEKIT_CHECK(spill_->append(entries_.bytes()));
+  entries_.truncate(0);
+  return {};
+}
+
+LAKEKIT_INLINE Status RowHashes::load_bucket(size_t bucket) {
+  entries_.truncate(0);
+  for (const Run& run : runs_) {
+    const size_t held = entries_.size();
+    LAKEKIT_CHECK(entries_.resize(held + (run[bucket + 1] - run[bucket])));
+    LAKEKIT_CHECK(spill_->read_into(run[bucket], {entries_.data() + held, entries_.size() - held}));
+  }
+  return {};
+}
+
+LAKEKIT_INLINE void RowHashes::visit_held(const GroupVisitor& visit) {
+  const std::span<const Entry> entries = sorted_entries();
+  for (size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
+    while (end < entries.size() && entries[end].high == entries[begin].high && entries[end].low == entries[begin].low) {
+      ++end;
+    }
+    if (end - begin > 1) visit(entries.subspan(begin, end - begin));
+  }
+}
+
+LAKEKIT_INLINE Status RowHashes::for_each_group(const GroupVisitor& visit) {
+  if (!spill_) {
+    visit_held(visit);
+    return {};
+  }
+  LAKEKIT_CHECK(spill());
+  for (size_t bucket = 0; bucket < buckets; ++bucket) {
+    LAKEKIT_CHECK(load_bucket(bucket));
+    visit_held(visit);
   }
   return {};
 }
@@ -43601,29 +44615,13 @@ inline bool widens_in_kind(const Type& from, const Type& to) {
   return same_kind && !(from == to) && widens_to(from, to);
 }
 
-/// The name in a Delta schema of a type that can widen.
-inline std::string delta_type_name(const Type& type) {
-  switch (type.id()) {
-    case TypeId::int8:
-      return "byte";
-    case TypeId::int16:
-      return "short";
-    case TypeId::int32:
-      return "integer";
-    case TypeId::int64:
-      return "long";
-    default:
-      return type.to_string();
-  }
-}
-
 inline void widen(Field& field, const Type& to) {
-  std::string& changes = field.metadata["delta.typeChanges"];
+  std::string& changes = field.metadata[delta::type_changes_key];
   changes.erase(std::min(changes.size(), changes.rfind(']')));
   changes += changes.find('{') != std::string::npos ? "," : changes.empty() ? "[" : "";
   json::Writer entry(changes);
-  entry.begin_object().key("fromType").string(delta_type_name(field.type));
-  entry.key("toType").string(delta_type_name(to)).end_object();
+  entry.begin_object().key("fromType").string(delta::primitive_name(field.type));
+  entry.key("toType").string(delta::primitive_name(to)).end_object();
   changes += ']';
   field.type = to;
 }
@@ -43648,10 +44646,8 @@ inline Type merged_type(const Type& stored, const Type& input, bool may_widen) {
 LAKEKIT_INLINE Status merge_schema(Staging& staging, const Schema& input) {
   LAKEKIT_CHECK(check_names(input.fields()));
   const delta::TableDefinition& table = staging.definition();
-  const auto widening = table.metadata.configuration.find("delta.enableTypeWidening");
-  const bool may_widen = widening != table.metadata.configuration.end() && widening->second == "true" &&
-                         delta::has_feature(table.protocol, "typeWidening");
-  const Type merged = merged_type(table.schema.as_type(), delta::storable_schema(input).as_type(), may_widen);
+  const Type merged =
+      merged_type(table.schema.as_type(), delta::storable_schema(input).as_type(), table.settings.type_widening);
   if (merged == table.schema.as_type()) return {};
   delta::Metadata metadata = table.metadata;
   LAKEKIT_CHECK(delta::set_schema(metadata, std::vector<Field>(merged.fields().begin(), merged.fields().end())));
@@ -43983,6 +44979,73 @@ LAKEKIT_INLINE MergedSteps merge_steps(std::vector<Change> steps) {
 }
 
 }  // namespace lakekit::detail::table
+// Checking a new rule against the rows that a table holds.
+
+#include <algorithm>
+
+namespace lakekit::detail::table {
+
+LAKEKIT_INLINE Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql) {
+  LAKEKIT_TRY(const Expr test, Expr::parse(sql));
+  const Expr broken = !test || test.is_null();
+  LAKEKIT_TRY(const Snapshot table, staging.view());
+  staging.reads().filters.push_back(broken);
+  LAKEKIT_TRY(Scan scan, table.scan({.where = broken, .limit = 1}));
+  LAKEKIT_TRY(const Batch* rows, scan.next());
+  if (!rows) return {};
+  LAKEKIT_TRY(BoundExpr bound, BoundExpr::bind_filter(test, table.schema()));
+  return require_rows(std::move(bound), *rows, &scan, concat("breaks the constraint ", quote(name), " (", sql, ")"));
+}
+
+/// The values of a scan's row, for a message.
+inline Result<std::string> describe_row(Scan scan, uint64_t row) {
+  while (true) {
+    LAKEKIT_TRY(const Batch* rows, scan.next());
+    if (!rows) return fail(Errc::corrupt, "a file changed while it was read");
+    if (row >= rows->rows) {
+      row -= rows->rows;
+      continue;
+    }
+    std::vector<std::string> values;
+    for (const Column& column : rows->columns)
+      values.push_back(quote(to_text(column.value_at(static_cast<size_t>(row)))));
+    return join(values, ", ");
+  }
+}
+
+LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
+  LAKEKIT_TRY(const Snapshot table, staging.view());
+  const std::vector<std::string>& key = staging.definition().settings.key;
+  const std::string refusal = concat(staging.location().path, ": ", quote(join(key, ",")), " cannot be the key: ");
+  staging.reads().filters.emplace_back();
+
+  const ScanOptions keys = {.columns = key};
+  RowHashes hashes(*staging.location().storage, staging.location().path);
+  LAKEKIT_TRY(Scan scan, table.scan(keys));
+  while (true) {
+    LAKEKIT_TRY(const Batch* rows, scan.next());
+    if (!rows) break;
+    for (size_t column = 0; column < key.size(); ++column) {
+      if (rows->columns[column].null_count == 0) continue;
+      return fail(Errc::invalid_data, refusal, "some rows have a null ", quote(key[column]), "; update or delete them");
+    }
+    LAKEKIT_CHECK(hashes.add(*rows, key.size()));
+  }
+
+  uint64_t shared = 0;
+  uint64_t first_row = UINT64_MAX;
+  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const RowHashes::Entry> equal) {
+    ++shared;
+    first_row = std::min(first_row, equal[0].row);
+  }));
+  if (shared == 0) return {};
+  LAKEKIT_TRY(scan, table.scan(keys));
+  LAKEKIT_TRY(const std::string example, describe_row(std::move(scan), first_row));
+  return fail(Errc::invalid_data, refusal, "several rows have ", example, " (repeated keys in all: ", shared,
+              "); overwrite the table with its own rows and this key, which keeps one of each");
+}
+
+}  // namespace lakekit::detail::table
 // Opening tables, and running transactions on them.
 
 #include <algorithm>
@@ -44072,7 +45135,7 @@ inline Result<bool> create_if_missing(Table& table, const Schema& schema, const 
     Staging& staging = Staging::of(transaction);
     created = !staging.table_exists();
     if (!created) return {};
-    LAKEKIT_CHECK(ensure_table(staging, schema, definition));
+    LAKEKIT_CHECK(create_table(staging, schema, definition));
     return staging.stage({.operation = "CREATE TABLE"});
   }));
   return created;
@@ -44143,12 +45206,6 @@ LAKEKIT_INLINE Result<Snapshot> Table::snapshot(const AsOf& as_of) const {
 LAKEKIT_INLINE Result<Snapshot> Table::refresh() const {
   LAKEKIT_CHECK(state_->refresh());
   return snapshot();
-}
-
-LAKEKIT_INLINE Result<std::vector<HistoryEntry>> Table::history() const {
-  const detail::BudgetScope budget(options().resources.memory);
-  LAKEKIT_TRY(const Snapshot newest, snapshot());
-  return detail::delta::read_history(newest);
 }
 
 LAKEKIT_INLINE Result<Transaction> Table::begin() {
@@ -44268,7 +45325,7 @@ LAKEKIT_INLINE Status append(Transaction& transaction, BatchSource& rows, const 
     LAKEKIT_TRY(const bool claimed, transaction.claim(*txn));
     if (!claimed) return {};
   }
-  if (!staging.table_exists()) LAKEKIT_CHECK(ensure_table(staging, rows.schema(), {}));
+  if (!staging.table_exists()) LAKEKIT_CHECK(create_table(staging, rows.schema(), {}));
   if (!staging.definition().settings.key.empty()) {
     return fail(Errc::invalid_argument, staging.location().path,
                 ": the table has a key, which an append could double; use upsert or write");
@@ -44343,7 +45400,7 @@ inline Status prepare_table(Transaction& transaction, const Schema& input, const
   }
   if (!staging.table_exists()) {
     staging.reads().joins_twin = options.mode == WriteMode::append && options.replace_where.empty();
-    return ensure_table(staging, schema, options.definition);
+    return create_table(staging, schema, options.definition);
   }
   if (options.mode == WriteMode::error) {
     return fail(Errc::already_exists, staging.location().path, ": there is a table here already; append or overwrite");
@@ -44398,8 +45455,8 @@ LAKEKIT_INLINE Status Transaction::write(BatchSource& rows, const WriteOptions& 
   }
 }
 
-LAKEKIT_INLINE Result<Written> Table::write(BatchSource& rows, const WriteOptions& options,
-                                            const CommitOptions& commits) {
+LAKEKIT_INLINE Result<WriteReport> Table::write(BatchSource& rows, const WriteOptions& options,
+                                                const CommitOptions& commits) {
   const auto stage = [&options](bool later) {
     return [&options, later](Transaction& transaction, BatchSource& chunk) {
       return detail::table::write_rows(transaction, chunk, options, later);
@@ -45134,13 +46191,41 @@ LAKEKIT_INLINE Batch unpack_batch(const Schema& schema, const Buffer& packed, si
 #include <string>
 #include <vector>
 
+// Finding which step of a staircase each of many numbers is on.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace lakekit::detail::optimizing {
+
+/// A search in sorted numbers. A table over their range narrows it first, to one probe if they are evenly spread.
+class Steps {
+ public:
+  explicit Steps(std::vector<uint64_t> sorted = {});
+
+  size_t size() const { return size_; }
+  /// Sets `out[i]` to how many of the sorted numbers are at most `values[i]`.
+  void count_at_most(std::span<const uint64_t> values, uint32_t* out) const;
+
+ private:
+  template <size_t lanes>
+  void count_together(const uint64_t* values, uint32_t* out) const;
+
+  std::vector<uint64_t> sorted_;  ///< Followed by `window_` times the greatest number there is.
+  size_t size_;
+  uint64_t least_ = 0;
+  unsigned shift_ = 0;            ///< From a distance above `least_` to its slot.
+  std::vector<uint32_t> before_;  ///< For each slot, the numbers in earlier ones.
+  size_t window_ = 0;             ///< The most numbers in one slot.
+};
+
+}  // namespace lakekit::detail::optimizing
+
 namespace lakekit::detail::optimizing {
 
 /// Bytes beyond these do not count for a value's rank.
 inline constexpr size_t ranked_bytes = 256;
-
-/// Sets `out[i]` to the number of `sorted` values that are at most `values[i]`.
-void count_at_most(std::span<const uint64_t> sorted, std::span<const uint64_t> values, uint32_t* out);
 
 /// A value's place in a sample of its column, from 0 to `2^bits - 1`. Ranks follow the order of `compare`, and however
 /// skewed or alike the values are, about half the rows fall on each side of each bit.
@@ -45154,11 +46239,11 @@ class Ranks {
 
  private:
   template <class T>
-  void choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits, std::vector<T>& steps);
+  std::vector<T> choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits);
   Status find_steps(const Column& column, uint32_t* out);
 
   // The least value of each step but the first; numbers of up to 64 bits use one list, and all else the other.
-  std::vector<uint64_t> word_steps_;
+  Steps word_steps_;
   std::vector<std::string> byte_steps_;
   std::vector<uint32_t> step_ranks_;
   uint32_t null_rank_ = 0;
@@ -45234,6 +46319,8 @@ Result<std::vector<Files>> group_by_partition(const delta::TableDefinition& tabl
 
 struct PackingRule {
   uint64_t target_size = 0;
+  /// Pack a file only together with about as many bytes of others, so that frequent runs rewrite a row only a few
+  /// times.
   bool incremental = false;
   bool keep_clustered = true;  ///< If false, only files that were clustered at this target size are kept.
 };
@@ -45324,9 +46411,8 @@ inline Result<uint64_t> count_rows(table::Staging& staging, const Files& files,
                                    const std::vector<std::string>& columns) {
   uint64_t rows = 0;
   for (const delta::AddFile& file : files) {
-    const int64_t deleted = file.deletion_vector ? std::max<int64_t>(file.deletion_vector->cardinality, 0) : 0;
-    if (const std::optional<int64_t> count = delta::record_count(file.stats); count && *count >= deleted) {
-      rows += static_cast<uint64_t>(*count - deleted);
+    if (const std::optional<uint64_t> count = delta::live_record_count(file)) {
+      rows += *count;
       continue;
     }
     LAKEKIT_CHECK(read_rows(staging, {file}, columns, [&](const Batch& batch) {
@@ -45376,7 +46462,7 @@ class Cells {
   Status add(const Batch& rows) {
     LAKEKIT_TRY(const auto keys, curve_.keys(rows));
     cell_of_.resize(keys.size());
-    count_at_most(cuts_, keys, cell_of_.data());
+    cuts_.count_at_most(keys, cell_of_.data());
     for (size_t row = 0; row < keys.size(); ++row) {
       Extent& extent = extents_[cell_of_[row]];
       extent = {std::min(extent.least, keys[row]), std::max(extent.greatest, keys[row])};
@@ -45408,14 +46494,15 @@ class Cells {
     const unsigned shift =
         differing - std::min({differing, static_cast<unsigned>(std::bit_width(rows / cell_rows)), 8u});
     std::vector<uint64_t> cuts;
-    for (uint64_t part = extent.least >> shift; part < extent.greatest >> shift; ++part)
+    for (uint64_t part = extent.least >> shift; part < extent.greatest >> shift; ++part) {
       cuts.push_back((part + 1) << shift);
+    }
     return cuts;
   }
 
   const delta::TableLocation& table_;
   Curve& curve_;
-  const std::vector<uint64_t> cuts_;
+  const Steps cuts_;
   const size_t memory_bytes_;
   std::vector<Extent> extents_;
   files::Buckets buckets_;
@@ -45560,6 +46647,47 @@ LAKEKIT_INLINE void cut_at_cells(std::span<const uint64_t> sorted_keys, uint64_t
 
 #include <algorithm>
 
+// Charging an operation's lists of files, which are plain vectors, to the memory budget.
+
+namespace lakekit::detail::table {
+
+/// A commit holds each action as staged, as attempted and as text, and the text grows by doubling.
+inline constexpr uint64_t copies_in_commit = 4;
+
+/// About what one copy of `file` takes in a list.
+inline uint64_t listed_size(const delta::FileAction& file) {
+  uint64_t bytes = sizeof(delta::AddFile) + file.path.size() + file.stats.size();
+  for (const delta::StringMap* map : {&file.partition_values, &file.tags}) {
+    for (const auto& entry : *map)
+      bytes += sizeof entry + entry.first.size() + (entry.second ? entry.second->size() : 0);
+  }
+  return bytes + (file.deletion_vector ? file.deletion_vector->path_or_inline.size() : 0);
+}
+
+inline uint64_t listed_size(std::span<const delta::AddFile> files) {
+  uint64_t bytes = 0;
+  for (const delta::AddFile& file : files) bytes += listed_size(file);
+  return bytes;
+}
+
+/// The same for all live files, without listing them.
+inline Result<uint64_t> listed_size(const Snapshot& table) {
+  uint64_t bytes = 0;
+  LAKEKIT_CHECK(table.state().files.for_each([&](const delta::AddFile& file) {
+    bytes += listed_size(file);
+    return Status();
+  }));
+  return bytes;
+}
+
+/// Charge a whole list at once, so that a refusal says how much it needs.
+inline Status charge_list(Reservation& memory, uint64_t bytes, const delta::TableLocation& table) {
+  const Status charged = memory.grow(bytes);
+  return charged ? Status() : charged.error().at(table.path, ", its list of files");
+}
+
+}  // namespace lakekit::detail::table
+
 namespace lakekit::detail::optimizing {
 
 /// What is to be done to each partition.
@@ -45594,8 +46722,8 @@ inline Result<Job> job_for(const Snapshot& snapshot, const OptimizeOptions& opti
   }
   const delta::TableDefinition& table = *snapshot.state().definition;
   Job job;
-  job.packing = {files::target_file_size(snapshot, options.target_size), options.incremental,
-                 options.incremental || options.target_size == 0};
+  job.packing = {.target_size = files::target_file_size(snapshot, options.target_size),
+                 .keep_clustered = options.target_size == 0};
   std::vector<std::string> physical_names;
   for (const std::string& name : options.zorder) {
     LAKEKIT_CHECK(add_curve_column(table, name, job));
@@ -45615,13 +46743,26 @@ inline Result<Files> rewrite(table::Staging& staging, const Files& old_files, co
   return new_files;
 }
 
-inline Result<std::vector<Files>> partitions_matching(const Snapshot& snapshot, const Expr& where) {
+/// The files to rewrite, for each partition that has some. `memory` is charged for them and their commit.
+inline Result<std::vector<Files>> choose_files(const Snapshot& snapshot, const Expr& where, const Job& job,
+                                               Reservation& memory) {
   LAKEKIT_TRY(auto matched, delta::match_files(snapshot, where));
   Files all;
   all.reserve(matched.size());
   for (delta::MatchedFile& file : matched) all.push_back(std::move(file.add));
-  matched = {};
-  return group_by_partition(*snapshot.state().definition, std::move(all));
+  matched = std::vector<delta::MatchedFile>();
+  LAKEKIT_TRY(std::vector<Files> partitions, group_by_partition(*snapshot.state().definition, std::move(all)));
+  uint64_t bytes = 0;
+  for (Files& files : partitions) {
+    files = job.columns.empty() ? files_to_pack(std::move(files), job.packing)
+                                : files_to_cluster(std::move(files), job.layout, job.packing.target_size);
+    files.shrink_to_fit();
+    bytes += table::copies_in_commit * table::listed_size(files);
+  }
+  std::erase_if(partitions, [](const Files& files) { return files.empty(); });
+  const Status charged = table::charge_list(memory, bytes, snapshot.state().location);
+  if (charged) return partitions;
+  return fail(Errc::out_of_memory, charged.error().message(), ", or optimize a part at a time with --where");
 }
 
 inline std::string json_list(std::span<const std::string> texts) {
@@ -45634,16 +46775,13 @@ inline std::string json_list(std::span<const std::string> texts) {
 }
 
 /// Only the removed files count as read, so rivals that add rows or change other files are no conflict.
-inline Status optimize_in(table::Staging& staging, const OptimizeOptions& options, Optimized& done) {
+inline Status optimize_in(table::Staging& staging, const OptimizeOptions& options, Reservation& memory,
+                          OptimizeReport& done) {
   LAKEKIT_TRY(const Snapshot snapshot, staging.view());
   LAKEKIT_TRY(const Job job, job_for(snapshot, options));
-  LAKEKIT_TRY(std::vector<Files> partitions, partitions_matching(snapshot, options.where));
+  LAKEKIT_TRY(const std::vector<Files> partitions, choose_files(snapshot, options.where, job, memory));
   table::Change change{.operation = "OPTIMIZE"};
-  for (Files& partition : partitions) {
-    const Files old_files = job.columns.empty()
-                                ? files_to_pack(std::move(partition), job.packing)
-                                : files_to_cluster(std::move(partition), job.layout, job.packing.target_size);
-    if (old_files.empty()) continue;
+  for (const Files& old_files : partitions) {
     LAKEKIT_TRY(Files new_files, rewrite(staging, old_files, job));
     done.bytes_removed += total_size(old_files);
     done.bytes_added += total_size(new_files);
@@ -45673,12 +46811,14 @@ inline Status optimize_in(table::Staging& staging, const OptimizeOptions& option
 
 namespace lakekit {
 
-LAKEKIT_INLINE Result<Optimized> optimize(Table& table, const OptimizeOptions& options) {
+LAKEKIT_INLINE Result<OptimizeReport> optimize(Table& table, const OptimizeOptions& options) {
   const detail::BudgetScope scope(table.options().resources.memory);
-  Optimized done;
+  OptimizeReport done;
+  detail::Reservation memory;
   const auto attempt = [&](Transaction& transaction) {
     done = {};
-    return detail::optimizing::optimize_in(detail::table::Staging::of(transaction), options, done);
+    memory = {};
+    return detail::optimizing::optimize_in(detail::table::Staging::of(transaction), options, memory, done);
   };
   LAKEKIT_TRY(done.version, table.transact(attempt));
   return done;
@@ -45850,34 +46990,15 @@ inline std::string_view ordered_bytes(const Column& column, size_t row, char (&r
   return {room, sizeof room};
 }
 
-/// Several binary searches in step, so that none waits for its own last load, and none branches.
-template <size_t lanes>
-void count_together(std::span<const uint64_t> sorted, const uint64_t* values, uint32_t* out) {
-  size_t counts[lanes] = {};
-  for (size_t left = sorted.size(); left > 0; left /= 2) {
-    const size_t stride = left - left / 2;
-    const uint64_t* probes = sorted.data() + stride - 1;
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < lanes; ++lane)
-      counts[lane] += stride & (0 - size_t{probes[counts[lane]] <= values[lane]});
-  }
-  for (size_t lane = 0; lane < lanes; ++lane) out[lane] = static_cast<uint32_t>(counts[lane]);
-}
-
-LAKEKIT_INLINE void count_at_most(std::span<const uint64_t> sorted, std::span<const uint64_t> values, uint32_t* out) {
-  size_t done = 0;
-  for (; done + 8 <= values.size(); done += 8) count_together<8>(sorted, values.data() + done, out + done);
-  for (; done < values.size(); ++done) count_together<1>(sorted, values.data() + done, out + done);
-}
-
 /// A step ends where the next value would fall in another rank, and takes the rank of its middle: a common value then
 /// stands apart from its neighbours on both sides.
 template <class T>
-void Ranks::choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits, std::vector<T>& steps) {
+std::vector<T> Ranks::choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits) {
   std::sort(sorted.begin(), sorted.end());
   const uint64_t total = sorted.size() + nulls;
   const auto rank_at = [&](size_t index) { return static_cast<uint32_t>((uint64_t{nulls + index} << bits) / total); };
   null_rank_ = rank_at(0) / 2;
+  std::vector<T> steps;
   size_t start = 0;
   for (size_t index = 1; index <= sorted.size(); ++index) {
     const bool last = index == sorted.size();
@@ -45887,6 +47008,7 @@ void Ranks::choose_steps(std::vector<T>& sorted, size_t nulls, unsigned bits, st
     start = index;
   }
   if (sorted.empty()) step_ranks_.push_back((uint32_t{1} << bits) - 1);
+  return steps;
 }
 
 LAKEKIT_INLINE Result<Ranks> Ranks::from_sample(const Column& sample, unsigned bits) {
@@ -45899,7 +47021,7 @@ LAKEKIT_INLINE Result<Ranks> Ranks::from_sample(const Column& sample, unsigned b
       if (!sample.is_null(row)) words[kept++] = words[row];
     }
     words.resize(kept);
-    ranks.choose_steps(words, sample.null_count, bits, ranks.word_steps_);
+    ranks.word_steps_ = Steps(ranks.choose_steps(words, sample.null_count, bits));
     return ranks;
   }
   std::vector<std::string> values;
@@ -45907,7 +47029,7 @@ LAKEKIT_INLINE Result<Ranks> Ranks::from_sample(const Column& sample, unsigned b
   for (size_t row = 0; row < sample.length; ++row) {
     if (!sample.is_null(row)) values.emplace_back(ordered_bytes(sample, row, room));
   }
-  ranks.choose_steps(values, sample.null_count, bits, ranks.byte_steps_);
+  ranks.byte_steps_ = ranks.choose_steps(values, sample.null_count, bits);
   return ranks;
 }
 
@@ -45915,7 +47037,7 @@ inline Status Ranks::find_steps(const Column& column, uint32_t* out) {
   if (ranked_as_word(column.type)) {
     LAKEKIT_CHECK(words_.reset(uint64_t{column.length} * sizeof(uint64_t)));
     ordered_words(column, words_.as<uint64_t>());
-    count_at_most(word_steps_, {words_.as<uint64_t>(), column.length}, out);
+    word_steps_.count_at_most({words_.as<uint64_t>(), column.length}, out);
     return {};
   }
   if (column.dictionary && (column.dictionary == dictionary_ || column.dictionary->length <= 8 * column.length)) {
@@ -45943,8 +47065,65 @@ LAKEKIT_INLINE Status Ranks::rank(const Column& column, uint32_t* out) {
     return {};
   }
   LAKEKIT_CHECK(find_steps(column, out));
-  for (size_t row = 0; row < column.length; ++row) out[row] = column.is_null(row) ? null_rank_ : step_ranks_[out[row]];
+  for (uint32_t& step : std::span(out, column.length)) step = step_ranks_[step];
+  for (size_t row = 0; column.null_count > 0 && row < column.length; ++row) {
+    if (column.is_null(row)) out[row] = null_rank_;
+  }
   return {};
+}
+
+}  // namespace lakekit::detail::optimizing
+// Finding which step of a staircase each of many numbers is on.
+
+#include <algorithm>
+#include <utility>
+
+namespace lakekit::detail::optimizing {
+
+LAKEKIT_INLINE Steps::Steps(std::vector<uint64_t> sorted) : sorted_(std::move(sorted)), size_(sorted_.size()) {
+  uint64_t range = 0;
+  if (size_ > 0) {
+    least_ = sorted_.front();
+    range = sorted_.back() - least_;
+  }
+  const uint64_t most_slots = std::min<uint64_t>(4 * uint64_t{size_} + 2, 1 << 13);
+  while (range >> shift_ >= most_slots) ++shift_;
+  before_.resize(static_cast<size_t>(range >> shift_) + 1);
+  for (const uint64_t number : sorted_) ++before_[static_cast<size_t>((number - least_) >> shift_)];
+  uint32_t total = 0;
+  for (uint32_t& count : before_) {
+    window_ = std::max<size_t>(window_, count);
+    total += std::exchange(count, total);
+  }
+  sorted_.resize(size_ + window_, UINT64_MAX);
+}
+
+/// Several binary searches in step, so that none waits for its own last load, and none branches.
+template <size_t lanes>
+void Steps::count_together(const uint64_t* values, uint32_t* out) const {
+  const uint64_t last_slot = before_.size() - 1;
+  size_t counts[lanes];
+#pragma GCC unroll 8
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    const uint64_t slot = (std::max(values[lane], least_) - least_) >> shift_;
+    counts[lane] = before_[static_cast<size_t>(std::min(slot, last_slot))];
+  }
+  for (size_t left = window_; left > 0; left /= 2) {
+    const size_t stride = left - left / 2;
+    const uint64_t* probes = sorted_.data() + stride - 1;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      counts[lane] += stride & (0 - size_t{probes[counts[lane]] <= values[lane]});
+    }
+  }
+#pragma GCC unroll 8
+  for (size_t lane = 0; lane < lanes; ++lane) out[lane] = static_cast<uint32_t>(std::min(counts[lane], size_));
+}
+
+LAKEKIT_INLINE void Steps::count_at_most(std::span<const uint64_t> values, uint32_t* out) const {
+  size_t done = 0;
+  for (; done + 8 <= values.size(); done += 8) count_together<8>(values.data() + done, out + done);
+  for (; done < values.size(); ++done) count_together<1>(values.data() + done, out + done);
 }
 
 }  // namespace lakekit::detail::optimizing
@@ -45973,10 +47152,6 @@ LAKEKIT_INLINE Status Ranks::rank(const Column& column, uint32_t* out) {
 namespace lakekit::detail::rows {
 
 using table::Staging;
-using TakeBatch = std::function<Status(const Batch&)>;
-
-/// Gives `take` the rest of a stream.
-Status for_each_batch(BatchSource& source, const TakeBatch& take);
 
 /// The names of the columns, as `ScanOptions::columns` takes them.
 std::vector<std::string> names_of(const Schema& schema);
@@ -46050,6 +47225,7 @@ class Editor {
 
   Staging* staging_;
   std::shared_ptr<const delta::TableDefinition> table_;
+  Reservation list_memory_;
   std::vector<File> files_;
   files::DataWriter writer_;
   std::optional<files::DataWriter> feed_;
@@ -46085,7 +47261,7 @@ class KeyPlaces final : public BatchSource {
 
   const Schema& schema() const override { return rows_.schema; }
   Result<const Batch*> next() override { return nullptr; }
-  std::string place_of(size_t row) const override;
+  LAKEKIT_INLINE std::string place_of(size_t row) const override;
 
  private:
   const Identity& identity_;
@@ -46318,14 +47494,6 @@ LAKEKIT_INLINE Status DeletedKeys::finish() {
 
 namespace lakekit::detail::rows {
 
-LAKEKIT_INLINE Status for_each_batch(BatchSource& source, const TakeBatch& take) {
-  while (true) {
-    LAKEKIT_TRY(const Batch* batch, source.next());
-    if (!batch) return {};
-    if (batch->rows != 0) LAKEKIT_CHECK(take(*batch));
-  }
-}
-
 LAKEKIT_INLINE std::vector<std::string> names_of(const Schema& schema) {
   std::vector<std::string> names;
   for (const Field& field : schema.fields()) names.push_back(field.name);
@@ -46344,6 +47512,10 @@ LAKEKIT_INLINE Result<Editor> Editor::open(Staging& staging, std::vector<delta::
   LAKEKIT_TRY(const Snapshot view, staging.view());
   LAKEKIT_TRY(files::DataWriter writer, staging.open_writer({.compression = compression}));
   Editor editor(staging, view.state().definition, std::move(writer));
+  uint64_t bytes = 0;
+  for (const delta::MatchedFile& file : files) bytes += table::listed_size(file.add) + sizeof(File);
+  LAKEKIT_CHECK(table::charge_list(editor.list_memory_, bytes, staging.location()));
+  editor.files_.reserve(files.size());
   for (delta::MatchedFile& file : files) editor.files_.push_back({std::move(file.add), file.all_match});
   if (editor.table_->settings.change_data_feed && !files.empty()) {
     LAKEKIT_TRY(editor.feed_, staging.open_writer({.change_data = true}));
@@ -47290,8 +48462,10 @@ class JoinSide {
     if (rows.rows == 0) return {};
     if (!loaded_) loaded_.emplace(rows.schema);
     ids_.resize(rows.rows);
-    for (size_t row = 0; row < rows.rows; ++row)
+    for (size_t row = 0; row < rows.rows; ++row) {
+      // The top 20 bits, scaled: `KeyIndex` and `KeyFilter` use the low ones.
       ids_[row] = static_cast<uint32_t>((hashes[row] >> 44) * bucket_count_ >> 20);
+    }
     return buckets_.add(rows, ids_);
   }
 
@@ -47663,8 +48837,8 @@ inline Result<RowCounts> run_edit(Transaction& transaction, const char* operatio
   return counts;
 }
 
-inline Result<Changed> commit_edit(Table& table, const std::function<Result<RowCounts>(Transaction&)>& edit) {
-  Changed changed;
+inline Result<RowReport> commit_edit(Table& table, const std::function<Result<RowCounts>(Transaction&)>& edit) {
+  RowReport changed;
   LAKEKIT_TRY(changed.version, table.transact([&](Transaction& transaction) -> Status {
     LAKEKIT_TRY(static_cast<RowCounts&>(changed), edit(transaction));
     return {};
@@ -47680,7 +48854,7 @@ LAKEKIT_INLINE Result<RowCounts> delete_rows(Transaction& transaction, const Exp
                                 [&] { return detail::rows::delete_matching(transaction, where); });
 }
 
-LAKEKIT_INLINE Result<Changed> delete_rows(Table& table, const Expr& where) {
+LAKEKIT_INLINE Result<RowReport> delete_rows(Table& table, const Expr& where) {
   return detail::rows::commit_edit(table, [&](Transaction& transaction) { return delete_rows(transaction, where); });
 }
 
@@ -47691,7 +48865,7 @@ LAKEKIT_INLINE Result<RowCounts> update(Transaction& transaction, const std::vec
   });
 }
 
-LAKEKIT_INLINE Result<Changed> update(Table& table, const std::vector<Assignment>& set, const Expr& where) {
+LAKEKIT_INLINE Result<RowReport> update(Table& table, const std::vector<Assignment>& set, const Expr& where) {
   return detail::rows::commit_edit(table, [&](Transaction& transaction) { return update(transaction, set, where); });
 }
 
@@ -47769,8 +48943,9 @@ LAKEKIT_INLINE void Survey::add(const Events& events) {
   partial_ |= events.unchanged.null_count != keys.rows;
   ascending_ &= !partial_ && count_bits(events.deletes.values.data(), keys.rows) == 0 &&
                 (rows_ == 0 || compare_keys(latest_keys_, latest_keys_.rows - 1, keys, 0, width) < 0);
-  for (size_t row = 1; ascending_ && row < keys.rows; ++row)
+  for (size_t row = 1; ascending_ && row < keys.rows; ++row) {
     ascending_ = compare_keys(keys, row - 1, keys, row, width) < 0;
+  }
   for (size_t part = 0; part < width; ++part) widen_range(part, keys.columns[part]);
   latest_keys_ = keys;
   rows_ += keys.rows;
@@ -47875,10 +49050,10 @@ LAKEKIT_INLINE Result<RowCounts> upsert(Transaction& transaction, BatchSource& r
   }
 }
 
-LAKEKIT_INLINE Result<Changed> upsert(Table& table, BatchSource& rows, const UpsertOptions& options,
-                                      const CommitOptions& commits) {
+LAKEKIT_INLINE Result<RowReport> upsert(Table& table, BatchSource& rows, const UpsertOptions& options,
+                                        const CommitOptions& commits) {
   using namespace detail::rows;
-  Changed changed;
+  RowReport changed;
   RowCounts latest;
   std::optional<Spool> spool;
   const auto stage = [&](Transaction& transaction, BatchSource* source) -> Status {
@@ -47892,7 +49067,7 @@ LAKEKIT_INLINE Result<Changed> upsert(Table& table, BatchSource& rows, const Ups
   const detail::table::IngestOperation operation = {
       .run = [&](Transaction& transaction, BatchSource& chunk) { return stage(transaction, &chunk); },
       .redo = [&](Transaction& transaction) { return stage(transaction, nullptr); }};
-  LAKEKIT_TRY(const Written written, detail::table::ingest(table, rows, commits, operation));
+  LAKEKIT_TRY(const WriteReport written, detail::table::ingest(table, rows, commits, operation));
   if (written.rows != 0) add_counts(changed, latest);
   changed.version = written.version;
   changed.commits = written.commits;
@@ -47934,10 +49109,11 @@ struct Conversion {
   const ConvertOptions& options;
   table::Staging& staging;
   bool in_place = true;
-  Converted result = {};
+  ConvertReport result = {};
+  Reservation memory = {};  ///< For the candidates, and their commit.
 
   /// Reads the footers. A file that is at fault is marked; an error is a failure of the storage.
-  Status examine(std::vector<Candidate>& files) const;
+  Status examine(std::vector<Candidate>& files);
   /// Stages the new table's metadata.
   Status define(const Schema& schema, TableDefinition definition);
   /// Stages `files`, whose partition values are in the log's spelling, after copying them if the table is elsewhere.
@@ -48101,16 +49277,29 @@ inline Status examine_file(const Conversion& conversion, Candidate& candidate) {
   return {};
 }
 
-LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) const {
+/// What a candidate takes from now until it is committed.
+inline uint64_t memory_for(const Candidate& file) {
+  const delta::FileAction add = {
+      .path = file.info.name, .partition_values = file.partition_values, .stats = file.stats};
+  return sizeof file + table::copies_in_commit * table::listed_size(add);
+}
+
+LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) {
   constexpr size_t round = 64;
+  uint64_t needed = 0;
   for (size_t first = 0; first < files.size(); first += round) {
-    const size_t count = std::min(round, files.size() - first);
+    const size_t end = std::min(first + round, files.size());
     LAKEKIT_CHECK(
-        parallel_for(options.resources, count, [&](size_t i) { return examine_file(*this, files[first + i]); }));
-    // Most files have the same columns, and can share the memory for them.
-    for (size_t i = std::max<size_t>(first, 1); i < first + count; ++i) {
-      if (files[i].schema == files[i - 1].schema) files[i].schema = files[i - 1].schema;
+        parallel_for(options.resources, end - first, [&](size_t i) { return examine_file(*this, files[first + i]); }));
+    for (size_t i = first; i < end; ++i) {
+      // Most files have the same columns, and can share the memory for them.
+      const bool shared = i > 0 && files[i].schema == files[i - 1].schema;
+      if (shared) files[i].schema = files[i - 1].schema;
+      needed += memory_for(files[i]) + (shared || i == 0 ? 0 : files[i].schema.size() * sizeof(Field));
     }
+    // The files to come are taken to be like these, so that a refusal comes early and names the whole need.
+    const uint64_t expected = needed / end * files.size();
+    if (expected > memory.bytes()) LAKEKIT_CHECK(table::charge_list(memory, expected - memory.bytes(), folder));
   }
   return {};
 }
@@ -48150,6 +49339,7 @@ inline Status copy_to_output(const Conversion& conversion, const std::vector<Can
 LAKEKIT_INLINE Status Conversion::adopt(std::vector<Candidate> files) {
   if (!in_place) LAKEKIT_CHECK(copy_to_output(*this, files));
   delta::Actions actions;
+  actions.adds.reserve(files.size());
   for (Candidate& file : files) {
     delta::AddFile& add = actions.adds.emplace_back();
     add.path = delta::encode_path(file.info.name);
@@ -48159,8 +49349,8 @@ LAKEKIT_INLINE Status Conversion::adopt(std::vector<Candidate> files) {
     add.modification_time = delta::to_millis(file.info.modified);
     result.rows += file.rows;
     for (std::string& remark : file.remarks) {
-      if (std::count(result.remarks.begin(), result.remarks.end(), remark) == 0)
-        result.remarks.push_back(std::move(remark));
+      if (std::count(result.remarks.begin(), result.remarks.end(), remark) != 0) continue;
+      result.remarks.push_back(std::move(remark));
     }
   }
   result.files = files.size();
@@ -48205,7 +49395,7 @@ inline Result<bool> is_same_folder(const delta::TableLocation& folder, const del
 
 }  // namespace detail::transfer
 
-LAKEKIT_INLINE Result<Converted> convert(std::string_view folder, const ConvertOptions& options) {
+LAKEKIT_INLINE Result<ConvertReport> convert(std::string_view folder, const ConvertOptions& options) {
   using namespace detail;
   const BudgetScope budget(options.resources.memory);
   LAKEKIT_TRY(const Location place, open_storage(folder, options.storage));
@@ -48616,7 +49806,8 @@ LAKEKIT_INLINE Status Copier::send(const ReadableFile& from, const std::string& 
   const Timestamp started = source->now();
   LAKEKIT_TRY(const auto to, target.storage->create(path, Placement::replace, durability));
   const bool paces_itself = bandwidth == 0 || to->limit_rate(bandwidth);
-  const uint64_t piece_size = std::min<uint64_t>(memory_share(256 << 10, 16), paces_itself ? ~0u : bandwidth / 8 + 1);
+  uint64_t piece_size = memory_share(256 << 10, 16);
+  if (!paces_itself) piece_size = std::min(piece_size, bandwidth / 8 + 1);
   const ByteRange whole{0, from.size()};
   from.will_read({&whole, 1});
   Buffer piece;
@@ -48690,7 +49881,7 @@ class ManifestWriter {
         root_(state_.location.file("_symlink_format_manifest")),
         durability_(durability) {}
 
-  Result<Manifest> write_all() {
+  Result<ManifestReport> write_all() {
     LAKEKIT_TRY(const auto old_files, storage_.list(root_, {.recursive = true, .details = false}));
     for (const FileInfo& file : old_files) {
       if (file_name(file.name) == "manifest") lists_[file.name];
@@ -48700,7 +49891,7 @@ class ManifestWriter {
   }
 
   /// Only the partitions that `actions` touch, if the manifest is that of the version before.
-  Result<Manifest> write_changes(const delta::Actions& actions) {
+  Result<ManifestReport> write_changes(const delta::Actions& actions) {
     const Result<Buffer> marked = storage_.read(marker());
     if (actions.metadata || !marked || marked->text() != concat(state_.version - 1)) return write_all();
     for (const delta::RemoveFile& file : actions.removes) {
@@ -48747,14 +49938,14 @@ class ManifestWriter {
     return durability_ == Durability::full ? storage_.sync_folder(folder) : Status();
   }
 
-  Result<Manifest> write(bool every_partition) {
+  Result<ManifestReport> write(bool every_partition) {
     LAKEKIT_CHECK(check_no_column_mapping(*state_.definition));
     const delta::FileTotals totals = state_.files.totals();
     if (totals.deletion_vectors > 0) {
       return wrong_manifest("deletion vectors hide rows that are still in the files; run optimize first");
     }
     LAKEKIT_CHECK(gather(every_partition));
-    Manifest manifest{.version = state_.version, .files = totals.files};
+    ManifestReport manifest{.version = state_.version, .files = totals.files};
     for (const auto& [name, lines] : lists_) {
       const std::string path = join_path(root_, name);
       const bool kept = !lines.empty() || (name == "manifest" && state_.definition->partition_fields.empty());
@@ -48797,10 +49988,10 @@ LAKEKIT_INLINE void update_manifest(const Snapshot& committed, const delta::Acti
 
 }  // namespace detail::transfer
 
-LAKEKIT_INLINE Result<Manifest> write_manifest(const Table& table) {
+LAKEKIT_INLINE Result<ManifestReport> write_manifest(const Table& table) {
   const detail::BudgetScope budget(table.options().resources.memory);
   LAKEKIT_TRY(const Snapshot snapshot, table.refresh());
-  Result<Manifest> manifest = detail::transfer::ManifestWriter(snapshot, table.options().durability).write_all();
+  Result<ManifestReport> manifest = detail::transfer::ManifestWriter(snapshot, table.options().durability).write_all();
   if (!manifest && manifest.error().code() == Errc::unsupported) return manifest.error().at(table.path());
   return manifest;
 }
@@ -49049,8 +50240,11 @@ struct Route {
 
 class Shipment : public Route {
  public:
-  Shipment(Route route, Synced& totals) : Route(std::move(route)), totals(totals) {}
+  Shipment(Route route, SyncReport& totals) : Route(std::move(route)), totals(totals) {}
 
+  /// Charges for shipping files whose `table::listed_size` is `bytes`, until the next commit is made.
+  Status charge(uint64_t bytes);
+  uint64_t charged() const { return memory_.bytes(); }
   /// Points `file` at its place in the target, which depends only on the source table and the file's path there.
   void relocate(delta::FileAction& file) const;
   /// Relocates `file`, and adds the copy that puts it there.
@@ -49063,8 +50257,11 @@ class Shipment : public Route {
   /// The source's metadata as the target is to have it: under its own id, and with its own housekeeping.
   delta::Metadata adopted(delta::Metadata metadata) const;
 
-  Synced& totals;
+  SyncReport& totals;
   std::optional<Position> reached = std::nullopt;  ///< What the target is known to have.
+
+ private:
+  Reservation memory_;
 };
 
 /// True if nothing in the commit concerns a target, as when it only moves a sync position.
@@ -49139,6 +50336,10 @@ LAKEKIT_INLINE Result<std::optional<Position>> Route::resume_point() const {
               mirror ? reset_remedy : "pass --forget once, then sync again to send what the source still has");
 }
 
+LAKEKIT_INLINE Status Shipment::charge(uint64_t bytes) {
+  return table::charge_list(memory_, (table::copies_in_commit + 1) * bytes, from());  // one more for the `FileCopy`
+}
+
 LAKEKIT_INLINE void Shipment::relocate(delta::FileAction& file) const {
   const std::string path = percent_decode(file.path), normal = normalize_path(path);
   const bool inside = url_scheme(path).empty() && !normal.starts_with('/') && !normal.starts_with("../");
@@ -49163,8 +50364,8 @@ LAKEKIT_INLINE Status Shipment::plan_vector_copies(std::span<const delta::AddFil
   for (const delta::AddFile& add : adds) {
     if (!add.deletion_vector || add.deletion_vector->storage_type == 'i') continue;
     LAKEKIT_TRY(const std::string path, delta::deletion_vector_path(from(), *add.deletion_vector));
-    const std::string root = join_path(from().path, "x");
-    const std::string relative = normalize_path(path.substr(std::min(root.size() - 1, path.size())));
+    const size_t root_size = from().path.size() + !from().path.ends_with('/');
+    const std::string relative = normalize_path(path.substr(std::min(root_size, path.size())));
     if (add.deletion_vector->storage_type != 'u' || relative.starts_with("../")) {
       return fail(Errc::unsupported, path, ": this deletion vector lies outside its table; run optimize on the source");
     }
@@ -49208,6 +50409,7 @@ LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position, 
   if (lost_commits > 0) change.metrics.emplace_back("numLostCommits", lost_commits);
   LAKEKIT_CHECK(staging.stage(std::move(change)));
   LAKEKIT_TRY(const Version version, transaction.commit());
+  memory_ = {};
   LAKEKIT_TRY(target, target_table.snapshot({.version = version}));
   reached = position;
   totals.source_version = position.version;
@@ -49334,11 +50536,11 @@ class Syncer {
         destination_(std::move(destination)),
         options_(std::move(options)) {}
 
-  Result<Synced> run() {
+  Result<SyncReport> run() {
     LAKEKIT_TRY(const bool introduced, introduce());
     const Status shipped = options_.follow ? follow() : catch_up();
     const Status recorded = record();
-    if (shipped || stopped()) return recorded ? Result<Synced>(totals_) : recorded.error();
+    if (shipped || stopped()) return recorded ? Result<SyncReport>(totals_) : recorded.error();
     if (!introduced || reached_) return shipped.error();
     // A target that is refused must not hold the source's old files for ever.
     if (!may_pass(shipped.error()) && drop_record(source_, destination_.name)) return shipped.error();
@@ -49379,8 +50581,9 @@ class Syncer {
       LAKEKIT_CHECK(sync_parents(*shipment.to().storage, "", {&commit, 1}));
     }
     const bool append = options_.mode == SyncMode::append;
-    if (append && !shipment.reached && options_.read_only_source)
+    if (append && !shipment.reached && options_.read_only_source) {
       LAKEKIT_CHECK(check_appendable(shipment.source, options_));
+    }
     const Status status = append ? ship_appends(shipment) : ship_mirror(shipment);
     if (shipment.reached) {
       reached_ = shipment.reached;
@@ -49440,7 +50643,7 @@ class Syncer {
   Destination destination_;
   SyncOptions options_;
   std::optional<Table> target_;
-  Synced totals_;
+  SyncReport totals_;
   Version seen_ = -1;  ///< The source's version in the last pass that got to its end.
   std::optional<Position> reached_;
   std::optional<Position> recorded_;
@@ -49485,7 +50688,7 @@ inline Result<std::optional<Position>> ask_target(const Table& source, const Des
 
 }  // namespace detail::transfer
 
-LAKEKIT_INLINE Result<Synced> sync(Table& source, std::string_view target, const SyncOptions& options) {
+LAKEKIT_INLINE Result<SyncReport> sync(Table& source, std::string_view target, const SyncOptions& options) {
   using namespace detail::transfer;
   const detail::BudgetScope budget(source.options().resources.memory);
   LAKEKIT_TRY(Destination destination, Destination::of(source, target, options));
@@ -49502,8 +50705,9 @@ LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string
   LAKEKIT_TRY(const Snapshot snapshot, source.refresh());
   const SourceRecord record = record_in(snapshot, destination.name);
   SyncBacklog backlog{.source_version = snapshot.state().version, .target_reached = static_cast<bool>(answer)};
-  if (const std::optional<Position>& shipped = answer ? *answer : record.shipped)
+  if (const std::optional<Position>& shipped = answer ? *answer : record.shipped) {
     backlog.shipped_version = shipped->version;
+  }
   LAKEKIT_CHECK(count_backlog(snapshot, record, options.mode, backlog));
   return backlog;
 }
@@ -49525,6 +50729,75 @@ LAKEKIT_INLINE Status forget_sync_target(Table& source, std::string_view target,
 
 #include <algorithm>
 #include <set>
+
+// Deleting what a table no longer needs: data files, and log files.
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace lakekit::detail::upkeep {
+
+/// A cutoff by which nothing has expired, and one by which everything has.
+inline constexpr Timestamp distant_past = Timestamp(Duration(INT64_MIN / 2));
+inline constexpr Timestamp distant_future = Timestamp(Duration(INT64_MAX / 2));
+
+/// Files in a table's folder, however the log spells their paths. Letter case is ignored, as some file systems do.
+class FileSet {
+ public:
+  explicit FileSet(delta::TableLocation table) : table_(std::move(table)) {}
+
+  /// Adds the action's file, and that of its deletion vector.
+  Status add(const delta::FileAction& file);
+  /// Adds its live files, and those of its deleted keys.
+  Status add_live(const Snapshot& snapshot);
+  /// `relative` as a listing of the table's folder gives it.
+  Result<bool> contains(std::string_view relative);
+  Result<bool> contains(const delta::FileAction& file);
+
+ private:
+  Result<uint64_t> hash_of(const std::string& path);
+  bool contains_hash(uint64_t hash);
+
+  delta::TableLocation table_;
+  std::map<std::string, std::string, std::less<>> real_folders_;
+  std::vector<uint64_t> hashes_;
+  bool sorted_ = true;
+};
+
+/// The first version that some `sync` has yet to ship; past the snapshot's if there is none.
+Version first_unshipped(const Snapshot& snapshot);
+/// Adds the files that savepoints need, and those that `sync` does.
+Status add_savepoint_files(const Snapshot& snapshot, FileSet& files);
+Status add_unshipped_files(const Snapshot& snapshot, FileSet& files);
+
+/// The newest version; refused if the table has a writer feature that we lack.
+Result<Snapshot> writable_snapshot(const Table& table);
+
+/// Every file in the table's folder, at any depth.
+Result<std::vector<FileInfo>> list_table(const delta::TableLocation& table);
+
+struct SweepRule {
+  Timestamp removed_before = distant_past;  ///< A file that left the table by then goes,
+  Timestamp written_before = distant_past;  ///< and so does one that left it later, if it was written by then.
+  Timestamp unnamed_before = distant_past;  ///< A file that the log does not name goes if it was written by then.
+  bool read_old_commits = false;  ///< Look for tombstones that checkpoints have dropped, and for change files.
+  const delta::Actions* pending = nullptr;  ///< About to be committed; its files stay.
+  bool dry_run = false;
+};
+
+/// List before taking the snapshot, so that a file that is committed in between is known to be live.
+Result<VacuumReport> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing, const SweepRule& rule);
+
+/// Deletes, oldest first, what precedes the newest sound checkpoint that was written by `cutoff`. A savepoint among
+/// the versions that go gets a checkpoint of its own, which stays.
+Result<VacuumReport> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
+
+/// `write_checkpoint`, and the index if the table has one.
+Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability,
+                                      bool skip_vacuumed = false);
+
+}  // namespace lakekit::detail::upkeep
 
 namespace lakekit::detail::transfer {
 
@@ -49559,8 +50832,9 @@ inline Status check_field_rules(std::span<const Field> target, std::span<const F
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " may be null, which the target forbids");
     }
     for (const auto& [key, rule] : field.metadata) {
-      if (key != "delta.invariants" && key != "delta.generationExpression" && !key.starts_with("delta.identity"))
-        continue;
+      const bool is_rule =
+          key == "delta.invariants" || key == "delta.generationExpression" || key.starts_with("delta.identity");
+      if (!is_rule) continue;
       if (const auto found = twin.metadata.find(key); found != twin.metadata.end() && found->second == rule) continue;
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " lacks the target's ", key);
     }
@@ -49610,17 +50884,24 @@ class Appender {
         LAKEKIT_CHECK(flush());
         LAKEKIT_CHECK(give_up_commit(version));
       }
-      if (adds_.size() >= batch_files || bytes_ >= batch_bytes) LAKEKIT_CHECK(flush());
+      if (is_full()) LAKEKIT_CHECK(flush());
     }
     return flush();
   }
 
  private:
+  bool is_full() const {
+    const bool crowds_memory = shipment_.charged() >= memory_share(SIZE_MAX, 8);
+    return adds_.size() >= batch_files || bytes_ >= batch_bytes || crowds_memory;
+  }
+
   Status ship_first_snapshot() {
     LAKEKIT_TRY(const Snapshot first, first_snapshot(shipment_.source, shipment_.record));
     definition_ = first.state().definition;
     LAKEKIT_TRY(last_, position_of(first));
     if (last_->version > shipment_.record.start.value_or(last_->version)) lost_.insert(last_->version);
+    LAKEKIT_TRY(const uint64_t bytes, table::listed_size(first));
+    LAKEKIT_CHECK(shipment_.charge(bytes));
     LAKEKIT_CHECK(first.state().files.for_each([&](const delta::AddFile& file) {
       queue(file, 0);  // any commit may have added it
       return Status();
@@ -49658,7 +50939,9 @@ class Appender {
     }
     last_ = commit.position;
     skipped_ += changes;
-    for (delta::AddFile& file : appended_by(actions)) queue(std::move(file), last_->version);
+    std::vector<delta::AddFile> appended = appended_by(actions);
+    LAKEKIT_CHECK(shipment_.charge(table::listed_size(appended)));
+    for (delta::AddFile& file : appended) queue(std::move(file), last_->version);
     return {};
   }
 
@@ -49675,8 +50958,9 @@ class Appender {
     const auto& target = shipment_.target.state().definition;
     if (!target) {
       actions.metadata = shipment_.adopted(definition_->metadata);
-      for (const char* key : {delta::property::key, delta::property::ordering})
+      for (const char* key : {delta::property::key, delta::property::ordering}) {
         actions.metadata->configuration.erase(key);
+      }
       return {};
     }
     const Result<Schema> both = schema_for_both(*target, *definition_);
@@ -49693,26 +50977,22 @@ class Appender {
   /// Whether the target has ever held `file`, which a copy of the source under another name may have shipped.
   Result<bool> was_shipped(const delta::AddFile& file) {
     if (!ever_held_) {
-      ever_held_.emplace();
+      ever_held_.emplace(shipment_.to());
       const auto names = delta::anchors_of(shipment_.target, received_anchor);
       const bool has_twin = std::any_of(names.begin(), names.end(), [&](const delta::Anchor& anchor) {
         return anchor.name.starts_with(shipment_.source_id()) && anchor.name != shipment_.source_name();
       });
       if (has_twin) LAKEKIT_CHECK(recall_target_files());
     }
-    return ever_held_->contains(percent_decode(file.path));
+    return ever_held_->contains(file);
   }
 
   Status recall_target_files() {
-    const auto remember = [&](const delta::FileAction& file) {
-      ever_held_->insert(percent_decode(file.path));
-      return Status();
-    };
-    LAKEKIT_CHECK(shipment_.target.state().files.for_each(remember));
+    LAKEKIT_CHECK(ever_held_->add_live(shipment_.target));
     for (Version version = shipment_.target.state().version; version >= 0; --version) {
       LAKEKIT_TRY(const auto commit, read_source_commit(shipment_.to(), version));
       if (!commit) break;
-      for (const delta::RemoveFile& file : commit->actions.removes) LAKEKIT_CHECK(remember(file));
+      for (const delta::RemoveFile& file : commit->actions.removes) LAKEKIT_CHECK(ever_held_->add(file));
     }
     return {};
   }
@@ -49757,7 +51037,7 @@ class Appender {
 
   Shipment& shipment_;
   std::shared_ptr<const delta::TableDefinition> definition_;  ///< The source's, as of `last_`.
-  std::optional<std::set<std::string>> ever_held_;
+  std::optional<upkeep::FileSet> ever_held_;
 
   // The batch.
   std::optional<Position> last_;
@@ -49842,6 +51122,7 @@ inline Result<std::vector<FileCopy>> translate(const Shipment& shipment, delta::
 /// False if the source no longer has all its files.
 inline Result<bool> replay(Shipment& shipment, SourceCommit commit) {
   const delta::CommitInfo info = commit.actions.info.value_or(delta::CommitInfo{});
+  LAKEKIT_CHECK(shipment.charge(table::listed_size(commit.actions.adds)));
   LAKEKIT_TRY(auto copies, translate(shipment, commit.actions));
   LAKEKIT_CHECK(shipment.copy(copies));
   if (!check_none_missing(copies)) return false;
@@ -49866,24 +51147,53 @@ inline void drop_leftovers(const Shipment& shipment, delta::Actions& actions) {
   }
 }
 
-inline Status ship_difference(Shipment& shipment) {
-  const delta::SnapshotState& source = shipment.source.state();
+/// The target's files that the source lacks, by their key, and the source's that the target lacks.
+struct Difference {
   std::map<std::string, delta::RemoveFile> unwanted;
+  std::vector<delta::AddFile> lacking;
+};
+
+inline Result<Difference> find_difference(Shipment& shipment) {
+  Reservation memory;
+  LAKEKIT_TRY(const uint64_t target_bytes, table::listed_size(shipment.target));
+  LAKEKIT_CHECK(table::charge_list(memory, target_bytes, shipment.to()));
+  Difference difference;
   LAKEKIT_CHECK(shipment.target.state().files.for_each([&](const delta::AddFile& file) {
-    unwanted.emplace(delta::file_key(file), delta::removal_of(file, 0));
+    difference.unwanted.emplace(delta::file_key(file), delta::removal_of(file, 0));
     return Status();
   }));
-  delta::Actions actions{.protocol = source.definition->protocol, .metadata = source.definition->metadata};
-  LAKEKIT_CHECK(source.files.for_each([&](const delta::AddFile& file) {
+  const auto key_in_target = [&](const delta::AddFile& file) {
     delta::FileAction there{.path = file.path, .deletion_vector = file.deletion_vector};
     shipment.relocate(there);
-    if (unwanted.erase(delta::file_key(there)) == 0) actions.adds.emplace_back(file).data_change = true;
+    return delta::file_key(there);
+  };
+  const delta::FileList& files = shipment.source.state().files;
+  uint64_t lacking_bytes = 0;
+  LAKEKIT_CHECK(files.for_each([&](const delta::AddFile& file) {
+    if (!difference.unwanted.contains(key_in_target(file))) lacking_bytes += table::listed_size(file);
     return Status();
   }));
+  LAKEKIT_CHECK(shipment.charge(lacking_bytes));
+  LAKEKIT_CHECK(files.for_each([&](const delta::AddFile& file) {
+    if (difference.unwanted.erase(key_in_target(file)) == 0) difference.lacking.emplace_back(file).data_change = true;
+    return Status();
+  }));
+  uint64_t unwanted_bytes = 0;
+  for (const auto& entry : difference.unwanted) unwanted_bytes += table::listed_size(entry.second);
+  LAKEKIT_CHECK(shipment.charge(unwanted_bytes));
+  return difference;
+}
+
+inline Status ship_difference(Shipment& shipment) {
+  const delta::SnapshotState& source = shipment.source.state();
+  LAKEKIT_TRY(Difference difference, find_difference(shipment));
+  delta::Actions actions{.protocol = source.definition->protocol,
+                         .metadata = source.definition->metadata,
+                         .adds = std::move(difference.lacking)};
   for (const auto& entry : *source.transactions) actions.transactions.push_back(entry.second);
   for (const auto& entry : *source.domains) actions.domains.push_back(entry.second);
   LAKEKIT_TRY(auto copies, translate(shipment, actions));
-  for (auto& entry : unwanted) actions.removes.push_back(std::move(entry.second));
+  for (auto& entry : difference.unwanted) actions.removes.push_back(std::move(entry.second));
   drop_leftovers(shipment, actions);
 
   LAKEKIT_CHECK(shipment.copy(copies));
@@ -49964,73 +51274,6 @@ struct TrustedClock {
 };
 
 }  // namespace lakekit::detail::upkeep
-// Deleting what a table no longer needs: data files, and log files.
-
-#include <map>
-#include <string>
-#include <vector>
-
-namespace lakekit::detail::upkeep {
-
-/// A cutoff by which nothing has expired, and one by which everything has.
-inline constexpr Timestamp distant_past = Timestamp(Duration(INT64_MIN / 2));
-inline constexpr Timestamp distant_future = Timestamp(Duration(INT64_MAX / 2));
-
-/// Files in a table's folder, however the log spells their paths. Letter case is ignored, as some file systems do.
-class FileSet {
- public:
-  explicit FileSet(delta::TableLocation table) : table_(std::move(table)) {}
-
-  /// Adds the action's file, and that of its deletion vector.
-  Status add(const delta::FileAction& file);
-  Status add_live(const Snapshot& snapshot);
-  /// `relative` as a listing of the table's folder gives it.
-  Result<bool> contains(std::string_view relative);
-  Result<bool> contains(const delta::FileAction& file);
-
- private:
-  Result<uint64_t> hash_of(const std::string& path);
-  bool contains_hash(uint64_t hash);
-
-  delta::TableLocation table_;
-  std::map<std::string, std::string, std::less<>> real_folders_;
-  std::vector<uint64_t> hashes_;
-  bool sorted_ = true;
-};
-
-/// The first version that some `sync` has yet to ship; past the snapshot's if there is none.
-Version first_unshipped(const Snapshot& snapshot);
-/// Adds the files that savepoints need, and those that `sync` does.
-Status add_savepoint_files(const Snapshot& snapshot, FileSet& files);
-Status add_unshipped_files(const Snapshot& snapshot, FileSet& files);
-
-/// The newest version; refused if the table has a writer feature that we lack.
-Result<Snapshot> writable_snapshot(const Table& table);
-
-/// Every file in the table's folder, at any depth.
-Result<std::vector<FileInfo>> list_table(const delta::TableLocation& table);
-
-struct SweepRule {
-  Timestamp removed_before = distant_past;  ///< A file that left the table by then goes,
-  Timestamp written_before = distant_past;  ///< and so does one that left it later, if it was written by then.
-  Timestamp unnamed_before = distant_past;  ///< A file that the log does not name goes if it was written by then.
-  bool read_old_commits = false;  ///< Look for tombstones that checkpoints have dropped, and for change files.
-  const delta::Actions* pending = nullptr;  ///< About to be committed; its files stay.
-  bool dry_run = false;
-};
-
-/// List before taking the snapshot, so that a file that is committed in between is known to be live.
-Result<Vacuumed> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing, const SweepRule& rule);
-
-/// Deletes, oldest first, what precedes the newest sound checkpoint that was written by `cutoff`. A savepoint among
-/// the versions that go gets a checkpoint of its own, which stays.
-Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
-
-/// `write_checkpoint`, and the index if the table has one.
-Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability,
-                                      bool skip_vacuumed = false);
-
-}  // namespace lakekit::detail::upkeep
 
 namespace lakekit::detail::upkeep {
 
@@ -50046,14 +51289,29 @@ inline Result<DatedVersion> date_version(const delta::TableLocation& table, Vers
   return DatedVersion{version, delta::from_millis(record.timestamp)};
 }
 
+/// The first commit from `version` on that can be read, or else `last`. A gap or damage must not stop upkeep for ever.
+inline Result<DatedVersion> first_dated(const delta::TableLocation& table, Version version, DatedVersion last) {
+  while (version < last.version) {
+    Result<DatedVersion> dated = date_version(table, version);
+    if (dated || (dated.error().code() != Errc::corrupt && dated.error().code() != Errc::not_found)) return dated;
+    if (dated.error().code() == Errc::corrupt) {
+      ++version;
+    } else {
+      LAKEKIT_TRY(version, delta::commit_after_gap(table, version, last.version));
+    }
+  }
+  return last;
+}
+
 /// Commit times ascend, so a span of no more than `step` holds no jump, and bisection reads only a few commits.
 inline Result<std::optional<Timestamp>> latest_landing(const delta::TableLocation& table, DatedVersion first,
                                                        DatedVersion last, Duration step) {
   if (last.time - first.time <= step) return std::nullopt;
   if (last.version - first.version <= 1) return last.time;
-  LAKEKIT_TRY(const DatedVersion middle, date_version(table, (first.version + last.version) / 2));
+  const Version half = (first.version + last.version) / 2;
+  LAKEKIT_TRY(const DatedVersion middle, first_dated(table, half, last));
   LAKEKIT_TRY(const std::optional<Timestamp> later, latest_landing(table, middle, last, step));
-  return later ? later : latest_landing(table, first, middle, step);
+  return later ? later : latest_landing(table, first, {half, middle.time}, step);
 }
 
 LAKEKIT_INLINE Result<TrustedClock> TrustedClock::read(const Snapshot& snapshot) {
@@ -50062,16 +51320,12 @@ LAKEKIT_INLINE Result<TrustedClock> TrustedClock::read(const Snapshot& snapshot)
   for (const delta::Anchor& jump : delta::anchors_of(snapshot, clock_jump_anchor)) {
     clock.landed = delta::from_millis(jump.version);
   }
-  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(state.location));
-  const Version oldest = listing.run_start(state.version);
-  if (oldest <= state.version) {
-    LAKEKIT_TRY(const DatedVersion first, date_version(state.location, oldest));
-    LAKEKIT_TRY(const std::optional<Timestamp> landing,
-                latest_landing(state.location, first, {state.version + 1, clock.now},
-                               state.definition->settings.upkeep.max_clock_step));
-    clock.anchored = landing <= clock.landed;
-    clock.landed = std::max(clock.landed, landing);
-  }
+  const DatedVersion next = {state.version + 1, clock.now};
+  LAKEKIT_TRY(const DatedVersion oldest, first_dated(state.location, 0, next));
+  LAKEKIT_TRY(const std::optional<Timestamp> landing,
+              latest_landing(state.location, oldest, next, state.definition->settings.upkeep.max_clock_step));
+  clock.anchored = landing <= clock.landed;
+  clock.landed = std::max(clock.landed, landing);
   if (clock.landed > clock.now + std::chrono::days(1)) return TrustedClock{clock.now};  // it was set right again
   return clock;
 }
@@ -50389,6 +51643,9 @@ LAKEKIT_INLINE Result<Diagnosis> diagnose(const delta::TableLocation& table, con
 }  // namespace lakekit::detail::upkeep
 // Checking a data file.
 
+#include <cmath>
+#include <tuple>
+
 namespace lakekit::detail::upkeep {
 
 LAKEKIT_INLINE Status check_present(const delta::TableLocation& table, const delta::AddFile& add) {
@@ -50402,9 +51659,43 @@ LAKEKIT_INLINE Status check_present(const delta::TableLocation& table, const del
   return {};
 }
 
-inline bool is_nan_at(const Column& column, size_t row) {
-  if (column.type.id() == TypeId::float32) return column.values.as<float>()[row] != column.values.as<float>()[row];
-  return column.type.id() == TypeId::float64 && column.values.as<double>()[row] != column.values.as<double>()[row];
+/// The rows of a column's least and greatest values.
+struct Extremes {
+  std::optional<size_t> least = std::nullopt;
+  size_t greatest = 0;
+  bool has_nan = false;
+};
+
+template <class ValueAt>
+Extremes find_extremes(const Column& column, ValueAt value_at) {
+  Extremes found;
+  decltype(value_at(0)) low = {};
+  decltype(value_at(0)) high = {};
+  for (size_t row = 0; row < column.length; ++row) {
+    if (column.is_null(row)) continue;
+    const auto value = value_at(row);
+    if constexpr (std::is_floating_point_v<decltype(value)>) {
+      found.has_nan |= std::isnan(value);
+      if (std::isnan(value)) continue;
+    }
+    const bool first = !found.least;
+    if (first || value < low) std::tie(low, found.least) = std::pair(value, row);
+    if (first || high < value) std::tie(high, found.greatest) = std::pair(value, row);
+  }
+  return found;
+}
+
+inline Extremes extremes_of(const Column& column) {
+  const Layout layout = column.type.layout();
+  if (layout == Layout::bits)
+    return find_extremes(column, [&](size_t row) { return get_bit(column.values.data(), row); });
+  if (layout == Layout::bytes || layout == Layout::fixed) {
+    return find_extremes(column, [&](size_t row) { return column.bytes_at(row); });
+  }
+  if (!is_numeric_layout(layout)) return {};
+  return visit_numeric(layout, [&]<class T>(T) {
+    return find_extremes(column, [&](size_t row) { return column.values.as<T>()[row]; });
+  });
 }
 
 inline Status observe(const Batch& batch, FooterStatistics& seen) {
@@ -50413,22 +51704,11 @@ inline Status observe(const Batch& batch, FooterStatistics& seen) {
     LAKEKIT_TRY(column, field_of(column, index));
   }
   *seen.null_count += static_cast<int64_t>(column.null_count);
-  std::optional<size_t> least, greatest;
-  for (size_t row = 0; row < column.length && column.null_count < column.length; ++row) {
-    if (column.is_null(row)) continue;
-    if (is_nan_at(column, row)) {
-      seen.may_hold_nan = true;
-    } else if (!least) {
-      least = greatest = row;
-    } else if (compare_rows(column, row, column, *greatest) > 0) {
-      greatest = row;
-    } else if (compare_rows(column, row, column, *least) < 0) {
-      least = row;
-    }
-  }
+  const auto [least, greatest, has_nan] = extremes_of(column);
+  seen.may_hold_nan |= has_nan;
   if (!least) return {};
   if (seen.min.is_null() || compare(column.value_at(*least), seen.min) < 0) seen.min = column.value_at(*least);
-  if (seen.max.is_null() || compare(column.value_at(*greatest), seen.max) > 0) seen.max = column.value_at(*greatest);
+  if (seen.max.is_null() || compare(column.value_at(greatest), seen.max) > 0) seen.max = column.value_at(greatest);
   return {};
 }
 
@@ -50479,7 +51759,7 @@ inline Result<std::vector<FooterStatistics>> examine(const ParquetReader& file, 
 
 LAKEKIT_INLINE Status check_parquet(const Location& location, bool deep, const Resources& resources) {
   LAKEKIT_TRY(auto opened, location.storage->open(location.path));
-  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), resources));
+  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), {.resources = resources}));
   LAKEKIT_CHECK(examine(file, deep, resources));
   return {};
 }
@@ -50506,7 +51786,7 @@ inline std::string contradiction(const ColumnStatistics& claimed, const FooterSt
     if (!known(bound) || value.is_null()) return false;
     const Result<Value> converted = cast(value, type);
     const Value limit = bound.value_at(0);
-    return converted && limit.real() == limit.real() && compare(*converted, limit) * side > 0;
+    return converted && !std::isnan(limit.real()) && compare(*converted, limit) * side > 0;
   };
   if (beyond(claimed.min, seen.min, -1))
     return concat("holds ", quote(to_text(seen.min)), ", below its minimum in the log");
@@ -50538,7 +51818,7 @@ LAKEKIT_INLINE Result<FileVerdict> check_file(const Snapshot& snapshot, const de
   LAKEKIT_CHECK(check_present(state.location, add));
   LAKEKIT_TRY(const ScanFile described, delta::scan_file_of(state.location, *state.definition, add));
   LAKEKIT_TRY(auto opened, state.location.storage->open(described.path, described.size));
-  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), state.resources));
+  LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), {.resources = state.resources}));
   LAKEKIT_TRY(const std::vector<FooterStatistics> columns, examine(file, deep, state.resources));
   FileVerdict verdict{file.rows()};
   if (described.deleted && !described.deleted->empty() && described.deleted->maximum() >= verdict.rows) {
@@ -50614,16 +51894,17 @@ class PolicyRun {
   const delta::UpkeepPolicy& policy() const { return settings().upkeep; }
   Timestamp ago(Duration age);
   Status commit(const std::function<Status(table::Staging&)>& step);
-  void count_deleted(const Vacuumed& swept);
+  void count_deleted(const VacuumReport& swept);
 
   Status anchor_clock();
   Status sweep(bool under_pressure, bool give_up_history);
+  Status thin_checkpoints(const Snapshot& snapshot);
   Status drop_history();
   Result<std::vector<DatedFile>> unpinned_files(const Snapshot& snapshot) const;
   Status stage_drop(table::Staging& staging, std::span<const delta::AddFile> files, const char* reason);
   Status drop_expired(size_t most_files);
   Status drop_oldest(uint64_t bytes, size_t most_files);
-  Status give_up_unshipped(uint64_t bytes);
+  Status give_up_unshipped(uint64_t bytes, size_t most_files);
   Status compact();
   Status stage_compaction(table::Staging& staging);
 
@@ -50796,6 +52077,9 @@ LAKEKIT_INLINE Status FileSet::add(const delta::FileAction& file) {
 }
 
 LAKEKIT_INLINE Status FileSet::add_live(const Snapshot& snapshot) {
+  for (const delta::Anchor& keys : delta::anchors_of(snapshot, delta::deleted_keys_anchor)) {
+    LAKEKIT_CHECK(add({.path = delta::encode_path(delta::deleted_keys_file(keys))}));
+  }
   return snapshot.state().files.for_each([&](const delta::AddFile& file) { return add(file); });
 }
 
@@ -50918,7 +52202,7 @@ LAKEKIT_INLINE Status PolicyRun::commit(const std::function<Status(table::Stagin
   return version.error();
 }
 
-LAKEKIT_INLINE void PolicyRun::count_deleted(const Vacuumed& swept) {
+LAKEKIT_INLINE void PolicyRun::count_deleted(const VacuumReport& swept) {
   report.files_deleted += swept.files.size();
   report.bytes_deleted += swept.bytes;
   report.folder_bytes -= std::min(report.folder_bytes, swept.bytes);
@@ -50969,7 +52253,7 @@ LAKEKIT_INLINE Status PolicyRun::checkpoint_if(bool forced) {
 
 LAKEKIT_INLINE Status PolicyRun::clean_log() {
   LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
-  LAKEKIT_TRY(const Vacuumed swept,
+  LAKEKIT_TRY(const VacuumReport swept,
               sweep_log(snapshot, ago(settings().log_retention), table_.options().durability, dry_run_));
   count_deleted(swept);
   return {};
@@ -50985,8 +52269,33 @@ LAKEKIT_INLINE Status PolicyRun::sweep(bool under_pressure, bool give_up_history
                  .pending = pending_,
                  .dry_run = dry_run_};
   if (under_pressure && policy().max_age) rule.written_before = ago(*policy().max_age);
-  LAKEKIT_TRY(const Vacuumed swept, sweep_data(snapshot, listing_, rule));
+  LAKEKIT_TRY(const VacuumReport swept, sweep_data(snapshot, listing_, rule));
   count_deleted(swept);
+  return {};
+}
+
+/// `sync` needs its commits and a checkpoint before them. The checkpoints among them can outweigh the data.
+LAKEKIT_INLINE Status PolicyRun::thin_checkpoints(const Snapshot& snapshot) {
+  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_));
+  const Version run_start = listing.run_start(snapshot.version());
+  const Version unshipped = first_unshipped(snapshot);
+  const std::vector<delta::Anchor> savepoints = delta::anchors_of(snapshot, delta::savepoint_anchor);
+  bool can_replay = run_start == 0;
+  for (const delta::CheckpointFiles& checkpoint : listing.checkpoints) {
+    const auto is_here = [&](const delta::Anchor& savepoint) { return savepoint.version == checkpoint.version; };
+    const bool spare = can_replay && checkpoint.version >= unshipped &&
+                       checkpoint.version < std::min(snapshot.version(), listing.checkpoints.back().version) &&
+                       std::none_of(savepoints.begin(), savepoints.end(), is_here);
+    if (spare) {
+      for (const std::string& name : checkpoint.names) {
+        LAKEKIT_TRY(const std::optional<FileInfo> file, location_.storage->stat(location_.log_file(name)));
+        LAKEKIT_CHECK(location_.storage->remove(location_.log_file(name)));
+        if (file) count_deleted({.files = {name}, .bytes = file->size});
+      }
+    } else if (!can_replay && checkpoint.version + 1 >= run_start) {
+      can_replay = static_cast<bool>(delta::check_checkpoint(location_, checkpoint));
+    }
+  }
   return {};
 }
 
@@ -50996,8 +52305,11 @@ LAKEKIT_INLINE Status PolicyRun::drop_history() {
   if (written) written = checkpoint_if(true);
   if (!written && written.error().code() != Errc::no_space) return written;
   LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
-  LAKEKIT_TRY(const Vacuumed swept, sweep_log(snapshot, distant_future, table_.options().durability));
+  LAKEKIT_TRY(const VacuumReport swept, sweep_log(snapshot, distant_future, table_.options().durability));
   count_deleted(swept);
+  if (settings().log_cleanup && first_unshipped(snapshot) <= snapshot.version()) {
+    LAKEKIT_CHECK(thin_checkpoints(snapshot));
+  }
   return measure();
 }
 
@@ -51017,9 +52329,10 @@ LAKEKIT_INLINE Status PolicyRun::shrink_to(uint64_t target, bool disk_full) {
     const Version before = report.version;
     const uint64_t dropped = report.files_dropped;
     LAKEKIT_CHECK(drop_oldest(report.folder_bytes - target, most_files));
-    if (report.files_dropped == dropped) LAKEKIT_CHECK(give_up_unshipped(report.folder_bytes - target));
+    const bool all_pinned = report.files_dropped == dropped;
+    if (all_pinned) LAKEKIT_CHECK(give_up_unshipped(report.folder_bytes - target, most_files));
     if (report.version == before) break;
-    LAKEKIT_CHECK(report.files_dropped == dropped ? drop_history() : sweep(true, true));
+    LAKEKIT_CHECK(all_pinned ? drop_history() : sweep(true, true));
   }
   return {};
 }
@@ -51079,7 +52392,6 @@ LAKEKIT_INLINE Result<UpkeepReport> run_upkeep(Table& table, const UpkeepOptions
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace lakekit::detail::upkeep {
 
@@ -51190,27 +52502,24 @@ inline uint64_t log_bytes_of(const std::vector<FileInfo>& listing, Version versi
   return bytes;
 }
 
-/// Moves every `sync` position past the oldest commits that pin `bytes` of data and log, and no further.
-LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
-  return commit([&](table::Staging& staging) -> Status {
-    const Version first = first_unshipped(staging.base());
+/// Gives up the oldest unshipped commits that hold `bytes` of data and log, and no more: moves every `sync` position
+/// past them, drops their data, and writes the checkpoint that lets exactly them leave the log.
+LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes, size_t most_files) {
+  Version first = 0;
+  Version next = 0;
+  uint64_t data = 0;
+  LAKEKIT_CHECK(commit([&](table::Staging& staging) -> Status {
+    next = first = first_unshipped(staging.base());
+    data = 0;
     LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_, first));
-    Version next = first;
-    // The log goes only up to a checkpoint, and cleaning it takes a new one.
-    std::set<Version> checkpoints;
-    for (const auto& checkpoint : listing.checkpoints) checkpoints.insert(checkpoint.version);
-    const uint64_t wanted = bytes + (checkpoints.empty() ? 0 : log_bytes_of(listing_, *checkpoints.rbegin()));
-    uint64_t freed = 0;
-    uint64_t log_since_checkpoint = 0;
+    uint64_t log = 0;
     for (const Version version : listing.commits) {
-      if (freed >= wanted || version > staging.base().version()) break;
+      if ((next > first && data + log >= bytes) || version > staging.base().version()) break;
       LAKEKIT_TRY(const delta::Actions actions, delta::read_commit(location_, version));
-      for (const delta::AddFile& add : actions.adds) freed += static_cast<uint64_t>(add.size);
-      if (checkpoints.contains(version)) freed += std::exchange(log_since_checkpoint, 0);
-      log_since_checkpoint += log_bytes_of(listing_, version);
-      if (actions.adds.empty()) continue;
-      ++report.unshipped_commits_dropped;
-      next = version + 1;
+      for (const delta::AddFile& add : actions.adds) data += static_cast<uint64_t>(add.size);
+      log += log_bytes_of(listing_, version);
+      if (!actions.adds.empty()) ++report.unshipped_commits_dropped;
+      if (!actions.adds.empty() || next > first) next = version + 1;
     }
     table::Change change{.operation = "GIVE UP UNSHIPPED",
                          .parameters = {{"upkeep", "size-cap"}, {"from", concat(first)}, {"to", concat(next - 1)}}};
@@ -51219,7 +52528,14 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes) {
       change.actions.transactions.push_back(delta::set_anchor(delta::unshipped_anchor, target.name, next));
     }
     return staging.stage(std::move(change));
-  });
+  }));
+  if (next == first) return {};
+  // `sync` finds rows through their commits, so rows that outlived theirs would take room and never be shipped.
+  LAKEKIT_CHECK(drop_oldest(data, most_files));
+  const Result<Snapshot> last_given_up = table_.snapshot({.version = next - 1});
+  if (!last_given_up) return last_given_up.error().code() == Errc::not_found ? Status() : last_given_up.error();
+  const auto written = delta::write_checkpoint(*last_given_up, clock_.now, table_.options().durability, true);
+  return written || written.error().code() == Errc::no_space ? Status() : written.error();
 }
 
 /// Rewrites `files`; the new ones keep the date of the newest, so that rows age as if they had not moved.
@@ -51326,12 +52642,12 @@ inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lo
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Repaired> repair(std::string_view path, const RepairOptions& options) {
-  const detail::BudgetScope scope(options.table.resources.memory);
-  LAKEKIT_TRY(const Location place, open_storage(path, options.table.storage));
+LAKEKIT_INLINE Result<RepairReport> repair(std::string_view path, const RepairOptions& options) {
+  const detail::BudgetScope scope(options.resources.memory);
+  LAKEKIT_TRY(const Location place, open_storage(path, options.storage));
   const detail::delta::TableLocation table{place.storage, place.path};
-  LAKEKIT_TRY(auto diagnosis, detail::upkeep::diagnose(table, options.table.resources, true));
-  Repaired done;
+  LAKEKIT_TRY(auto diagnosis, detail::upkeep::diagnose(table, options.resources, true));
+  RepairReport done;
   if (diagnosis.snapshot) {
     done.version = diagnosis.snapshot->version();
     const Status writable = detail::delta::check_writable(*diagnosis.snapshot->state().definition);
@@ -51347,11 +52663,13 @@ LAKEKIT_INLINE Result<Repaired> repair(std::string_view path, const RepairOption
     }
   }
   if (options.dry_run || done.mended.empty()) return done;
-  LAKEKIT_CHECK(detail::upkeep::set_aside(table, diagnosis.findings, options.table.durability));
+  LAKEKIT_CHECK(detail::upkeep::set_aside(table, diagnosis.findings, options.durability));
   if (!diagnosis.snapshot) return done;
   // The commit that the snapshot is anchored on may just have been set aside.
-  LAKEKIT_TRY(diagnosis.snapshot, detail::delta::load_snapshot(table, options.table.resources, done.version));
-  LAKEKIT_TRY(done.version, detail::upkeep::commit_cures(diagnosis, done.rows_lost, options.table));
+  LAKEKIT_TRY(diagnosis.snapshot, detail::delta::load_snapshot(table, options.resources, done.version));
+  const TableOptions opening = {
+      .storage = options.storage, .durability = options.durability, .resources = options.resources};
+  LAKEKIT_TRY(done.version, detail::upkeep::commit_cures(diagnosis, done.rows_lost, opening));
   return done;
 }
 
@@ -51405,7 +52723,27 @@ inline delta::Metadata restored_metadata(delta::Metadata old, const delta::Metad
   return old;
 }
 
-inline Status stage_restore(table::Staging& staging, const AsOf& as_of, Restored& done) {
+/// Deletes that are undone must not keep their keys out. Those that `old` remembered come back, unless vacuum took
+/// them.
+inline Result<std::vector<delta::SetTransaction>> restored_deleted_keys(const Snapshot& old, const Snapshot& newest) {
+  const delta::TableLocation& table = old.state().location;
+  std::map<std::string, int64_t> versions;
+  for (const delta::Anchor& keys : delta::anchors_of(newest, delta::deleted_keys_anchor)) versions[keys.name] = -1;
+  for (const delta::Anchor& keys : delta::anchors_of(old, delta::deleted_keys_anchor)) {
+    LAKEKIT_TRY(const auto file, table.storage->stat(table.file(delta::deleted_keys_file(keys))));
+    if (file) versions[keys.name] = keys.version;
+  }
+  for (const delta::Anchor& keys : delta::anchors_of(newest, delta::deleted_keys_anchor)) {
+    if (versions[keys.name] == keys.version) versions.erase(keys.name);
+  }
+  std::vector<delta::SetTransaction> changes;
+  for (const auto& [name, version] : versions) {
+    changes.push_back(delta::set_anchor(delta::deleted_keys_anchor, name, version));
+  }
+  return changes;
+}
+
+inline Status stage_restore(table::Staging& staging, const AsOf& as_of, RestoreReport& done) {
   LAKEKIT_TRY(const Snapshot newest, staging.view());
   LAKEKIT_TRY(const Snapshot old, table::snapshot_as_of(newest, as_of));
   staging.reads().filters.emplace_back();
@@ -51413,6 +52751,8 @@ inline Status stage_restore(table::Staging& staging, const AsOf& as_of, Restored
 
   table::Change change{.operation = "RESTORE", .parameters = {{"version", concat(old.version())}}};
   delta::Actions& actions = change.actions;
+  staging.reads().app_prefixes.emplace_back(delta::deleted_keys_anchor);
+  LAKEKIT_TRY(actions.transactions, restored_deleted_keys(old, newest));
   LAKEKIT_TRY(actions.adds, files_to_revive(old, newest));
   for (delta::AddFile& add : actions.adds) add.data_change = true;
   LAKEKIT_TRY(const std::vector<delta::AddFile> later, files_only_in(newest, old));
@@ -51436,11 +52776,11 @@ inline Status stage_savepoint(table::Staging& staging, const char* operation, st
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Restored> restore(Table& table, const AsOf& as_of) {
+LAKEKIT_INLINE Result<RestoreReport> restore(Table& table, const AsOf& as_of) {
   if (!as_of.version && !as_of.timestamp && as_of.savepoint.empty()) {
     return detail::fail(Errc::invalid_argument, table.path(), ": say which version, time or savepoint to restore");
   }
-  Restored done;
+  RestoreReport done;
   LAKEKIT_TRY(const Version version, table.transact([&](Transaction& transaction) {
     return detail::upkeep::stage_restore(detail::table::Staging::of(transaction), as_of, done);
   }));
@@ -51512,10 +52852,10 @@ class DataSweep {
         recent_(table_),
         expired_(table_) {}
 
-  Result<Vacuumed> run(const std::vector<FileInfo>& listing) {
+  Result<VacuumReport> run(const std::vector<FileInfo>& listing) {
     LAKEKIT_CHECK(gather());
     find_neighbours(listing);
-    Vacuumed swept;
+    VacuumReport swept;
     for (const FileInfo& file : listing) {
       LAKEKIT_TRY(const bool goes, is_garbage(file));
       if (!goes) continue;
@@ -51534,9 +52874,6 @@ class DataSweep {
     if (rule_.pending) {
       for (const delta::AddFile& add : rule_.pending->adds) LAKEKIT_CHECK(needed_.add(add));
       for (const delta::CdcFile& cdc : rule_.pending->cdcs) LAKEKIT_CHECK(needed_.add(cdc));
-    }
-    for (const delta::Anchor& keys : delta::anchors_of(snapshot_, delta::deleted_keys_anchor)) {
-      LAKEKIT_CHECK(needed_.add({.path = delta::encode_path(delta::deleted_keys_file(keys))}));
     }
     LAKEKIT_CHECK(delta::for_each_tombstone(snapshot_, [&](const delta::RemoveFile& remove) {
       return add_removed(remove, remove.deletion_timestamp.value_or(0));
@@ -51626,8 +52963,8 @@ class DataSweep {
   bool shares_with_hudi_ = false;
 };
 
-LAKEKIT_INLINE Result<Vacuumed> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing,
-                                           const SweepRule& rule) {
+LAKEKIT_INLINE Result<VacuumReport> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing,
+                                               const SweepRule& rule) {
   return DataSweep(snapshot, rule).run(listing);
 }
 
@@ -51640,7 +52977,7 @@ LAKEKIT_INLINE Result<Snapshot> writable_snapshot(const Table& table) {
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Vacuumed> vacuum(Table& table, const VacuumOptions& options) {
+LAKEKIT_INLINE Result<VacuumReport> vacuum(Table& table, const VacuumOptions& options) {
   const detail::BudgetScope scope(table.options().resources.memory);
   const Timestamp now = table.options().storage->now();
   LAKEKIT_TRY(const auto listing, detail::upkeep::list_table({table.options().storage, table.path()}));
@@ -51674,19 +53011,22 @@ class LogSweep {
   LogSweep(const Snapshot& snapshot, Durability durability, bool dry_run)
       : snapshot_(snapshot), table_(snapshot.state().location), durability_(durability), dry_run_(dry_run) {}
 
-  Result<Vacuumed> run(Timestamp cutoff) {
-    LAKEKIT_TRY(files_, table_.storage->list(table_.log_folder(), {.details = false}));
-    listing_ = delta::sort_log_files(files_);
+  Result<VacuumReport> run(Timestamp cutoff) {
     LAKEKIT_TRY(const Version expired, last_expired(cutoff));
     // `sync` starts from the version before the first that it has not shipped.
-    const Version kept = sound_checkpoint_by(std::min(expired, first_unshipped(snapshot_) - 1));
+    const Version limit = std::min(expired, first_unshipped(snapshot_) - 1);
+    if (limit < 0) return swept_;
+    const ListOptions up_to_limit = {.before = delta::log_name(limit + 1, ""), .details = false};
+    LAKEKIT_TRY(files_, table_.storage->list(table_.log_folder(), up_to_limit));
+    listing_ = delta::sort_log_files(files_);
+    const Version kept = sound_checkpoint_by(limit);
     if (kept < 0) return swept_;
     LAKEKIT_CHECK(checkpoint_savepoints(kept));
     // Whoever wrote the checkpoint may not have lived to sync its name.
     if (!dry_run_ && durability_ == Durability::full) LAKEKIT_CHECK(table_.storage->sync_folder(table_.log_folder()));
     for (const FileInfo& file : files_) {
       const std::optional<delta::LogName> name = delta::parse_log_name(file.name);
-      if (!name || name->version > kept - (name->kind != Kind::compaction)) continue;
+      if (!name || name->version > (name->kind == Kind::compaction ? kept : kept - 1)) continue;
       if (name->kind == Kind::compaction && name->last_version > kept &&
           listing_.run_start(name->last_version) > kept + 1) {
         continue;  // it stands in for commits that are gone
@@ -51705,13 +53045,14 @@ class LogSweep {
     if (cutoff == distant_future) return snapshot_.version();
     const Timestamp now = table_.storage->now();
     Version expired = -1;
-    for (const Version version : listing_.commits) {
+    LAKEKIT_TRY(const Version oldest, delta::commit_after_gap(table_, -1, snapshot_.version()));
+    for (Version version = oldest; version <= snapshot_.version(); ++version) {
       LAKEKIT_TRY(const std::optional<FileInfo> file, table_.storage->stat(table_.commit_path(version)));
       if (!file || file->modified > now) continue;
       if (file->modified > cutoff) break;
       expired = version;
     }
-    return std::min(expired, snapshot_.version());
+    return expired;
   }
 
   /// -1 if there is none that would let anything go.
@@ -51744,7 +53085,8 @@ class LogSweep {
     LAKEKIT_TRY(const std::vector<FileInfo> sidecars, table_.storage->list(table_.log_file("_sidecars")));
     if (sidecars.empty()) return {};
     std::set<std::string> needed;
-    for (const delta::CheckpointFiles& checkpoint : listing_.checkpoints) {
+    LAKEKIT_TRY(const delta::LogListing whole_log, delta::list_log(table_));
+    for (const delta::CheckpointFiles& checkpoint : whole_log.checkpoints) {
       if (checkpoint.version < kept && !savepoints_.contains(checkpoint.version)) continue;
       const Result<std::vector<std::string>> names = delta::read_sidecar_names(table_, checkpoint);
       if (!names) return {};  // then nobody knows which are needed
@@ -51770,15 +53112,15 @@ class LogSweep {
   const delta::TableLocation& table_;
   Durability durability_;
   bool dry_run_;
-  std::vector<FileInfo> files_;
+  std::vector<FileInfo> files_;  // only those of the expired versions
   delta::LogListing listing_;
   std::set<Version> savepoints_;
-  Vacuumed swept_;
+  VacuumReport swept_;
 };
 
-LAKEKIT_INLINE Result<Vacuumed> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability,
-                                          bool dry_run) {
-  if (!snapshot.state().definition->settings.log_cleanup || cutoff == distant_past) return Vacuumed{};
+LAKEKIT_INLINE Result<VacuumReport> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability,
+                                              bool dry_run) {
+  if (!snapshot.state().definition->settings.log_cleanup || cutoff == distant_past) return VacuumReport{};
   return LogSweep(snapshot, durability, dry_run).run(cutoff);
 }
 
@@ -51791,14 +53133,14 @@ LAKEKIT_INLINE Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, T
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Checkpointed> checkpoint(Table& table) {
+LAKEKIT_INLINE Result<CheckpointReport> checkpoint(Table& table) {
   const TableOptions& options = table.options();
   const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(const Snapshot snapshot, detail::upkeep::writable_snapshot(table));
   LAKEKIT_CHECK(detail::upkeep::checkpoint_and_index(snapshot, options.storage->now(), options.durability));
   const Timestamp cutoff = options.storage->now() - snapshot.state().definition->settings.log_retention;
-  LAKEKIT_TRY(const Vacuumed swept, detail::upkeep::sweep_log(snapshot, cutoff, options.durability));
-  return Checkpointed{snapshot.version(), swept.files.size()};
+  LAKEKIT_TRY(const VacuumReport swept, detail::upkeep::sweep_log(snapshot, cutoff, options.durability));
+  return CheckpointReport{snapshot.version(), swept.files.size()};
 }
 
 }  // namespace lakekit
@@ -51807,41 +53149,41 @@ LAKEKIT_INLINE Result<Checkpointed> checkpoint(Table& table) {
 namespace lakekit {
 namespace detail::upkeep {
 
-inline Result<Verification> verify_delta(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_delta(const table::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_TRY(const Diagnosis diagnosis, diagnose({found.storage, found.path}, options.resources, options.deep));
-  Verification result;
+  VerifyReport result;
   if (diagnosis.snapshot) result = {diagnosis.snapshot->version(), diagnosis.snapshot->state().files.totals().files};
   for (const Finding& finding : diagnosis.findings) result.faults.push_back(fault_of(finding));
   return result;
 }
 
-inline Result<Verification> verify_hudi(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_hudi(const table::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_TRY(const HudiSnapshot snapshot,
               HudiSnapshot::open(found.path, {.storage = found.storage, .resources = options.resources}));
   LAKEKIT_TRY(const hudi::Verification checked, hudi::verify(snapshot, options.deep));
-  Verification result{snapshot.version(), checked.files};
+  VerifyReport result{snapshot.version(), checked.files};
   for (const Error& fault : checked.faults) {
     result.faults.push_back({fault.message(), "put the file back from a backup, or roll the write back with Hudi"});
   }
   return result;
 }
 
-inline Result<Verification> verify_parquet(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_parquet(const table::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_CHECK(check_parquet({found.storage, found.path}, options.deep, options.resources));
-  return Verification{0, 1};
+  return VerifyReport{0, 1};
 }
 
 }  // namespace detail::upkeep
 
-LAKEKIT_INLINE Result<Verification> verify(std::string_view path, const VerifyOptions& options) {
+LAKEKIT_INLINE Result<VerifyReport> verify(std::string_view path, const VerifyOptions& options) {
   using detail::table::DatasetKind;
   const detail::BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(const auto found, detail::table::find_dataset(path, options.storage));
   if (found.kind == DatasetKind::delta) return detail::upkeep::verify_delta(found, options);
-  Result<Verification> result = found.kind == DatasetKind::hudi ? detail::upkeep::verify_hudi(found, options)
+  Result<VerifyReport> result = found.kind == DatasetKind::hudi ? detail::upkeep::verify_hudi(found, options)
                                                                 : detail::upkeep::verify_parquet(found, options);
   if (result || !detail::upkeep::is_damage(result.error())) return result;
-  return Verification{.faults = {{result.error().message(), "put the file back from a backup"}}};
+  return VerifyReport{.faults = {{result.error().message(), "put the file back from a backup"}}};
 }
 
 }  // namespace lakekit
