@@ -51,7 +51,7 @@ TEST_CASE("a constant column comes from the list, even where the file has a colu
   CHECK(must(count_files(files, {.where = sql("p IS NULL")})) == 2);
 }
 
-TEST_CASE("skipping row groups and pages does not shift the positions of deleted rows") {
+TEST_CASE("skipping row groups and pages does not shift deleted rows, on one thread or several") {
   const Folder folder;
   folder.put("a", counting(1000), {.row_group_rows = 300, .page_rows = 50});
   FileScan files = folder.table("id long", {{.path = "a", .deleted = positions({0, 701, 703}), .number = 9}});
@@ -128,7 +128,7 @@ TEST_CASE("mapped columns are found by physical name or by id") {
   check_fails(scanned_text(scan_files(files, {})), Errc::corrupt, "no field ids");
 }
 
-TEST_CASE("a missing file is an error in its turn, and stays one") {
+TEST_CASE("a missing file is an error in its turn, and stays one, on one thread or several") {
   const Folder folder;
   folder.put("a", counting(2));
   for (const unsigned threads : {1u, 3u}) {

@@ -176,6 +176,11 @@ template <class... Parts>
   auto result = (__VA_ARGS__);                                        \
   if (__builtin_expect(!result, 0)) return std::move(result).error(); \
   target = *std::move(result)
+#define LAKEKIT_DETAIL_CHECK(result, ...)                               \
+  do {                                                                  \
+    auto result = (__VA_ARGS__);                                        \
+    if (__builtin_expect(!result, 0)) return std::move(result).error(); \
+  } while (false)
 
 /// `LAKEKIT_TRY(auto table, Table::open(path));` takes the value, or returns the error to the caller.
 /// It is several statements, so under an `if` or a loop it needs braces.
@@ -183,8 +188,4 @@ template <class... Parts>
   LAKEKIT_DETAIL_TRY(LAKEKIT_DETAIL_PASTE(lakekit_result_, __COUNTER__), target, __VA_ARGS__)
 
 /// `LAKEKIT_CHECK(call());` returns the error to the caller, and drops any value.
-#define LAKEKIT_CHECK(...)                                                                \
-  do {                                                                                    \
-    auto lakekit_checked = (__VA_ARGS__);                                                 \
-    if (__builtin_expect(!lakekit_checked, 0)) return std::move(lakekit_checked).error(); \
-  } while (false)
+#define LAKEKIT_CHECK(...) LAKEKIT_DETAIL_CHECK(LAKEKIT_DETAIL_PASTE(lakekit_result_, __COUNTER__), __VA_ARGS__)

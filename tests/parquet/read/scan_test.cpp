@@ -151,7 +151,7 @@ TEST_CASE("threads that share a large row group give the same rows in the same o
   CHECK(scanned(reader, {.limit = 5000, .resources = {.threads = 3}}).rows == 5000);
 }
 
-TEST_CASE("a row group far larger than the memory limit is read within it") {
+TEST_CASE("a row group far larger than the memory limit is read within it, on one thread or several") {
   const ParquetReader reader = written(numbered(200'000), {.compression = Compression::snappy, .page_rows = 2000});
   for (const unsigned threads : {1u, 3u}) {
     const auto budget = memory_limit(1 << 20);

@@ -205,7 +205,7 @@ TEST_CASE("ten keys open ten files of a thousand") {
   }
 }
 
-TEST_CASE("an input far over the memory limit spills, also when its keys are few") {
+TEST_CASE("an input far over the memory limit spills, also with few keys or several threads") {
   constexpr int64_t rows = 120'000;
   const std::string text(200, 'x');
   for (const int64_t keys : {rows / 2, int64_t{3}}) {
