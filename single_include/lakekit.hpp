@@ -10862,7 +10862,7 @@ Batch project(const Batch& batch, std::span<const size_t> indices);
 
 using TakeBatch = std::function<Status(const Batch&)>;
 
-/// Gives `take` the rest of a stream, without any batch that has no rows.
+/// Gives `take` the rest of a stream. A batch without rows is how a waiting source shows that it is alive.
 Status for_each_batch(BatchSource& source, const TakeBatch& take);
 
 /// The rest of a stream as one batch, without dictionaries.
@@ -12135,7 +12135,7 @@ LAKEKIT_INLINE Status for_each_batch(BatchSource& source, const TakeBatch& take)
   while (true) {
     LAKEKIT_TRY(const Batch* batch, source.next());
     if (!batch) return {};
-    if (batch->rows != 0) LAKEKIT_CHECK(take(*batch));
+    LAKEKIT_CHECK(take(*batch));
   }
 }
 
@@ -48661,6 +48661,7 @@ LAKEKIT_INLINE Result<RowCounts> merge(Staging& staging, BatchSource* source, Sp
   LAKEKIT_TRY(const EventReader reader, EventReader::make(view, spool.schema(), options));
   Survey survey(view.state().definition->schema, reader.identity());
   const auto look_at = [&](const Batch& input) -> Status {
+    if (input.rows == 0) return {};
     if (!(input.schema == spool.schema()) || input.columns.size() != input.schema.size()) {
       return fail(Errc::invalid_argument, "a batch needs the schema of its source, and a column for each field");
     }

@@ -1,5 +1,10 @@
-doctest_dep = dependency('doctest', required: get_option('tests'))
-if not doctest_dep.found()
+# Debian's doctest has no pkg-config file, and it is only a header.
+doctest_dep = dependency('doctest', required: false)
+if get_option('tests').disabled() or not cxx.has_header(
+  'doctest/doctest.h',
+  dependencies: doctest_dep,
+  required: get_option('tests'),
+)
   subdir_done()
 endif
 

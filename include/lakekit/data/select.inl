@@ -239,7 +239,7 @@ LAKEKIT_INLINE Status for_each_batch(BatchSource& source, const TakeBatch& take)
   while (true) {
     LAKEKIT_TRY(const Batch* batch, source.next());
     if (!batch) return {};
-    if (batch->rows != 0) LAKEKIT_CHECK(take(*batch));
+    LAKEKIT_CHECK(take(*batch));
   }
 }
 

@@ -228,6 +228,7 @@ LAKEKIT_INLINE Result<RowCounts> merge(Staging& staging, BatchSource* source, Sp
   LAKEKIT_TRY(const EventReader reader, EventReader::make(view, spool.schema(), options));
   Survey survey(view.state().definition->schema, reader.identity());
   const auto look_at = [&](const Batch& input) -> Status {
+    if (input.rows == 0) return {};
     if (!(input.schema == spool.schema()) || input.columns.size() != input.schema.size()) {
       return fail(Errc::invalid_argument, "a batch needs the schema of its source, and a column for each field");
     }
