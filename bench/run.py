@@ -64,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, help="where the data sets are kept, about 3 GB (default: in --build)")
     parser.add_argument("--only", nargs="+", choices=[*WORKLOADS, "footprint"], default=[*WORKLOADS, "footprint"])
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=DATASETS)
-    parser.add_argument("--runs", type=int, default=5, help="the best of this many, or more of a quick one")
+    parser.add_argument("--runs", type=int, default=3, help="rounds, each of up to three runs; a quick row gets more")
     parser.add_argument("--no-check", action="store_true", help="leave out the slow comparisons of every value")
     parser.add_argument("--chart", type=Path, help="also draw the ratios in this SVG file")
     return parser.parse_args()

@@ -2516,7 +2516,7 @@ struct ParquetFileSummary {
   std::vector<ParquetColumnSummary> columns = {};  ///< One for each leaf, in schema order.
 };
 
-/// Writes batches to one Parquet file, holding at most a row group in memory. Use it from one thread at a time.
+/// Writes batches to one Parquet file, holding about a row group in memory. Use it from one thread at a time.
 /// After a failure, every later call fails too.
 class ParquetWriter {
  public:
@@ -27312,6 +27312,7 @@ LAKEKIT_INLINE Status BytesDictionary::look_up(std::span<const std::string_view>
 
 #include <span>
 #include <string>
+#include <vector>
 
 namespace lakekit::detail::pq_write {
 
@@ -27320,21 +27321,27 @@ class FileOutput {
  public:
   FileOutput(ParquetWriter::Sink sink, std::vector<pq::SchemaElement> schema, const Properties& key_values);
 
+  /// Gives the chunks their places, after sending what is left of the row group before. `send` takes them to the sink.
   Status add_row_group(std::span<Chunk> chunks, uint64_t rows);
+  /// Sends about one in `parts` of the last row group, or what is left of it.
+  Status send(size_t parts = 1);
   Status finish();
-  /// The bytes given to the sink.
+  /// The bytes that have a place.
   uint64_t size() const { return size_; }
 
  private:
-  Status write(Bytes bytes);
-  Status write_pages(Chunk& chunk);
-  Status write_bloom_filter(Chunk& chunk);
+  Status start();
+  void place(Buffer bytes);
+  void place_pages(Chunk& chunk);
+  Status place_bloom_filter(Chunk& chunk);
 
   ParquetWriter::Sink sink_;
   pq::FileMetadata metadata_;
   std::string column_indexes_;  // until `finish`, the chunks' extents count from the start of these two
   std::string offset_indexes_;
   uint64_t size_ = 0;
+  std::vector<Buffer> placed_;
+  size_t sent_ = 0;  // of `placed_`
 };
 
 }  // namespace lakekit::detail::pq_write
@@ -27349,19 +27356,24 @@ LAKEKIT_INLINE FileOutput::FileOutput(ParquetWriter::Sink sink, std::vector<pq::
   metadata_.created_by = "lakekit version " LAKEKIT_VERSION;
 }
 
-inline Status FileOutput::write(Bytes bytes) {
-  size_ += bytes.size();
-  return bytes.empty() ? Status() : sink_(bytes);
+inline Status FileOutput::start() {
+  if (size_ != 0) return {};
+  size_ = pq::magic.size();
+  return sink_(as_bytes(pq::magic));
 }
 
-inline Status FileOutput::write_pages(Chunk& chunk) {
+inline void FileOutput::place(Buffer bytes) {
+  size_ += bytes.size();
+  if (!bytes.empty()) placed_.push_back(std::move(bytes));
+}
+
+inline void FileOutput::place_pages(Chunk& chunk) {
   if (!chunk.dictionary_page.empty()) chunk.metadata.dictionary_page_offset = static_cast<int64_t>(size_);
-  LAKEKIT_CHECK(write(chunk.dictionary_page.bytes()));
+  place(std::move(chunk.dictionary_page));
   chunk.metadata.data_page_offset = static_cast<int64_t>(size_);
   for (size_t page = 0; page < chunk.pages.size(); ++page) {
     if (!chunk.locations.empty()) chunk.locations[page].offset = static_cast<int64_t>(size_);
-    LAKEKIT_CHECK(write(chunk.pages[page].bytes()));
-    chunk.pages[page] = {};
+    place(std::move(chunk.pages[page]));
   }
   if (chunk.indexed) {
     chunk.metadata.column_index.offset = static_cast<int64_t>(column_indexes_.size());
@@ -27371,24 +27383,29 @@ inline Status FileOutput::write_pages(Chunk& chunk) {
     chunk.metadata.offset_index.offset = static_cast<int64_t>(offset_indexes_.size());
     chunk.metadata.offset_index.length = pq::encode_offset_index(chunk.locations, offset_indexes_);
   }
-  return {};
 }
 
-inline Status FileOutput::write_bloom_filter(Chunk& chunk) {
+inline Status FileOutput::place_bloom_filter(Chunk& chunk) {
   if (chunk.bloom_filter.empty()) return {};
   std::string encoded;
   chunk.metadata.bloom_filter = {static_cast<int64_t>(size_),
                                  pq::encode_bloom_filter(chunk.bloom_filter.bytes(), encoded)};
-  return write(as_bytes(encoded));
+  chunk.bloom_filter = {};
+  LAKEKIT_TRY(Buffer stored, Buffer::copy_of(as_bytes(encoded)));
+  place(std::move(stored));
+  return {};
 }
 
 LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<Chunk> chunks, uint64_t rows) {
-  if (size_ == 0) LAKEKIT_CHECK(write(as_bytes(pq::magic)));
-  for (Chunk& chunk : chunks) LAKEKIT_CHECK(write_pages(chunk));
+  LAKEKIT_CHECK(start());
+  LAKEKIT_CHECK(send());
+  placed_.clear();
+  sent_ = 0;
+  for (Chunk& chunk : chunks) place_pages(chunk);
   pq::RowGroup& group = metadata_.row_groups.emplace_back();
   group.columns.reserve(chunks.size());
   for (Chunk& chunk : chunks) {
-    LAKEKIT_CHECK(write_bloom_filter(chunk));
+    LAKEKIT_CHECK(place_bloom_filter(chunk));
     group.columns.push_back(std::move(chunk.metadata));
   }
   group.num_rows = static_cast<int64_t>(rows);
@@ -27396,8 +27413,17 @@ LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<Chunk> chunks, uint64_
   return {};
 }
 
+LAKEKIT_INLINE Status FileOutput::send(size_t parts) {
+  for (size_t left = placed_.size() / parts + 1; left != 0 && sent_ < placed_.size(); --left) {
+    const Buffer bytes = std::move(placed_[sent_++]);
+    LAKEKIT_CHECK(sink_(bytes.bytes()));
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status FileOutput::finish() {
-  if (size_ == 0) LAKEKIT_CHECK(write(as_bytes(pq::magic)));
+  LAKEKIT_CHECK(start());
+  LAKEKIT_CHECK(send());
   for (pq::RowGroup& group : metadata_.row_groups) {
     for (pq::ColumnChunk& chunk : group.columns) {
       if (chunk.column_index.length > 0) chunk.column_index.offset += static_cast<int64_t>(size_);
@@ -27407,7 +27433,8 @@ LAKEKIT_INLINE Status FileOutput::finish() {
   }
   std::string tail = std::move(column_indexes_) + offset_indexes_;
   pq::encode_footer(metadata_, tail);
-  return write(as_bytes(tail));
+  size_ += tail.size();
+  return sink_(as_bytes(tail));
 }
 
 }  // namespace lakekit::detail::pq_write
@@ -27480,7 +27507,7 @@ class FileWriter {
   void work(Scratch& scratch);
   Status run_job(size_t leaf, Scratch& scratch);
   Status collect();
-  Status write_finished_group();
+  Status write_finished_group(size_t parts = 1);
 
   const Schema schema_;
   const std::vector<Leaf> leaves_;
@@ -27521,6 +27548,7 @@ class FileWriter {
 namespace lakekit::detail::pq_write {
 
 inline constexpr size_t max_run_rows = 32768;
+inline constexpr size_t runs_to_send_group = 24;
 
 inline Status check_options(const ParquetWriteOptions& options) {
   if (options.row_group_rows == 0 || options.row_group_bytes == 0 || options.page_rows == 0 ||
@@ -27670,11 +27698,12 @@ inline Status FileWriter::end_run(bool ends_group) {
   next_job_ = 0;
   if (worth_threads) {
     start_tasks();
-  } else {
-    LAKEKIT_CHECK(write_finished_group());
-    work(workers_->scratch[0]);
-    LAKEKIT_CHECK(collect());
+    // The workers would run dry while a whole row group went to the sink, so unless memory is limited it goes in parts.
+    return write_finished_group(BudgetScope::current() ? 1 : runs_to_send_group);
   }
+  LAKEKIT_CHECK(write_finished_group());
+  work(workers_->scratch[0]);
+  LAKEKIT_CHECK(collect());
   return write_finished_group();
 }
 
@@ -27727,11 +27756,10 @@ inline Status FileWriter::collect() {
   return {};
 }
 
-inline Status FileWriter::write_finished_group() {
-  if (finished_.empty()) return {};
-  Status status = output_.add_row_group(finished_, finished_rows_);
+inline Status FileWriter::write_finished_group(size_t parts) {
+  if (!finished_.empty()) LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
   finished_.clear();
-  return status;
+  return output_.send(parts);
 }
 
 }  // namespace lakekit::detail::pq_write

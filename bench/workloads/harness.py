@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +77,9 @@ class Bench:
     ) -> tuple[float, tuple[str, float]]:
         """lakekit's least time, and the fastest peer with its own. `before` is given `OURS` or the name of a peer.
 
-        They take turns, so that a slow spell of the machine falls on all of them. There are `runs` rounds, and more
-        while they are quick. After two, a peer far behind the best one drops out.
+        They take turns, so that a slow spell of the machine falls on all of them. A turn is up to three runs, since a
+        peer's allocator is at its best only on a repeat. There are `runs` rounds, and more while they are quick. After
+        one, a peer far behind the best one drops out.
         """
         actions = {OURS: ours, **peers}
         best = dict.fromkeys(actions, math.inf)
@@ -85,15 +87,21 @@ class Bench:
         while rounds < self.runs or time.perf_counter() - started < 2:
             best_peer = min(best[name] for name in peers)
             for name, action in actions.items():
-                if rounds >= 2 and name != OURS and best[name] > 1.5 * best_peer:
-                    continue
-                if before:
-                    before(name)
-                start = time.perf_counter()
-                action()
-                best[name] = min(best[name], time.perf_counter() - start)
+                if name == OURS or best[name] <= 1.5 * best_peer:
+                    best[name] = min(best[name], take_turn(action, partial(before, name) if before else None))
             rounds += 1
         return best.pop(OURS), min(best.items(), key=lambda entry: entry[1])
+
+
+def take_turn(action: Action, before: Action | None) -> float:
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 2:
+        if before:
+            before()
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def milliseconds(seconds: float) -> str:

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "lakekit/parquet/write/column_writer.hpp"
 
@@ -13,21 +14,27 @@ class FileOutput {
  public:
   FileOutput(ParquetWriter::Sink sink, std::vector<pq::SchemaElement> schema, const Properties& key_values);
 
+  /// Gives the chunks their places, after sending what is left of the row group before. `send` takes them to the sink.
   Status add_row_group(std::span<Chunk> chunks, uint64_t rows);
+  /// Sends about one in `parts` of the last row group, or what is left of it.
+  Status send(size_t parts = 1);
   Status finish();
-  /// The bytes given to the sink.
+  /// The bytes that have a place.
   uint64_t size() const { return size_; }
 
  private:
-  Status write(Bytes bytes);
-  Status write_pages(Chunk& chunk);
-  Status write_bloom_filter(Chunk& chunk);
+  Status start();
+  void place(Buffer bytes);
+  void place_pages(Chunk& chunk);
+  Status place_bloom_filter(Chunk& chunk);
 
   ParquetWriter::Sink sink_;
   pq::FileMetadata metadata_;
   std::string column_indexes_;  // until `finish`, the chunks' extents count from the start of these two
   std::string offset_indexes_;
   uint64_t size_ = 0;
+  std::vector<Buffer> placed_;
+  size_t sent_ = 0;  // of `placed_`
 };
 
 }  // namespace lakekit::detail::pq_write

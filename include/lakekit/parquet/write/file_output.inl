@@ -15,19 +15,24 @@ LAKEKIT_INLINE FileOutput::FileOutput(ParquetWriter::Sink sink, std::vector<pq::
   metadata_.created_by = "lakekit version " LAKEKIT_VERSION;
 }
 
-inline Status FileOutput::write(Bytes bytes) {
-  size_ += bytes.size();
-  return bytes.empty() ? Status() : sink_(bytes);
+inline Status FileOutput::start() {
+  if (size_ != 0) return {};
+  size_ = pq::magic.size();
+  return sink_(as_bytes(pq::magic));
 }
 
-inline Status FileOutput::write_pages(Chunk& chunk) {
+inline void FileOutput::place(Buffer bytes) {
+  size_ += bytes.size();
+  if (!bytes.empty()) placed_.push_back(std::move(bytes));
+}
+
+inline void FileOutput::place_pages(Chunk& chunk) {
   if (!chunk.dictionary_page.empty()) chunk.metadata.dictionary_page_offset = static_cast<int64_t>(size_);
-  LAKEKIT_CHECK(write(chunk.dictionary_page.bytes()));
+  place(std::move(chunk.dictionary_page));
   chunk.metadata.data_page_offset = static_cast<int64_t>(size_);
   for (size_t page = 0; page < chunk.pages.size(); ++page) {
     if (!chunk.locations.empty()) chunk.locations[page].offset = static_cast<int64_t>(size_);
-    LAKEKIT_CHECK(write(chunk.pages[page].bytes()));
-    chunk.pages[page] = {};
+    place(std::move(chunk.pages[page]));
   }
   if (chunk.indexed) {
     chunk.metadata.column_index.offset = static_cast<int64_t>(column_indexes_.size());
@@ -37,24 +42,29 @@ inline Status FileOutput::write_pages(Chunk& chunk) {
     chunk.metadata.offset_index.offset = static_cast<int64_t>(offset_indexes_.size());
     chunk.metadata.offset_index.length = pq::encode_offset_index(chunk.locations, offset_indexes_);
   }
-  return {};
 }
 
-inline Status FileOutput::write_bloom_filter(Chunk& chunk) {
+inline Status FileOutput::place_bloom_filter(Chunk& chunk) {
   if (chunk.bloom_filter.empty()) return {};
   std::string encoded;
   chunk.metadata.bloom_filter = {static_cast<int64_t>(size_),
                                  pq::encode_bloom_filter(chunk.bloom_filter.bytes(), encoded)};
-  return write(as_bytes(encoded));
+  chunk.bloom_filter = {};
+  LAKEKIT_TRY(Buffer stored, Buffer::copy_of(as_bytes(encoded)));
+  place(std::move(stored));
+  return {};
 }
 
 LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<Chunk> chunks, uint64_t rows) {
-  if (size_ == 0) LAKEKIT_CHECK(write(as_bytes(pq::magic)));
-  for (Chunk& chunk : chunks) LAKEKIT_CHECK(write_pages(chunk));
+  LAKEKIT_CHECK(start());
+  LAKEKIT_CHECK(send());
+  placed_.clear();
+  sent_ = 0;
+  for (Chunk& chunk : chunks) place_pages(chunk);
   pq::RowGroup& group = metadata_.row_groups.emplace_back();
   group.columns.reserve(chunks.size());
   for (Chunk& chunk : chunks) {
-    LAKEKIT_CHECK(write_bloom_filter(chunk));
+    LAKEKIT_CHECK(place_bloom_filter(chunk));
     group.columns.push_back(std::move(chunk.metadata));
   }
   group.num_rows = static_cast<int64_t>(rows);
@@ -62,8 +72,17 @@ LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<Chunk> chunks, uint64_
   return {};
 }
 
+LAKEKIT_INLINE Status FileOutput::send(size_t parts) {
+  for (size_t left = placed_.size() / parts + 1; left != 0 && sent_ < placed_.size(); --left) {
+    const Buffer bytes = std::move(placed_[sent_++]);
+    LAKEKIT_CHECK(sink_(bytes.bytes()));
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status FileOutput::finish() {
-  if (size_ == 0) LAKEKIT_CHECK(write(as_bytes(pq::magic)));
+  LAKEKIT_CHECK(start());
+  LAKEKIT_CHECK(send());
   for (pq::RowGroup& group : metadata_.row_groups) {
     for (pq::ColumnChunk& chunk : group.columns) {
       if (chunk.column_index.length > 0) chunk.column_index.offset += static_cast<int64_t>(size_);
@@ -73,7 +92,8 @@ LAKEKIT_INLINE Status FileOutput::finish() {
   }
   std::string tail = std::move(column_indexes_) + offset_indexes_;
   pq::encode_footer(metadata_, tail);
-  return write(as_bytes(tail));
+  size_ += tail.size();
+  return sink_(as_bytes(tail));
 }
 
 }  // namespace lakekit::detail::pq_write

@@ -67,7 +67,7 @@ class FileWriter {
   void work(Scratch& scratch);
   Status run_job(size_t leaf, Scratch& scratch);
   Status collect();
-  Status write_finished_group();
+  Status write_finished_group(size_t parts = 1);
 
   const Schema schema_;
   const std::vector<Leaf> leaves_;

@@ -10,6 +10,7 @@
 namespace lakekit::detail::pq_write {
 
 inline constexpr size_t max_run_rows = 32768;
+inline constexpr size_t runs_to_send_group = 24;
 
 inline Status check_options(const ParquetWriteOptions& options) {
   if (options.row_group_rows == 0 || options.row_group_bytes == 0 || options.page_rows == 0 ||
@@ -159,11 +160,12 @@ inline Status FileWriter::end_run(bool ends_group) {
   next_job_ = 0;
   if (worth_threads) {
     start_tasks();
-  } else {
-    LAKEKIT_CHECK(write_finished_group());
-    work(workers_->scratch[0]);
-    LAKEKIT_CHECK(collect());
+    // The workers would run dry while a whole row group went to the sink, so unless memory is limited it goes in parts.
+    return write_finished_group(BudgetScope::current() ? 1 : runs_to_send_group);
   }
+  LAKEKIT_CHECK(write_finished_group());
+  work(workers_->scratch[0]);
+  LAKEKIT_CHECK(collect());
   return write_finished_group();
 }
 
@@ -216,11 +218,10 @@ inline Status FileWriter::collect() {
   return {};
 }
 
-inline Status FileWriter::write_finished_group() {
-  if (finished_.empty()) return {};
-  Status status = output_.add_row_group(finished_, finished_rows_);
+inline Status FileWriter::write_finished_group(size_t parts) {
+  if (!finished_.empty()) LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
   finished_.clear();
-  return status;
+  return output_.send(parts);
 }
 
 }  // namespace lakekit::detail::pq_write

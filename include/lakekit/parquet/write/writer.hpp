@@ -65,7 +65,7 @@ struct ParquetFileSummary {
   std::vector<ParquetColumnSummary> columns = {};  ///< One for each leaf, in schema order.
 };
 
-/// Writes batches to one Parquet file, holding at most a row group in memory. Use it from one thread at a time.
+/// Writes batches to one Parquet file, holding about a row group in memory. Use it from one thread at a time.
 /// After a failure, every later call fails too.
 class ParquetWriter {
  public:
