@@ -174,7 +174,7 @@ int main(int argc, char** argv) {
     std::fputs("usage: week FOLDER [DAYS [CAP]], with at least 2 days\n", stderr);
     return 2;
   }
-  const auto level = run(argv[1], days, argc > 3 ? argv[3] : "8MiB");
+  const auto level = run(argv[1], days, argc > 3 ? argv[3] : "4MiB");
   if (!level) std::fprintf(stderr, "%s\n", level.error().message().c_str());
   if (level) std::puts(*level ? "size, memory and time level off" : "something is still growing");
   return level && *level ? 0 : 1;
