@@ -79,7 +79,7 @@ class Bench:
 
         They take turns, so that a slow spell of the machine falls on all of them. A turn is up to three runs, since a
         peer's allocator is at its best only on a repeat. There are `runs` rounds, and more while they are quick. After
-        one, a peer far behind the best one drops out.
+        two, a peer far behind the best one drops out.
         """
         actions = {OURS: ours, **peers}
         best = dict.fromkeys(actions, math.inf)
@@ -87,7 +87,7 @@ class Bench:
         while rounds < self.runs or time.perf_counter() - started < 2:
             best_peer = min(best[name] for name in peers)
             for name, action in actions.items():
-                if name == OURS or best[name] <= 1.5 * best_peer:
+                if rounds < 2 or name == OURS or best[name] <= 1.5 * best_peer:
                     best[name] = min(best[name], take_turn(action, partial(before, name) if before else None))
             rounds += 1
         return best.pop(OURS), min(best.items(), key=lambda entry: entry[1])
