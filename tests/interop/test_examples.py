@@ -1,6 +1,7 @@
 """The programs in examples/."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -40,7 +41,7 @@ def test_c_and_python_read_through_the_c_api(lakekit, tmp_path):
     table, program = tmp_path / "table", tmp_path / "count_rows"
     lakekit.run("write", table, EXAMPLES / "data/monday.csv")
     flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include", f"-L{BUILD}", f"-Wl,-rpath,{BUILD}"]
-    output_of("cc", EXAMPLES / "count_rows.c", *flags, "-llakekit", "-o", program)
+    output_of(*os.environ.get("CC", "cc").split(), EXAMPLES / "count_rows.c", *flags, "-llakekit", "-o", program)
     assert output_of(program, table, "where=celsius > 15") == "2\n"
     printed = output_of(sys.executable, EXAMPLES / "lakekit_ctypes.py", BUILD / "liblakekit.so", table, "celsius > 30")
     assert "celsius: [[33.25]]" in printed
