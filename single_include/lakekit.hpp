@@ -28623,12 +28623,7 @@ LAKEKIT_INLINE Status ParquetWriter::write(const Batch& batch) {
 
 LAKEKIT_INLINE Status ParquetWriter::write(BatchSource& source) {
   const detail::BudgetScope scope(state_->memory);
-  while (true) {
-    auto batch = source.next();
-    if (!batch) return state_->note(std::move(batch).error());
-    if (!*batch) return {};
-    LAKEKIT_CHECK(write(**batch));
-  }
+  return state_->note(detail::for_each_batch(source, [this](const Batch& batch) { return write(batch); }));
 }
 
 LAKEKIT_INLINE Status ParquetWriter::end_row_group() {
@@ -33271,6 +33266,9 @@ Result<Schema> parse_schema(std::string_view json);
 /// A type that Delta lacks is an error: see `storable_schema`.
 Result<std::string> schema_to_json(const Schema& schema);
 
+/// True for `char(n)` and `varchar(n)`.
+bool has_length(std::string_view type_name);
+
 /// The name of a type that is not nested; empty if Delta lacks it.
 std::string primitive_name(const Type& type);
 
@@ -35168,7 +35166,7 @@ LAKEKIT_INLINE std::string primitive_name(const Type& type) {
   return {};
 }
 
-inline bool has_length(std::string_view type_name) {
+LAKEKIT_INLINE bool has_length(std::string_view type_name) {
   return type_name.starts_with("varchar(") || type_name.starts_with("char(");
 }
 
@@ -43990,7 +43988,7 @@ inline std::vector<int64_t> declared_lengths(std::string_view declared) {
     const bool is_field_name = declared.substr(end).starts_with(':');
     const std::string_view word = is_field_name ? "" : trim(declared.substr(0, end));
     if (word.starts_with("string")) lengths.push_back(-1);
-    if (word.starts_with("char(") || word.starts_with("varchar(")) {
+    if (delta::has_length(word)) {
       const std::string_view number = word.substr(word.find('(') + 1);
       lengths.push_back(parse_int(number.substr(0, number.find(')'))).value_or(-1));
     }

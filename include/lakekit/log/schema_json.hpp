@@ -22,6 +22,9 @@ Result<Schema> parse_schema(std::string_view json);
 /// A type that Delta lacks is an error: see `storable_schema`.
 Result<std::string> schema_to_json(const Schema& schema);
 
+/// True for `char(n)` and `varchar(n)`.
+bool has_length(std::string_view type_name);
+
 /// The name of a type that is not nested; empty if Delta lacks it.
 std::string primitive_name(const Type& type);
 

@@ -39,7 +39,7 @@ LAKEKIT_INLINE std::string primitive_name(const Type& type) {
   return {};
 }
 
-inline bool has_length(std::string_view type_name) {
+LAKEKIT_INLINE bool has_length(std::string_view type_name) {
   return type_name.starts_with("varchar(") || type_name.starts_with("char(");
 }
 

@@ -18,7 +18,7 @@ inline std::vector<int64_t> declared_lengths(std::string_view declared) {
     const bool is_field_name = declared.substr(end).starts_with(':');
     const std::string_view word = is_field_name ? "" : trim(declared.substr(0, end));
     if (word.starts_with("string")) lengths.push_back(-1);
-    if (word.starts_with("char(") || word.starts_with("varchar(")) {
+    if (delta::has_length(word)) {
       const std::string_view number = word.substr(word.find('(') + 1);
       lengths.push_back(parse_int(number.substr(0, number.find(')'))).value_or(-1));
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/core/config.hpp"
+#include "lakekit/data/select.hpp"
 #include "lakekit/parquet/write/file_writer.hpp"
 #include "lakekit/storage/storage.hpp"
 
@@ -56,12 +57,7 @@ LAKEKIT_INLINE Status ParquetWriter::write(const Batch& batch) {
 
 LAKEKIT_INLINE Status ParquetWriter::write(BatchSource& source) {
   const detail::BudgetScope scope(state_->memory);
-  while (true) {
-    auto batch = source.next();
-    if (!batch) return state_->note(std::move(batch).error());
-    if (!*batch) return {};
-    LAKEKIT_CHECK(write(**batch));
-  }
+  return state_->note(detail::for_each_batch(source, [this](const Batch& batch) { return write(batch); }));
 }
 
 LAKEKIT_INLINE Status ParquetWriter::end_row_group() {
