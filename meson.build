@@ -41,31 +41,27 @@ own_flags += get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 # Parsing the headers once for a whole program, and not for each of its files, halves the build.
 as_one_file = ['unity=on', 'unity_size=100']
 
-# Lowest layer first. Each unit is a folder whose bodies.inl becomes one object.
-layers = {
-  'core': ['core'],
-  'codec': ['codec', 'codec/simd', 'codec/json', 'codec/thrift', 'codec/roaring', 'codec/avro'],
-  'data': ['data', 'data/format', 'data/cast'],
-  'expr': ['expr'],
-  'storage': ['storage', 'storage/s3'],
-  'parquet': ['parquet/read', 'parquet/write'],
-  'text': ['text'],
-  'scan': ['scan'],
-  'log': ['log', 'log/index'],
-  'hudi': ['hudi'],
-  'table': ['table', 'table/files', 'table/rows', 'table/upkeep', 'table/optimize', 'table/transfer'],
-}
+# The entry headers list the bodies, lowest layer first. Each folder's bodies become one object.
+fs = import('fs')
+layers = ['core', 'codec', 'data', 'storage', 'parquet_writer', 'append', 'expr', 'parquet', 'scan', 'text', 'log', 'hudi', 'table']
 
 # up_to[layer] is that layer and those below it, compiled once.
 up_to = {}
 compiled = []
-foreach layer, units : layers
+foreach layer : layers
+  units = {}
+  foreach line : fs.read('include/lakekit' / layer + '.hpp').split('\n')
+    if line.endswith('.inl"')
+      unit = fs.parent(line.split('/detail/')[1]).underscorify()
+      units += {unit: units.get(unit, []) + [line]}
+    endif
+  endforeach
   sources = []
-  foreach unit : units
+  foreach unit, lines : units
     sources += configure_file(
       input: 'tools/unit.cpp.in',
-      output: 'lakekit_@0@.cpp'.format(unit.underscorify()),
-      configuration: {'unit': unit},
+      output: 'lakekit_@0@.cpp'.format(unit),
+      configuration: {'bodies': '\n'.join(lines)},
     )
   endforeach
   compiled = [

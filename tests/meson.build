@@ -8,13 +8,15 @@ if get_option('tests').disabled() or not cxx.has_header(
   subdir_done()
 endif
 
-# Each unit's folder adds its test files, and any fuzzers as {name: [layer, file]}.
+# A folder's `*_test.cpp` files make one program, and each `*_fuzz.cpp` makes a fuzzer.
 unit_tests = {}
 fuzzers = {}
-foreach layer, units : layers
-  foreach unit : units
-    subdir(unit)
-  endforeach
+foreach file : run_command('sh', '-c', 'find * -name "*.cpp" | sort', check: true).stdout().split()
+  if file.endswith('_test.cpp')
+    unit_tests += {fs.parent(file): unit_tests.get(fs.parent(file), []) + [file]}
+  elif file.endswith('_fuzz.cpp')
+    fuzzers += {fs.name(file).split('_fuzz')[0]: file}
+  endif
 endforeach
 
 test_flags = own_flags + ['-DDOCTEST_CONFIG_NO_EXCEPTIONS_BUT_WITH_ALL_ASSERTS', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
@@ -30,34 +32,32 @@ test_main = static_library(
 )
 
 test_programs = []
-foreach layer, units : layers
-  foreach unit : units
-    if unit_tests[unit].length() > 0
-      program = executable(
-        'test_' + unit.underscorify(),
-        unit_tests[unit],
-        cpp_args: test_flags,
-        link_with: test_main,
-        dependencies: [up_to[layer], doctest_dep],
-        override_options: unoptimised + as_one_file,
-        build_by_default: false,
-      )
-      test(unit, program, suite: layer, timeout: 600, workdir: meson.current_source_dir())
-      test_programs += program
-    endif
-  endforeach
+foreach unit, sources : unit_tests
+  # The lowest layers are tested without building the rest, which matters under emulation.
+  layer = unit.split('/')[0]
+  program = executable(
+    'test_' + unit.underscorify(),
+    sources,
+    cpp_args: test_flags,
+    link_with: test_main,
+    dependencies: [up_to.get(layer == 'parquet' ? 'scan' : layer, lakekit_compiled_dep), doctest_dep],
+    override_options: unoptimised + as_one_file,
+    build_by_default: false,
+  )
+  test(unit, program, suite: layer, timeout: 600, workdir: meson.current_source_dir())
+  test_programs += program
 endforeach
 alias_target('unit_tests', test_main, test_programs)
 
 if get_option('fuzz')
   fuzz_programs = []
-  foreach name, entry : fuzzers
+  foreach name, file : fuzzers
     fuzz_programs += executable(
       'fuzz_' + name,
-      entry[1],
+      file,
       cpp_args: own_flags,
       link_args: '-fsanitize=fuzzer',
-      dependencies: up_to[entry[0]],
+      dependencies: lakekit_compiled_dep,
       build_by_default: false,
     )
   endforeach

@@ -130,8 +130,12 @@ def survey(library: Path) -> tuple[list[str], list[str]]:
     """The lines of the list as the headers have it now, and the faults in the headers."""
     faults: list[str] = []
     lines = [HEADING, "", "[lakekit.h]", *surface_of([library / "lakekit.h"], faults)]
-    for layer in sorted(path for path in library.iterdir() if path.is_dir()):
-        lines += ["", f"[{layer.name}.hpp]", *surface_of(sorted(layer.rglob("*.hpp")), faults)]
+    for entry in sorted(library.glob("*.hpp")):
+        headers = [library / name for name in re.findall(r'#include "lakekit/(api/.*)"', entry.read_text())]
+        if headers:
+            lines += ["", f"[{entry.name}]", *surface_of(headers, faults)]
+    for file in sorted((library / "detail").rglob("*.hpp")):
+        faults += [f"{file}: `{line}` is public, so it belongs in api/" for line in surface_of([file], [])]
     surface = "\n".join(lines)
     for file in sorted(library.rglob("*.inl")):
         faults += stray_bodies(file, surface)

@@ -1,40 +1,11 @@
 cli_headers = include_directories('.')
-cli_sources = files(
-  'cli/arguments.cpp',
-  'cli/call.cpp',
-  'cli/change_commands.cpp',
-  'cli/command.cpp',
-  'cli/completions.cpp',
-  'cli/conformance_commands.cpp',
-  'cli/file_commands.cpp',
-  'cli/help.cpp',
-  'cli/lazy_curl.cpp',
-  'cli/main.cpp',
-  'cli/optimize_commands.cpp',
-  'cli/progress.cpp',
-  'cli/read_commands.cpp',
-  'cli/row_commands.cpp',
-  'cli/row_printer.cpp',
-  'cli/terminal_table.cpp',
-  'cli/transfer_commands.cpp',
-  'cli/upkeep_commands.cpp',
-  'cli/write_commands.cpp',
-)
+sources_in = ['sh', '-c', 'find "$0" -name "*.cpp" | sort']
+cli_sources = files(run_command(sources_in, 'cli', check: true).stdout().split())
 
 conformance_dep = declare_dependency(
   link_with: static_library(
     'conformance',
-    'conformance/check.cpp',
-    'conformance/delta_cases.cpp',
-    'conformance/model.cpp',
-    'conformance/model_table.cpp',
-    'conformance/own_vectors.cpp',
-    'conformance/parquet_cases.cpp',
-    'conformance/process.cpp',
-    'conformance/report.cpp',
-    'conformance/runner.cpp',
-    'conformance/suite.cpp',
-    'conformance/vector_cases.cpp',
+    run_command(sources_in, 'conformance', check: true).stdout().split(),
     include_directories: cli_headers,
     cpp_args: own_flags,
     dependencies: lakekit_compiled_dep,

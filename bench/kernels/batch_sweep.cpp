@@ -3,8 +3,8 @@
 
 #include <cstdio>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/parquet/read/reader.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
 
 namespace {
 

@@ -10,8 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/codec/lz4.hpp"
-#include "lakekit/codec/snappy.hpp"
+#include "lakekit/detail/codec/compression/block_codecs.hpp"
 
 namespace {
 

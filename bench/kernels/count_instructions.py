@@ -11,7 +11,7 @@ TARGETS = {"aarch64": ("aarch64-linux-gnu-g++", "qemu-aarch64"), "armv7": ("arm-
 
 
 def build(compiler: str, program: Path) -> None:
-    bodies = ["-include", "lakekit/core/bodies.inl", "-include", "lakekit/codec/simd/bodies.inl"]
+    bodies = ["-include", "lakekit/codec.hpp"]
     flags = ["-std=c++20", "-O2", "-static", "-Wno-psabi", f"-I{ROOT}/include", *bodies]
     subprocess.run([compiler, *flags, f"{ROOT}/bench/kernels/trace.cpp", "-o", str(program)], check=True)
 

@@ -1,5 +1,5 @@
 // Elias decoding beside sdsl's pointer overload, where sdsl is installed. Both are compiled with this file's flags.
-#include "lakekit/codec/elias.hpp"
+#include "lakekit/api/codec/elias.hpp"
 
 #include <benchmark/benchmark.h>
 

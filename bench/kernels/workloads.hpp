@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/bits.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace bench {
 

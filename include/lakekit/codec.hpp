@@ -3,18 +3,33 @@
 
 #include "lakekit/core.hpp"
 
-#include "lakekit/codec/api.hpp"
-#include "lakekit/codec/avro/api.hpp"
-#include "lakekit/codec/json/api.hpp"
-#include "lakekit/codec/roaring/api.hpp"
-#include "lakekit/codec/simd/api.hpp"
-#include "lakekit/codec/thrift/api.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/api/codec/elias.hpp"
 
 #if LAKEKIT_BODIES
-#include "lakekit/codec/avro/bodies.inl"
-#include "lakekit/codec/bodies.inl"
-#include "lakekit/codec/json/bodies.inl"
-#include "lakekit/codec/roaring/bodies.inl"
-#include "lakekit/codec/simd/bodies.inl"
-#include "lakekit/codec/thrift/bodies.inl"
+#include "lakekit/detail/codec/simd/compare.inl"
+#include "lakekit/detail/codec/simd/dispatch.inl"
+
+#include "lakekit/detail/codec/hash.inl"
+
+#include "lakekit/detail/codec/integers/delta_packed.inl"
+#include "lakekit/detail/codec/integers/elias.inl"
+#include "lakekit/detail/codec/integers/morton.inl"
+#include "lakekit/detail/codec/integers/rle.inl"
+
+#include "lakekit/detail/codec/compression/compression.inl"
+#include "lakekit/detail/codec/compression/lz4.inl"
+#include "lakekit/detail/codec/compression/snappy.inl"
+
+#include "lakekit/detail/codec/json/node.inl"
+#include "lakekit/detail/codec/json/parse_number.inl"
+#include "lakekit/detail/codec/json/reader.inl"
+#include "lakekit/detail/codec/json/write_number.inl"
+#include "lakekit/detail/codec/json/writer.inl"
+
+#include "lakekit/detail/codec/thrift/reader.inl"
+#include "lakekit/detail/codec/thrift/writer.inl"
+
+#include "lakekit/detail/codec/roaring/portable.inl"
+#include "lakekit/detail/codec/roaring/roaring.inl"
 #endif

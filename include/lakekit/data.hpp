@@ -3,12 +3,34 @@
 
 #include "lakekit/codec.hpp"
 
-#include "lakekit/data/api.hpp"
-#include "lakekit/data/cast/api.hpp"
-#include "lakekit/data/format/api.hpp"
+#include "lakekit/api/data/arrow.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/api/data/structs.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/api/data/value.hpp"
 
 #if LAKEKIT_BODIES
-#include "lakekit/data/bodies.inl"
-#include "lakekit/data/cast/bodies.inl"
-#include "lakekit/data/format/bodies.inl"
+#include "lakekit/detail/data/builder.inl"
+#include "lakekit/detail/data/column.inl"
+#include "lakekit/detail/data/numbers.inl"
+#include "lakekit/detail/data/select.inl"
+#include "lakekit/detail/data/type.inl"
+#include "lakekit/detail/data/type_parser.inl"
+#include "lakekit/detail/data/validate.inl"
+#include "lakekit/detail/data/value.inl"
+
+#include "lakekit/detail/data/format/calendar.inl"
+#include "lakekit/detail/data/format/decimal.inl"
+#include "lakekit/detail/data/format/value_text.inl"
+
+#include "lakekit/detail/data/cast/cast.inl"
+#include "lakekit/detail/data/cast/scalar_cast.inl"
+#include "lakekit/detail/data/cast/struct_fit.inl"
+#include "lakekit/detail/data/cast/type_rules.inl"
+
+#include "lakekit/detail/data/arrow/export.inl"
+#include "lakekit/detail/data/arrow/import.inl"
+#include "lakekit/detail/data/arrow/import_plan.inl"
 #endif

@@ -3,8 +3,26 @@
 
 #include "lakekit/data.hpp"
 
-#include "lakekit/expr/api.hpp"
+#include "lakekit/api/query/expr.hpp"
 
 #if LAKEKIT_BODIES
-#include "lakekit/expr/bodies.inl"
+#include "lakekit/detail/expr/functions/arithmetic.inl"
+#include "lakekit/detail/expr/functions/compare.inl"
+#include "lakekit/detail/expr/functions/decimal.inl"
+#include "lakekit/detail/expr/functions/function.inl"
+#include "lakekit/detail/expr/functions/node.inl"
+#include "lakekit/detail/expr/functions/regex.inl"
+#include "lakekit/detail/expr/functions/text.inl"
+#include "lakekit/detail/expr/functions/time.inl"
+#include "lakekit/detail/expr/functions/value.inl"
+
+#include "lakekit/detail/expr/syntax/expr.inl"
+#include "lakekit/detail/expr/syntax/lexer.inl"
+#include "lakekit/detail/expr/syntax/parse.inl"
+#include "lakekit/detail/expr/syntax/print.inl"
+
+#include "lakekit/detail/expr/bind.inl"
+#include "lakekit/detail/expr/bound.inl"
+#include "lakekit/detail/expr/evaluate.inl"
+#include "lakekit/detail/expr/pruning.inl"
 #endif

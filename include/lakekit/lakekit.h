@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "lakekit/data/arrow/abi.h"
+#include "lakekit/api/data/arrow_abi.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -3,8 +3,9 @@
 
 #include "lakekit/parquet.hpp"
 
-#include "lakekit/scan/api.hpp"
+#include "lakekit/api/query/dataset.hpp"
 
 #if LAKEKIT_BODIES
-#include "lakekit/scan/bodies.inl"
+#include "lakekit/detail/parquet/read/scan/dataset.inl"
+#include "lakekit/detail/parquet/read/scan/file_scan.inl"
 #endif

@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/codec/compression.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
 
 namespace testing {
 

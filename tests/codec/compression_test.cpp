@@ -1,10 +1,11 @@
-#include "lakekit/codec/compression.hpp"
+#include "lakekit/api/codec/compression.hpp"
 
 #include <vector>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/codec/snappy.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/block_codecs.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/codec/hash.hpp"
 #include "support/check.hpp"
 #include "support/fenced.hpp"
 #include "support/random.hpp"

@@ -1,8 +1,8 @@
-#include "lakekit/codec/delta_packed.hpp"
+#include "lakekit/detail/codec/integers/delta_packed.hpp"
 
 #include <vector>
 
-#include "lakekit/codec/varint.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
 #include "support/check.hpp"
 #include "support/fenced.hpp"
 #include "support/random.hpp"

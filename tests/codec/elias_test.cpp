@@ -1,4 +1,4 @@
-#include "lakekit/codec/elias.hpp"
+#include "lakekit/api/codec/elias.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // Takes two bytes as the decoded size, and the rest as LZ4 in any framing.
 #include "compression_fuzz.hpp"
-#include "lakekit/core/bits.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace lakekit;

@@ -1,4 +1,4 @@
-#include "lakekit/codec/morton.hpp"
+#include "lakekit/detail/codec/integers/morton.hpp"
 
 #include <array>
 #include <vector>

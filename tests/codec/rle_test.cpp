@@ -1,9 +1,9 @@
-#include "lakekit/codec/rle.hpp"
+#include "lakekit/detail/codec/integers/rle.hpp"
 
 #include <algorithm>
 #include <vector>
 
-#include "lakekit/core/bits.hpp"
+#include "lakekit/detail/core/bits.hpp"
 #include "support/check.hpp"
 #include "support/fenced.hpp"
 #include "support/random.hpp"

@@ -1,7 +1,7 @@
 // Takes the input as Snappy data, and as data to compress.
 #include "compression_fuzz.hpp"
-#include "lakekit/codec/snappy.hpp"
-#include "lakekit/codec/varint.hpp"
+#include "lakekit/detail/codec/compression/block_codecs.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace lakekit;

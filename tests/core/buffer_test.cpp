@@ -1,6 +1,7 @@
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
 
-#include "lakekit/core/resources.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
 #include "support/check.hpp"
 
 namespace buffer_test {

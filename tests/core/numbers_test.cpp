@@ -1,9 +1,10 @@
 #include <cmath>
 #include <vector>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/half.hpp"
-#include "lakekit/core/int128.hpp"
+#include "lakekit/api/core/int128.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/half.hpp"
+#include "lakekit/detail/core/int128.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 

@@ -1,9 +1,10 @@
-#include "lakekit/core/parallel.hpp"
+#include "lakekit/detail/core/parallel.hpp"
 
 #include <numeric>
 #include <vector>
 
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/detail/core/resources.hpp"
 #include "support/check.hpp"
 
 namespace parallel_test {

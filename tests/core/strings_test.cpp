@@ -1,7 +1,7 @@
-#include "lakekit/core/strings.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
-#include "lakekit/core/units.hpp"
-#include "lakekit/core/uuid.hpp"
+#include "lakekit/api/core/units.hpp"
+#include "lakekit/detail/core/uuid.hpp"
 #include "support/check.hpp"
 
 namespace strings_test {

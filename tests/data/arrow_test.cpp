@@ -1,4 +1,4 @@
-#include "lakekit/data/arrow/arrow.hpp"
+#include "lakekit/api/data/arrow.hpp"
 
 #include "support/columns.hpp"
 

@@ -1,4 +1,5 @@
-#include "lakekit/core/resources.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
 #include "support/columns.hpp"
 
 namespace select_test {

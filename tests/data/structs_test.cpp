@@ -1,4 +1,4 @@
-#include "lakekit/data/structs.hpp"
+#include "lakekit/api/data/structs.hpp"
 
 #include <map>
 

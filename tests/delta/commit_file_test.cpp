@@ -1,4 +1,4 @@
-#include "made_log.hpp"
+#include "snapshot/made_log.hpp"
 
 namespace commit_file_test {
 

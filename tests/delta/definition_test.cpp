@@ -1,5 +1,5 @@
-#include "lakekit/log/schema_json.hpp"
-#include "made_log.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "snapshot/made_log.hpp"
 
 namespace definition_test {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/expr/pruning.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/pruning.hpp"
 
 namespace testing {
 

@@ -1,6 +1,6 @@
 // What expressions mean.
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/expr/bound.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/expr/bound.hpp"
 #include "support/columns.hpp"
 
 namespace evaluate_test {

@@ -3,7 +3,8 @@
 #include <cstdlib>
 
 #include "expr/chunks.hpp"
-#include "lakekit/core/resources.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
 
 namespace {
 using namespace lakekit;

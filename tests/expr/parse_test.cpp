@@ -1,5 +1,5 @@
 // Reading and printing SQL.
-#include "lakekit/expr/bound.hpp"
+#include "lakekit/detail/expr/bound.hpp"
 #include "support/columns.hpp"
 
 namespace parse_test {

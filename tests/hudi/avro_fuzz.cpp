@@ -2,10 +2,11 @@
 
 #include <cstdlib>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/hudi/avro_rows.hpp"
-#include "lakekit/hudi/timeline.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/hudi/format/avro_rows.hpp"
+#include "lakekit/detail/hudi/format/timeline.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace lakekit::detail;

@@ -1,9 +1,9 @@
 // Properties, instants and the framing of log blocks. Whole tables are tested against a peer, in tests/interop.
 
-#include "lakekit/data/format/timestamp.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/hudi/view.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/data/value.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/hudi/view.hpp"
 #include "support/check.hpp"
 
 namespace format_test {

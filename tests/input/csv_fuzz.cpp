@@ -1,6 +1,6 @@
 // Fuzzes CSV input: encodings, layout, splitting, inference and conversion. The last byte picks the options.
 
-#include "text/fuzzing.hpp"
+#include "input/fuzzing.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;

@@ -1,6 +1,6 @@
 // CSV as people save it.
 
-#include "text/reading.hpp"
+#include "input/reading.hpp"
 
 namespace csv_test {
 

@@ -1,6 +1,6 @@
 // Debezium events as rows.
 
-#include "text/reading.hpp"
+#include "input/reading.hpp"
 
 namespace debezium_test {
 

@@ -3,9 +3,9 @@
 
 #include <cstdlib>
 
-#include "lakekit/data/select.hpp"
-#include "lakekit/storage/memory_storage.hpp"
-#include "lakekit/text/api.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/text.hpp"
 
 namespace testing {
 

@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "lakekit/parquet/write/writer.hpp"
+#include "input/reading.hpp"
+#include "lakekit/api/parquet/writer.hpp"
 #include "support/columns.hpp"
-#include "text/reading.hpp"
 
 namespace input_test {
 

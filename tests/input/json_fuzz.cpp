@@ -1,7 +1,7 @@
 // Fuzzes the JSON parser, variants, JSON Lines and Debezium input. The last byte picks the options.
 
-#include "lakekit/text/variant.hpp"
-#include "text/fuzzing.hpp"
+#include "input/fuzzing.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
 
 namespace {
 

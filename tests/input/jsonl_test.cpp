@@ -1,6 +1,6 @@
 // JSON Lines input.
 
-#include "text/reading.hpp"
+#include "input/reading.hpp"
 
 namespace jsonl_test {
 

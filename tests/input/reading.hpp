@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/select.hpp"
-#include "lakekit/storage/memory_storage.hpp"
-#include "lakekit/text/api.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/text.hpp"
 #include "support/check.hpp"
 
 namespace testing {

@@ -21,11 +21,11 @@ def test_the_surface_is_as_promised():
 @pytest.mark.parametrize(
     "file, old, new, words",
     [
-        ("core/units.hpp", "std::string format_size(", "std::string size_text(", "gone or changed"),
-        ("core/resources.hpp", "unsigned threads = 1;", "int threads = 1;", "unsigned threads"),
-        ("storage/storage.hpp", "virtual Timestamp now();", "virtual Timestamp now() = 0;", "gone or changed"),
-        ("core/uuid.hpp", "namespace lakekit::detail {", "namespace lakekit {", "new; "),
-        ("core/uuid.inl", "namespace lakekit::detail {", "namespace lakekit {", "belongs in lakekit::detail"),
+        ("api/core/units.hpp", "std::string format_size(", "std::string size_text(", "gone or changed"),
+        ("api/core/resources.hpp", "unsigned threads = 1;", "int threads = 1;", "unsigned threads"),
+        ("api/storage/storage.hpp", "virtual Timestamp now();", "virtual Timestamp now() = 0;", "gone or changed"),
+        ("detail/core/uuid.hpp", "namespace lakekit::detail {", "namespace lakekit {", "belongs in api/"),
+        ("detail/core/uuid.inl", "namespace lakekit::detail {", "namespace lakekit {", "belongs in lakekit::detail"),
     ],
 )
 def test_a_change_is_caught(tmp_path, file, old, new, words):

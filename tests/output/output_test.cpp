@@ -1,8 +1,9 @@
 // CSV and JSON Lines output, and variants.
 
-#include "lakekit/text/variant.hpp"
+#include "lakekit/detail/output/output.hpp"
+#include "input/reading.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
 #include "support/columns.hpp"
-#include "text/reading.hpp"
 
 namespace output_test {
 

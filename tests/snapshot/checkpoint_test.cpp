@@ -1,6 +1,6 @@
-#include "lakekit/log/tombstones.hpp"
-#include "lakekit/log/version_checksum.hpp"
-#include "made_log.hpp"
+#include "lakekit/detail/delta/log/version_checksum.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "snapshot/made_log.hpp"
 
 namespace checkpoint_test {
 
@@ -112,10 +112,14 @@ TEST_CASE("the version checksum notices a changed log") {
   MadeLog log;
   log.commit({.info = CommitInfo{.timestamp = 5}, .adds = {file_named("a"), file_named("b")}});
   log.checkpoint();
-  must(check_version_checksum(log.latest()));
+  const auto check_checksum = [&] {
+    const Snapshot latest = log.latest();
+    return check_version_checksum(latest.state(), latest.state().files.totals());
+  };
+  must(check_checksum());
   log.remove(1, ".checkpoint.parquet");
   log.put(log_name(1, ".json"), encode_commit({.adds = {file_named("a")}}));
-  check_fails(check_version_checksum(log.latest()), Errc::corrupt, "numFiles is 2, and the log gives 1");
+  check_fails(check_checksum(), Errc::corrupt, "numFiles is 2, and the log gives 1");
 }
 
 TEST_CASE("checkpoints grow apart with their size, unless the table sets an interval") {

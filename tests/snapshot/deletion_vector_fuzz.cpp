@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 
 namespace {
 
@@ -61,7 +61,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                                            {'p', "/t/framed", 1, length, data[0]},
                                            {'p', "/t/raw", data[0] - 8, data[1] - 8, 1}};
   for (const delta::DeletionVector& vector : vectors) {
-    if (const Result<RoaringBitmap> rows = delta::read_deletion_vector(table, vector)) exercise(*rows);
+    if (const Result<RoaringBitmap> rows = snapshot::read_deletion_vector(table, vector)) exercise(*rows);
   }
   return 0;
 }

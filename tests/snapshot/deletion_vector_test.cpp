@@ -1,6 +1,6 @@
-#include "lakekit/log/deletion_vector.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 
-#include "made_log.hpp"
+#include "snapshot/made_log.hpp"
 
 namespace deletion_vector_test {
 

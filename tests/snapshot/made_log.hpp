@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/checkpoint.hpp"
-#include "lakekit/log/column_mapping.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/log/listing.hpp"
-#include "lakekit/log/matching.hpp"
-#include "lakekit/storage/fault_storage.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/delta/schema/column_mapping.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
+#include "lakekit/detail/snapshot/files/matching.hpp"
 #include "support/check.hpp"
 
 namespace testing {
@@ -18,6 +18,7 @@ namespace testing {
 using namespace lakekit;
 using namespace lakekit::detail;
 using namespace lakekit::detail::delta;
+using namespace lakekit::detail::snapshot;
 
 inline AddFile file_named(std::string path, std::string stats = "", StringMap partition = {}) {
   AddFile add;

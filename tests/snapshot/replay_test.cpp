@@ -1,8 +1,10 @@
 #include <map>
 
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/history.hpp"
-#include "made_log.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/log/publish.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
+#include "snapshot/made_log.hpp"
 #include "support/random.hpp"
 
 namespace replay_test {
@@ -118,7 +120,7 @@ TEST_CASE("refreshing notices a log that was cleaned, and a table that was repla
   log.checkpoint();
   const Snapshot before = log.latest();
   log.remove_commits_before(3);
-  CHECK(!must(is_anchored(stale)));
+  CHECK(!must(is_anchored(stale.state())));
   CHECK(paths_of(must(refresh_snapshot(stale))) == "a b c");
 
   log.remove(3, ".checkpoint.parquet");
@@ -168,7 +170,7 @@ TEST_CASE("row tracking gives each new file ids above the high-water mark") {
   for (const int64_t first : {0, 7}) {
     Actions actions{.adds = {file_named(concat("a", first), R"({"numRecords":3})"),
                              file_named(concat("b", first), R"({"numRecords":4})")}};
-    must(assign_row_ids(log.latest(), actions));
+    must(assign_row_ids(log.latest().state(), actions));
     log.commit(actions);
     CHECK(actions.adds[1].base_row_id == first + 3);
     CHECK(actions.adds[1].default_row_commit_version == log.version);

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/log/partition.hpp"
-#include "made_log.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "snapshot/made_log.hpp"
 
 namespace statistics_test {
 

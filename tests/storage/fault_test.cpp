@@ -1,6 +1,6 @@
 #include <set>
 
-#include "lakekit/storage/fault_storage.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
 #include "support/storage_contract.hpp"
 
 namespace fault_test {

@@ -2,9 +2,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/storage/input_stream.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/storage/file_system/input_stream.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/storage_contract.hpp"
 

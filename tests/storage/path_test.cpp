@@ -1,6 +1,6 @@
-#include "lakekit/storage/path.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
 #include "support/check.hpp"
 
 namespace path_test {

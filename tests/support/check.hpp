@@ -8,7 +8,7 @@
 #include <ostream>
 #include <string>
 
-#include "lakekit/core/result.hpp"
+#include "lakekit/api/core/result.hpp"
 
 namespace testing {
 

@@ -5,8 +5,9 @@
 #include <limits>
 #include <vector>
 
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/data/select.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/parquet/read/scan.hpp"
-#include "lakekit/parquet/write/writer.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/api/query/scan.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 #include "support/columns.hpp"
 
 namespace testing {

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/storage/fault_storage.hpp"
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
 #include "support/columns.hpp"
 
 namespace testing {
@@ -123,7 +123,7 @@ class CrashTest {
     std::string text = concat("version ", table.version(), " (", table.schema().to_string(), ") ", rows);
     for (const auto& [name, value] : table.properties()) text += concat("; ", name, '=', value);
     for (const auto& [app, number] : table.transactions()) text += concat("; ", app, ':', number);
-    for (const auto& savepoint : delta::anchors_of(table, delta::savepoint_anchor)) {
+    for (const auto& savepoint : delta::anchors_of(table.state(), delta::savepoint_anchor)) {
       text += concat("; ", savepoint.name, '@', savepoint.version);
     }
     return text;

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "lakekit/storage/file_system/file_system.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
+#include "lakekit/detail/storage/path.hpp"
 #include "support/check.hpp"
 
 namespace testing {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 

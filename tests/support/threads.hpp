@@ -6,9 +6,9 @@
 #include <set>
 #include <thread>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/storage/fault_storage.hpp"
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/codec/hash.hpp"
 #include "support/check.hpp"
 
 namespace testing {

@@ -1,9 +1,9 @@
 // Small tables for the tests of this folder.
 #pragma once
 
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 #include "lakekit/lakekit.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/table/staging.hpp"
 #include "support/power_cut.hpp"
 
 namespace testing {

@@ -1,4 +1,4 @@
-#include "lakekit/storage/path.hpp"
+#include "lakekit/detail/storage/path.hpp"
 #include "table/fixture.hpp"
 
 namespace transaction_test {

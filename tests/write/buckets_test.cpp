@@ -1,12 +1,12 @@
-#include "lakekit/table/files/buckets.hpp"
+#include "lakekit/detail/write/buckets.hpp"
 
-#include "lakekit/storage/fault_storage.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
 #include "support/columns.hpp"
 
 namespace buckets_test {
 using namespace lakekit;
 using namespace testing;
-using detail::files::Buckets;
+using detail::writing::Buckets;
 
 TEST_CASE("each bucket gives back its rows in order, whether they spilled or not") {
   const Schema schema = must(Schema::parse("a long, b string, c boolean, d map<string, array<decimal(30,1)>>, e byte"));

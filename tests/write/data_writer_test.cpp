@@ -1,4 +1,4 @@
-#include "lakekit/table/files/data_writer.hpp"
+#include "lakekit/detail/write/data_writer.hpp"
 
 #include <set>
 
@@ -6,7 +6,7 @@
 
 namespace data_writer_test {
 using namespace testing;
-using detail::files::DataWriter;
+using detail::writing::DataWriter;
 
 Snapshot empty_table(const Lake& lake, const char* schema, const TableDefinition& definition = {}) {
   return must(must(Table::create(Lake::path, must(Schema::parse(schema)), definition, {.storage = lake.disk.storage()}))

@@ -5,12 +5,12 @@
 
 #include "cli/arguments.hpp"
 #include "cli/table_flags.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/arrow/arrow.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/arrow.hpp"
+#include "lakekit/api/ops/rows.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/core/strings.hpp"
 #include "lakekit/lakekit.h"
-#include "lakekit/table/open_dataset.hpp"
-#include "lakekit/table/rows/upsert.hpp"
 
 struct lakekit_error {
   lakekit::Error error;

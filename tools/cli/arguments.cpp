@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/timestamp.hpp"
+#include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "lakekit/data/type.hpp"
-#include "lakekit/expr/expr.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/api/query/expr.hpp"
 
 namespace lakekit::cli {
 

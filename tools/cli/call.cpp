@@ -8,7 +8,7 @@
 #include "cli/row_printer.hpp"
 #include "cli/table_flags.hpp"
 #include "cli/terminal_table.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "cli/arguments.hpp"
 #include "cli/progress.hpp"
-#include "lakekit/core/concat.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/core/concat.hpp"
 
 namespace lakekit::cli {
 

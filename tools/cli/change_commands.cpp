@@ -1,7 +1,7 @@
 // changes.
 
 #include "cli/call.hpp"
-#include "lakekit/table/changes.hpp"
+#include "lakekit/api/ops/changes.hpp"
 
 namespace lakekit::cli {
 namespace {

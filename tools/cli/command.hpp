@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/core/result.hpp"
+#include "lakekit/api/core/result.hpp"
 
 namespace lakekit::cli {
 

@@ -2,7 +2,7 @@
 
 #include "cli/call.hpp"
 #include "cli/help.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 namespace {

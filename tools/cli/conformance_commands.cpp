@@ -4,8 +4,8 @@
 #include "conformance/report.hpp"
 #include "conformance/runner.hpp"
 #include "conformance/suite.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -1,11 +1,11 @@
 // inspect and rewrite.
 
 #include "cli/call.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/index/describe.hpp"
-#include "lakekit/parquet/read/inspect.hpp"
-#include "lakekit/parquet/write/writer.hpp"
-#include "lakekit/text/input.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/api/text/input.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/snapshot/codes/describe.hpp"
 
 namespace lakekit::cli {
 namespace {
@@ -32,7 +32,7 @@ Status inspect_parquet(Call& call, std::shared_ptr<ReadableFile> file) {
 Status inspect_index(Call& call, const ReadableFile& file) {
   Buffer bytes;
   LAKEKIT_CHECK(file.read(0, file.size(), bytes));
-  const auto index = detail::delta_index::describe(bytes);
+  const auto index = detail::index::describe(bytes);
   if (!index) return index.error().at(file.path());
   std::vector<std::pair<std::string, int64_t>> parts;
   for (const auto& part : index->parts) parts.emplace_back(part.name, part.bytes);
@@ -59,7 +59,7 @@ Status run_inspect(Call& call) {
   LAKEKIT_TRY(auto file, location.storage->open(location.path));
   Buffer start;
   LAKEKIT_CHECK(file->read(0, std::min<uint64_t>(file->size(), 4), start));
-  if (detail::delta_index::has_index_magic(start.bytes())) return inspect_index(call, *file);
+  if (detail::index::has_index_magic(start.bytes())) return inspect_index(call, *file);
   return inspect_parquet(call, std::move(file));
 }
 

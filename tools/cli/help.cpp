@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "cli/call.hpp"
 #include "cli/table_flags.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/table/table.hpp"
-#include "lakekit/text/input.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/api/text/input.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 

@@ -1,7 +1,7 @@
 // Loads libcurl when the first s3:// path is used. With the thirty libraries it brings, loading it at start-up would
 // take longer than most commands on a local table. These definitions stand in for the library's at link time.
 
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
 
 #if LAKEKIT_WITH_S3 && defined(__linux__)
 

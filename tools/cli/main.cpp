@@ -16,8 +16,9 @@
 #include "cli/call.hpp"
 #include "cli/help.hpp"
 #include "cli/row_printer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 namespace {

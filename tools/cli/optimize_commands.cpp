@@ -1,9 +1,9 @@
 // optimize and index.
 
 #include "cli/call.hpp"
-#include "lakekit/log/index/index.hpp"
-#include "lakekit/table/optimize/curve.hpp"
-#include "lakekit/table/optimize/optimize.hpp"
+#include "lakekit/api/ops/optimize.hpp"
+#include "lakekit/api/query/snapshot.hpp"
+#include "lakekit/detail/ops/optimize/curve.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/batch.hpp"
 
 namespace lakekit::cli {
 

@@ -2,9 +2,9 @@
 
 #include "cli/call.hpp"
 #include "cli/table_flags.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/table/open_dataset.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 
 namespace lakekit::cli {
 namespace {

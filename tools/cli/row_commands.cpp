@@ -2,8 +2,8 @@
 
 #include "cli/call.hpp"
 #include "cli/ingest_flags.hpp"
-#include "lakekit/table/rows/api.hpp"
-#include "lakekit/text/changelog.hpp"
+#include "lakekit/api/text/input.hpp"
+#include "lakekit/table.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -11,12 +11,12 @@
 #include <functional>
 
 #include "cli/terminal_table.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/parquet/write/writer.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/storage/storage.hpp"
-#include "lakekit/text/output.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/api/text/output.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/batch.hpp"
 
 namespace lakekit::cli {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "cli/arguments.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 

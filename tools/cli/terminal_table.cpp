@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/text/output.hpp"
+#include "lakekit/api/text/output.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/output/output.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/batch.hpp"
 
 namespace lakekit::cli {
 

@@ -1,7 +1,7 @@
 // sync, convert and manifest.
 
 #include "cli/call.hpp"
-#include "lakekit/table/transfer/api.hpp"
+#include "lakekit/table.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "cli/call.hpp"
 #include "cli/table_flags.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/table/upkeep/api.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/table.hpp"
 
 namespace lakekit::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/call.hpp"
 #include "cli/ingest_flags.hpp"
-#include "lakekit/table/alter.hpp"
+#include "lakekit/api/ops/alter.hpp"
 
 namespace lakekit::cli {
 namespace {

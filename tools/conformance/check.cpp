@@ -1,6 +1,6 @@
 #include "conformance/check.hpp"
 
-#include "lakekit/codec/json/writer.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
 
 namespace lakekit::conformance {
 

@@ -1,9 +1,9 @@
 #include "conformance/model.hpp"
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 
 namespace lakekit::conformance {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
 
 namespace lakekit::conformance {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/codec/roaring/roaring.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/schema_json.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/codec/roaring/roaring.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
 
 namespace lakekit::conformance {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <bitset>
 
-#include "lakekit/codec/elias.hpp"
-#include "lakekit/codec/morton.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/codec/elias.hpp"
+#include "lakekit/detail/codec/integers/morton.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::conformance {
 namespace {

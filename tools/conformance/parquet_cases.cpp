@@ -4,7 +4,7 @@
 
 #include "conformance/edge_values.hpp"
 #include "conformance/suite.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::conformance {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/units.hpp"
+#include "lakekit/api/core/units.hpp"
 
 namespace lakekit::conformance {
 

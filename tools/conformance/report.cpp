@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::conformance {
 namespace {

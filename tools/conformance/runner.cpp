@@ -6,10 +6,10 @@
 
 #include "conformance/own_vectors.hpp"
 #include "conformance/process.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 
 namespace lakekit::conformance {
 namespace {

@@ -1,6 +1,6 @@
 #include "conformance/suite.hpp"
 
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit::conformance {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "conformance/check.hpp"
-#include "lakekit/parquet/write/writer.hpp"
+#include "lakekit/api/parquet/writer.hpp"
 
 namespace lakekit::conformance {
 

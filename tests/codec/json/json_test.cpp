@@ -1,7 +1,7 @@
 // The JSON reader, tree and writer.
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/codec/json/writer.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 

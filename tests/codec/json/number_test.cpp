@@ -1,6 +1,6 @@
 // Numbers to and from text, against the standard library.
 
-#include "lakekit/codec/json/number.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
 
 #include <bit>
 #include <charconv>

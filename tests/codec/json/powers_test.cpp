@@ -1,6 +1,6 @@
 // The powers of ten that floats are scaled by.
 
-#include "lakekit/codec/json/powers.hpp"
+#include "lakekit/detail/codec/json/powers.hpp"
 
 #include "support/check.hpp"
 

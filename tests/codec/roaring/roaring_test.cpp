@@ -1,9 +1,9 @@
-#include "lakekit/codec/roaring/roaring.hpp"
+#include "lakekit/detail/codec/roaring/roaring.hpp"
 
 #include <set>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 

@@ -79,8 +79,8 @@ __m512i cvtepu32_epi64(__m256i value) {
 // No target attribute, so a real AVX-512 intrinsic that was left in would not compile.
 #define LAKEKIT_DETAIL_AVX512
 #include "kernel_checks.hpp"
-#include "lakekit/codec/simd/avx512.hpp"
-#include "lakekit/core/bodies.inl"
+#include "lakekit/core.hpp"
+#include "lakekit/detail/codec/simd/avx512.hpp"
 
 TEST_CASE("the AVX-512 kernels agree with plain loops") {
   kernel_checks::check_all(lakekit::detail::simd::avx512::table);

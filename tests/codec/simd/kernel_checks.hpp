@@ -8,7 +8,7 @@
 #include <cmath>
 #include <vector>
 
-#include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 #include "support/fenced.hpp"
 #include "support/random.hpp"
 

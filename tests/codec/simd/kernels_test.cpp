@@ -1,8 +1,8 @@
-#include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
 
 #include "kernel_checks.hpp"
-#include "lakekit/codec/simd/neon/crc.hpp"
-#include "lakekit/codec/simd/x86_crc.hpp"
+#include "lakekit/detail/codec/simd/neon/crc.hpp"
+#include "lakekit/detail/codec/simd/x86_crc.hpp"
 #include "support/check.hpp"
 
 namespace kernels_test {

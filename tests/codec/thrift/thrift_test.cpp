@@ -1,7 +1,6 @@
 // Thrift's compact protocol, against bytes worked out from its specification.
 
-#include "lakekit/codec/thrift/reader.hpp"
-#include "lakekit/codec/thrift/writer.hpp"
+#include "lakekit/detail/codec/thrift/thrift.hpp"
 #include "support/check.hpp"
 
 namespace thrift_test {

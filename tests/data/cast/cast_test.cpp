@@ -1,7 +1,7 @@
 // Checked conversions, and the rules between types.
-#include "lakekit/data/cast/cast.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
 
-#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 #include "support/columns.hpp"
 
 namespace cast_test {

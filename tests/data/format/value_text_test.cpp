@@ -1,6 +1,6 @@
 // Decimals, dates, times and whole values to and from text.
 
-#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 
 #include "support/columns.hpp"
 

@@ -1,7 +1,6 @@
 // Avro schemas, values and containers.
 
-#include "lakekit/codec/avro/container.hpp"
-#include "lakekit/codec/avro/decoder.hpp"
+#include "lakekit/detail/hudi/avro/avro.hpp"
 #include "support/check.hpp"
 
 namespace avro_test {

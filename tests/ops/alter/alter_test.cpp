@@ -1,4 +1,4 @@
-#include "lakekit/codec/json/writer.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
 #include "table/fixture.hpp"
 
 namespace alter_test {

@@ -1,4 +1,5 @@
-#include "lakekit/table/row_hashes.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/write/row_hashes.hpp"
 #include "table/fixture.hpp"
 
 namespace changes_test {
@@ -59,11 +60,11 @@ TEST_CASE("equal rows are found among more rows than the memory limit holds") {
   for (int64_t first = 0; first < 11'000; first += 500) batches.push_back(numbers(first, 500));
   const auto budget = memory_limit(128 << 10);
   const detail::BudgetScope scope(budget);
-  detail::table::RowHashes hashes(*storage, "spill");
+  detail::writing::RowHashes hashes(*storage, "spill");
   for (size_t batch = 0; batch < 20; ++batch) must(hashes.add(batches[batch], 1));
   for (size_t batch = 1; batch < 22; ++batch) must(hashes.add(batches[batch], 1));
   size_t pairs = 0;
-  must(hashes.for_each_group([&](std::span<const detail::table::RowHashes::Entry> equal) {
+  must(hashes.for_each_group([&](std::span<const detail::writing::RowHashes::Entry> equal) {
     pairs += equal.size() == 2 && equal[0].row >= 500 && equal[1].row == equal[0].row + 9500 ? 1 : 100'000;
   }));
   CHECK(pairs == 9500);

@@ -1,4 +1,4 @@
-#include "table/transfer/fleet.hpp"
+#include "ops/sync/fleet.hpp"
 
 namespace convert_test {
 
@@ -41,8 +41,8 @@ TEST_CASE("footer statistics let a scan skip converted files") {
   folder.put("a.parquet", "id long", {{1}, {2}});
   folder.put("b.parquet", "id long", {{8}, {Value()}});
   must(folder.run());
-  CHECK(must(detail::delta::match_files(folder.table(), sql("id > 5"))).size() == 1);
-  CHECK(must(detail::delta::match_files(folder.table(), sql("id is null"))).size() == 1);
+  CHECK(must(detail::snapshot::match_files(folder.table(), sql("id > 5"))).size() == 1);
+  CHECK(must(detail::snapshot::match_files(folder.table(), sql("id is null"))).size() == 1);
 }
 
 TEST_CASE("the list of files counts against the memory limit") {

@@ -1,4 +1,4 @@
-#include "table/transfer/fleet.hpp"
+#include "ops/sync/fleet.hpp"
 
 namespace manifest_test {
 

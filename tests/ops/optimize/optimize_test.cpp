@@ -1,4 +1,4 @@
-#include "lakekit/table/optimize/plan.hpp"
+#include "lakekit/detail/ops/optimize/plan.hpp"
 #include "table/fixture.hpp"
 
 namespace optimize_test {

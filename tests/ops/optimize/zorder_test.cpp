@@ -1,6 +1,6 @@
 #include <set>
 
-#include "lakekit/table/optimize/curve.hpp"
+#include "lakekit/detail/ops/optimize/curve.hpp"
 #include "support/threads.hpp"
 #include "table/fixture.hpp"
 

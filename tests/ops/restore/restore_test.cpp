@@ -1,5 +1,5 @@
-#include "lakekit/log/features.hpp"
-#include "tended.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "ops/upkeep/tended.hpp"
 
 namespace restore_test {
 

@@ -1,5 +1,5 @@
 // Row operations under a power cut, a kill and an I/O error at each storage call.
-#include "table/rows/fixture.hpp"
+#include "ops/rows/fixture.hpp"
 
 namespace row_crash_test {
 using namespace testing;

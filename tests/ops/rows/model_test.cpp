@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "table/rows/fixture.hpp"
+#include "ops/rows/fixture.hpp"
 
 namespace row_model_test {
 using namespace testing;

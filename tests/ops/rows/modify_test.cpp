@@ -1,5 +1,5 @@
 // Deleting and updating by expression.
-#include "table/rows/fixture.hpp"
+#include "ops/rows/fixture.hpp"
 
 namespace modify_test {
 using namespace testing;

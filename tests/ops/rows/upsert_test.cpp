@@ -1,6 +1,6 @@
 // Upserts: who wins, what is remembered, and what is read.
+#include "ops/rows/fixture.hpp"
 #include "support/threads.hpp"
-#include "table/rows/fixture.hpp"
 
 namespace upsert_test {
 struct Device {
@@ -46,7 +46,7 @@ TEST_CASE("a late row does not revive a deleted key until the retention has pass
     lake.disk.set_time(lake.disk.storage()->now() + std::chrono::days(8));
     apply({{"I", 1, 99, "forgotten"}});
     CHECK(lake.content() == "1,99,forgotten 2,101,newer");
-    CHECK(detail::delta::anchors_of(lake.latest(), detail::delta::deleted_keys_anchor).empty());
+    CHECK(detail::delta::anchors_of(lake.latest().state(), detail::delta::deleted_keys_anchor).empty());
   }
 }
 

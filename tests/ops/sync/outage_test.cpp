@@ -1,5 +1,5 @@
-#include "lakekit/log/anchors.hpp"
-#include "table/transfer/fleet.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "ops/sync/fleet.hpp"
 
 namespace outage_test {
 
@@ -134,7 +134,9 @@ TEST_CASE("a power cut while commits are given up leaves a table that ships its 
   put_row(link.source, 0, "a", forgetful({{"lakekit.upkeep.maxSize", "48KiB"}, {"lakekit.upkeep.whenFull", "drop"}}));
   must(link.ship());
   const auto spared_from = [&] {
-    return detail::delta::anchors_of(must(link.source.refresh()), detail::delta::unshipped_anchor).at(0).version;
+    return detail::delta::anchors_of(must(link.source.refresh()).state(), detail::delta::unshipped_anchor)
+        .at(0)
+        .version;
   };
   FaultStorage before;
   int id = 0;

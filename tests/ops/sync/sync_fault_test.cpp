@@ -1,5 +1,5 @@
-#include "lakekit/table/transfer/positions.hpp"
-#include "table/transfer/fleet.hpp"
+#include "lakekit/detail/ops/sync/positions.hpp"
+#include "ops/sync/fleet.hpp"
 
 namespace sync_fault_test {
 
@@ -25,7 +25,7 @@ TEST_CASE("sync into a table survives a fault at any call") {
     const auto prepare = [&](Table& target) {
       Table source = table_at(target.options().storage, "/source");
       put_row(source, 1);
-      must(mode == SyncMode::mirror ? ship(target) : detail::transfer::record_start(source, target.path()));
+      must(mode == SyncMode::mirror ? ship(target) : detail::syncing::record_start(source, target.path()));
       put_row(source, 2);
       if (mode == SyncMode::mirror) must(delete_rows(source, sql("id = 1")));
     };

@@ -1,4 +1,4 @@
-#include "table/transfer/fleet.hpp"
+#include "ops/sync/fleet.hpp"
 
 namespace sync_test {
 
@@ -89,7 +89,7 @@ TEST_CASE("a source that does not fit the target is refused, and keeps nothing f
     put_row(link.source, 1);
     check_fails(link.ship(), Errc::invalid_argument, words);
     CHECK(link.shipped().empty());
-    CHECK(detail::delta::anchors_of(must(link.source.refresh()), detail::delta::unshipped_anchor).empty());
+    CHECK(detail::delta::anchors_of(must(link.source.refresh()).state(), detail::delta::unshipped_anchor).empty());
   };
   refusal("id int, p string", {}, "column id is long, not int");
   refusal("id long not null, p string", {}, "column id may be null");

@@ -1,4 +1,4 @@
-#include "tended.hpp"
+#include "ops/upkeep/tended.hpp"
 
 namespace upkeep_crash_test {
 

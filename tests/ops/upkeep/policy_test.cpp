@@ -1,5 +1,5 @@
-#include "lakekit/log/tombstones.hpp"
-#include "tended.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "ops/upkeep/tended.hpp"
 
 namespace policy_test {
 
@@ -167,7 +167,7 @@ TEST_CASE("with the drop policy the folder stays under its cap, and holds the ne
   CHECK(lake.faults().empty());
 
   size_t tombstones = 0;
-  must(detail::delta::for_each_tombstone(lake.latest(), [&](const auto&) {
+  must(detail::snapshot::for_each_tombstone(lake.latest(), [&](const auto&) {
     ++tombstones;
     return Status();
   }));
@@ -193,7 +193,7 @@ TEST_CASE("unshipped data counts against the cap, and only the drop policy gives
   must(alter(lake.table, {.set_properties = dropping}));
   for (int more = 0; more < 3; ++more) must(append_noise(lake.table, ++id, 20'000));
   CHECK(lake.bytes() <= cap);
-  const Version first = detail::delta::anchors_of(lake.latest(), detail::delta::unshipped_anchor).at(0).version;
+  const Version first = detail::delta::anchors_of(lake.latest().state(), detail::delta::unshipped_anchor).at(0).version;
   CHECK(first > 0);
   for (Version version = first; version <= lake.latest().version(); ++version) {
     for (const auto& add : lake.commit(version).adds) CHECK(lake.has(add.path));

@@ -1,12 +1,12 @@
 // A table on a simulated disk, with a clock to move and files to look at.
 #pragma once
 
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/listing.hpp"
-#include "lakekit/table/alter.hpp"
-#include "lakekit/table/rows/modify.hpp"
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/upkeep/api.hpp"
+#include "lakekit/api/ops/alter.hpp"
+#include "lakekit/api/ops/rows.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/table.hpp"
 #include "support/power_cut.hpp"
 #include "table/fixture.hpp"
 
@@ -39,7 +39,7 @@ inline void pass_time(const Table& table, Duration time) {
 inline void mark_unshipped(Table& table, Version first) {
   must(table.transact([&](Transaction& transaction) {
     const auto anchor = detail::delta::set_anchor(detail::delta::unshipped_anchor, "cloud", first);
-    return detail::table::Staging::of(transaction).stage({.actions = {.transactions = {anchor}}});
+    return detail::txn::Staging::of(transaction).stage({.actions = {.transactions = {anchor}}});
   }));
 }
 

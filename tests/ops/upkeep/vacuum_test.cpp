@@ -1,5 +1,5 @@
-#include "lakekit/log/commit_file.hpp"
-#include "tended.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "ops/upkeep/tended.hpp"
 
 namespace vacuum_test {
 

@@ -1,5 +1,5 @@
-#include "lakekit/log/commit_file.hpp"
-#include "tended.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "ops/upkeep/tended.hpp"
 
 namespace verify_test {
 
@@ -52,7 +52,9 @@ TEST_CASE("repair sets a torn last commit aside, and destroys nothing") {
   CHECK(lake.mend(true).mended.size() == 1);
   CHECK(lake.has(lake.log_file(2)));
   CHECK(lake.mend().version == 1);
-  CHECK(lake.bytes() == bytes);
+  const auto checksum = must(lake.disk.storage()->stat(lake.open().path() + "/_delta_log/00000000000000000001.crc"));
+  REQUIRE(checksum);
+  CHECK(lake.bytes() == bytes + checksum->size);
   CHECK(lake.has(data));
   lake.check_repairs_to("0,a 1,a");
 }

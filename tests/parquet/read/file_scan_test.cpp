@@ -1,8 +1,8 @@
 // Many files as one table: constants, deleted rows, positions, and schemas that have changed.
 
-#include "lakekit/scan/file_scan.hpp"
-#include "lakekit/scan/dataset.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/detail/parquet/read/scan/file_scan.hpp"
+#include "lakekit/api/query/dataset.hpp"
+#include "lakekit/api/storage/storage.hpp"
 #include "support/parquet_files.hpp"
 
 namespace file_scan_test {

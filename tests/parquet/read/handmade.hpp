@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/parquet/metadata.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace handmade {
 

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/read/audit.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/read/audit.hpp"
 #include "parquet/read/handmade.hpp"
 #include "support/parquet_files.hpp"
 

@@ -1,6 +1,6 @@
 // Layouts that old writers left behind, and files that break the format.
 
-#include "lakekit/parquet/read/audit.hpp"
+#include "lakekit/detail/parquet/read/audit.hpp"
 #include "parquet/read/handmade.hpp"
 #include "support/parquet_files.hpp"
 

@@ -2,9 +2,10 @@
 
 #include <cstdlib>
 
-#include "lakekit/data/select.hpp"
-#include "lakekit/parquet/read/audit.hpp"
-#include "lakekit/parquet/read/inspect.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/parquet/read/audit.hpp"
 #include "parquet/read/handmade.hpp"
 
 namespace {

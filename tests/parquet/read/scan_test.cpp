@@ -1,8 +1,8 @@
 // Filters, projections, skipping, threads and memory, on files from our writer.
 
-#include "lakekit/expr/bound.hpp"
-#include "lakekit/parquet/read/audit.hpp"
-#include "lakekit/parquet/read/inspect.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/expr/bound.hpp"
+#include "lakekit/detail/parquet/read/audit.hpp"
 #include "parquet/read/handmade.hpp"
 #include "support/parquet_files.hpp"
 

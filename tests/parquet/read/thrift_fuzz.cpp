@@ -2,8 +2,9 @@
 
 #include <cstdlib>
 
-#include "lakekit/parquet/bloom.hpp"
-#include "lakekit/parquet/read/file/tree.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/format/bloom.hpp"
+#include "lakekit/detail/parquet/read/file/tree.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace lakekit;

@@ -1,5 +1,5 @@
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/bloom.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/format/bloom.hpp"
 #include "parquet/write/written.hpp"
 
 namespace statistics_test {

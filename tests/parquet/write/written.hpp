@@ -1,10 +1,11 @@
 // Parquet files written to memory, and opened again.
 #pragma once
 
-#include "lakekit/parquet/metadata.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/parquet/write/writer.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 #include "support/columns.hpp"
 
 namespace testing {

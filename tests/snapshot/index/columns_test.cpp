@@ -1,8 +1,9 @@
-#include "lakekit/log/index/columns.hpp"
+#include "lakekit/detail/snapshot/codes/columns.hpp"
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 
@@ -10,7 +11,7 @@ namespace index_columns_test {
 
 using namespace lakekit;
 using namespace lakekit::detail;
-using namespace lakekit::detail::delta_index;
+using namespace lakekit::detail::index;
 using namespace testing;
 
 template <class Make>

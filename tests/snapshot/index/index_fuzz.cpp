@@ -1,20 +1,22 @@
 // Takes the input as a whole file of `_lakekit/`, as what lies behind its checksums, and as text to store.
 #include <cstdlib>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/index/file_block.hpp"
-#include "lakekit/log/index/history_pack.hpp"
-#include "lakekit/log/schema_json.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/snapshot/files/file_block.hpp"
+#include "lakekit/detail/snapshot/index/history_pack.hpp"
 
 namespace {
 
 using namespace lakekit;
 using namespace lakekit::detail;
-using namespace lakekit::detail::delta_index;
+using namespace lakekit::detail::index;
 
-std::shared_ptr<const delta::TableDefinition> sample_table() {
+std::shared_ptr<const delta::Definition> sample_table() {
   const Schema schema =
       *Schema::parse("id long, at timestamp, name string, heat double, price decimal(30,2), day date");
   return *delta::define_table({}, {.schema_string = *delta::schema_to_json(schema), .partition_columns = {"day"}});
@@ -28,7 +30,7 @@ void read_as_block(const Buffer& section) {
   if (!block.open(section, table)) return;
   if (const Result<Column> adds = block.all_adds()) {
     if (!validate(*adds)) std::abort();
-    for (size_t row = 0; row < adds->length && row < 64; ++row) delta::add_at(*adds, row);
+    for (size_t row = 0; row < adds->length && row < 64; ++row) snapshot::add_at(*adds, row);
   }
   const uint32_t last[] = {static_cast<uint32_t>(block.totals().files - 1)};
   (void)block.adds(last);

@@ -1,16 +1,17 @@
-#include "lakekit/log/index/index.hpp"
+#include "lakekit/api/query/snapshot.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
 
 #include <algorithm>
 
-#include "lakekit/log/index/container.hpp"
-#include "lakekit/log/index/describe.hpp"
-#include "lakekit/log/index/hooks.hpp"
-#include "lakekit/log/matching.hpp"
+#include "lakekit/detail/snapshot/codes/describe.hpp"
+#include "lakekit/detail/snapshot/files/matching.hpp"
+#include "lakekit/detail/snapshot/index/container.hpp"
+#include "lakekit/detail/snapshot/index/index.hpp"
 #include "random_log.hpp"
 
 namespace index_test {
 
-using namespace lakekit::detail::delta_index;
+using namespace lakekit::detail::index;
 
 constexpr const char* filters[] = {"id < 55",      "id IS NULL",     "name >= 'n000300' AND s.x < 50",
                                    "heat > 100",   "day IS NULL",    "day = '2024-01-02' OR id = 7",
@@ -112,7 +113,7 @@ TEST_CASE("a block whose bounds rule out the filter is not decoded, until the sc
   must(write_index(log.snapshot()));
   const SnapshotState state = load_state(log.location(), 0, 0).value();
   REQUIRE(state.files.segments().size() == 2);
-  TableDefinition table = *state.definition;
+  Definition table = *state.definition;
   const auto may_match = [&](size_t block, const char* filter) {
     const BoundExpr bound = must(BoundExpr::bind_filter(must(Expr::parse(filter)), table.schema));
     return must(state.files.segments()[block].chunk->may_match(table, bound));

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/checkpoint.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/log/state.hpp"
-#include "lakekit/storage/fault_storage.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 
@@ -18,6 +18,7 @@ namespace index_test {
 using namespace lakekit;
 using namespace lakekit::detail;
 using namespace lakekit::detail::delta;
+using namespace lakekit::detail::snapshot;
 using namespace testing;
 
 class RandomLog {

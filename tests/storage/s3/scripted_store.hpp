@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/fault_storage.hpp"
-#include "lakekit/storage/s3/client.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/s3/client.hpp"
 #include "support/storage_contract.hpp"
 
 namespace testing {

@@ -1,7 +1,8 @@
 #include <cstdlib>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/storage/s3/s3_storage.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/storage/s3_storage.hpp"
+#include "lakekit/detail/core/resources.hpp"
 #include "support/storage_contract.hpp"
 
 namespace server_test {

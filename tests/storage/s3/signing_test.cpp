@@ -1,6 +1,6 @@
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/s3/sha256.hpp"
-#include "lakekit/storage/s3/wire.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/s3/sha256.hpp"
+#include "lakekit/detail/storage/s3/wire.hpp"
 #include "support/check.hpp"
 
 namespace signing_test {

@@ -6,8 +6,8 @@
 #include <limits>
 #include <span>
 
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
 
 namespace lakekit {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "lakekit/core/result.hpp"
+#include "lakekit/api/core/result.hpp"
 
 namespace lakekit {
 

@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "lakekit/core/concat.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/concat.hpp"
 
 namespace lakekit {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/core/result.hpp"
+#include "lakekit/api/core/result.hpp"
 
 namespace lakekit {
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "lakekit/data/arrow/abi.h"
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/arrow_abi.h"
+#include "lakekit/api/data/batch.hpp"
 
 namespace lakekit {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/column_view.hpp"
+#include "lakekit/api/data/column.hpp"
 
 namespace lakekit {
 

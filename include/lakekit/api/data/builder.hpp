@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/batch.hpp"
 
 namespace lakekit {
 

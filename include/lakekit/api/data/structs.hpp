@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/data/struct_mapping.hpp"
+#include "lakekit/detail/data/struct_mapping.hpp"
 
 // Visits each macro argument. The rescans allow up to 256 of them.
 #define LAKEKIT_DETAIL_RESCAN_4(...) __VA_ARGS__

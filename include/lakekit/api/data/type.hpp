@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/core/result.hpp"
-#include "lakekit/core/units.hpp"
+#include "lakekit/api/core/result.hpp"
+#include "lakekit/api/core/units.hpp"
 
 namespace lakekit {
 

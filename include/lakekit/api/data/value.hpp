@@ -7,8 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/core/int128.hpp"
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/core/int128.hpp"
+#include "lakekit/api/core/units.hpp"
+#include "lakekit/api/data/type.hpp"
 
 namespace lakekit {
 
@@ -84,4 +85,10 @@ int compare_reals(T a, T b) {
 }
 
 }  // namespace detail
+
+/// Reads ISO 8601: `2024-01-31`, `2024-01-31 08:15`, `2024-01-31T08:15:00.25+01:00`. UTC unless it carries an offset.
+Result<Timestamp> parse_timestamp(std::string_view text);
+/// `2024-01-31T08:15:00.250000Z`.
+std::string format_timestamp(Timestamp at);
+
 }  // namespace lakekit

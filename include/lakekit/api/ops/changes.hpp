@@ -6,13 +6,13 @@
 #include <optional>
 #include <string_view>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/batch.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
-namespace detail::table {
+namespace detail::changes {
 class ChangeFeed;
 }
 
@@ -51,8 +51,8 @@ class ChangeCursor final : public BatchSource {
   Version position() const;
 
  private:
-  explicit ChangeCursor(std::unique_ptr<detail::table::ChangeFeed> feed);
-  std::unique_ptr<detail::table::ChangeFeed> feed_;
+  explicit ChangeCursor(std::unique_ptr<detail::changes::ChangeFeed> feed);
+  std::unique_ptr<detail::changes::ChangeFeed> feed_;
 };
 
 }  // namespace lakekit

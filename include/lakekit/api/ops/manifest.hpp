@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
 
 namespace lakekit {
 

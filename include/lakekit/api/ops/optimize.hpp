@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/expr/expr.hpp"
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/query/expr.hpp"
+#include "lakekit/api/table/table.hpp"
 
 namespace lakekit {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
 
 namespace lakekit {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
 
 namespace lakekit {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
 
 namespace lakekit {
 

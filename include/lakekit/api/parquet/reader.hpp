@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "lakekit/parquet/read/scan.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/query/scan.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
 namespace detail::pq_read {
@@ -44,5 +44,15 @@ class ParquetReader {
 
   std::shared_ptr<const detail::pq_read::File> file_;
 };
+
+/// What each row of `inspect` describes.
+enum class ParquetPart : uint8_t {
+  file,    ///< The whole file: its size, writer, schema and metadata.
+  chunks,  ///< A column of a row group: encodings, sizes, statistics and indexes.
+  pages,   ///< A page: its place, encoding, sizes and statistics.
+};
+
+/// Reads headers and indexes, and no page's body. Bounds that a scan would not trust are null.
+Result<Batch> inspect(const ParquetReader& reader, ParquetPart part);
 
 }  // namespace lakekit

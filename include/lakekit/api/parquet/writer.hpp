@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/batch.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/scan/scan.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/query/scan.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
 

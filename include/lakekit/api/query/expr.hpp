@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/data/value.hpp"
+#include "lakekit/api/data/value.hpp"
 
 namespace lakekit {
 namespace detail::expr {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/scan/dataset.hpp"
+#include "lakekit/api/query/dataset.hpp"
 
 namespace lakekit {
 namespace detail::hudi {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/batch.hpp"
-#include "lakekit/expr/expr.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/query/expr.hpp"
 
 namespace lakekit {
 namespace detail::pq_read {

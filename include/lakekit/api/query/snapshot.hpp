@@ -1,12 +1,14 @@
 // One version of a Delta table.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
-#include "lakekit/scan/dataset.hpp"
+#include "lakekit/api/query/dataset.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
-namespace detail::delta {
+namespace detail::snapshot {
 struct SnapshotState;
 }
 
@@ -14,7 +16,7 @@ struct SnapshotState;
 class Snapshot final : public Dataset {
  public:
   /// For the library's own use; `Table::snapshot` gives one.
-  explicit Snapshot(std::shared_ptr<const detail::delta::SnapshotState> state) : state_(std::move(state)) {}
+  explicit Snapshot(std::shared_ptr<const detail::snapshot::SnapshotState> state) : state_(std::move(state)) {}
 
   const Schema& schema() const override;
   Version version() const override;
@@ -31,10 +33,29 @@ class Snapshot final : public Dataset {
   Result<uint64_t> count(const ScanOptions& options = {}) const override;
 
   /// For the library's own use; see log/state.hpp.
-  const detail::delta::SnapshotState& state() const { return *state_; }
+  const detail::snapshot::SnapshotState& state() const { return *state_; }
 
  private:
-  std::shared_ptr<const detail::delta::SnapshotState> state_;
+  std::shared_ptr<const detail::snapshot::SnapshotState> state_;
 };
+
+/// How `write_index` writes. It has the snapshot's resources.
+struct IndexOptions {
+  Durability durability = Durability::full;  ///< An index that a power cut tore is ignored, so `none` risks only speed.
+};
+
+/// What `_lakekit/` holds after `write_index`.
+struct IndexReport {
+  Version version = 0;         ///< The version that was indexed.
+  uint64_t files = 0;          ///< Data files in the statistics index.
+  uint64_t index_bytes = 0;    ///< Its size.
+  uint64_t commits = 0;        ///< Commits in the history pack.
+  uint64_t history_bytes = 0;  ///< Its size.
+};
+
+/// Writes the statistics index and the history pack of `snapshot` to the table's `_lakekit/` folder. From then on they
+/// are used without being asked for, and each checkpoint brings them up to date; deleting the folder ends that.
+/// Makes no commit, and is safe beside other readers and writers.
+Result<IndexReport> write_index(const Snapshot& snapshot, const IndexOptions& options = {});
 
 }  // namespace lakekit

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
 

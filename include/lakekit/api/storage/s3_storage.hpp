@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
 

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/core/buffer.hpp"
-#include "lakekit/core/result.hpp"
-#include "lakekit/core/units.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/api/core/result.hpp"
+#include "lakekit/api/core/units.hpp"
 
 namespace lakekit {
 
@@ -161,6 +161,16 @@ Status sync_parents(Storage& storage, std::string_view root, std::span<const std
 
 /// An error unless the range lies inside `file`.
 Status check_range(const ReadableFile& file, uint64_t offset, uint64_t length);
+
+}  // namespace detail
+
+/// An empty file system in memory, on the real clock. Its contents are not charged to any memory budget.
+std::shared_ptr<Storage> memory_storage();
+
+namespace detail {
+
+/// `bytes` as an open file called `path`.
+std::shared_ptr<ReadableFile> file_of(Buffer bytes, std::string path);
 
 }  // namespace detail
 }  // namespace lakekit

@@ -1,4 +1,4 @@
-// What a table is made with, and what a write is asked to do.
+// What a write is asked to do.
 #pragma once
 
 #include <atomic>
@@ -7,32 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/data/type.hpp"
-#include "lakekit/expr/expr.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/api/query/expr.hpp"
+#include "lakekit/api/table/definition.hpp"
 
 namespace lakekit {
-
-/// How `upsert`, `update` and `delete_rows` change a file.
-enum class TableType : uint8_t {
-  copy_on_write,  ///< They rewrite it. Every engine reads the result.
-  merge_on_read,  ///< They mark its old rows in a deletion vector.
-};
-
-/// All that a table is made with but its schema. On a table that exists, what is set must match the table.
-struct TableDefinition {
-  std::vector<std::string> partition_by = {};
-  std::vector<std::string> key = {};  ///< The columns that identify a row, for `upsert`.
-  std::string ordering = {};          ///< Of two rows with one key, the greater value in this column wins.
-  std::optional<TableType> type = std::nullopt;
-  Properties properties = {};
-};
-
-/// Names a piece of work so that it happens exactly once: it is skipped if the table has `app` at `number` or later.
-struct TxnId {
-  std::string app = {};
-  int64_t number = 0;
-};
 
 /// What a write did.
 struct WriteReport {

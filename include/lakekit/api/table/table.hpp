@@ -5,19 +5,24 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "lakekit/data/structs.hpp"
-#include "lakekit/log/snapshot.hpp"
-#include "lakekit/storage/storage.hpp"
-#include "lakekit/table/transaction.hpp"
+#include "lakekit/api/data/structs.hpp"
+#include "lakekit/api/query/dataset.hpp"
+#include "lakekit/api/query/snapshot.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/api/table/transaction.hpp"
 
 namespace lakekit {
-namespace detail::table {
+namespace detail::txn {
 struct TableState;
+}
+
+namespace detail::writing {
 /// Not `write`, so that a program that only appends links no code that rewrites rows.
 Status append(Transaction& transaction, BatchSource& rows, const std::optional<TxnId>& txn);
-}  // namespace detail::table
+}  // namespace detail::writing
 
 /// How to reach a table, and what its operations may use.
 struct TableOptions {
@@ -56,7 +61,7 @@ class Table {
   Result<Version> append(const Rows& rows, const std::optional<TxnId>& txn = std::nullopt) {
     return transact([&](Transaction& transaction) {
       StructSource<typename Rows::value_type> source(rows);
-      return detail::table::append(transaction, source, txn);
+      return detail::writing::append(transaction, source, txn);
     });
   }
   /// Writes all of `rows`; to a keyed table, as `upsert` does. Of several commits, only the first overwrites.
@@ -68,9 +73,12 @@ class Table {
   Result<Version> transact(const std::function<Status(Transaction&)>& operation);
 
  private:
-  friend struct detail::table::TableState;
-  explicit Table(std::shared_ptr<detail::table::TableState> state) : state_(std::move(state)) {}
-  std::shared_ptr<detail::table::TableState> state_;
+  friend struct detail::txn::TableState;
+  explicit Table(std::shared_ptr<detail::txn::TableState> state) : state_(std::move(state)) {}
+  std::shared_ptr<detail::txn::TableState> state_;
 };
+
+/// Opens a Delta table, a Hudi table or a Parquet file, for reading. A folder that is both kinds of table is Delta.
+Result<std::unique_ptr<Dataset>> open_dataset(std::string_view path, const DatasetOptions& options = {});
 
 }  // namespace lakekit

@@ -3,12 +3,12 @@
 
 #include <memory>
 
-#include "lakekit/data/batch.hpp"
-#include "lakekit/log/snapshot.hpp"
-#include "lakekit/table/options.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/query/snapshot.hpp"
+#include "lakekit/api/table/options.hpp"
 
 namespace lakekit {
-namespace detail::table {
+namespace detail::txn {
 class Staging;
 }
 
@@ -36,9 +36,9 @@ class Transaction {
   Result<Version> commit();
 
  private:
-  friend class detail::table::Staging;
-  explicit Transaction(std::unique_ptr<detail::table::Staging> staging);
-  std::unique_ptr<detail::table::Staging> staging_;
+  friend class detail::txn::Staging;
+  explicit Transaction(std::unique_ptr<detail::txn::Staging> staging);
+  std::unique_ptr<detail::txn::Staging> staging_;
 };
 
 }  // namespace lakekit

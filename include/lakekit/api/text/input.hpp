@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/batch.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
 
@@ -58,5 +58,13 @@ struct InputOptions {
 Result<std::unique_ptr<BatchSource>> open_input(std::string_view path, const InputOptions& options = {});
 /// Several inputs, one after another, with their columns matched by name.
 Result<std::unique_ptr<BatchSource>> open_inputs(std::span<const std::string> paths, const InputOptions& options = {});
+
+/// Opens files of Debezium JSON events, bare or with their schemas, as rows for `upsert`.
+///
+/// The columns are those of the rows, then `_op` (`I`, `U`, `D`, or `T` for a truncation), then `_unchanged`, which
+/// lists the columns whose value the event did not carry. If `ordering` is a field of the envelope, such as
+/// `source.lsn` or `ts_ms`, and not of the rows, it becomes a column of that name. `upsert` refuses a truncation.
+Result<std::unique_ptr<BatchSource>> open_debezium(std::span<const std::string> paths, std::string_view ordering,
+                                                   const InputOptions& options = {});
 
 }  // namespace lakekit

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/batch.hpp"
 
 namespace lakekit {
 
@@ -15,12 +15,4 @@ Status append_csv(std::string& out, const Batch& batch);
 /// Appends an object for each row, one to a line, with nulls written out. Fails only on a damaged variant.
 Status append_jsonl(std::string& out, const Batch& batch);
 
-namespace detail {
-
-/// Appends one value as JSON.
-Status append_json_value(std::string& out, const Column& column, size_t row);
-/// Appends one value as CSV shows it, without quoting; nothing for a null.
-Status append_cell(std::string& out, const Column& column, size_t row);
-
-}  // namespace detail
 }  // namespace lakekit

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
 
 namespace lakekit::detail {
 

@@ -7,9 +7,9 @@
 #endif
 #include <xxhash.h>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
 
 namespace lakekit::detail {
 

@@ -1,8 +1,8 @@
 // Bitmaps.
 #pragma once
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail {
 

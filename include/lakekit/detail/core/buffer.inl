@@ -5,10 +5,11 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "lakekit/core/buffer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/core/units.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/core/units.hpp"
+#include "lakekit/detail/core/resources.hpp"
 
 namespace lakekit {
 

@@ -1,8 +1,8 @@
 // Joining text and integers without streams.
 #pragma once
 
-#include "lakekit/core/concat.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/concat.hpp"
 
 namespace lakekit::detail {
 

@@ -4,8 +4,9 @@
 #include <bit>
 #include <cmath>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/int128.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/int128.hpp"
+#include "lakekit/detail/core/int128.hpp"
 
 namespace lakekit::detail {
 namespace wide {

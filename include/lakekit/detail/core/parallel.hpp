@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "lakekit/core/resources.hpp"
+#include "lakekit/api/core/resources.hpp"
 
 namespace lakekit::detail {
 

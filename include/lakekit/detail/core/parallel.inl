@@ -7,9 +7,10 @@
 #include <mutex>
 #include <vector>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/parallel.hpp"
-#include "lakekit/core/worker_thread.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/parallel.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/platform/worker_thread.hpp"
 
 namespace lakekit::detail {
 

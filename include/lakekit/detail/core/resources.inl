@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/core/units.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/core/units.hpp"
+#include "lakekit/detail/core/resources.hpp"
 
 namespace lakekit {
 

@@ -1,9 +1,9 @@
 // Errors as values.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/result.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/result.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit {
 

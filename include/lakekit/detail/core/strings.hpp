@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
 
 namespace lakekit::detail {
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/units.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/units.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit {
 namespace detail::units {

@@ -6,10 +6,10 @@
 
 #include <chrono>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
 
 namespace lakekit::detail {
 

@@ -1,9 +1,9 @@
 // A row of a column as a value.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/column.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit {
 

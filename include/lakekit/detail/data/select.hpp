@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/batch.hpp"
 
 namespace lakekit::detail {
 
@@ -54,5 +54,25 @@ int compare_rows(const Column& a, size_t a_row, const Column& b, size_t b_row);
 /// Checks sizes, offsets, indices and null counts against the type; for columns that a caller made.
 Status validate(const Column& column);
 Status validate(const Batch& batch);
+
+/// Rows that are next to each other in a list, and belong together.
+struct RowRange {
+  uint32_t id = 0;
+  uint32_t start = 0;
+  uint32_t count = 0;
+};
+
+/// Fills `rows` with the positions in `ids`, ordered by id and then by position, and returns the range of each id.
+/// `counts` is working memory, which the caller only keeps.
+Result<std::vector<RowRange>> group_rows(std::span<const uint32_t> ids, Buffer& rows, std::vector<uint32_t>& counts);
+
+/// About how many rows like these fit in `bytes` once their dictionaries are decoded; at least one.
+size_t rows_within(const Batch& rows, size_t bytes);
+
+/// The rows of a nested column's children that belong to `row`, from `first` to before `second`.
+inline std::pair<size_t, size_t> child_rows(const Column& column, size_t row) {
+  if (column.type.layout() != Layout::list) return {row, row + 1};
+  return {column.offsets.as<int32_t>()[row], column.offsets.as<int32_t>()[row + 1]};
+}
 
 }  // namespace lakekit::detail

@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/select.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/data/select.hpp"
 
 namespace lakekit::detail {
 namespace select {
@@ -288,6 +289,40 @@ LAKEKIT_INLINE int compare_rows(const Column& a, size_t a_row, const Column& b, 
     if constexpr (std::floating_point<T>) return compare_reals(left, right);
     return (left > right) - (left < right);
   });
+}
+
+LAKEKIT_INLINE Result<std::vector<RowRange>> group_rows(std::span<const uint32_t> ids, Buffer& rows,
+                                                        std::vector<uint32_t>& counts) {
+  LAKEKIT_CHECK(rows.reset(ids.size_bytes()));
+  if (ids.empty()) return std::vector<RowRange>();
+  const auto bounds = simd::min_max(ids.data(), ids.size());
+  counts.assign(size_t{bounds.max - bounds.min} + 1, 0);
+  for (const uint32_t id : ids) ++counts[id - bounds.min];
+  std::vector<RowRange> ranges;
+  uint32_t start = 0;
+  for (uint32_t index = 0; index < counts.size(); ++index) {
+    if (counts[index] > 0) ranges.push_back({bounds.min + index, start, counts[index]});
+    start += std::exchange(counts[index], start);
+  }
+  for (uint32_t row = 0; row < ids.size(); ++row) rows.as<uint32_t>()[counts[ids[row] - bounds.min]++] = row;
+  return ranges;
+}
+
+/// The size of the rows once their dictionaries are decoded.
+inline uint64_t decoded_size(const Column& column) {
+  if (const Column* dictionary = column.dictionary.get()) {
+    return uint64_t{column.length} * (byte_size(*dictionary) / std::max<size_t>(dictionary->length, 1));
+  }
+  if (column.children.empty()) return byte_size(column);
+  uint64_t size = column.offsets.size();
+  for (const Column& child : column.children) size += decoded_size(child);
+  return size;
+}
+
+LAKEKIT_INLINE size_t rows_within(const Batch& rows, size_t bytes) {
+  uint64_t size = 0;
+  for (const Column& column : rows.columns) size += decoded_size(column);
+  return static_cast<size_t>(bytes / (size / std::max<size_t>(rows.rows, 1) + 1) + 1);
 }
 
 }  // namespace lakekit::detail

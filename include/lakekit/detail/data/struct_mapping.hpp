@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "lakekit/data/builder.hpp"
+#include "lakekit/api/data/builder.hpp"
 
 namespace lakekit::detail::mapping {
 

@@ -1,9 +1,9 @@
 // Reading types and schemas in SQL's spelling.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit {
 namespace detail::types {

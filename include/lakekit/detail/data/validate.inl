@@ -1,9 +1,9 @@
 // Checking columns that a caller made, before any kernel trusts them.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/select.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
 
 namespace lakekit::detail {
 namespace validation {

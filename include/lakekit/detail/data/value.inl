@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/value.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/value.hpp"
 
 namespace lakekit {
 

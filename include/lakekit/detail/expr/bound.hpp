@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
-#include "lakekit/expr/expr.hpp"
-#include "lakekit/expr/rewrite.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/query/expr.hpp"
+#include "lakekit/detail/expr/syntax/rewrite.hpp"
 
 namespace lakekit::detail {
 

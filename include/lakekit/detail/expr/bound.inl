@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/expr/evaluate.hpp"
-#include "lakekit/expr/kernels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/expr/evaluate.hpp"
+#include "lakekit/detail/expr/functions/kernels.hpp"
 
 namespace lakekit::detail {
 namespace expr {

@@ -1,8 +1,8 @@
 // Evaluating a bound tree on a batch.
 #pragma once
 
-#include "lakekit/expr/bound.hpp"
-#include "lakekit/expr/node.hpp"
+#include "lakekit/detail/expr/bound.hpp"
+#include "lakekit/detail/expr/functions/node.hpp"
 
 namespace lakekit::detail::expr {
 

@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/expr/evaluate.hpp"
-#include "lakekit/expr/function.hpp"
-#include "lakekit/expr/kernels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/evaluate.hpp"
+#include "lakekit/detail/expr/functions/function.hpp"
+#include "lakekit/detail/expr/functions/kernels.hpp"
 
 namespace lakekit::detail::expr {
 

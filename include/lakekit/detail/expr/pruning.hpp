@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "lakekit/expr/bound.hpp"
+#include "lakekit/detail/expr/bound.hpp"
 
 namespace lakekit::detail {
 

@@ -6,13 +6,13 @@
 #include <limits>
 #include <list>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/expr/evaluate.hpp"
-#include "lakekit/expr/function.hpp"
-#include "lakekit/expr/kernels.hpp"
-#include "lakekit/expr/pruning.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/evaluate.hpp"
+#include "lakekit/detail/expr/functions/function.hpp"
+#include "lakekit/detail/expr/functions/kernels.hpp"
+#include "lakekit/detail/expr/pruning.hpp"
 
 namespace lakekit::detail {
 namespace expr {

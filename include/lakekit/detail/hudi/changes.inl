@@ -6,13 +6,14 @@
 #include <set>
 #include <tuple>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/hudi/key_index.hpp"
-#include "lakekit/hudi/merge.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/hudi/key_index.hpp"
+#include "lakekit/detail/hudi/merge.hpp"
 
 namespace lakekit::detail::hudi {
 

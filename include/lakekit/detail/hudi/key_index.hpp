@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/detail/codec/hash.hpp"
 
 namespace lakekit::detail::hudi {
 

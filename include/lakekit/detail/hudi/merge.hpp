@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lakekit/hudi/view.hpp"
+#include "lakekit/detail/hudi/view.hpp"
 
 namespace lakekit::detail::hudi {
 

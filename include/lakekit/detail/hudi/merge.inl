@@ -3,16 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/hudi/key_index.hpp"
-#include "lakekit/hudi/merge.hpp"
-#include "lakekit/parquet/write/writer.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/hudi/key_index.hpp"
+#include "lakekit/detail/hudi/merge.hpp"
 
 namespace lakekit::detail::hudi {
 

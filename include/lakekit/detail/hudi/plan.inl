@@ -1,10 +1,10 @@
 // From slices to a scan.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/expr/pruning.hpp"
-#include "lakekit/hudi/merge.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/expr/pruning.hpp"
+#include "lakekit/detail/hudi/merge.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/hudi/merge.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/hudi/merge.hpp"
 
 namespace lakekit {
 namespace detail::hudi {

@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/hudi/view.hpp"
-#include "lakekit/parquet/read/audit.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/hudi/view.hpp"
+#include "lakekit/detail/parquet/read/audit.hpp"
 
 namespace lakekit::detail::hudi {
 

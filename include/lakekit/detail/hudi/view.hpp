@@ -5,11 +5,11 @@
 #include <memory>
 #include <vector>
 
-#include "lakekit/hudi/file_groups.hpp"
-#include "lakekit/hudi/log_file.hpp"
-#include "lakekit/hudi/settings.hpp"
-#include "lakekit/hudi/snapshot.hpp"
-#include "lakekit/scan/file_scan.hpp"
+#include "lakekit/api/query/hudi_snapshot.hpp"
+#include "lakekit/detail/hudi/format/file_groups.hpp"
+#include "lakekit/detail/hudi/format/log_file.hpp"
+#include "lakekit/detail/hudi/format/settings.hpp"
+#include "lakekit/detail/parquet/read/scan/file_scan.hpp"
 
 namespace lakekit::detail::hudi {
 

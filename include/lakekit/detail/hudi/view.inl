@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/hudi/avro_rows.hpp"
-#include "lakekit/hudi/view.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/hudi/format/avro_rows.hpp"
+#include "lakekit/detail/hudi/view.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::hudi {
 

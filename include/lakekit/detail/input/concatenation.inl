@@ -1,12 +1,13 @@
 // Several inputs as one stream.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/text/source.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/input/text/source.hpp"
 
 namespace lakekit::detail::input {
 

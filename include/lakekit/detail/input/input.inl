@@ -1,11 +1,12 @@
 // Telling formats apart, and opening inputs.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/text/csv/source.hpp"
-#include "lakekit/text/jsonl/source.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/input/csv/source.hpp"
+#include "lakekit/detail/input/jsonl/source.hpp"
 
 namespace lakekit {
 namespace detail::input {

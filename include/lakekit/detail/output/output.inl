@@ -3,12 +3,13 @@
 
 #include <vector>
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/text/output.hpp"
-#include "lakekit/text/variant.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/text/output.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
+#include "lakekit/detail/output/output.hpp"
 
 namespace lakekit {
 namespace detail {

@@ -4,19 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/log/state.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 
-namespace lakekit::detail::delta {
-
-/// What history keeps of a commit.
-struct CommitRecord {
-  Version version = 0;
-  int64_t timestamp = 0;  ///< In-commit, else `commitInfo.timestamp`, else the file's. Not yet made to ascend.
-  CommitInfo info = {};
-};
-
-/// Reads it from the commit's file.
-Result<CommitRecord> read_commit_record(const TableLocation& table, Version version);
+namespace lakekit::detail::snapshot {
 
 /// The commits up to `snapshot` that the log still holds, newest first. Times ascend strictly with versions.
 Result<std::vector<HistoryEntry>> read_history(const Snapshot& snapshot);
@@ -30,4 +20,7 @@ Result<Version> version_at(const Snapshot& latest, Timestamp at);
 /// The first version that was committed at or after `at`; one past `latest` if there is none.
 Result<Version> version_since(const Snapshot& latest, Timestamp at);
 
-}  // namespace lakekit::detail::delta
+/// The version that `as_of` names, looking back from `newest`.
+Result<Snapshot> snapshot_as_of(const Snapshot& newest, const AsOf& as_of);
+
+}  // namespace lakekit::detail::snapshot

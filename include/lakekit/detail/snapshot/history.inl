@@ -3,29 +3,21 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/format/timestamp.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/history.hpp"
-#include "lakekit/log/index/hooks.hpp"
-#include "lakekit/log/listing.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
+#include "lakekit/detail/snapshot/index/index.hpp"
 
-namespace lakekit::detail::delta {
-
-LAKEKIT_INLINE Result<CommitRecord> read_commit_record(const TableLocation& table, Version version) {
-  LAKEKIT_TRY(Actions actions, read_commit(table, version));
-  CommitRecord record{version, stated_time(actions), std::move(actions.info).value_or(CommitInfo{})};
-  if (record.timestamp == 0) {
-    LAKEKIT_TRY(const std::optional<FileInfo> file, table.storage->stat(table.commit_path(version)));
-    if (file) record.timestamp = to_millis(file->modified);
-  }
-  return record;
-}
+namespace lakekit::detail::snapshot {
 
 /// Visits the commits from `first` up to the snapshot that the log holds, oldest first, with times that ascend.
 inline Status walk_history(const SnapshotState& state, Version first, const std::function<void(CommitRecord&)>& visit) {
   const BudgetScope scope(state.resources.memory);
-  LAKEKIT_TRY(const LogListing listing, list_log(state.location, first));
+  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(state.location, first));
   int64_t previous = INT64_MIN;
   constexpr Version run_length = 4096;
   std::vector<CommitRecord> packed;
@@ -35,7 +27,7 @@ inline Status walk_history(const SnapshotState& state, Version first, const std:
     if (version > state.version) break;
     if (version > packed_until) {
       packed_until = std::min(version + run_length - 1, state.version);
-      packed = delta_index::load_history(state.location, version, packed_until);
+      packed = index::load_history(state.location, version, packed_until);
       next = packed.begin();
     }
     while (next != packed.end() && next->version < version) ++next;
@@ -53,8 +45,8 @@ inline Status walk_history(const SnapshotState& state, Version first, const std:
 LAKEKIT_INLINE Result<std::vector<HistoryEntry>> read_history(const Snapshot& snapshot) {
   std::vector<HistoryEntry> entries;
   LAKEKIT_CHECK(walk_history(snapshot.state(), 0, [&](CommitRecord& record) {
-    CommitInfo& info = record.info;
-    entries.push_back({record.version, from_millis(record.timestamp), std::move(info.operation),
+    delta::CommitInfo& info = record.info;
+    entries.push_back({record.version, delta::from_millis(record.timestamp), std::move(info.operation),
                        std::move(info.parameters), std::move(info.metrics), std::move(info.engine)});
   }));
   std::reverse(entries.begin(), entries.end());
@@ -63,7 +55,7 @@ LAKEKIT_INLINE Result<std::vector<HistoryEntry>> read_history(const Snapshot& sn
 
 /// Where to start so that `first` gets its time: our commits ascend by themselves, but another engine's may be dated
 /// before those ahead of it. The look back is bounded, since a follower asks after every commit.
-inline Version settled_start(const TableLocation& table, Version first) {
+inline Version settled_start(const delta::TableLocation& table, Version first) {
   Version start = first;
   for (; start > 0 && start > first - 32; --start) {
     const Result<CommitRecord> record = read_commit_record(table, start);
@@ -77,7 +69,7 @@ LAKEKIT_INLINE Result<std::vector<Timestamp>> commit_times(const Snapshot& snaps
   LAKEKIT_CHECK(
       walk_history(snapshot.state(), settled_start(snapshot.state().location, first), [&](CommitRecord& record) {
         if (record.version == first + static_cast<Version>(times.size()))
-          times.push_back(from_millis(record.timestamp));
+          times.push_back(delta::from_millis(record.timestamp));
       }));
   const Version missing = first + static_cast<Version>(times.size());
   if (missing > snapshot.version()) return times;
@@ -89,8 +81,8 @@ LAKEKIT_INLINE Result<Version> version_at(const Snapshot& latest, Timestamp at) 
   Version found = -1;
   std::optional<Timestamp> oldest;
   LAKEKIT_CHECK(walk_history(latest.state(), 0, [&](CommitRecord& record) {
-    if (!oldest) oldest = from_millis(record.timestamp);
-    if (from_millis(record.timestamp) <= at) found = record.version;
+    if (!oldest) oldest = delta::from_millis(record.timestamp);
+    if (delta::from_millis(record.timestamp) <= at) found = record.version;
   }));
   if (found >= 0) return found;
   return fail(Errc::not_found, latest.state().location.path, ": there is no version as old as ", format_timestamp(at),
@@ -100,9 +92,24 @@ LAKEKIT_INLINE Result<Version> version_at(const Snapshot& latest, Timestamp at) 
 LAKEKIT_INLINE Result<Version> version_since(const Snapshot& latest, Timestamp at) {
   Version found = latest.version() + 1;
   LAKEKIT_CHECK(walk_history(latest.state(), 0, [&](CommitRecord& record) {
-    if (from_millis(record.timestamp) >= at) found = std::min(found, record.version);
+    if (delta::from_millis(record.timestamp) >= at) found = std::min(found, record.version);
   }));
   return found;
 }
 
-}  // namespace lakekit::detail::delta
+LAKEKIT_INLINE Result<Snapshot> snapshot_as_of(const Snapshot& newest, const AsOf& as_of) {
+  const SnapshotState& state = newest.state();
+  if (as_of.version.has_value() + as_of.timestamp.has_value() + !as_of.savepoint.empty() > 1) {
+    return fail(Errc::invalid_argument, state.location.path, ": give only one of a version, a time and a savepoint");
+  }
+  Version version = as_of.version.value_or(state.version);
+  if (as_of.timestamp) {
+    LAKEKIT_TRY(version, version_at(newest, *as_of.timestamp));
+  } else if (!as_of.savepoint.empty()) {
+    LAKEKIT_TRY(version, delta::savepoint_version(newest.state(), as_of.savepoint));
+  }
+  if (version == state.version) return newest;
+  return load_snapshot(state.location, state.resources, version);
+}
+
+}  // namespace lakekit::detail::snapshot

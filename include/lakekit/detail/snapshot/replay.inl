@@ -3,22 +3,22 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/checkpoint_reader.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/index/hooks.hpp"
-#include "lakekit/log/state.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
+#include "lakekit/detail/snapshot/index/index.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 /// A snapshot in the making. File actions wait until there are enough to be worth a pass over the file list.
 class Replay {
  public:
   explicit Replay(SnapshotState start) : state(std::move(start)) {}
 
-  Status add(Actions actions) {
-    take_state(actions);
+  Status add_files(delta::Actions actions) {
     actions.info.reset();
     waiting_files_ += actions.adds.size() + actions.removes.size() + 1;
     waiting_.push_back(std::move(actions));
@@ -28,72 +28,42 @@ class Replay {
 
   /// False if there is no next commit.
   Result<bool> read_next() {
-    const TableLocation& table = state.location;
-    Result<Actions> actions = read_actions(*table.storage, table.commit_path(state.version + 1), &state.commit_hash);
+    const delta::TableLocation& table = state.location;
+    uint64_t hash = 0;
+    Result<delta::Actions> actions = delta::read_actions(*table.storage, table.commit_path(state.version + 1), &hash);
     if (!actions) return actions.error().code() == Errc::not_found ? Result<bool>(false) : actions.error();
-    ++state.version;
-    state.timestamp = stated_time(*actions);
-    LAKEKIT_CHECK(add(*std::move(actions)));
+    head.take_commit(*actions, hash);
+    LAKEKIT_CHECK(add_files(*std::move(actions)));
     return true;
-  }
-
-  /// All but the file actions.
-  void take_state(const Actions& actions) {
-    if (actions.protocol) protocol_ = actions.protocol;
-    if (actions.metadata) metadata_ = actions.metadata;
-    for (const SetTransaction& transaction : actions.transactions) {
-      if (!transactions_) state.transactions = transactions_ = std::make_shared<TransactionMap>(*state.transactions);
-      (*transactions_)[transaction.app_id] = transaction;
-    }
-    for (const DomainMetadata& domain : actions.domains) {
-      if (!domains_) state.domains = domains_ = std::make_shared<DomainMap>(*state.domains);
-      (*domains_)[domain.domain] = domain;
-      if (domain.removed) domains_->erase(domain.domain);
-    }
   }
 
   Result<Snapshot> finish() {
     LAKEKIT_CHECK(flush());
-    if (protocol_ || metadata_ || !state.definition) {
-      auto definition = define();
-      if (!definition) return definition.error().at(state.location.path, ", version ", state.version);
-      state.definition = *std::move(definition);
-    }
+    LAKEKIT_CHECK(head.finish());
     return Snapshot(std::make_shared<const SnapshotState>(std::move(state)));
   }
 
   SnapshotState state;
+  delta::HeadUpdate head{state};
 
  private:
   Status flush() {
-    std::vector<const Actions*> commits;
-    for (const Actions& actions : waiting_) commits.push_back(&actions);
+    std::vector<const delta::Actions*> commits;
+    for (const delta::Actions& actions : waiting_) commits.push_back(&actions);
     LAKEKIT_CHECK(state.files.apply(commits));
     waiting_.clear();
     waiting_files_ = 0;
     return {};
   }
 
-  Result<std::shared_ptr<const TableDefinition>> define() const {
-    const TableDefinition* old = state.definition.get();
-    if (!old && (!protocol_ || !metadata_)) {
-      return fail(Errc::corrupt, "the log has no ", protocol_ ? "metaData" : "protocol", " action");
-    }
-    return define_table(protocol_ ? *protocol_ : old->protocol, metadata_ ? *metadata_ : old->metadata);
-  }
-
-  std::optional<Protocol> protocol_;
-  std::optional<Metadata> metadata_;
-  std::shared_ptr<TransactionMap> transactions_;  // the state's, once it has been copied
-  std::shared_ptr<DomainMap> domains_;
-  std::vector<Actions> waiting_;
+  std::vector<delta::Actions> waiting_;
   size_t waiting_files_ = 0;
 };
 
 /// Loads one version from one listing of the log.
 class Loader {
  public:
-  Loader(const SnapshotState& empty, const LogListing& listing, Version target)
+  Loader(const SnapshotState& empty, const delta::LogListing& listing, Version target)
       : table_(empty.location), listing_(listing), target_(target), replay_(empty) {}
 
   Result<Snapshot> load(bool use_index) {
@@ -108,7 +78,7 @@ class Loader {
       if (!found) return missing_commit(state.version + 1);
     }
     if (!at_commit) {
-      LAKEKIT_TRY(const CommitHead head, read_commit_head(table_, target_));
+      LAKEKIT_TRY(const delta::CommitHead head, delta::read_commit_head(table_, target_));
       state.commit_hash = head.fingerprint;
       state.timestamp = head.timestamp;
     }
@@ -118,10 +88,10 @@ class Loader {
  private:
   bool start_from_index() {
     Version checkpoint = -1;
-    for (const CheckpointFiles& files : listing_.checkpoints) {
+    for (const delta::CheckpointFiles& files : listing_.checkpoints) {
       if (files.version <= target_) checkpoint = files.version;
     }
-    std::optional<SnapshotState> indexed = delta_index::load_state(table_, std::max<Version>(checkpoint, 0), target_);
+    std::optional<SnapshotState> indexed = index::load_state(table_, std::max<Version>(checkpoint, 0), target_);
     // The index stands in only for a log that could be replayed.
     if (!indexed || listing_.run_start(indexed->version) > checkpoint + 1) return false;
     indexed->resources = replay_.state.resources;
@@ -135,7 +105,7 @@ class Loader {
       if (checkpoint->version > target_) continue;
       Result<CheckpointContent> content = read_checkpoint(table_, *checkpoint);
       if (content) {
-        replay_.take_state(content->actions);
+        replay_.head.take(content->actions);
         replay_.state.files = std::move(content->files);
         replay_.state.version = replay_.state.checkpoint_version = checkpoint->version;
         break;
@@ -149,21 +119,22 @@ class Loader {
   /// Compacted logs carry no checksum, so they only stand in for commits that are gone.
   Result<bool> take_compaction() {
     const Version next = replay_.state.version + 1;
-    const Compaction* longest = nullptr;
-    for (const Compaction& compaction : listing_.compactions) {
+    const delta::Compaction* longest = nullptr;
+    for (const delta::Compaction& compaction : listing_.compactions) {
       if (compaction.first == next && compaction.last <= target_) longest = &compaction;
     }
     if (!longest || listing_.run_start(longest->last) <= next) return false;
-    const std::string name = log_name(next, '.' + log_name(longest->last, ".compacted.json"));
-    LAKEKIT_TRY(Actions actions, read_actions(*table_.storage, table_.log_file(name)));
-    LAKEKIT_CHECK(replay_.add(std::move(actions)));
+    const std::string name = delta::log_name(next, '.' + delta::log_name(longest->last, ".compacted.json"));
+    LAKEKIT_TRY(delta::Actions actions, delta::read_actions(*table_.storage, table_.log_file(name)));
+    replay_.head.take(actions);
+    LAKEKIT_CHECK(replay_.add_files(std::move(actions)));
     replay_.state.version = longest->last;
     return true;
   }
 
   Error missing_commit(Version version) const {
     if (checkpoint_fault_) return *checkpoint_fault_;
-    for (const CheckpointFiles& checkpoint : listing_.checkpoints) {
+    for (const delta::CheckpointFiles& checkpoint : listing_.checkpoints) {
       const bool cleaned = version == 0 || !listing_.has_commit(version - 1) || !listing_.has_commit(target_);
       if (checkpoint.version <= target_ || !cleaned) continue;
       return fail(Errc::not_found, table_.path, ": version ", target_,
@@ -173,18 +144,18 @@ class Loader {
                 " is missing from the log; run `lakekit verify` for a remedy");
   }
 
-  const TableLocation& table_;
-  const LogListing& listing_;
+  const delta::TableLocation& table_;
+  const delta::LogListing& listing_;
   Version target_;
   Replay replay_;
   std::optional<Error> checkpoint_fault_;  // of the newest that was passed over
 };
 
-LAKEKIT_INLINE Snapshot empty_snapshot(TableLocation location, Resources resources) {
-  return Snapshot(std::make_shared<const SnapshotState>(SnapshotState{std::move(location), std::move(resources)}));
+LAKEKIT_INLINE Snapshot empty_snapshot(delta::TableLocation location, Resources resources) {
+  return Snapshot(std::make_shared<const SnapshotState>(SnapshotState{{std::move(location)}, std::move(resources)}));
 }
 
-inline Result<Snapshot> load_listed(const SnapshotState& empty, const LogListing& listing,
+inline Result<Snapshot> load_listed(const SnapshotState& empty, const delta::LogListing& listing,
                                     std::optional<Version> version, bool use_index) {
   const std::string& path = empty.location.path;
   const Version latest = listing.latest();
@@ -195,30 +166,20 @@ inline Result<Snapshot> load_listed(const SnapshotState& empty, const LogListing
   return Loader(empty, listing, version.value_or(latest)).load(use_index);
 }
 
-LAKEKIT_INLINE Result<Snapshot> load_snapshot(const TableLocation& location, const Resources& resources,
+LAKEKIT_INLINE Result<Snapshot> load_snapshot(const delta::TableLocation& location, const Resources& resources,
                                               std::optional<Version> version, bool use_index) {
   const BudgetScope scope(resources.memory);
-  const SnapshotState empty{location, resources};
-  const Version hint = read_checkpoint_hint(location).version;
+  const SnapshotState empty{{location}, resources};
+  const Version hint = delta::read_checkpoint_hint(location).version;
   if (hint > 0 && hint <= version.value_or(hint)) {
-    LAKEKIT_TRY(const LogListing listing, list_log(location, hint));
+    LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location, hint));
     // Whatever goes wrong, the whole log knows better: the hint may be stale, or clean-up may be under way.
     if (!listing.checkpoints.empty()) {
       if (Result<Snapshot> snapshot = load_listed(empty, listing, version, use_index)) return snapshot;
     }
   }
-  LAKEKIT_TRY(const LogListing listing, list_log(location));
+  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location));
   return load_listed(empty, listing, version, use_index);
-}
-
-LAKEKIT_INLINE Result<bool> is_anchored(const Snapshot& snapshot) {
-  const SnapshotState& state = snapshot.state();
-  if (state.commit_hash != 0) {
-    LAKEKIT_TRY(const CommitHead head, read_commit_head(state.location, state.version));
-    return head.fingerprint == state.commit_hash;
-  }
-  LAKEKIT_TRY(const LogListing listing, list_log(state.location, state.version));
-  return listing.latest() == state.version;
 }
 
 LAKEKIT_INLINE Result<Snapshot> refresh_snapshot(const Snapshot& base) {
@@ -229,21 +190,18 @@ LAKEKIT_INLINE Result<Snapshot> refresh_snapshot(const Snapshot& base) {
     LAKEKIT_TRY(found, replay.read_next());
   }
   // Clean-up goes oldest first, so if the old commit is still there, the one that was not found is not yet written.
-  LAKEKIT_TRY(const bool anchored, is_anchored(base));
+  LAKEKIT_TRY(const bool anchored, delta::is_anchored(state));
   if (!anchored) return load_snapshot(state.location, state.resources);
   return replay.state.version == state.version ? base : replay.finish();
 }
 
-LAKEKIT_INLINE Result<Snapshot> advance(const Snapshot& base, const Actions& actions, std::string_view encoded) {
+LAKEKIT_INLINE Result<Snapshot> advance(const Snapshot& base, const delta::Actions& actions, std::string_view encoded) {
   const BudgetScope scope(base.state().resources.memory);
   Replay replay(base.state());
-  replay.take_state(actions);
-  const Actions* const commit = &actions;
+  replay.head.take_commit(actions, delta::commit_fingerprint(as_bytes(encoded)));
+  const delta::Actions* const commit = &actions;
   LAKEKIT_CHECK(replay.state.files.apply({&commit, 1}));
-  ++replay.state.version;
-  replay.state.timestamp = stated_time(actions);
-  replay.state.commit_hash = commit_fingerprint(as_bytes(encoded));
   return replay.finish();
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

@@ -3,15 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/history.hpp"
-#include "lakekit/log/matching.hpp"
-#include "lakekit/log/partition.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/snapshot/files/matching.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
 
 namespace lakekit {
-namespace detail::delta {
+namespace detail::snapshot {
 
 /// Hands a scan the chosen files of each segment, which it decodes when their turn comes.
 class ChosenFiles {
@@ -60,7 +61,7 @@ inline Result<uint64_t> count_from_log(const FileList::Segment& segment, Segment
   std::vector<uint32_t> rest;
   for (size_t i = 0; i < match.rows.size(); ++i) {
     const uint32_t row = match.rows[i];
-    const int64_t deleted = adds.length == 0 ? 0 : vector_at(adds, i).value_or(DeletionVector{}).cardinality;
+    const int64_t deleted = adds.length == 0 ? 0 : vector_at(adds, i).value_or(delta::DeletionVector{}).cardinality;
     if (match.all_match[i] && !counts.is_null(row) && deleted >= 0 && counts.values.as<int64_t>()[row] >= deleted) {
       total += static_cast<uint64_t>(counts.values.as<int64_t>()[row] - deleted);
     } else {
@@ -74,7 +75,7 @@ inline Result<uint64_t> count_from_log(const FileList::Segment& segment, Segment
 /// With `counted`, leaves out the files that need not be read to be counted, and adds their rows to it.
 inline Result<FileScan> plan_scan(const Snapshot& snapshot, const Expr& where, uint64_t* counted) {
   const SnapshotState& state = snapshot.state();
-  const TableDefinition& table = *state.definition;
+  const delta::Definition& table = *state.definition;
   LAKEKIT_TRY(const BoundExpr filter, BoundExpr::bind_filter(where, table.schema));
   FileScan scan = table_scan(state.location, table);
   ChosenFiles files(snapshot);
@@ -94,7 +95,7 @@ inline Result<FileScan> plan_scan(const Snapshot& snapshot, const Expr& where, u
   return scan;
 }
 
-}  // namespace detail::delta
+}  // namespace detail::snapshot
 
 LAKEKIT_INLINE const Schema& Snapshot::schema() const {
   return state_->definition->schema;
@@ -136,7 +137,7 @@ LAKEKIT_INLINE Result<DatasetTotals> Snapshot::totals() const {
 }
 
 LAKEKIT_INLINE Result<std::vector<HistoryEntry>> Snapshot::history() const {
-  return detail::delta::read_history(*this);
+  return detail::snapshot::read_history(*this);
 }
 
 LAKEKIT_INLINE std::map<std::string, int64_t> Snapshot::transactions() const {
@@ -148,7 +149,7 @@ LAKEKIT_INLINE std::map<std::string, int64_t> Snapshot::transactions() const {
 }
 
 LAKEKIT_INLINE Properties Snapshot::details() const {
-  const detail::delta::TableDefinition& table = *state_->definition;
+  const detail::delta::Definition& table = *state_->definition;
   Properties details;
   details["format"] = "delta";
   details["id"] = table.metadata.id;
@@ -163,17 +164,17 @@ LAKEKIT_INLINE Properties Snapshot::details() const {
 }
 
 LAKEKIT_INLINE Result<Scan> Snapshot::scan(const ScanOptions& options) const {
-  const ScanOptions settled = detail::delta::with_resources(options, state_->resources);
+  const ScanOptions settled = detail::snapshot::with_resources(options, state_->resources);
   const detail::BudgetScope scope(settled.resources.memory);
-  LAKEKIT_TRY(detail::FileScan files, detail::delta::plan_scan(*this, options.where, nullptr));
+  LAKEKIT_TRY(detail::FileScan files, detail::snapshot::plan_scan(*this, options.where, nullptr));
   return detail::scan_files(std::move(files), settled);
 }
 
 LAKEKIT_INLINE Result<uint64_t> Snapshot::count(const ScanOptions& options) const {
-  const ScanOptions settled = detail::delta::with_resources(options, state_->resources);
+  const ScanOptions settled = detail::snapshot::with_resources(options, state_->resources);
   const detail::BudgetScope scope(settled.resources.memory);
   uint64_t counted = 0;
-  LAKEKIT_TRY(detail::FileScan files, detail::delta::plan_scan(*this, options.where, &counted));
+  LAKEKIT_TRY(detail::FileScan files, detail::snapshot::plan_scan(*this, options.where, &counted));
   LAKEKIT_TRY(const uint64_t scanned, detail::count_files(std::move(files), settled));
   return std::min(counted + scanned, options.limit.value_or(UINT64_MAX));
 }

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail {
 

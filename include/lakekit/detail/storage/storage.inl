@@ -1,41 +1,16 @@
-// What every storage shares, and choosing one for a URL.
+// What every storage shares.
 #pragma once
 
-#include <time.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <chrono>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/file_system/file_system.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/storage/s3/s3_storage.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/clock.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit {
 namespace detail {
-
-inline Timestamp system_now() {
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
-}
-
-inline void system_sleep(Duration duration) {
-  if (duration.count() <= 0) return;
-  timespec left{};
-  left.tv_sec = static_cast<time_t>(duration.count() / 1'000'000);
-  left.tv_nsec = static_cast<long>(duration.count() % 1'000'000 * 1000);
-  while (::nanosleep(&left, &left) < 0 && errno == EINTR) continue;
-}
-
-LAKEKIT_INLINE Timestamp FileSystem::now() {
-  return system_now();
-}
-
-LAKEKIT_INLINE void FileSystem::sleep(Duration duration) {
-  system_sleep(duration);
-}
 
 inline Status write_whole(Storage& storage, std::string_view path, Bytes bytes, Placement placement,
                           Durability durability) {
@@ -94,34 +69,6 @@ LAKEKIT_INLINE Status Storage::put_if_absent(std::string_view path, Bytes bytes,
 
 LAKEKIT_INLINE Status Storage::replace(std::string_view path, Bytes bytes, Durability durability) {
   return detail::write_whole(*this, path, bytes, Placement::replace, durability);
-}
-
-LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_ptr<Storage> storage) {
-  using namespace detail;
-  if (url.empty()) return fail(Errc::invalid_argument, "the path is empty");
-  const std::string scheme = to_lower(url_scheme(url));
-  std::string path = scheme == "file" ? resolve_uri("", url) : std::string(url);
-  if (path.find('\0') != path.npos) return fail(Errc::invalid_argument, quote(url), ": a path cannot hold a zero byte");
-  if (scheme == "file" && path.starts_with("//")) {
-    return fail(Errc::invalid_argument, url, ": a file URL cannot name a host; write file:///absolute/path");
-  }
-  if (is_s3_scheme(scheme)) {
-    path = normalize_path(concat("s3", url.substr(scheme.size())));
-    // Not quoted back: Hadoop's old spelling has the keys before the bucket.
-    if (path.find_first_of(":@", 5) < path.find('/', 5)) {
-      return fail(Errc::invalid_argument, "an s3:// URL takes no keys and no port; use the AWS_* variables");
-    }
-  }
-  while (path.size() > 1 && path.back() == '/') path.pop_back();
-
-  if (!storage && (scheme.empty() || scheme == "file")) storage = local_storage();
-  if (!storage && is_s3_scheme(scheme)) {
-    Result<std::shared_ptr<Storage>> remote = s3_storage();
-    if (!remote) return remote.error().at(url);
-    storage = *std::move(remote);
-  }
-  if (!storage) return fail(Errc::unsupported, scheme, ":// is not supported; use a local path, file:// or s3://");
-  return Location{.storage = std::move(storage), .path = std::move(path)};
 }
 
 }  // namespace lakekit

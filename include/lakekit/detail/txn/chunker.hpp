@@ -1,12 +1,12 @@
 // A source, cut into the rows of one commit after another.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/batch.hpp"
-#include "lakekit/storage/storage.hpp"
-#include "lakekit/table/options.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/api/table/options.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 /// As a `BatchSource` it gives one chunk, which ends when `options` say that a commit is due.
 class Chunker final : public BatchSource {
@@ -64,4 +64,4 @@ class Chunker final : public BatchSource {
   size_t replayed_ = 0;
 };
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -3,12 +3,13 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/chunker.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/txn/chunker.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 LAKEKIT_INLINE Chunker::Chunker(BatchSource& source, const CommitOptions& options, Storage& clock, bool keep)
     : source_(source), options_(options), clock_(clock), keep_limit_(keep ? memory_share(size_t{2} << 20, 32) : 0) {}
@@ -107,4 +108,4 @@ LAKEKIT_INLINE std::string Chunker::place_of(size_t row) const {
   return part_offset_ ? source_.place_of(*part_offset_ + row) : std::string();
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -1,14 +1,14 @@
 // Delta's conflict rules.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/table/conflicts.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/publish.hpp"
+#include "lakekit/detail/txn/conflicts.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
-LAKEKIT_INLINE bool is_serializable(const delta::TableDefinition& table, const ReadSet& reads,
-                                    const delta::Actions& ours) {
+LAKEKIT_INLINE bool is_serializable(const delta::Definition& table, const ReadSet& reads, const delta::Actions& ours) {
   // Another engine's append may bring a key that we insert, or rows that break a new schema or constraint.
   return table.settings.serializable || reads.serializable || !table.settings.key.empty() || ours.metadata;
 }
@@ -20,7 +20,7 @@ LAKEKIT_INLINE bool create_the_same_table(const delta::Actions& ours, const delt
          ours.metadata->configuration == rival.metadata->configuration;
 }
 
-inline Status check_added_rows(const delta::TableDefinition& table, const ReadSet& reads, const delta::Actions& rival) {
+inline Status check_added_rows(const delta::Definition& table, const ReadSet& reads, const delta::Actions& rival) {
   if (reads.filters.empty()) return {};
   std::vector<delta::AddFile> added;
   for (const delta::AddFile& add : rival.adds) {
@@ -28,7 +28,7 @@ inline Status check_added_rows(const delta::TableDefinition& table, const ReadSe
   }
   if (added.empty()) return {};
   for (const Expr& filter : reads.filters) {
-    LAKEKIT_TRY(const auto matched, delta::match_files(table, added, filter));
+    LAKEKIT_TRY(const auto matched, snapshot::match_files(table, added, filter));
     if (!matched.empty()) return fail(Errc::conflict, "added rows that this one should have seen");
   }
   return {};
@@ -46,30 +46,18 @@ inline Status check_removed_files(const ReadSet& reads, const delta::Actions& ou
   return {};
 }
 
-inline Status check_named_state(const ReadSet& reads, const delta::Actions& ours, const delta::Actions& rival) {
+LAKEKIT_INLINE Status check_conflict(const delta::Definition& table, const ReadSet& reads, const delta::Actions& ours,
+                                     const delta::Actions& rival) {
+  LAKEKIT_CHECK(delta::check_common_conflicts(ours, rival));
   for (const delta::SetTransaction& theirs : rival.transactions) {
-    bool shared = false;
-    for (const delta::SetTransaction& own : ours.transactions) shared |= own.app_id == theirs.app_id;
-    for (const std::string& prefix : reads.app_prefixes) shared |= theirs.app_id.starts_with(prefix);
-    if (shared) return fail(Errc::conflict, "was also made for ", quote(theirs.app_id));
-  }
-  for (const delta::DomainMetadata& theirs : rival.domains) {
-    for (const delta::DomainMetadata& own : ours.domains) {
-      if (own.domain == theirs.domain) return fail(Errc::conflict, "also changed the domain ", quote(own.domain));
+    for (const std::string& prefix : reads.app_prefixes) {
+      if (theirs.app_id.starts_with(prefix)) return fail(Errc::conflict, "was also made for ", quote(theirs.app_id));
     }
   }
-  return {};
-}
-
-LAKEKIT_INLINE Status check_conflict(const delta::TableDefinition& table, const ReadSet& reads,
-                                     const delta::Actions& ours, const delta::Actions& rival) {
-  if (rival.metadata) return fail(Errc::conflict, "set the table's schema or properties");
-  if (rival.protocol) return fail(Errc::conflict, "changed the table's protocol");
-  LAKEKIT_CHECK(check_named_state(reads, ours, rival));
   LAKEKIT_CHECK(check_removed_files(reads, ours, rival));
   const bool blind_append = rival.info && rival.info->is_blind_append.value_or(false);
   if (blind_append && !is_serializable(table, reads, ours)) return {};
   return check_added_rows(table, reads, rival);
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -1,12 +1,10 @@
 // The metadata that a write gives a table: a new one, or more columns.
 #pragma once
 
-#include "lakekit/table/staging.hpp"
+#include "lakekit/detail/delta/schema/metadata.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
-namespace lakekit::detail::table {
-
-/// The checked metadata of a table that is to hold rows of `schema`, whose types become Delta's.
-Result<delta::Metadata> new_metadata(const Schema& schema, const TableDefinition& definition, int64_t now_millis);
+namespace lakekit::detail::txn {
 
 /// Stages a missing table's creation.
 Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition);
@@ -18,8 +16,6 @@ Status ensure_table(Staging& staging, const Schema& input, const TableDefinition
 /// Stages `input` and `definition` in place of the table's schema and partitioning. Its files must all be removed.
 Status replace_schema(Staging& staging, const Schema& input, const TableDefinition& definition);
 
-/// Stores properties that a user gave, checked. Column mapping can be switched on, and never off.
-Status set_properties(delta::Metadata& metadata, const Properties& given);
 /// Stages `metadata`, once its key and its rules are seen to fit its schema.
 Status stage_metadata(Staging& staging, delta::Metadata metadata, Change change = {});
 /// A field of some input as a table holds it when it is added: in Delta's types, unmapped, and nullable.
@@ -29,4 +25,4 @@ Field added_field(const Field& field);
 /// type widening. Stages nothing if there are none.
 Status merge_schema(Staging& staging, const Schema& input);
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 /// The anchor's name is an application's id, and its version the input rows that its latest `TxnId` has committed.
 inline constexpr std::string_view input_rows_anchor = "lakekit:input-rows:";
@@ -29,4 +29,4 @@ struct IngestOperation {
 Result<WriteReport> ingest(Table& table, BatchSource& source, const CommitOptions& options,
                            const IngestOperation& operation);
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

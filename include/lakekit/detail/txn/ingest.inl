@@ -1,26 +1,16 @@
 // The streaming driver: cuts a source into commits, exactly once.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/table/chunker.hpp"
-#include "lakekit/table/ingest.hpp"
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/table_state.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/txn/chunker.hpp"
+#include "lakekit/detail/txn/ingest.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
-namespace lakekit::detail::table {
-
-inline Status check_txn(const TxnId& txn) {
-  if (txn.app.empty() || txn.number < 0 || !is_utf8(txn.app)) {
-    return fail(Errc::invalid_argument, "a transaction id needs a name in UTF-8, and a number from 0");
-  }
-  if (txn.app.starts_with(delta::anchor_prefix)) {
-    return fail(Errc::invalid_argument, "transaction ids that start with ", quote(delta::anchor_prefix),
-                " are reserved; choose another name");
-  }
-  return {};
-}
+namespace lakekit::detail::txn {
 
 /// A writer may have died between its commit and its sync. Saying that the commit is there promises that it stays.
 inline Status sync_log(Staging& staging) {
@@ -29,7 +19,7 @@ inline Status sync_log(Staging& staging) {
 }
 
 LAKEKIT_INLINE Result<bool> is_committed(Staging& staging, const TxnId& txn) {
-  LAKEKIT_CHECK(check_txn(txn));
+  LAKEKIT_CHECK(delta::check_txn(txn));
   if (staging.txn_number(txn.app).value_or(-1) < txn.number) return false;
   LAKEKIT_CHECK(sync_log(staging));
   return true;
@@ -44,7 +34,7 @@ class Ingest {
         chunk_(source, options, *table.options().storage, operation.redo == nullptr) {}
 
   Result<WriteReport> run() {
-    if (options_.txn) LAKEKIT_CHECK(check_txn(*options_.txn));
+    if (options_.txn) LAKEKIT_CHECK(delta::check_txn(*options_.txn));
     while (true) {
       LAKEKIT_TRY(Transaction transaction, table_.begin());
       Staging& staging = Staging::of(transaction);
@@ -143,4 +133,4 @@ LAKEKIT_INLINE Result<WriteReport> ingest(Table& table, BatchSource& source, con
   return Ingest(table, source, options, operation).run();
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

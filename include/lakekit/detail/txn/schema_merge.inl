@@ -1,14 +1,14 @@
 // Growing a table's schema to hold an input's.
 #pragma once
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/log/column_mapping.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/table/evolution.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/delta/schema/column_mapping.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/txn/evolution.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 LAKEKIT_INLINE Field added_field(const Field& field) {
   Field added = delta::storable_schema({delta::without_mapping(field)})[0];
@@ -56,7 +56,7 @@ inline Type merged_type(const Type& stored, const Type& input, bool may_widen) {
 
 LAKEKIT_INLINE Status merge_schema(Staging& staging, const Schema& input) {
   LAKEKIT_CHECK(check_names(input.fields()));
-  const delta::TableDefinition& table = staging.definition();
+  const delta::Definition& table = staging.definition();
   const Type merged =
       merged_type(table.schema.as_type(), delta::storable_schema(input).as_type(), table.settings.type_widening);
   if (merged == table.schema.as_type()) return {};
@@ -65,4 +65,4 @@ LAKEKIT_INLINE Status merge_schema(Staging& staging, const Schema& input) {
   return stage_metadata(staging, std::move(metadata));
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -1,10 +1,10 @@
 // One schema for files that are read as they are.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/table/transfer/schema_union.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/txn/schema_union.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::txn {
 
 inline Result<std::vector<Field>> unite_fields(std::span<const Field> base, std::span<const Field> more,
                                                const std::string& prefix);
@@ -48,4 +48,4 @@ LAKEKIT_INLINE Result<Schema> union_of(const Schema& base, const Schema& more) {
   return Schema(std::move(fields));
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::txn

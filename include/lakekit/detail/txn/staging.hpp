@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/matching.hpp"
-#include "lakekit/table/files/data_writer.hpp"
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/snapshot/files/matching.hpp"
+#include "lakekit/detail/write/data_writer.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 /// One step of a transaction. It may remove files that an earlier step added.
 ///
@@ -58,19 +58,19 @@ class Staging {
   /// The table with the steps so far; `Errc::not_found` unless it exists. Records no read.
   Result<Snapshot> view();
   /// The protocol and metadata of `view()`. Only if the table exists.
-  const delta::TableDefinition& definition() const { return *definition_; }
+  const delta::Definition& definition() const { return *definition_; }
   /// The number of the latest `txn` of `app`, staged or committed.
   std::optional<int64_t> txn_number(std::string_view app) const;
 
   /// The files of `view()` in which `where` may be true. Records the filter, and all of them, as read.
-  Result<std::vector<delta::MatchedFile>> read_files(const Expr& where);
+  Result<std::vector<snapshot::MatchedFile>> read_files(const Expr& where);
   /// For finer records than that.
   ReadSet& reads() { return reads_; }
 
   /// A writer for `view()`, with the table's durability and resources.
-  Result<files::DataWriter> open_writer(files::DataWriterOptions options = {});
+  Result<writing::DataWriter> open_writer(delta::FileOptions options = {});
   /// Finishes `writer`, and owns its files.
-  Result<std::vector<delta::AddFile>> finish_writer(files::DataWriter& writer);
+  Result<std::vector<delta::AddFile>> finish_writer(writing::DataWriter& writer);
   /// Writes and owns a small file with a unique name, relative to the table's folder.
   Status put_file(std::string_view relative, Bytes content);
   /// Owns a finished file, by its path in the storage: the commit syncs its folder, and an abort deletes it.
@@ -79,6 +79,7 @@ class Staging {
   /// Adds a step. Refuses to take rows out of an append-only table; call `check_removable` before doing the work.
   Status stage(Change change);
   Status check_removable() const;
+  std::span<const Change> steps() const { return steps_; }
 
   /// Runs `operation`, and after a failure takes back its steps and deletes its files.
   Status atomically(const std::function<Status()>& operation);
@@ -91,13 +92,12 @@ class Staging {
   Status check_open() const;
   void discard_files(size_t keep);
   Status stage_definition(delta::Actions& actions);
-  Status complete_change_feed();
   Result<Version> publish_steps();
   void drop_cancelled_files(const std::vector<std::string>& uris);
 
   Table table_;
   Snapshot base_;
-  std::shared_ptr<const delta::TableDefinition> definition_;
+  std::shared_ptr<const delta::Definition> definition_;
   std::vector<Change> steps_;
   Snapshot view_;
   size_t steps_in_view_ = 0;
@@ -107,4 +107,4 @@ class Staging {
   bool committed_ = false;
 };
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -3,15 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/table/publish.hpp"
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/steps.hpp"
-#include "lakekit/table/table_state.hpp"
-#include "lakekit/table/transfer/hooks.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/log/publish.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/txn/conflicts.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/detail/txn/steps.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 LAKEKIT_INLINE Result<Transaction> Staging::begin(const Table& table, const Snapshot& base) {
   if (const auto& definition = base.state().definition) {
@@ -43,9 +44,9 @@ LAKEKIT_INLINE Result<Snapshot> Staging::view() {
   for (; steps_in_view_ < steps_.size(); ++steps_in_view_) {
     const delta::Actions& actions = steps_[steps_in_view_].actions;
     const bool only_anchors_yet = !view_.state().definition && !actions.metadata;
-    auto state = std::make_shared<delta::SnapshotState>(view_.state());
+    auto state = std::make_shared<snapshot::SnapshotState>(view_.state());
     if (!only_anchors_yet) {
-      LAKEKIT_TRY(const Snapshot next, delta::advance(view_, actions, ""));
+      LAKEKIT_TRY(const Snapshot next, snapshot::advance(view_, actions, ""));
       *state = next.state();
     }
     state->version = base_.version();
@@ -60,32 +61,29 @@ LAKEKIT_INLINE std::optional<int64_t> Staging::txn_number(std::string_view app) 
       if (txn.app_id == app) return txn.version;
     }
   }
-  const delta::TransactionMap& committed = *base_.state().transactions;
-  const auto found = committed.find(app);
-  if (found == committed.end()) return std::nullopt;
-  return found->second.version;
+  return base_.state().txn_number(app);
 }
 
-LAKEKIT_INLINE Result<std::vector<delta::MatchedFile>> Staging::read_files(const Expr& where) {
+LAKEKIT_INLINE Result<std::vector<snapshot::MatchedFile>> Staging::read_files(const Expr& where) {
   LAKEKIT_TRY(const Snapshot table, view());
-  LAKEKIT_TRY(auto files, delta::match_files(table, where));
+  LAKEKIT_TRY(auto files, snapshot::match_files(table, where));
   reads_.filters.push_back(where);
   if (where.empty()) {
     reads_.all_files = true;
   } else {
-    for (const delta::MatchedFile& file : files) reads_.files.insert(file.add.path);
+    for (const snapshot::MatchedFile& file : files) reads_.files.insert(file.add.path);
   }
   return files;
 }
 
-LAKEKIT_INLINE Result<files::DataWriter> Staging::open_writer(files::DataWriterOptions writer_options) {
+LAKEKIT_INLINE Result<writing::DataWriter> Staging::open_writer(delta::FileOptions writer_options) {
   LAKEKIT_TRY(const Snapshot table, view());
   writer_options.durability = options().durability;
   writer_options.resources = options().resources;
-  return files::DataWriter::open(table, writer_options);
+  return writing::DataWriter::open(table, writer_options);
 }
 
-LAKEKIT_INLINE Result<std::vector<delta::AddFile>> Staging::finish_writer(files::DataWriter& writer) {
+LAKEKIT_INLINE Result<std::vector<delta::AddFile>> Staging::finish_writer(writing::DataWriter& writer) {
   LAKEKIT_TRY(auto adds, writer.finish());
   for (const delta::AddFile& add : adds) {
     LAKEKIT_TRY(std::string path, delta::resolve_path(location(), add.path));
@@ -126,7 +124,7 @@ LAKEKIT_INLINE Status Staging::stage_definition(delta::Actions& actions) {
   LAKEKIT_TRY(protocol, delta::required_protocol(protocol, metadata));
   LAKEKIT_TRY(auto definition, delta::define_table(protocol, metadata));
   LAKEKIT_CHECK(delta::check_writable(*definition));
-  LAKEKIT_CHECK(transfer::check_manifest_property(*definition));
+  LAKEKIT_CHECK(TableState::of(table_).hooks.check_definition(*definition));
   actions.protocol.reset();
   if (!table_exists() || protocol != definition_->protocol) actions.protocol = std::move(protocol);
   definition_ = std::move(definition);
@@ -167,26 +165,51 @@ LAKEKIT_INLINE void Staging::drop_cancelled_files(const std::vector<std::string>
   }
 }
 
+/// Whether `ours` may follow `rival`, which follows `tip`. If both create the same table, ours no longer does.
+inline Status pass_rival(const Snapshot& tip, const ReadSet& reads, delta::Actions& ours, const delta::Actions& rival) {
+  if (const auto& definition = tip.state().definition) return check_conflict(*definition, reads, ours, rival);
+  if (!reads.joins_twin || !create_the_same_table(ours, rival)) return fail(Errc::conflict, "created the table");
+  LAKEKIT_TRY(const auto definition, delta::define_table(*ours.protocol, *ours.metadata));
+  ours.protocol.reset();
+  ours.metadata.reset();
+  delta::Actions rest = rival;
+  rest.protocol.reset();
+  rest.metadata.reset();
+  return check_conflict(*definition, reads, ours, rest);
+}
+
 LAKEKIT_INLINE Result<Version> Staging::publish_steps() {
-  LAKEKIT_CHECK(complete_change_feed());
+  TableState& table = TableState::of(table_);
+  LAKEKIT_CHECK(table.hooks.complete_steps(*this));
   MergedSteps merged = merge_steps(std::move(steps_));
   if (is_empty(merged.actions)) return base_.version();
   if (!table_exists()) return no_table(location());
   drop_cancelled_files(merged.cancelled);
 
-  TableState& table = TableState::of(table_);
-  if (base_.version() >= 0) LAKEKIT_CHECK(upkeep::before_commit(table_, table.hooks, base_, merged.actions));
-  Publisher publisher(base_, reads_, merged.actions, owned_, options().durability);
+  delta::Actions& actions = merged.actions;
+  if (base_.version() >= 0) LAKEKIT_CHECK(table.hooks.before_commit(table_, base_, actions));
+  actions.info->is_blind_append =
+      reads_.filters.empty() && reads_.files.empty() && !reads_.all_files && actions.removes.empty();
+  const delta::Definition* before = base_.state().definition.get();
+  actions.info->isolation_level =
+      !before || is_serializable(*before, reads_, actions) ? "Serializable" : "WriteSerializable";
+
+  Snapshot tip = base_;
+  const auto pass = [&](const delta::Actions& rival, std::string_view text) -> Status {
+    LAKEKIT_CHECK(pass_rival(tip, reads_, actions, rival));
+    LAKEKIT_TRY(tip, snapshot::advance(tip, rival, text));
+    return {};
+  };
+  delta::Publisher publisher(base_.state(), actions, owned_, options().durability, pass);
   const Status published = publisher.run(table.cached().version());
   if (published || published.error().code() == Errc::outcome_unknown) owned_.clear();
   if (!published) return published.error();
 
   // The commit stands, even if there is no memory for its snapshot.
   committed_ = true;
-  if (const auto snapshot = publisher.snapshot()) {
-    table.learn(*snapshot);
-    transfer::update_manifest(*snapshot, merged.actions, options().durability);
-    upkeep::after_commit(table_, table.hooks, *snapshot);
+  if (const auto committed = snapshot::advance(tip, publisher.written(), publisher.text())) {
+    table.learn(*committed);
+    table.hooks.after_commit(table_, *committed, actions);
   }
   return publisher.version();
 }
@@ -200,4 +223,4 @@ LAKEKIT_INLINE Result<Version> Staging::commit() {
   return version;
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -1,9 +1,9 @@
 // Folding the steps of a transaction into the actions of one commit.
 #pragma once
 
-#include "lakekit/table/staging.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 struct MergedSteps {
   delta::Actions actions = {};              ///< `info` has the operation, its parameters and its metrics.
@@ -16,4 +16,4 @@ MergedSteps merge_steps(std::vector<Change> steps);
 /// True if committing `actions` would change nothing.
 bool is_empty(const delta::Actions& actions);
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/table/steps.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/txn/steps.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
 
 LAKEKIT_INLINE bool is_empty(const delta::Actions& actions) {
   return !actions.protocol && !actions.metadata && actions.transactions.empty() && actions.domains.empty() &&
@@ -103,4 +103,4 @@ LAKEKIT_INLINE MergedSteps merge_steps(std::vector<Change> steps) {
   return merged;
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -1,20 +1,56 @@
 // What the copies of a `Table` share.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
-#include "lakekit/log/state.hpp"
-#include "lakekit/table/table.hpp"
-#include "lakekit/table/upkeep/hooks.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::txn {
+
+/// What upkeep remembers between the commits of an open table.
+///
+/// It commits through the table, so call it with no lock held. It does nothing when it is re-entered.
+struct UpkeepState {
+  std::atomic<bool> running{false};
+  std::atomic<int64_t> folder_bytes{-1};  ///< As last measured, plus what was committed since; -1 if unknown.
+
+  // Only whoever set `running` touches these.
+  Version last_checkpoint = -1;
+  uint64_t checkpoint_rows = 0;
+  Version last_run = -1;      ///< The policy last ran here; at first, the version that the handle started from.
+  int64_t last_run_time = 0;  ///< Likewise, in milliseconds.
+  uint64_t folder_files = 0;  ///< At that run.
+  bool has_reserve = false;
+  bool refused_at_cap = false;    ///< The latest `Errc::no_space` came from the cap, and not from the disk.
+  unsigned full_disk_rounds = 0;  ///< Since the last commit.
+};
+
+/// What surrounds a commit. Whoever opens a table supplies these, so the commit path names nothing above it.
+struct CommitHooks {
+  /// Refuses new metadata that asks for something which could not be kept up.
+  Status (*check_definition)(const delta::Definition& definition);
+  /// Stages the change files that the steps lack.
+  Status (*complete_steps)(Staging& staging);
+  /// Called once before `actions`, whose files are written, are committed to a table that exists. It may refuse them.
+  Status (*before_commit)(Table& table, const Snapshot& base, const delta::Actions& actions);
+  /// Called once the commit is durable. The commit stands whatever happens here.
+  void (*after_commit)(Table& table, const Snapshot& committed, const delta::Actions& actions);
+  /// Called after `Errc::no_space`. True if it freed some, so that trying again may work.
+  bool (*on_full_disk)(Table& table);
+};
 
 struct TableState {
   static TableState& of(const Table& table) { return *table.state_; }
   /// A handle that has seen `snapshot`, and nothing later.
-  static Table at(const Snapshot& snapshot, TableOptions options);
+  static Table at(const Snapshot& snapshot, TableOptions options, const CommitHooks& hooks);
+  /// A handle that has read nothing yet.
+  static Result<Table> locate(std::string_view path, const TableOptions& options, const CommitHooks& hooks);
+  /// What `Table::open` does.
+  static Result<Table> open(std::string_view path, const TableOptions& options, const CommitHooks& hooks);
 
-  TableState(const Snapshot& snapshot, TableOptions table_options);
+  TableState(const Snapshot& snapshot, TableOptions table_options, const CommitHooks& commit_hooks);
 
   /// The newest version seen, which is -1 for a missing table.
   Snapshot cached();
@@ -25,7 +61,8 @@ struct TableState {
 
   const TableOptions options;
   const delta::TableLocation location;
-  upkeep::HookState hooks;
+  const CommitHooks hooks;
+  UpkeepState upkeep;
 
  private:
   std::mutex mutex_;
@@ -33,11 +70,6 @@ struct TableState {
 };
 
 Error no_table(const delta::TableLocation& location);
-/// Where there is no Delta table: refuses a file, and a Hudi table.
-Status check_vacant(const delta::TableLocation& location);
-/// The version that `as_of` names, looking back from `newest`.
-Result<Snapshot> snapshot_as_of(const Snapshot& newest, const AsOf& as_of);
-
 /// Decides whether work that failed is run again, and waits before it is.
 class Retries {
  public:
@@ -51,7 +83,4 @@ class Retries {
   unsigned count_ = 0;
 };
 
-/// Sleeps for a random time that grows with `attempt`, so that rivals fall out of step.
-void back_off(Storage& storage, unsigned attempt);
-
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::txn

@@ -7,24 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/data/select.hpp"
 
-namespace lakekit::detail::files {
-
-/// Rows that are next to each other in a list, and belong together.
-struct RowRange {
-  uint32_t id = 0;
-  uint32_t start = 0;
-  uint32_t count = 0;
-};
-
-/// Fills `rows` with the positions in `ids`, ordered by id and then by position, and returns the range of each id.
-/// `counts` is working memory, which the caller only keeps.
-Result<std::vector<RowRange>> group_rows(std::span<const uint32_t> ids, Buffer& rows, std::vector<uint32_t>& counts);
-
-/// About how many rows like these fit in `bytes` once their dictionaries are decoded; at least one.
-size_t rows_within(const Batch& rows, size_t bytes);
+namespace lakekit::detail::writing {
 
 /// Holds rows by bucket, in memory up to a size and beyond it in one spill file. An idle bucket costs a few words.
 class Buckets {
@@ -47,4 +34,4 @@ class Buckets {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::writing

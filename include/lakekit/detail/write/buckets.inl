@@ -7,31 +7,14 @@
 #include <algorithm>
 #include <optional>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/files/buckets.hpp"
-#include "lakekit/table/files/spill_format.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/write/buckets.hpp"
+#include "lakekit/detail/write/spill_format.hpp"
 
-namespace lakekit::detail::files {
-
-LAKEKIT_INLINE Result<std::vector<RowRange>> group_rows(std::span<const uint32_t> ids, Buffer& rows,
-                                                        std::vector<uint32_t>& counts) {
-  LAKEKIT_CHECK(rows.reset(ids.size_bytes()));
-  if (ids.empty()) return std::vector<RowRange>();
-  const auto bounds = simd::min_max(ids.data(), ids.size());
-  counts.assign(size_t{bounds.max - bounds.min} + 1, 0);
-  for (const uint32_t id : ids) ++counts[id - bounds.min];
-  std::vector<RowRange> ranges;
-  uint32_t start = 0;
-  for (uint32_t index = 0; index < counts.size(); ++index) {
-    if (counts[index] > 0) ranges.push_back({bounds.min + index, start, counts[index]});
-    start += std::exchange(counts[index], start);
-  }
-  for (uint32_t row = 0; row < ids.size(); ++row) rows.as<uint32_t>()[counts[ids[row] - bounds.min]++] = row;
-  return ranges;
-}
+namespace lakekit::detail::writing {
 
 struct Buckets::State {
   using Take = std::function<Status(const Batch&)>;
@@ -169,21 +152,4 @@ LAKEKIT_INLINE Status Buckets::drain(uint32_t bucket, const std::function<Status
   return state.gather(bucket, take);
 }
 
-/// The size of the rows once their dictionaries are decoded.
-inline uint64_t decoded_size(const Column& column) {
-  if (const Column* dictionary = column.dictionary.get()) {
-    return uint64_t{column.length} * (byte_size(*dictionary) / std::max<size_t>(dictionary->length, 1));
-  }
-  if (column.children.empty()) return byte_size(column);
-  uint64_t size = column.offsets.size();
-  for (const Column& child : column.children) size += decoded_size(child);
-  return size;
-}
-
-LAKEKIT_INLINE size_t rows_within(const Batch& rows, size_t bytes) {
-  uint64_t size = 0;
-  for (const Column& column : rows.columns) size += decoded_size(column);
-  return static_cast<size_t>(bytes / (size / std::max<size_t>(rows.rows, 1) + 1) + 1);
-}
-
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::writing

@@ -5,25 +5,13 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/log/actions.hpp"
-#include "lakekit/log/snapshot.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/api/query/snapshot.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/delta/actions/actions.hpp"
+#include "lakekit/detail/delta/files/file_maker.hpp"
 
-namespace lakekit::detail::files {
-
-struct DataWriterOptions {
-  std::optional<Compression> compression = std::nullopt;  ///< Default: the table's, else zstd.
-  uint64_t target_file_size = 0;  ///< A file ends at about this size. 0: the table's, else 256 MiB.
-  bool data_change = true;        ///< Copied into the actions.
-  /// Files go under `_change_data/` and get no statistics. Batches end with one more column, the string `_change_type`.
-  bool change_data = false;
-  Durability durability = Durability::full;
-  Resources resources = {};
-};
-
-/// `given`, or if that is 0 the table's target, or else the default.
-uint64_t target_file_size(const Snapshot& table, uint64_t given);
+namespace lakekit::detail::writing {
 
 /// Splits rows by partition, gives columns their physical names and ids, and writes files of about the target size,
 /// with Bloom filters on the table's key. However the rows of many partitions are mixed, it keeps few files open and
@@ -31,7 +19,7 @@ uint64_t target_file_size(const Snapshot& table, uint64_t given);
 class DataWriter {
  public:
   /// `table` gives the place, schema, partition columns and properties. Nothing is created before the first row.
-  static Result<DataWriter> open(const Snapshot& table, const DataWriterOptions& options);
+  static Result<DataWriter> open(const Snapshot& table, const delta::FileOptions& options);
 
   DataWriter(DataWriter&& other) noexcept;
   DataWriter& operator=(DataWriter&& other) noexcept;
@@ -49,4 +37,4 @@ class DataWriter {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::writing

@@ -7,26 +7,29 @@
 #include <algorithm>
 #include <optional>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/partition.hpp"
-#include "lakekit/log/state.hpp"
-#include "lakekit/table/files/buckets.hpp"
-#include "lakekit/table/files/file_maker.hpp"
-#include "lakekit/table/files/partitioner.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/files/file_maker.hpp"
+#include "lakekit/detail/delta/files/partitioner.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
+#include "lakekit/detail/write/buckets.hpp"
+#include "lakekit/detail/write/data_writer.hpp"
 
-namespace lakekit::detail::files {
+namespace lakekit::detail::writing {
 
 inline constexpr size_t open_partition_bytes = 32 << 20;
 inline constexpr size_t max_open_partitions = 24;
 
 struct DataWriter::State {
-  State(const Snapshot& snapshot, const DataWriterOptions& options)
+  State(const Snapshot& snapshot, const delta::FileOptions& options)
       : memory(BudgetScope::current()),
         table(snapshot.state().definition),
         location(snapshot.state().location),
         columns(table->schema.size() + options.change_data),
-        maker(snapshot, options, partitioned() ? open_partition_bytes : SIZE_MAX) {
+        maker(snapshot.state(), options, partitioned() ? open_partition_bytes : SIZE_MAX) {
     const size_t affordable = memory_share(max_open_partitions * open_partition_bytes, 4) / open_partition_bytes;
     open.resize(partitioned() ? std::max<size_t>(affordable, 1) : 1);
   }
@@ -75,7 +78,7 @@ struct DataWriter::State {
   Status close_all() {
     if (!partitioned()) return maker.close({}, open[0]);
     for (uint32_t id = 0; id < partitions.size(); ++id) {
-      OpenFile& file = open[id < open.size() ? id : 0];
+      delta::OpenFile& file = open[id < open.size() ? id : 0];
       if (id >= open.size()) {
         LAKEKIT_CHECK(waiting->drain(id, [&](const Batch& rows) { return maker.write(rows, partitions[id], file); }));
       }
@@ -89,12 +92,12 @@ struct DataWriter::State {
   }
 
   const std::shared_ptr<MemoryBudget> memory;
-  const std::shared_ptr<const delta::TableDefinition> table;
+  const std::shared_ptr<const delta::Definition> table;
   const delta::TableLocation location;
   const size_t columns;
-  FileMaker maker;
-  std::vector<OpenFile> open;  // by partition number
-  std::optional<Partitioner> partitioner;
+  delta::FileMaker maker;
+  std::vector<delta::OpenFile> open;  // by partition number
+  std::optional<delta::Partitioner> partitioner;
   std::vector<delta::StringMap> partitions;
   Reservation partition_memory;
   std::optional<Buckets> waiting;
@@ -107,10 +110,10 @@ LAKEKIT_INLINE DataWriter::DataWriter(DataWriter&& other) noexcept = default;
 LAKEKIT_INLINE DataWriter& DataWriter::operator=(DataWriter&& other) noexcept = default;
 LAKEKIT_INLINE DataWriter::~DataWriter() = default;
 
-LAKEKIT_INLINE Result<DataWriter> DataWriter::open(const Snapshot& table, const DataWriterOptions& options) {
+LAKEKIT_INLINE Result<DataWriter> DataWriter::open(const Snapshot& table, const delta::FileOptions& options) {
   const BudgetScope scope(options.resources.memory);
   if (options.compression) LAKEKIT_CHECK(check_can_compress(*options.compression));
-  const delta::TableDefinition& definition = *table.state().definition;
+  const delta::Definition& definition = *table.state().definition;
   if (definition.partition_fields.size() == definition.schema.size()) {
     return fail(Errc::invalid_argument, table.state().location.path,
                 ": every column is a partition column, which leaves none for the files; partition by fewer");
@@ -140,4 +143,4 @@ LAKEKIT_INLINE Result<std::vector<delta::AddFile>> DataWriter::finish() {
   return state_->maker.hand_over();
 }
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::writing

@@ -4,15 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/detail/data/select.hpp"
 
-namespace lakekit::detail::table {
-
-/// The rows of a nested column's children that belong to `row`, from `first` to before `second`.
-inline std::pair<size_t, size_t> child_rows(const Column& column, size_t row) {
-  if (column.type.layout() != Layout::list) return {row, row + 1};
-  return {column.offsets.as<int32_t>()[row], column.offsets.as<int32_t>()[row + 1]};
-}
+namespace lakekit::detail::writing {
 
 struct LengthLimit {
   std::vector<size_t> path = {};  ///< A column's position, then a child's for each level down to the string.
@@ -23,4 +18,4 @@ std::vector<LengthLimit> length_limits(const Schema& schema);
 
 bool is_too_long(const Batch& rows, size_t row, const LengthLimit& limit);
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::writing

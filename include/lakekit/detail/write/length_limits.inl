@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/table/length_limits.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/write/length_limits.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::writing {
 
 /// The length of each text type in a declaration such as `map<string,struct<a:char(2)>>`, in order; -1 for `string`.
 inline std::vector<int64_t> declared_lengths(std::string_view declared) {
@@ -68,4 +68,4 @@ LAKEKIT_INLINE bool is_too_long(const Batch& rows, size_t row, const LengthLimit
   return exceeds(rows.columns[limit.path[0]], row, std::span(limit.path).subspan(1), limit.characters);
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::writing

@@ -3,11 +3,12 @@
 
 #include <memory>
 
-#include "lakekit/data/batch.hpp"
-#include "lakekit/expr/bound.hpp"
-#include "lakekit/log/snapshot.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/query/snapshot.hpp"
+#include "lakekit/detail/delta/files/row_rules.hpp"
+#include "lakekit/detail/expr/bound.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::writing {
 
 /// Every new or changed row passes through one of these on its way to a file. Rows that are only copied need not.
 class RowChecks {
@@ -30,10 +31,7 @@ class RowChecks {
   std::shared_ptr<const Rules> rules_;
 };
 
-/// `Errc::invalid_data`, with the row's place in front if `source` is not null and knows it.
-Error row_error(const BatchSource* source, size_t row, std::string_view cause);
-
 /// Fails on the first row for which `test` is not true, with its values: "place: the row (x = 1) <complaint>".
 Status require_rows(BoundExpr test, const Batch& rows, const BatchSource* source, std::string_view complaint);
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::writing

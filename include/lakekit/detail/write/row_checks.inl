@@ -1,18 +1,18 @@
 // Making input rows fit a table.
 #pragma once
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/log/state.hpp"
-#include "lakekit/table/length_limits.hpp"
-#include "lakekit/table/row_checks.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
+#include "lakekit/detail/write/length_limits.hpp"
+#include "lakekit/detail/write/row_checks.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::writing {
 
 inline Result<std::optional<std::string>> invariant_of(const Field& field) {
   const auto text = delta::metadata_text(field, delta::invariants_key);
@@ -29,7 +29,7 @@ struct RowChecks::Rules {
     size_t column = 0;  // of a generated one
   };
 
-  std::shared_ptr<const delta::TableDefinition> table;
+  std::shared_ptr<const delta::Definition> table;
   std::vector<Rule> tests;
   std::vector<Rule> generated;
   std::vector<LengthLimit> lengths;
@@ -79,12 +79,6 @@ struct RowChecks::Rules {
   }
 };
 
-LAKEKIT_INLINE Error row_error(const BatchSource* source, size_t row, std::string_view cause) {
-  const std::string place = source ? source->place_of(row) : std::string();
-  const Error error(Errc::invalid_data, cause);
-  return place.empty() ? error : error.at(place);
-}
-
 LAKEKIT_INLINE Status require_rows(BoundExpr test, const Batch& rows, const BatchSource* source,
                                    std::string_view complaint) {
   LAKEKIT_TRY(const Buffer passed, test.select(rows));
@@ -96,7 +90,7 @@ LAKEKIT_INLINE Status require_rows(BoundExpr test, const Batch& rows, const Batc
     const Value value = rows.columns[column].value_at(row);
     values.push_back(concat(rows.schema[column].name, " = ", value.is_null() ? "NULL" : quote(to_text(value))));
   }
-  return row_error(source, row, concat("the row with ", join(values, ", "), " ", complaint));
+  return delta::row_error(source, row, concat("the row with ", join(values, ", "), " ", complaint));
 }
 
 LAKEKIT_INLINE Result<RowChecks> RowChecks::make(const Snapshot& table) {
@@ -154,7 +148,7 @@ LAKEKIT_INLINE Result<Batch> RowChecks::conform(const Batch& input, const BatchS
     auto column = given ? cast(input.columns[*given], field.type, CastMode::exact, &failed_row)
                         : rules_->missing_column(field, rows);
     if (!column && given && column.error().code() == Errc::invalid_data) {
-      return row_error(source, failed_row, concat("column ", quote(field.name), ": ", column.error().message()));
+      return delta::row_error(source, failed_row, concat("column ", quote(field.name), ": ", column.error().message()));
     }
     LAKEKIT_TRY(rows.columns[index], std::move(column));
   }
@@ -172,75 +166,16 @@ LAKEKIT_INLINE Status RowChecks::regenerate(Batch& rows) const {
   return {};
 }
 
-/// For a string column with rows and no dictionary.
-inline bool all_utf8(const Column& column) {
-  const int32_t* offsets = column.offsets.as<int32_t>();
-  const int32_t end = offsets[column.length];
-  const char* bytes = column.values.as<char>();
-  bool splits_character = false;  // two broken strings can join into a sound one
-  for (size_t row = 1; row < column.length && offsets[row] < end; ++row) {
-    splits_character |= (bytes[offsets[row]] & 0xc0) == 0x80;
-  }
-  return !splits_character && is_utf8({bytes + offsets[0], static_cast<size_t>(end - offsets[0])});
-}
-
-/// False if no row can break the field's NOT NULL or hold a string that is not UTF-8, at any depth.
-inline bool may_hold_fault(const Field& field, const Column& column) {
-  if (!field.nullable && column.null_count != 0) return true;
-  if (field.type.id() == TypeId::string && column.dictionary) {
-    // Every batch comes with the whole dictionary, so a large one is cheaper to check by the rows that use it.
-    return column.dictionary->values.size() > 64 * column.length || may_hold_fault(field, *column.dictionary);
-  }
-  if (field.type.id() == TypeId::string && column.length != 0) return !all_utf8(column);
-  for (size_t child = 0; child < column.children.size(); ++child) {
-    if (may_hold_fault(field.type.fields()[child], column.children[child])) return true;
-  }
-  return false;
-}
-
-/// What is wrong with one row, after the field's dotted name; empty if nothing is.
-inline std::string fault_at(const Field& field, const Column& column, size_t row) {
-  if (column.is_null(row)) return field.nullable ? "" : concat(field.name, "' is NOT NULL, and the row has no value");
-  if (field.type.id() == TypeId::string && !is_utf8(column.bytes_at(row))) {
-    return concat(field.name, "' holds text that is not UTF-8; convert it, or store it as binary");
-  }
-  const auto [begin, end] = child_rows(column, row);
-  for (size_t child = 0; child < column.children.size(); ++child) {
-    for (size_t inner = begin; inner < end; ++inner) {
-      const std::string fault = fault_at(field.type.fields()[child], column.children[child], inner);
-      if (!fault.empty()) return concat(field.name, '.', fault);
-    }
-  }
-  return {};
-}
-
-inline Status check_values(const Field& field, const Column& column, bool partitions, const BatchSource* source) {
-  if (may_hold_fault(field, column)) {
-    for (size_t row = 0; row < column.length; ++row) {
-      const std::string fault = fault_at(field, column, row);
-      if (!fault.empty()) return row_error(source, row, concat("column '", fault));
-    }
-  }
-  if (!partitions || field.nullable || field.type.layout() != Layout::bytes) return {};
-  for (size_t row = 0; row < column.length; ++row) {
-    if (!column.bytes_at(row).empty()) continue;
-    return row_error(source, row,
-                     concat("column ", quote(field.name), " is NOT NULL, and an empty partition value reads as null"));
-  }
-  return {};
-}
-
 LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* source) const {
-  const delta::TableDefinition& table = *rules_->table;
-  for (size_t index = 0; index < table.schema.size(); ++index) {
-    LAKEKIT_CHECK(check_values(table.schema[index], rows.columns[index], table.is_partition_field(index), source));
-  }
+  const delta::Definition& table = *rules_->table;
+  LAKEKIT_CHECK(delta::check_values(table, rows, source));
   for (const LengthLimit& limit : rules_->lengths) {
     for (size_t row = 0; row < rows.rows; ++row) {
       if (!is_too_long(rows, row, limit)) continue;
-      return row_error(source, row,
-                       concat("column ", quote(table.schema[limit.path[0]].name), " holds text of more than the ",
-                              limit.characters, " characters that its type allows"));
+      return delta::row_error(
+          source, row,
+          concat("column ", quote(table.schema[limit.path[0]].name), " holds text of more than the ", limit.characters,
+                 " characters that its type allows"));
     }
   }
   for (const Rules::Rule& rule : rules_->tests) {
@@ -250,10 +185,10 @@ LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* sou
     LAKEKIT_TRY(const Column expected, BoundExpr(rule.expression).evaluate(rows));
     for (size_t row = 0; row < rows.rows; ++row) {
       if (compare_rows(expected, row, rows.columns[rule.column], row) != 0)
-        return row_error(source, row, rule.complaint);
+        return delta::row_error(source, row, rule.complaint);
     }
   }
   return {};
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::writing

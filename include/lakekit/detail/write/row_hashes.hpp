@@ -6,10 +6,10 @@
 #include <memory>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::writing {
 
 /// Groups equal rows, by a 128-bit hash of their values. What does not fit in memory is spilled.
 class RowHashes {
@@ -51,4 +51,4 @@ class RowHashes {
   uint64_t rows_ = 0;
 };
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::writing

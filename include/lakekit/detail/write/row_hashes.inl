@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <tuple>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/table/row_hashes.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/write/row_hashes.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::writing {
 
 inline void append_length(std::string& out, size_t length) {
   const auto number = static_cast<uint32_t>(length);
@@ -117,4 +118,4 @@ LAKEKIT_INLINE Status RowHashes::for_each_group(const GroupVisitor& visit) {
   return {};
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::writing

@@ -1,10 +1,10 @@
 // Batches as bytes, for scratch files that only this process reads.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/table/files/spill_format.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/write/spill_format.hpp"
 
-namespace lakekit::detail::files {
+namespace lakekit::detail::writing {
 
 struct PackedColumn {
   uint32_t length;
@@ -61,4 +61,4 @@ LAKEKIT_INLINE Batch unpack_batch(const Schema& schema, const Buffer& packed, si
   return batch;
 }
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::writing

@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/codec/lz4.hpp"
-#include "lakekit/codec/snappy.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/block_codecs.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 #if LAKEKIT_WITH_GZIP
 #include <zlib.h>

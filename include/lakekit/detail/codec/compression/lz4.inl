@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/codec/lz4.hpp"
-#include "lakekit/codec/match_copy.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/block_codecs.hpp"
+#include "lakekit/detail/codec/compression/match_copy.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail::lz4 {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "lakekit/core/bits.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail {
 

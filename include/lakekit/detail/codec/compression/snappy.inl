@@ -5,11 +5,11 @@
 #include <bit>
 #include <cstring>
 
-#include "lakekit/codec/match_copy.hpp"
-#include "lakekit/codec/snappy.hpp"
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/block_codecs.hpp"
+#include "lakekit/detail/codec/compression/match_copy.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail::snappy {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
 
 namespace lakekit::detail {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
 
 namespace lakekit::detail {
 

@@ -5,11 +5,11 @@
 #include <bit>
 #include <type_traits>
 
-#include "lakekit/codec/bit_packing.hpp"
-#include "lakekit/codec/delta_packed.hpp"
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/bit_packing.hpp"
+#include "lakekit/detail/codec/integers/delta_packed.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail {
 namespace delta_packed {

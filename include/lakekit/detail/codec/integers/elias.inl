@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/codec/elias.hpp"
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/codec/elias.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail::elias {
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/morton.hpp"
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/morton.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
 
 namespace lakekit::detail {
 namespace morton {

@@ -5,12 +5,12 @@
 #include <cstring>
 #include <limits>
 
-#include "lakekit/codec/bit_packing.hpp"
-#include "lakekit/codec/rle.hpp"
-#include "lakekit/codec/simd/portable.hpp"
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/bit_packing.hpp"
+#include "lakekit/detail/codec/integers/rle.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail {
 

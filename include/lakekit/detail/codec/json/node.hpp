@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/codec/json/reader.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
 
 namespace lakekit::detail::json {
 

@@ -1,10 +1,10 @@
 // Building and printing JSON trees.
 #pragma once
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
 
 namespace lakekit::detail::json {
 

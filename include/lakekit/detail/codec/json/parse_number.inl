@@ -6,11 +6,11 @@
 #include <limits>
 #include <string>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/codec/json/powers.hpp"
-#include "lakekit/codec/json/scientific.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/codec/json/powers.hpp"
+#include "lakekit/detail/codec/json/scientific.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::detail {
 namespace number {

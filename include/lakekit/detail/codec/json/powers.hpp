@@ -4,7 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "lakekit/core/int128.hpp"
+#include "lakekit/api/core/int128.hpp"
+#include "lakekit/detail/core/int128.hpp"
 
 namespace lakekit::detail::number {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/core/result.hpp"
+#include "lakekit/api/core/result.hpp"
 
 namespace lakekit::detail::json {
 

@@ -5,11 +5,11 @@
 #include <cstring>
 #include <utility>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::detail::json {
 

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstring>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/codec/json/powers.hpp"
-#include "lakekit/codec/json/scientific.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/codec/json/powers.hpp"
+#include "lakekit/detail/codec/json/scientific.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail {
 namespace number {

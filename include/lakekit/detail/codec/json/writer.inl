@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::detail::json {
 

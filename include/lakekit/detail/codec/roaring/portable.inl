@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "lakekit/codec/roaring/roaring.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/roaring/roaring.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail {
 namespace roaring {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
 
 namespace lakekit::detail {
 

@@ -3,9 +3,9 @@
 
 #include <type_traits>
 
-#include "lakekit/codec/simd/avx2.hpp"
-#include "lakekit/codec/simd/portable.hpp"
-#include "lakekit/codec/simd/table.hpp"
+#include "lakekit/detail/codec/simd/avx2.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/table.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>

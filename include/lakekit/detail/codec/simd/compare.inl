@@ -5,9 +5,9 @@
 #include <cstring>
 #include <limits>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail::simd {
 

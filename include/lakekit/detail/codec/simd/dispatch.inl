@@ -3,12 +3,12 @@
 
 #include <cstdlib>
 
-#include "lakekit/codec/simd/avx2.hpp"
-#include "lakekit/codec/simd/avx512.hpp"
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/codec/simd/neon.hpp"
-#include "lakekit/codec/simd/portable.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/avx2.hpp"
+#include "lakekit/detail/codec/simd/avx512.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/codec/simd/neon.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 
 namespace lakekit::detail::simd {
 

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/simd/neon/crc.hpp"
-#include "lakekit/codec/simd/neon/order.hpp"
-#include "lakekit/codec/simd/neon/packing.hpp"
-#include "lakekit/codec/simd/neon/vectors.hpp"
-#include "lakekit/codec/simd/portable.hpp"
-#include "lakekit/codec/simd/table.hpp"
+#include "lakekit/detail/codec/simd/neon/crc.hpp"
+#include "lakekit/detail/codec/simd/neon/order.hpp"
+#include "lakekit/detail/codec/simd/neon/packing.hpp"
+#include "lakekit/detail/codec/simd/neon/vectors.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/table.hpp"
 
 #if defined(LAKEKIT_DETAIL_NEON)
 namespace lakekit::detail::simd::neon {

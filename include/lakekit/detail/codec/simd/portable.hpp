@@ -6,9 +6,9 @@
 #include <cstring>
 #include <limits>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/codec/simd/table.hpp"
-#include "lakekit/core/bits.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/codec/simd/table.hpp"
+#include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail::simd {
 

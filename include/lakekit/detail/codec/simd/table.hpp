@@ -1,7 +1,7 @@
 // Gathers one instruction set's kernels into a table.
 #pragma once
 
-#include "lakekit/codec/simd/kernels.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
 
 namespace lakekit::detail::simd {
 

@@ -1,7 +1,7 @@
 // CRC-32 by carry-less multiplication: folds the message into 16 bytes that have the same remainder.
 #pragma once
 
-#include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>

@@ -1,9 +1,9 @@
 // Reading Thrift's compact protocol.
 #pragma once
 
-#include "lakekit/codec/thrift/reader.hpp"
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
+#include "lakekit/detail/codec/thrift/thrift.hpp"
 
 namespace lakekit::detail::thrift {
 

@@ -3,9 +3,9 @@
 
 #include <cassert>
 
-#include "lakekit/codec/thrift/writer.hpp"
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
+#include "lakekit/detail/codec/thrift/thrift.hpp"
 
 namespace lakekit::detail::thrift {
 

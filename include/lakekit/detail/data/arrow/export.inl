@@ -3,10 +3,10 @@
 
 #include <cerrno>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/arrow/arrow.hpp"
-#include "lakekit/data/arrow/formats.hpp"
-#include "lakekit/data/select.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/arrow.hpp"
+#include "lakekit/detail/data/arrow/formats.hpp"
+#include "lakekit/detail/data/select.hpp"
 
 namespace lakekit {
 namespace detail::arrow {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/data/type.hpp"
 
 namespace lakekit::detail::arrow {
 

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/half.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/arrow/arrow.hpp"
-#include "lakekit/data/arrow/import_plan.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/arrow.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/half.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/arrow/import_plan.hpp"
+#include "lakekit/detail/data/select.hpp"
 
 namespace lakekit {
 namespace detail::arrow {

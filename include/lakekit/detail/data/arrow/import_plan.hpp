@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "lakekit/data/arrow/abi.h"
-#include "lakekit/data/arrow/formats.hpp"
+#include "lakekit/api/data/arrow_abi.h"
+#include "lakekit/detail/data/arrow/formats.hpp"
 
 namespace lakekit::detail::arrow {
 

@@ -1,10 +1,10 @@
 // Reading an Arrow schema.
 #pragma once
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/arrow/import_plan.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/arrow/import_plan.hpp"
 
 namespace lakekit::detail::arrow {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "lakekit/data/column.hpp"
+#include "lakekit/api/data/column.hpp"
 
 namespace lakekit::detail {
 

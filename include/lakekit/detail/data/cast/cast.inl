@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/scalar_cast.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/data/select.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/scalar_cast.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/select.hpp"
 
 namespace lakekit::detail {
 namespace casting {

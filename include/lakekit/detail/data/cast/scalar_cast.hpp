@@ -1,8 +1,8 @@
 // Converting the rows of a column to a type of fixed width.
 #pragma once
 
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/cast/numbers.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit::detail::casting {
 

@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/data/cast/scalar_cast.hpp"
-#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/data/cast/scalar_cast.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 
 namespace lakekit::detail::casting {
 

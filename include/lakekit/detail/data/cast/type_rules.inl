@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/cast/numbers.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit::detail {
 namespace casting {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/data/type.hpp"
 
 namespace lakekit::detail {
 

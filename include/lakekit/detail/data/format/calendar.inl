@@ -1,11 +1,11 @@
 // Calendar arithmetic, and ISO 8601 both ways.
 #pragma once
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/calendar.hpp"
-#include "lakekit/data/format/timestamp.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/calendar.hpp"
 
 namespace lakekit {
 namespace detail {

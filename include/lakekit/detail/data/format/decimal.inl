@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/codec/json/scientific.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/scientific.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 
 namespace lakekit::detail {
 namespace number {

@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/data/column.hpp"
-#include "lakekit/data/format/calendar.hpp"
-#include "lakekit/data/format/timestamp.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/data/format/calendar.hpp"
 
 namespace lakekit::detail {
 

@@ -3,11 +3,11 @@
 
 #include <cstring>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/format/value_text.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit::detail {
 namespace number {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/log/actions.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/delta/actions/actions.hpp"
 
 namespace lakekit::detail::delta {
 

@@ -1,9 +1,9 @@
 // Actions from JSON.
 #pragma once
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/action_json.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/delta/actions/action_json.hpp"
 
 namespace lakekit::detail::delta {
 

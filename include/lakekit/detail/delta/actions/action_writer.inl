@@ -1,8 +1,8 @@
 // Actions to JSON.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/action_json.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/delta/actions/action_json.hpp"
 
 namespace lakekit::detail::delta {
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/data/type.hpp"
 
 namespace lakekit::detail::delta {
 

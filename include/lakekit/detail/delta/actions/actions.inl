@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/actions.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/delta/actions/actions.hpp"
 
 namespace lakekit::detail::delta {
 

@@ -5,12 +5,25 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/location.hpp"
-#include "lakekit/log/statistics.hpp"
-#include "lakekit/parquet/write/file_writer.hpp"
-#include "lakekit/table/files/data_writer.hpp"
+#include "lakekit/detail/delta/log/head.hpp"
+#include "lakekit/detail/delta/schema/statistics.hpp"
+#include "lakekit/detail/parquet/write/file_writer.hpp"
 
-namespace lakekit::detail::files {
+namespace lakekit::detail::delta {
+
+/// How a table's files are written.
+struct FileOptions {
+  std::optional<Compression> compression = std::nullopt;  ///< Default: the table's, else zstd.
+  uint64_t target_file_size = 0;  ///< A file ends at about this size. 0: the table's, else 256 MiB.
+  bool data_change = true;        ///< Copied into the actions.
+  /// Files go under `_change_data/` and get no statistics. Batches end with one more column, the string `_change_type`.
+  bool change_data = false;
+  Durability durability = Durability::full;
+  Resources resources = {};
+};
+
+/// `given`, or if that is 0 the table's target, or else the default.
+uint64_t target_file_size(const Definition& table, uint64_t given);
 
 /// A data file that takes rows. Dropping it discards the file.
 struct OpenFile {
@@ -22,7 +35,7 @@ struct OpenFile {
 class FileMaker {
  public:
   /// A row group holds at most `row_group_bytes`.
-  FileMaker(const Snapshot& table, const DataWriterOptions& options, size_t row_group_bytes);
+  FileMaker(const LogHead& table, const FileOptions& options, size_t row_group_bytes);
   FileMaker(const FileMaker&) = delete;
   FileMaker& operator=(const FileMaker&) = delete;
   /// Removes the files that were not handed over.
@@ -31,28 +44,28 @@ class FileMaker {
   /// The columns of `rows` that files hold.
   Batch stored_columns(const Batch& rows) const;
   /// Adds stored columns to `open`, starting a file if there is none, and closing each one that is full.
-  Status write(const Batch& stored, const delta::StringMap& partition, OpenFile& open);
+  Status write(const Batch& stored, const StringMap& partition, OpenFile& open);
   /// Ends the file, if there is one.
-  Status close(const delta::StringMap& partition, OpenFile& open);
+  Status close(const StringMap& partition, OpenFile& open);
   /// The closed files, which are the caller's from now on.
-  std::vector<delta::AddFile> hand_over();
+  std::vector<AddFile> hand_over();
 
  private:
   void choose_columns();
-  Result<OpenFile> start(const delta::StringMap& partition);
+  Result<OpenFile> start(const StringMap& partition);
   std::string statistics_of(const ParquetFileSummary& summary) const;
 
-  const delta::TableLocation location_;
-  const std::shared_ptr<const delta::TableDefinition> table_;
-  const DataWriterOptions options_;
+  const TableLocation location_;
+  const std::shared_ptr<const Definition> table_;
+  const FileOptions options_;
   const uint64_t target_size_;
   const std::shared_ptr<pq_write::Workers> workers_;
   std::vector<size_t> stored_fields_;
   Schema file_schema_;
   ParquetWriteOptions parquet_;
-  std::vector<delta::StatisticsLeaf> statistics_leaves_;
-  std::vector<delta::AddFile> closed_;
+  std::vector<StatisticsLeaf> statistics_leaves_;
+  std::vector<AddFile> closed_;
   std::vector<std::string> owned_paths_;
 };
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::delta

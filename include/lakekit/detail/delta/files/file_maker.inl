@@ -3,17 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/partition.hpp"
-#include "lakekit/log/state.hpp"
-#include "lakekit/table/files/buckets.hpp"
-#include "lakekit/table/files/file_maker.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/files/file_maker.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
 
-namespace lakekit::detail::files {
+namespace lakekit::detail::delta {
 
 /// A codec that this build cannot write counts as none chosen: any codec makes a valid table.
-inline Compression compression_of(const delta::TableDefinition& table) {
+inline Compression compression_of(const Definition& table) {
   const auto property = table.metadata.configuration.find("delta.parquet.compression.codec");
   if (property == table.metadata.configuration.end()) return Compression::zstd;
   const Result<Compression> named = parse_compression(property->second);
@@ -30,15 +29,15 @@ inline Field with_variants_as_structs(Field field) {
   return field;
 }
 
-LAKEKIT_INLINE uint64_t target_file_size(const Snapshot& table, uint64_t given) {
-  return given != 0 ? given : table.state().definition->settings.target_file_size.value_or(uint64_t{256} << 20);
+LAKEKIT_INLINE uint64_t target_file_size(const Definition& table, uint64_t given) {
+  return given != 0 ? given : table.settings.target_file_size.value_or(uint64_t{256} << 20);
 }
 
-LAKEKIT_INLINE FileMaker::FileMaker(const Snapshot& table, const DataWriterOptions& options, size_t row_group_bytes)
-    : location_(table.state().location),
-      table_(table.state().definition),
+LAKEKIT_INLINE FileMaker::FileMaker(const LogHead& table, const FileOptions& options, size_t row_group_bytes)
+    : location_(table.location),
+      table_(table.definition),
       options_(options),
-      target_size_(target_file_size(table, options.target_file_size)),
+      target_size_(target_file_size(*table.definition, options.target_file_size)),
       workers_(std::make_shared<pq_write::Workers>(options.resources)) {
   choose_columns();
   parquet_.compression = options.compression ? *options.compression : compression_of(*table_);
@@ -46,7 +45,7 @@ LAKEKIT_INLINE FileMaker::FileMaker(const Snapshot& table, const DataWriterOptio
   const uint64_t near_target = 2 * std::clamp<uint64_t>(target_size_, 32 << 10, parquet_.row_group_bytes / 2);
   parquet_.row_group_bytes = std::min(row_group_bytes, static_cast<size_t>(near_target));
   if (options.change_data) return;
-  statistics_leaves_ = delta::statistics_leaves(*table_);
+  statistics_leaves_ = statistics_leaves(*table_);
   for (const std::string& name : table_->settings.key) {
     const std::optional<size_t> field = table_->schema.find(name);
     if (field && !table_->is_partition_field(*field)) parquet_.bloom_filters.push_back(table_->physical[*field].name);
@@ -81,11 +80,11 @@ LAKEKIT_INLINE Batch FileMaker::stored_columns(const Batch& rows) const {
   return stored;
 }
 
-inline Result<OpenFile> FileMaker::start(const delta::StringMap& partition) {
+inline Result<OpenFile> FileMaker::start(const StringMap& partition) {
   OpenFile open;
   const bool compressed = parquet_.compression != Compression::none;
   open.relative_path =
-      concat(options_.change_data ? "_change_data/" : "", delta::partition_folder(partition),
+      concat(options_.change_data ? "_change_data/" : "", partition_folder(partition),
              options_.change_data ? "cdc" : "part", "-00000-", Uuid::random().to_string(), "-c000.",
              compressed ? compression_name(parquet_.compression) : "", compressed ? "." : "", "parquet");
   LAKEKIT_TRY(open.file,
@@ -95,7 +94,7 @@ inline Result<OpenFile> FileMaker::start(const delta::StringMap& partition) {
   return open;
 }
 
-LAKEKIT_INLINE Status FileMaker::write(const Batch& stored, const delta::StringMap& partition, OpenFile& open) {
+LAKEKIT_INLINE Status FileMaker::write(const Batch& stored, const StringMap& partition, OpenFile& open) {
   const size_t step = rows_within(stored, static_cast<size_t>(std::min<uint64_t>(target_size_ / 8, 8 << 20)));
   for (size_t row = 0; row < stored.rows; row += step) {
     if (!open.writer) {
@@ -108,7 +107,7 @@ LAKEKIT_INLINE Status FileMaker::write(const Batch& stored, const delta::StringM
 }
 
 inline std::string FileMaker::statistics_of(const ParquetFileSummary& summary) const {
-  std::vector<delta::LeafSummary> leaves(statistics_leaves_.size());
+  std::vector<LeafSummary> leaves(statistics_leaves_.size());
   auto from = summary.columns.begin();
   for (size_t index = 0; index < leaves.size(); ++index) {
     // Both lists are in schema order. A list, a map or a variant is no leaf of the file, and gets nothing.
@@ -119,28 +118,28 @@ inline std::string FileMaker::statistics_of(const ParquetFileSummary& summary) c
     leaves[index] = {column->min, column->max, static_cast<int64_t>(column->null_count), column->nan_count > 0};
     from = column;
   }
-  return delta::statistics_to_json(static_cast<int64_t>(summary.rows), statistics_leaves_, leaves);
+  return statistics_to_json(static_cast<int64_t>(summary.rows), statistics_leaves_, leaves);
 }
 
-LAKEKIT_INLINE Status FileMaker::close(const delta::StringMap& partition, OpenFile& open) {
+LAKEKIT_INLINE Status FileMaker::close(const StringMap& partition, OpenFile& open) {
   if (!open.writer) return {};
   const OpenFile ending = std::exchange(open, {});
   LAKEKIT_TRY(const ParquetFileSummary summary, ending.writer->finish());
   owned_paths_.push_back(location_.file(ending.relative_path));  // a failed close may still leave it there
   LAKEKIT_CHECK(ending.file->close());
-  delta::AddFile& add = closed_.emplace_back();
-  add.path = delta::encode_path(ending.relative_path);
+  AddFile& add = closed_.emplace_back();
+  add.path = encode_path(ending.relative_path);
   add.partition_values = partition;
   add.size = static_cast<int64_t>(summary.bytes);
   add.data_change = options_.data_change;
-  add.modification_time = delta::to_millis(location_.storage->now());
+  add.modification_time = to_millis(location_.storage->now());
   if (!options_.change_data) add.stats = statistics_of(summary);
   return {};
 }
 
-LAKEKIT_INLINE std::vector<delta::AddFile> FileMaker::hand_over() {
+LAKEKIT_INLINE std::vector<AddFile> FileMaker::hand_over() {
   owned_paths_.clear();
   return std::exchange(closed_, {});
 }
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::delta

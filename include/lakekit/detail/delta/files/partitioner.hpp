@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/parquet/write/dictionaries.hpp"
+#include "lakekit/detail/parquet/write/dictionaries.hpp"
 
-namespace lakekit::detail::files {
+namespace lakekit::detail::delta {
 
 /// Numbers the distinct combinations of values in some columns, in the order they first come. An empty string counts
 /// as null, as it does in a partition value.
@@ -31,4 +31,4 @@ class Partitioner {
   Buffer scratch_;
 };
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::delta

@@ -1,10 +1,10 @@
 // Telling which partition each row belongs to.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/table/files/partitioner.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/delta/files/partitioner.hpp"
 
-namespace lakekit::detail::files {
+namespace lakekit::detail::delta {
 
 /// Bytes that differ for different values of a flat column, and are empty for a null.
 inline std::string_view identity_of(const Column& column, size_t row) {
@@ -41,4 +41,4 @@ LAKEKIT_INLINE Result<std::span<const uint32_t>> Partitioner::number(const Batch
   return std::span<const uint32_t>(numbers_.as<uint32_t>(), rows.rows);
 }
 
-}  // namespace lakekit::detail::files
+}  // namespace lakekit::detail::delta

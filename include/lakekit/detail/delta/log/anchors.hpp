@@ -8,7 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/log/state.hpp"
+#include "lakekit/api/table/definition.hpp"
+#include "lakekit/detail/delta/log/head.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -31,10 +32,13 @@ struct Anchor {
 SetTransaction set_anchor(std::string_view kind, std::string_view name, int64_t version);
 SetTransaction drop_anchor(std::string_view kind, std::string_view name);
 /// Those of one kind that are not dropped, by name.
-std::vector<Anchor> anchors_of(const Snapshot& snapshot, std::string_view kind);
+std::vector<Anchor> anchors_of(const LogHead& head, std::string_view kind);
 /// The file of a `deleted_keys_anchor`, relative to the table's folder.
 std::string deleted_keys_file(const Anchor& anchor);
 /// The version that a savepoint keeps, or an error that lists the savepoints there are.
-Result<Version> savepoint_version(const Snapshot& snapshot, std::string_view name);
+Result<Version> savepoint_version(const LogHead& head, std::string_view name);
+
+/// Refuses an id that is malformed, or could be taken for an anchor.
+Status check_txn(const TxnId& txn);
 
 }  // namespace lakekit::detail::delta

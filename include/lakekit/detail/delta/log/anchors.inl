@@ -1,9 +1,9 @@
 // Setting and finding anchors.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -15,8 +15,8 @@ LAKEKIT_INLINE SetTransaction drop_anchor(std::string_view kind, std::string_vie
   return set_anchor(kind, name, -1);
 }
 
-LAKEKIT_INLINE std::vector<Anchor> anchors_of(const Snapshot& snapshot, std::string_view kind) {
-  const TransactionMap& all = *snapshot.state().transactions;
+LAKEKIT_INLINE std::vector<Anchor> anchors_of(const LogHead& head, std::string_view kind) {
+  const TransactionMap& all = *head.transactions;
   std::vector<Anchor> anchors;
   for (auto entry = all.lower_bound(kind); entry != all.end() && entry->first.starts_with(kind); ++entry) {
     if (entry->second.version >= 0) anchors.push_back({entry->first.substr(kind.size()), entry->second.version});
@@ -28,14 +28,25 @@ LAKEKIT_INLINE std::string deleted_keys_file(const Anchor& anchor) {
   return concat(deleted_keys_folder, '/', anchor.name, '-', anchor.version, ".parquet");
 }
 
-LAKEKIT_INLINE Result<Version> savepoint_version(const Snapshot& snapshot, std::string_view name) {
+LAKEKIT_INLINE Result<Version> savepoint_version(const LogHead& head, std::string_view name) {
   std::vector<std::string> names;
-  for (const Anchor& savepoint : anchors_of(snapshot, savepoint_anchor)) {
+  for (const Anchor& savepoint : anchors_of(head, savepoint_anchor)) {
     if (savepoint.name == name) return savepoint.version;
     names.push_back(quote(savepoint.name));
   }
-  return fail(Errc::not_found, snapshot.state().location.path, ": there is no savepoint ", quote(name),
-              "; the table has ", names.empty() ? "none" : join(names, ", "));
+  return fail(Errc::not_found, head.location.path, ": there is no savepoint ", quote(name), "; the table has ",
+              names.empty() ? "none" : join(names, ", "));
+}
+
+LAKEKIT_INLINE Status check_txn(const TxnId& txn) {
+  if (txn.app.empty() || txn.number < 0 || !is_utf8(txn.app)) {
+    return fail(Errc::invalid_argument, "a transaction id needs a name in UTF-8, and a number from 0");
+  }
+  if (txn.app.starts_with(anchor_prefix)) {
+    return fail(Errc::invalid_argument, "transaction ids that start with ", quote(anchor_prefix),
+                " are reserved; choose another name");
+  }
+  return {};
 }
 
 }  // namespace lakekit::detail::delta

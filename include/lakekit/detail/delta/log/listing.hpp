@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/location.hpp"
+#include "lakekit/detail/delta/log/location.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -55,5 +55,13 @@ LogListing sort_log_files(const std::vector<FileInfo>& files);
 /// A version above `missing` and up to `present` whose commit follows a missing one: the oldest, if clean-up made the
 /// only gap. It bisects, since a listing would hold every name in the log.
 Result<Version> commit_after_gap(const TableLocation& table, Version missing, Version present);
+
+/// What `_last_checkpoint` claims.
+struct CheckpointHint {
+  Version version = -1;  ///< -1 if the file is missing or unreadable.
+  uint64_t rows = 0;
+};
+
+CheckpointHint read_checkpoint_hint(const TableLocation& table);
 
 }  // namespace lakekit::detail::delta

@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/listing.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -106,6 +107,15 @@ LAKEKIT_INLINE Result<Version> commit_after_gap(const TableLocation& table, Vers
     (file ? present : missing) = middle;
   }
   return present;
+}
+
+LAKEKIT_INLINE CheckpointHint read_checkpoint_hint(const TableLocation& table) {
+  const Result<Buffer> bytes = table.storage->read(table.log_file("_last_checkpoint"));
+  if (!bytes) return {};
+  const Result<json::Node> hint = json::parse(bytes->text());
+  if (!hint) return {};
+  return {std::max<Version>((*hint)["version"].integer().value_or(-1), -1),
+          static_cast<uint64_t>(std::max<int64_t>((*hint)["size"].integer().value_or(0), 0))};
 }
 
 }  // namespace lakekit::detail::delta

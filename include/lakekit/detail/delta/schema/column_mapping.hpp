@@ -1,8 +1,8 @@
 // Column mapping: physical names and ids that outlive renames and drops.
 #pragma once
 
-#include "lakekit/log/actions.hpp"
-#include "lakekit/log/properties.hpp"
+#include "lakekit/detail/delta/actions/actions.hpp"
+#include "lakekit/detail/delta/schema/properties.hpp"
 
 namespace lakekit::detail::delta {
 

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/column_mapping.hpp"
-#include "lakekit/log/schema_json.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/schema/column_mapping.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
 
 namespace lakekit::detail::delta {
 

@@ -4,12 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "lakekit/log/actions.hpp"
-#include "lakekit/log/properties.hpp"
+#include "lakekit/detail/delta/actions/actions.hpp"
+#include "lakekit/detail/delta/schema/properties.hpp"
 
 namespace lakekit::detail::delta {
 
-struct TableDefinition {
+struct Definition {
   Protocol protocol = {};
   Metadata metadata = {};
   TableSettings settings = {};  ///< A feature that the protocol lacks is off here, whatever the properties say.
@@ -21,6 +21,6 @@ struct TableDefinition {
 };
 
 /// Parses and checks the schema, the partition columns and the column mapping.
-Result<std::shared_ptr<const TableDefinition>> define_table(Protocol protocol, Metadata metadata);
+Result<std::shared_ptr<const Definition>> define_table(Protocol protocol, Metadata metadata);
 
 }  // namespace lakekit::detail::delta

@@ -3,18 +3,18 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/log/column_mapping.hpp"
-#include "lakekit/log/definition.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/log/schema_json.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/delta/schema/column_mapping.hpp"
+#include "lakekit/detail/delta/schema/definition.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
 
 namespace lakekit::detail::delta {
 
-LAKEKIT_INLINE bool TableDefinition::is_partition_field(size_t index) const {
+LAKEKIT_INLINE bool Definition::is_partition_field(size_t index) const {
   return std::find(partition_fields.begin(), partition_fields.end(), index) != partition_fields.end();
 }
 
@@ -49,7 +49,7 @@ inline Status check_type_changes(std::span<const Field> fields) {
   return {};
 }
 
-inline Status find_partition_fields(TableDefinition& table) {
+inline Status find_partition_fields(Definition& table) {
   for (const std::string& name : table.metadata.partition_columns) {
     const Result<size_t> index = table.schema.index_of(name);
     if (!index) return index.error().at("partition columns");
@@ -61,12 +61,12 @@ inline Status find_partition_fields(TableDefinition& table) {
   return {};
 }
 
-LAKEKIT_INLINE Result<std::shared_ptr<const TableDefinition>> define_table(Protocol protocol, Metadata metadata) {
+LAKEKIT_INLINE Result<std::shared_ptr<const Definition>> define_table(Protocol protocol, Metadata metadata) {
   LAKEKIT_CHECK(check_readable(protocol));
   if (!equals_ignoring_case(metadata.provider, "parquet")) {
     return fail(Errc::unsupported, "the table's files are ", quote(metadata.provider), ", and lakekit reads Parquet");
   }
-  auto table = std::make_shared<TableDefinition>();
+  auto table = std::make_shared<Definition>();
   table->settings = active_settings(protocol, metadata.configuration);
   if (!metadata.schema_string.empty()) {  // Spark can commit a table before it has a schema
     Result<Schema> schema = parse_schema(metadata.schema_string);

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "lakekit/log/definition.hpp"
+#include "lakekit/detail/delta/schema/definition.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -15,7 +15,7 @@ Status check_readable(const Protocol& protocol);
 /// Refuses, by name, a feature whose duties we cannot meet. Call it before any change, and before any file is written.
 /// It lets pass those that `Transaction` and the row checks honour: append-only, invariants, constraints, generated
 /// columns, change feed, in-commit timestamps, and row tracking through `assign_row_ids`.
-Status check_writable(const TableDefinition& table);
+Status check_writable(const Definition& table);
 
 /// The lowest protocol that has all that `current` has, and all that the schema and properties of `metadata` use.
 /// For a new table, `current` is `Protocol{}`.

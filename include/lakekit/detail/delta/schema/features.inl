@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/log/schema_json.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -107,7 +107,7 @@ inline Error unwritable(std::string_view feature) {
               ", which lakekit lacks; it can read the table but not change it");
 }
 
-LAKEKIT_INLINE Status check_writable(const TableDefinition& table) {
+LAKEKIT_INLINE Status check_writable(const Definition& table) {
   const Protocol& protocol = table.protocol;
   if (protocol.min_writer_version < 1 || protocol.min_writer_version > 7) {
     return fail(Errc::unsupported, "the table needs Delta writer version ", protocol.min_writer_version,

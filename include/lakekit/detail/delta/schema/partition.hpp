@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/data/value.hpp"
-#include "lakekit/log/definition.hpp"
+#include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/delta/schema/definition.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -16,7 +16,7 @@ std::optional<std::string> partition_text(const Value& value);
 /// Empty text is null.
 Result<Value> parse_partition_value(std::string_view text, const Type& type);
 /// A file's values, in partitioning order.
-Result<std::vector<Value>> partition_values_of(const TableDefinition& table, const StringMap& texts);
+Result<std::vector<Value>> partition_values_of(const Definition& table, const StringMap& texts);
 
 /// `a=1/b=x%2Fy/`, escaped as Hive does: a plain path, which `encode_path` encodes once more for the log.
 /// Overlong names are cut, since values never come from the folder.

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/log/partition.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -24,7 +24,7 @@ LAKEKIT_INLINE Result<Value> parse_partition_value(std::string_view text, const 
   return value;
 }
 
-LAKEKIT_INLINE Result<std::vector<Value>> partition_values_of(const TableDefinition& table, const StringMap& texts) {
+LAKEKIT_INLINE Result<std::vector<Value>> partition_values_of(const Definition& table, const StringMap& texts) {
   std::vector<Value> values;
   for (const size_t index : table.partition_fields) {
     const Field& field = table.physical[index];

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/data/type.hpp"
 
 namespace lakekit::detail::delta {
 

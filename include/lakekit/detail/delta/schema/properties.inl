@@ -1,9 +1,9 @@
 // Reading and checking table properties.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/properties.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/schema/properties.hpp"
 
 namespace lakekit::detail::delta {
 

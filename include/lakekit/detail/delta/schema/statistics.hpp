@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/expr/pruning.hpp"
-#include "lakekit/log/definition.hpp"
+#include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/delta/schema/definition.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -25,9 +25,9 @@ struct StatisticsLeaf {
 
 /// The leaves that get statistics under the table's properties, in schema order. Key and ordering columns always do;
 /// partition columns never.
-std::vector<StatisticsLeaf> statistics_leaves(const TableDefinition& table);
+std::vector<StatisticsLeaf> statistics_leaves(const Definition& table);
 /// The leaf at `path`.
-StatisticsLeaf leaf_at(const TableDefinition& table, std::span<const size_t> path);
+StatisticsLeaf leaf_at(const Definition& table, std::span<const size_t> path);
 
 /// What a writer knows of one leaf in one file. A null bound is unknown.
 struct LeafSummary {
@@ -46,13 +46,7 @@ std::string statistics_to_json(int64_t rows, std::span<const StatisticsLeaf> lea
 std::optional<int64_t> record_count(std::string_view stats);
 /// That, less the rows of the deletion vector.
 std::optional<uint64_t> live_record_count(const FileAction& file);
-/// `record_count` for a string column, as int64.
-Result<Column> parse_record_counts(const Column& stats);
 /// The statistics for a file that gets a deletion vector: with `numRecords`, and `tightBounds` false.
 std::string with_loose_bounds(std::string_view stats, int64_t rows);
-
-/// One leaf's statistics from a string column of JSON, widened so that they are safe to prune with. What is missing or
-/// malformed is unknown.
-Result<ColumnStatistics> parse_statistics(const Column& stats, const StatisticsLeaf& leaf);
 
 }  // namespace lakekit::detail::delta

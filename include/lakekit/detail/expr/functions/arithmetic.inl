@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/expr/kernels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/expr/functions/kernels.hpp"
 
 namespace lakekit::detail::expr {
 

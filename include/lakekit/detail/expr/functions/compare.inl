@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/expr/kernels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/functions/kernels.hpp"
 
 namespace lakekit::detail::expr {
 

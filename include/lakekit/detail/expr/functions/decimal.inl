@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/expr/kernels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/expr/functions/kernels.hpp"
 
 namespace lakekit::detail::expr {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/numbers.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit::detail::expr {
 

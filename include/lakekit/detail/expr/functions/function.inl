@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/expr/function.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/expr/functions/function.hpp"
 
 namespace lakekit::detail::expr {
 

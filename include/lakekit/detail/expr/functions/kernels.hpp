@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "lakekit/expr/node.hpp"
+#include "lakekit/detail/expr/functions/node.hpp"
 
 namespace lakekit::detail::expr {
 

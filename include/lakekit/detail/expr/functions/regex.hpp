@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "lakekit/core/result.hpp"
+#include "lakekit/api/core/result.hpp"
 
 namespace lakekit::detail::expr {
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/expr/functions/regex.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/expr/functions/regex.hpp"
 
 namespace lakekit::detail::expr {
 

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/expr/function.hpp"
-#include "lakekit/expr/functions/regex.hpp"
-#include "lakekit/expr/kernels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/expr/functions/function.hpp"
+#include "lakekit/detail/expr/functions/kernels.hpp"
+#include "lakekit/detail/expr/functions/regex.hpp"
 
 namespace lakekit::detail::expr {
 namespace text {

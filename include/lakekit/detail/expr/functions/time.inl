@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/calendar.hpp"
-#include "lakekit/expr/function.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/calendar.hpp"
+#include "lakekit/detail/expr/functions/function.hpp"
 
 namespace lakekit::detail::expr {
 namespace calendar {

@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/expr/function.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/functions/function.hpp"
 
 namespace lakekit::detail::expr {
 namespace values {

@@ -1,9 +1,9 @@
 // Building expressions in C++, and rewriting them.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/expr/node.hpp"
-#include "lakekit/expr/rewrite.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/expr/functions/node.hpp"
+#include "lakekit/detail/expr/syntax/rewrite.hpp"
 
 namespace lakekit {
 namespace detail {

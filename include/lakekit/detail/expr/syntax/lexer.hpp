@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/data/value.hpp"
+#include "lakekit/api/data/value.hpp"
 
 namespace lakekit::detail::expr {
 

@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/expr/lexer.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/expr/syntax/lexer.hpp"
 
 namespace lakekit::detail::expr {
 

@@ -3,12 +3,12 @@
 
 #include <chrono>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/expr/function.hpp"
-#include "lakekit/expr/lexer.hpp"
-#include "lakekit/expr/node.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/expr/functions/function.hpp"
+#include "lakekit/detail/expr/functions/node.hpp"
+#include "lakekit/detail/expr/syntax/lexer.hpp"
 
 namespace lakekit {
 namespace detail::expr {

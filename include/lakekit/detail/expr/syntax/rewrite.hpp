@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/column.hpp"
-#include "lakekit/expr/expr.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/api/query/expr.hpp"
 
 namespace lakekit::detail {
 

@@ -1,11 +1,10 @@
 // Printing the record of a container file as JSON.
 #pragma once
 
-#include "lakekit/codec/avro/container.hpp"
-#include "lakekit/codec/avro/decoder.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/hudi/avro/avro.hpp"
 
 namespace lakekit::detail::avro {
 

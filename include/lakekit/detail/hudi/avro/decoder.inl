@@ -1,8 +1,8 @@
 // The parts of Avro's binary encoding that depend on the schema.
 #pragma once
 
-#include "lakekit/codec/avro/decoder.hpp"
-#include "lakekit/core/config.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/hudi/avro/avro.hpp"
 
 namespace lakekit::detail::avro {
 

@@ -5,10 +5,10 @@
 #include <map>
 #include <optional>
 
-#include "lakekit/codec/avro/schema.hpp"
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/hudi/avro/avro.hpp"
 
 namespace lakekit::detail::avro {
 

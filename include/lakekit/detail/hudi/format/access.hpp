@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/hudi/snapshot.hpp"
+#include "lakekit/api/query/hudi_snapshot.hpp"
 
 namespace lakekit::detail::hudi {
 

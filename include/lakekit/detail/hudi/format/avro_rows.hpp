@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "lakekit/codec/avro/decoder.hpp"
-#include "lakekit/data/builder.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/hudi/avro/avro.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -1,10 +1,11 @@
 // Mapping Avro's types, and decoding its records.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/hudi/avro_rows.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/hudi/format/avro_rows.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/hudi/timeline.hpp"
+#include "lakekit/detail/hudi/format/timeline.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/hudi/file_groups.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/hudi/format/file_groups.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::hudi {
 

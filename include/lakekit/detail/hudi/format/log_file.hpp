@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/hudi/avro_rows.hpp"
-#include "lakekit/hudi/log_file.hpp"
-#include "lakekit/hudi/timeline.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/storage/memory_storage.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/hudi/format/avro_rows.hpp"
+#include "lakekit/detail/hudi/format/log_file.hpp"
+#include "lakekit/detail/hudi/format/timeline.hpp"
 
 namespace lakekit::detail::hudi {
 

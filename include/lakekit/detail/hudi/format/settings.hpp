@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/type.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/hudi/settings.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/hudi/format/settings.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "lakekit/data/type.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit::detail::hudi {
 

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/codec/avro/container.hpp"
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/hudi/timeline.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/hudi/avro/avro.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/hudi/format/timeline.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::hudi {
 

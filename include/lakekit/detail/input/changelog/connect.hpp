@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
 
 namespace lakekit::detail::debezium {
 

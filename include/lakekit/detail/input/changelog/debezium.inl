@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/text/changelog.hpp"
-#include "lakekit/text/connect.hpp"
-#include "lakekit/text/jsonl/source.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/text/input.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/input/changelog/connect.hpp"
+#include "lakekit/detail/input/jsonl/source.hpp"
 
 namespace lakekit {
 namespace detail::debezium {

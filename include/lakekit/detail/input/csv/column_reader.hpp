@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "lakekit/text/csv/splitter.hpp"
-#include "lakekit/text/spelling.hpp"
+#include "lakekit/detail/input/csv/splitter.hpp"
+#include "lakekit/detail/input/text/spelling.hpp"
 
 namespace lakekit::detail::csv {
 

@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/text/csv/column_reader.hpp"
-#include "lakekit/text/csv/fast_values.hpp"
-#include "lakekit/text/jsonl/shape.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/input/csv/column_reader.hpp"
+#include "lakekit/detail/input/csv/fast_values.hpp"
+#include "lakekit/detail/input/jsonl/shape.hpp"
 
 namespace lakekit::detail::csv {
 

@@ -7,11 +7,11 @@
 #include <bit>
 #include <cstdint>
 
-#include "lakekit/codec/json/number.hpp"
-#include "lakekit/codec/json/scientific.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/int128.hpp"
-#include "lakekit/data/format/calendar.hpp"
+#include "lakekit/api/core/int128.hpp"
+#include "lakekit/detail/codec/json/number.hpp"
+#include "lakekit/detail/codec/json/scientific.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/data/format/calendar.hpp"
 
 namespace lakekit::detail::csv {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/text/window.hpp"
+#include "lakekit/detail/input/text/window.hpp"
 
 namespace lakekit::detail::csv {
 

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/text/csv/layout.hpp"
-#include "lakekit/text/csv/splitter.hpp"
-#include "lakekit/text/source.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/csv/layout.hpp"
+#include "lakekit/detail/input/csv/splitter.hpp"
+#include "lakekit/detail/input/text/source.hpp"
 
 namespace lakekit::detail::csv {
 

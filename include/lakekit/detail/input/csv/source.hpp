@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "lakekit/text/csv/column_reader.hpp"
-#include "lakekit/text/csv/layout.hpp"
-#include "lakekit/text/source.hpp"
+#include "lakekit/detail/input/csv/column_reader.hpp"
+#include "lakekit/detail/input/csv/layout.hpp"
+#include "lakekit/detail/input/text/source.hpp"
 
 namespace lakekit::detail::csv {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/text/csv/splitter.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/input/csv/splitter.hpp"
 
 namespace lakekit::detail::csv {
 

@@ -1,11 +1,11 @@
 // Reading JSON values into columns.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/text/jsonl/shape.hpp"
-#include "lakekit/text/variant.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/jsonl/shape.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
 
 namespace lakekit::detail::jsonl {
 

@@ -1,10 +1,10 @@
 // Inferring types from JSON values.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/text/jsonl/shape.hpp"
-#include "lakekit/text/source.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/input/jsonl/shape.hpp"
+#include "lakekit/detail/input/text/source.hpp"
 
 namespace lakekit::detail::jsonl {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/text/evidence.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/input/text/evidence.hpp"
 
 namespace lakekit::detail::jsonl {
 

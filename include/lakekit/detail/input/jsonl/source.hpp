@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/text/jsonl/shape.hpp"
-#include "lakekit/text/source.hpp"
+#include "lakekit/detail/input/jsonl/shape.hpp"
+#include "lakekit/detail/input/text/source.hpp"
 
 namespace lakekit::detail::jsonl {
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/text/jsonl/source.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/input/jsonl/source.hpp"
 
 namespace lakekit::detail::jsonl {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/text/spelling.hpp"
+#include "lakekit/detail/input/text/spelling.hpp"
 
 namespace lakekit::detail::input {
 

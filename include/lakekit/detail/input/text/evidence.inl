@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/text/evidence.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/text/evidence.hpp"
 
 namespace lakekit::detail::input {
 

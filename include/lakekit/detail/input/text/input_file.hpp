@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "lakekit/storage/input_stream.hpp"
-#include "lakekit/text/input.hpp"
+#include "lakekit/api/text/input.hpp"
+#include "lakekit/detail/storage/file_system/input_stream.hpp"
 
 namespace lakekit::detail::input {
 

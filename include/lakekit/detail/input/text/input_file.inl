@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/text/input_file.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/input/text/input_file.hpp"
 
 namespace lakekit::detail::input {
 

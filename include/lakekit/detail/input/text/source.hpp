@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/text/evidence.hpp"
-#include "lakekit/text/window.hpp"
+#include "lakekit/detail/input/text/evidence.hpp"
+#include "lakekit/detail/input/text/window.hpp"
 
 namespace lakekit::detail::input {
 

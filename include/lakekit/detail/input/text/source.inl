@@ -1,8 +1,9 @@
 // Driving a text format over its input.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/text/source.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/input/text/source.hpp"
 
 namespace lakekit::detail::input {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/format/calendar.hpp"
-#include "lakekit/text/input.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/text/input.hpp"
+#include "lakekit/detail/data/format/calendar.hpp"
 
 namespace lakekit::detail::input {
 

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/scientific.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/text/spelling.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/scientific.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/text/spelling.hpp"
 
 namespace lakekit::detail::input {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/text/input_file.hpp"
+#include "lakekit/detail/input/text/input_file.hpp"
 
 namespace lakekit::detail::input {
 

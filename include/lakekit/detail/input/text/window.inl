@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/text/window.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/input/text/window.hpp"
 
 namespace lakekit::detail::input {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/codec/json/node.hpp"
-#include "lakekit/parquet/variant.hpp"
+#include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/parquet/format/variant.hpp"
 
 namespace lakekit::detail::variant {
 

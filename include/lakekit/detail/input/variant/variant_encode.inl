@@ -5,9 +5,10 @@
 #include <map>
 #include <span>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/text/variant.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
 
 namespace lakekit::detail::variant {
 

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cmath>
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/text/variant.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
 
 namespace lakekit::detail::variant {
 

@@ -3,18 +3,18 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/expr/rewrite.hpp"
-#include "lakekit/log/column_mapping.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/table/alter.hpp"
-#include "lakekit/table/evolution.hpp"
-#include "lakekit/table/stored_rows.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/ops/alter.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/schema/column_mapping.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/expr/syntax/rewrite.hpp"
+#include "lakekit/detail/ops/alter/stored_rows.hpp"
+#include "lakekit/detail/txn/evolution.hpp"
 
 namespace lakekit {
-namespace detail::table {
+namespace detail::altering {
 
 /// A column, then the struct fields below it.
 using NamePath = std::vector<std::string>;
@@ -57,7 +57,7 @@ inline Result<Type> edit_siblings(const Type& type, std::span<const std::string>
 /// A table's metadata, as one alteration after another leaves it.
 class Alterer {
  public:
-  explicit Alterer(const delta::TableDefinition& table) : metadata_(table.metadata), schema_(table.schema) {}
+  explicit Alterer(const delta::Definition& table) : metadata_(table.metadata), schema_(table.schema) {}
 
   Result<delta::Metadata> apply(const Alteration& alteration, bool has_rows) {
     for (const std::string& name : alteration.drop_constraints) LAKEKIT_CHECK(drop_constraint(name));
@@ -70,7 +70,7 @@ class Alterer {
       LAKEKIT_CHECK(delta::set_schema(metadata_, schema_));
     }
     for (const std::string& name : alteration.unset_properties) LAKEKIT_CHECK(unset_property(name));
-    LAKEKIT_CHECK(set_properties(metadata_, alteration.set_properties));
+    LAKEKIT_CHECK(delta::set_properties(metadata_, alteration.set_properties));
     for (const auto& [name, sql] : alteration.add_constraints) LAKEKIT_CHECK(add_constraint(name, sql));
     return metadata_;
   }
@@ -86,7 +86,7 @@ class Alterer {
 
   Status map_columns() {
     if (delta::read_settings(properties()).column_mapping != delta::ColumnMapping::none) return {};
-    LAKEKIT_CHECK(set_properties(metadata_, {{delta::property::column_mapping_mode, "name"}}));
+    LAKEKIT_CHECK(delta::set_properties(metadata_, {{delta::property::column_mapping_mode, "name"}}));
     LAKEKIT_TRY(schema_, delta::parse_schema(metadata_.schema_string));
     return {};
   }
@@ -225,7 +225,7 @@ class Alterer {
       if (find_field(siblings, path.back())) {
         return fail(Errc::invalid_argument, "there is a column ", quote(field.name), " already");
       }
-      Field& added = siblings.emplace_back(added_field(field));
+      Field& added = siblings.emplace_back(txn::added_field(field));
       added.name = path.back();
       added.nullable = field.nullable;
       return {};
@@ -270,8 +270,8 @@ class Alterer {
 };
 
 /// Names the commit as Spark would name the first of its parts.
-inline Change describe_alteration(const Alteration& alteration) {
-  Change change;
+inline txn::Change describe_alteration(const Alteration& alteration) {
+  txn::Change change;
   const auto note = [&](const char* operation, const char* parameter, const std::vector<std::string>& items) {
     if (items.empty()) return;
     if (change.operation.empty()) change.operation = operation;
@@ -297,12 +297,12 @@ inline Change describe_alteration(const Alteration& alteration) {
   return change;
 }
 
-inline Status stage_alteration(Staging& staging, const Alteration& alteration) {
+inline Status stage_alteration(txn::Staging& staging, const Alteration& alteration) {
   LAKEKIT_TRY(const Snapshot before, staging.view());
-  const delta::TableDefinition& old = *before.state().definition;
+  const delta::Definition& old = *before.state().definition;
   LAKEKIT_TRY(const delta::Metadata metadata, Alterer(old).apply(alteration, before.state().files.totals().files != 0));
   if (metadata == old.metadata) return {};
-  LAKEKIT_CHECK(stage_metadata(staging, metadata, describe_alteration(alteration)));
+  LAKEKIT_CHECK(txn::stage_metadata(staging, metadata, describe_alteration(alteration)));
   for (const Field& field : alteration.add_columns) {
     if (!field.nullable) staging.reads().filters.emplace_back();
   }
@@ -319,11 +319,11 @@ inline Status stage_alteration(Staging& staging, const Alteration& alteration) {
   return new_key && !key.empty() ? check_stored_keys(staging) : Status();
 }
 
-}  // namespace detail::table
+}  // namespace detail::altering
 
 LAKEKIT_INLINE Status alter(Transaction& transaction, const Alteration& alteration) {
-  auto& staging = detail::table::Staging::of(transaction);
-  return staging.atomically([&] { return detail::table::stage_alteration(staging, alteration); });
+  auto& staging = detail::txn::Staging::of(transaction);
+  return staging.atomically([&] { return detail::altering::stage_alteration(staging, alteration); });
 }
 
 LAKEKIT_INLINE Result<Version> alter(Table& table, const Alteration& alteration) {

@@ -4,14 +4,14 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/table/staging.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::altering {
 
 /// Refuses a constraint that a row breaks. Statistics settle most files unread.
-Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql);
+Status check_stored_rows(txn::Staging& staging, std::string_view name, const std::string& sql);
 
 /// Refuses the staged key if a row lacks it, or two rows share it. Reads the key columns of every file.
-Status check_stored_keys(Staging& staging);
+Status check_stored_keys(txn::Staging& staging);
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::altering

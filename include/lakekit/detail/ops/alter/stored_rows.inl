@@ -3,16 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/table/row_checks.hpp"
-#include "lakekit/table/row_hashes.hpp"
-#include "lakekit/table/stored_rows.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/ops/alter/stored_rows.hpp"
+#include "lakekit/detail/write/row_checks.hpp"
+#include "lakekit/detail/write/row_hashes.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::altering {
 
-LAKEKIT_INLINE Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql) {
+LAKEKIT_INLINE Status check_stored_rows(txn::Staging& staging, std::string_view name, const std::string& sql) {
   LAKEKIT_TRY(const Expr test, Expr::parse(sql));
   const Expr broken = !test || test.is_null();
   LAKEKIT_TRY(const Snapshot table, staging.view());
@@ -21,7 +21,8 @@ LAKEKIT_INLINE Status check_stored_rows(Staging& staging, std::string_view name,
   LAKEKIT_TRY(const Batch* rows, scan.next());
   if (!rows) return {};
   LAKEKIT_TRY(BoundExpr bound, BoundExpr::bind_filter(test, table.schema()));
-  return require_rows(std::move(bound), *rows, &scan, concat("breaks the constraint ", quote(name), " (", sql, ")"));
+  return writing::require_rows(std::move(bound), *rows, &scan,
+                               concat("breaks the constraint ", quote(name), " (", sql, ")"));
 }
 
 /// The values of a scan's row, for a message.
@@ -40,14 +41,14 @@ inline Result<std::string> describe_row(Scan scan, uint64_t row) {
   }
 }
 
-LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
+LAKEKIT_INLINE Status check_stored_keys(txn::Staging& staging) {
   LAKEKIT_TRY(const Snapshot table, staging.view());
   const std::vector<std::string>& key = staging.definition().settings.key;
   const std::string refusal = concat(staging.location().path, ": ", quote(join(key, ",")), " cannot be the key: ");
   staging.reads().filters.emplace_back();
 
   const ScanOptions keys = {.columns = key};
-  RowHashes hashes(*staging.location().storage, staging.location().path);
+  writing::RowHashes hashes(*staging.location().storage, staging.location().path);
   LAKEKIT_TRY(Scan scan, table.scan(keys));
   while (true) {
     LAKEKIT_TRY(const Batch* rows, scan.next());
@@ -61,7 +62,7 @@ LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
 
   uint64_t shared = 0;
   uint64_t first_row = UINT64_MAX;
-  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const RowHashes::Entry> equal) {
+  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const writing::RowHashes::Entry> equal) {
     ++shared;
     first_row = std::min(first_row, equal[0].row);
   }));
@@ -72,4 +73,4 @@ LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
               "); overwrite the table with its own rows and this key, which keeps one of each");
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::altering

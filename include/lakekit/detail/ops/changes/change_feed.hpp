@@ -1,15 +1,17 @@
 // Where a change cursor gets its commits from.
 #pragma once
 
-#include "lakekit/table/changes.hpp"
-#include "lakekit/table/open_dataset.hpp"
+#include "lakekit/api/ops/changes.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/ops/dataset/open_dataset.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::changes {
 
 /// Walks a table's commits. A subclass reads one format.
 class ChangeFeed {
  public:
-  ChangeFeed(FoundDataset table, ChangeOptions options) : table_(std::move(table)), options_(std::move(options)) {}
+  ChangeFeed(dataset::FoundDataset table, ChangeOptions options)
+      : table_(std::move(table)), options_(std::move(options)) {}
   virtual ~ChangeFeed() = default;
 
   /// Sets `schema_`, `position_` and `newest_`.
@@ -27,7 +29,7 @@ class ChangeFeed {
 
   Error schema_changed(Version version) const;
 
-  const FoundDataset table_;
+  const dataset::FoundDataset table_;
   const ChangeOptions options_;
   Schema schema_;
   Version position_ = 0;
@@ -43,7 +45,7 @@ class ChangeFeed {
   Batch nothing_yet_;
 };
 
-std::unique_ptr<ChangeFeed> delta_feed(FoundDataset table, const ChangeOptions& options);
-std::unique_ptr<ChangeFeed> hudi_feed(FoundDataset table, const ChangeOptions& options);
+std::unique_ptr<ChangeFeed> delta_feed(dataset::FoundDataset table, const ChangeOptions& options);
+std::unique_ptr<ChangeFeed> hudi_feed(dataset::FoundDataset table, const ChangeOptions& options);
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::changes

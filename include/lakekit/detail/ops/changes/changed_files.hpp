@@ -5,11 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/log/definition.hpp"
-#include "lakekit/log/location.hpp"
-#include "lakekit/scan/scan.hpp"
+#include "lakekit/api/query/scan.hpp"
+#include "lakekit/detail/delta/log/location.hpp"
+#include "lakekit/detail/delta/schema/definition.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::changes {
 
 inline constexpr const char* change_type_column = "_change_type";
 
@@ -27,7 +28,10 @@ std::vector<ChangedFile> changed_files(const delta::Actions& actions);
 
 /// The rows in `table`'s columns, whatever the schema and partitioning were when the file was written, and then
 /// `_change_type`.
-Result<Scan> scan_changed_file(const delta::TableLocation& location, const delta::TableDefinition& table,
+Result<Scan> scan_changed_file(const delta::TableLocation& location, const delta::Definition& table,
                                const ChangedFile& changed, const Resources& resources);
 
-}  // namespace lakekit::detail::table
+/// If some steps have change files, stages them for the others too.
+Status complete_change_feed(txn::Staging& staging);
+
+}  // namespace lakekit::detail::changes

@@ -3,14 +3,14 @@
 
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/log/partition.hpp"
-#include "lakekit/scan/file_scan.hpp"
-#include "lakekit/table/changed_files.hpp"
-#include "lakekit/table/staging.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/ops/changes/changed_files.hpp"
+#include "lakekit/detail/parquet/read/scan/file_scan.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::changes {
 
 /// Adds the rows that are in `files` and not in `others`.
 inline void add_difference(std::vector<ChangedFile>& changed, ChangedFile::Kind kind,
@@ -52,11 +52,11 @@ inline Schema with_change_type(const Schema& schema) {
 inline Result<std::shared_ptr<const RoaringBitmap>> rows_in(const delta::TableLocation& location,
                                                             const std::optional<delta::DeletionVector>& vector) {
   if (!vector) return nullptr;
-  LAKEKIT_TRY(RoaringBitmap rows, delta::read_deletion_vector(location, *vector));
+  LAKEKIT_TRY(RoaringBitmap rows, snapshot::read_deletion_vector(location, *vector));
   return std::make_shared<const RoaringBitmap>(std::move(rows));
 }
 
-LAKEKIT_INLINE Result<Scan> scan_changed_file(const delta::TableLocation& location, const delta::TableDefinition& table,
+LAKEKIT_INLINE Result<Scan> scan_changed_file(const delta::TableLocation& location, const delta::Definition& table,
                                               const ChangedFile& changed, const Resources& resources) {
   FileScan scan = {.storage = location.storage,
                    .schema = with_change_type(table.schema),
@@ -82,29 +82,30 @@ LAKEKIT_INLINE Result<Scan> scan_changed_file(const delta::TableLocation& locati
 }
 
 /// Readers take a commit that has `cdc` actions from those alone, so either all its steps have them or none does.
-LAKEKIT_INLINE Status Staging::complete_change_feed() {
+LAKEKIT_INLINE Status complete_change_feed(txn::Staging& staging) {
   std::vector<ChangedFile> unlisted;
   bool has_feed = false;
-  for (const Change& step : steps_) has_feed |= !step.actions.cdcs.empty();
-  for (const Change& step : steps_) {
+  for (const txn::Change& step : staging.steps()) has_feed |= !step.actions.cdcs.empty();
+  for (const txn::Change& step : staging.steps()) {
     if (!has_feed || !step.actions.cdcs.empty()) continue;
     for (ChangedFile& changed : changed_files(step.actions)) unlisted.push_back(std::move(changed));
   }
   if (unlisted.empty()) return {};
 
-  LAKEKIT_TRY(files::DataWriter writer, open_writer({.change_data = true}));
+  LAKEKIT_TRY(writing::DataWriter writer, staging.open_writer({.change_data = true}));
   for (const ChangedFile& changed : unlisted) {
-    LAKEKIT_TRY(Scan scan, scan_changed_file(location(), *definition_, changed, options().resources));
+    LAKEKIT_TRY(Scan scan,
+                scan_changed_file(staging.location(), staging.definition(), changed, staging.options().resources));
     while (true) {
       LAKEKIT_TRY(const Batch* rows, scan.next());
       if (!rows) break;
       LAKEKIT_CHECK(writer.write(*rows));
     }
   }
-  LAKEKIT_TRY(const auto written, finish_writer(writer));
-  Change change;
+  LAKEKIT_TRY(const auto written, staging.finish_writer(writer));
+  txn::Change change;
   for (const delta::FileAction& file : written) change.actions.cdcs.push_back({file});
-  return stage(std::move(change));
+  return staging.stage(std::move(change));
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::changes

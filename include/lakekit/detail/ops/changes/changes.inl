@@ -1,12 +1,14 @@
 // The change cursor.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/table/change_feed.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/ops/changes/change_feed.hpp"
+#include "lakekit/detail/ops/dataset/open_dataset.hpp"
 
 namespace lakekit {
-namespace detail::table {
+namespace detail::changes {
 
 LAKEKIT_INLINE Error ChangeFeed::schema_changed(Version version) const {
   return fail(Errc::invalid_data, table_.path, ": version ", version,
@@ -61,10 +63,11 @@ inline Status check_range(const ChangeOptions& options) {
   return {};
 }
 
-}  // namespace detail::table
+}  // namespace detail::changes
 
 LAKEKIT_INLINE Result<ChangeCursor> ChangeCursor::open(std::string_view path, const ChangeOptions& options) {
-  using namespace detail::table;
+  using namespace detail::changes;
+  using namespace detail::dataset;
   const detail::BudgetScope budget(options.resources.memory);
   LAKEKIT_CHECK(check_range(options));
   LAKEKIT_TRY(const FoundDataset found, find_dataset(path, options.storage));
@@ -76,7 +79,7 @@ LAKEKIT_INLINE Result<ChangeCursor> ChangeCursor::open(std::string_view path, co
   return ChangeCursor(std::move(feed));
 }
 
-LAKEKIT_INLINE ChangeCursor::ChangeCursor(std::unique_ptr<detail::table::ChangeFeed> feed) : feed_(std::move(feed)) {}
+LAKEKIT_INLINE ChangeCursor::ChangeCursor(std::unique_ptr<detail::changes::ChangeFeed> feed) : feed_(std::move(feed)) {}
 LAKEKIT_INLINE ChangeCursor::ChangeCursor(ChangeCursor&& other) noexcept = default;
 LAKEKIT_INLINE ChangeCursor& ChangeCursor::operator=(ChangeCursor&& other) noexcept = default;
 LAKEKIT_INLINE ChangeCursor::~ChangeCursor() = default;

@@ -4,19 +4,20 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/log/history.hpp"
-#include "lakekit/log/listing.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/table/change_feed.hpp"
-#include "lakekit/table/changed_files.hpp"
-#include "lakekit/table/row_hashes.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/ops/changes/change_feed.hpp"
+#include "lakekit/detail/ops/changes/changed_files.hpp"
+#include "lakekit/detail/ops/dataset/open_dataset.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
+#include "lakekit/detail/write/row_hashes.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::changes {
 
 /// The changed rows of one commit.
 class CommitRows final : public BatchSource {
@@ -32,7 +33,7 @@ class CommitRows final : public BatchSource {
   /// Reads every file once, to find the rows that the commit only copied.
   Status leave_out_copies() {
     const delta::TableLocation& location = table_.state().location;
-    RowHashes hashes(*location.storage, location.path);
+    writing::RowHashes hashes(*location.storage, location.path);
     uint64_t removed_rows = 0;  // which come first
     for (const ChangedFile& file : files_) {
       LAKEKIT_TRY(Scan scan, open(file));
@@ -46,7 +47,7 @@ class CommitRows final : public BatchSource {
     rows_in_all_ = hashes.rows();
     LAKEKIT_CHECK(changed_.reset(rows_in_all_ / 8 + 1));
     std::memset(changed_.data(), 0xff, changed_.size());
-    return hashes.for_each_group([&](std::span<const RowHashes::Entry> equal) {
+    return hashes.for_each_group([&](std::span<const writing::RowHashes::Entry> equal) {
       size_t removed = 0;
       while (removed < equal.size() && equal[removed].row < removed_rows) ++removed;
       for (size_t pair = 0; pair < std::min(removed, equal.size() - removed); ++pair) {
@@ -87,7 +88,7 @@ class CommitRows final : public BatchSource {
   }
 
   Result<Scan> open(const ChangedFile& file) const {
-    const delta::SnapshotState& state = table_.state();
+    const snapshot::SnapshotState& state = table_.state();
     auto scan = scan_changed_file(state.location, *state.definition, file, state.resources);
     if (!scan) return explained(scan.error());
     return scan;
@@ -137,7 +138,7 @@ class DeltaFeed final : public ChangeFeed {
     }
     position_ = options_.from.value_or(0);
     if (options_.since) {
-      LAKEKIT_TRY(position_, delta::version_since(*latest_, *options_.since));
+      LAKEKIT_TRY(position_, snapshot::version_since(*latest_, *options_.since));
       LAKEKIT_CHECK(check_log_reaches_back());
     }
     if (position_ > newest_ + 1) {
@@ -150,7 +151,7 @@ class DeltaFeed final : public ChangeFeed {
   delta::TableLocation location() const { return {table_.storage, table_.path}; }
 
   Result<Snapshot> load(std::optional<Version> version) const {
-    return delta::load_snapshot(location(), options_.resources, version);
+    return snapshot::load_snapshot(location(), options_.resources, version);
   }
 
   Status make_schema() {
@@ -185,7 +186,7 @@ class DeltaFeed final : public ChangeFeed {
   }
 
   Status refresh() override {
-    LAKEKIT_TRY(Snapshot next, delta::refresh_snapshot(*latest_));
+    LAKEKIT_TRY(Snapshot next, snapshot::refresh_snapshot(*latest_));
     if (next.state().definition->metadata.id != latest_->state().definition->metadata.id || next.version() < newest_) {
       return fail(Errc::invalid_data, table_.path, ": the table was replaced by another; read its changes anew");
     }
@@ -196,7 +197,7 @@ class DeltaFeed final : public ChangeFeed {
 
   Result<Timestamp> commit_time() {
     if (position_ < first_timed_ || position_ - first_timed_ >= static_cast<Version>(times_.size())) {
-      LAKEKIT_TRY(times_, delta::commit_times(*latest_, position_));
+      LAKEKIT_TRY(times_, snapshot::commit_times(*latest_, position_));
       first_timed_ = position_;
       if (times_.empty()) return cleaned_away(position_);
     }
@@ -208,7 +209,7 @@ class DeltaFeed final : public ChangeFeed {
     if (!commit.metadata) return {};
     has_feed_ = delta::read_settings(commit.metadata->configuration).change_data_feed;
     if (position_ <= shape_->version()) return {};
-    const delta::TableDefinition& known = *shape_->state().definition;
+    const delta::Definition& known = *shape_->state().definition;
     LAKEKIT_TRY(const auto now,
                 delta::define_table(commit.protocol.value_or(latest_->state().definition->protocol), *commit.metadata));
     const bool same =
@@ -268,8 +269,8 @@ class DeltaFeed final : public ChangeFeed {
   Version first_timed_ = 0;
 };
 
-LAKEKIT_INLINE std::unique_ptr<ChangeFeed> delta_feed(FoundDataset table, const ChangeOptions& options) {
+LAKEKIT_INLINE std::unique_ptr<ChangeFeed> delta_feed(dataset::FoundDataset table, const ChangeOptions& options) {
   return std::make_unique<DeltaFeed>(std::move(table), options);
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::changes

@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/table/change_feed.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/ops/changes/change_feed.hpp"
+#include "lakekit/detail/ops/dataset/open_dataset.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::changes {
 
 class HudiFeed final : public ChangeFeed {
  public:
@@ -55,8 +56,8 @@ class HudiFeed final : public ChangeFeed {
   std::optional<HudiSnapshot> snapshot_;
 };
 
-LAKEKIT_INLINE std::unique_ptr<ChangeFeed> hudi_feed(FoundDataset table, const ChangeOptions& options) {
+LAKEKIT_INLINE std::unique_ptr<ChangeFeed> hudi_feed(dataset::FoundDataset table, const ChangeOptions& options) {
   return std::make_unique<HudiFeed>(std::move(table), options);
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::changes

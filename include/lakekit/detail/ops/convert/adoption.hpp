@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/transfer/convert.hpp"
+#include "lakekit/api/ops/convert.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::converting {
 
 /// A file on its way into a table.
 struct Candidate {
@@ -27,7 +29,7 @@ struct Candidate {
 struct Conversion {
   delta::TableLocation folder;
   const ConvertOptions& options;
-  table::Staging& staging;
+  txn::Staging& staging;
   bool in_place = true;
   ConvertReport result = {};
   Reservation memory = {};  ///< For the candidates, and their commit.
@@ -46,4 +48,8 @@ Status check_faults(const std::vector<Candidate>& files);
 Status convert_parquet_folder(Conversion& conversion);
 Status convert_hudi_table(Conversion& conversion);
 
-}  // namespace lakekit::detail::transfer
+/// What `convert` does.
+Result<ConvertReport> convert_folder(std::string_view folder, const ConvertOptions& options,
+                                     const txn::CommitHooks& hooks);
+
+}  // namespace lakekit::detail::converting

@@ -3,19 +3,19 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/parallel.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/log/statistics.hpp"
-#include "lakekit/parquet/read/file/statistics.hpp"
-#include "lakekit/table/evolution.hpp"
-#include "lakekit/table/list_memory.hpp"
-#include "lakekit/table/transfer/adoption.hpp"
-#include "lakekit/table/transfer/copier.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/parallel.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/delta/schema/statistics.hpp"
+#include "lakekit/detail/ops/convert/adoption.hpp"
+#include "lakekit/detail/ops/sync/copier.hpp"
+#include "lakekit/detail/parquet/read/file/statistics.hpp"
+#include "lakekit/detail/snapshot/files/list_memory.hpp"
+#include "lakekit/detail/txn/evolution.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::converting {
 
 /// The Delta type under which other engines read a column of `type` as it is stored.
 inline Result<Type> adopted_type(const Type& type, const std::string& path, std::vector<std::string>& remarks) {
@@ -91,7 +91,7 @@ inline Status describe_file(const pq_read::File& file, const Properties& propert
   candidate.rows = file.rows();
 
   // Statistics go by name, so those for a table of just this file are right for the whole one.
-  delta::TableDefinition alone{.settings = delta::read_settings(properties)};
+  delta::Definition alone{.settings = delta::read_settings(properties)};
   alone.schema = alone.physical = delta::storable_schema(candidate.schema);
   for (const auto& [name, text] : candidate.partition_values) {
     const std::optional<size_t> index = alone.schema.find(name);
@@ -126,7 +126,7 @@ inline Status examine_file(const Conversion& conversion, Candidate& candidate) {
 inline uint64_t memory_for(const Candidate& file) {
   const delta::FileAction add = {
       .path = file.info.name, .partition_values = file.partition_values, .stats = file.stats};
-  return sizeof file + table::copies_in_commit * table::listed_size(add);
+  return sizeof file + snapshot::copies_in_commit * snapshot::listed_size(add);
 }
 
 LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) {
@@ -144,7 +144,7 @@ LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) {
     }
     // The files to come are taken to be like these, so that a refusal comes early and names the whole need.
     const uint64_t expected = needed / end * files.size();
-    if (expected > memory.bytes()) LAKEKIT_CHECK(table::charge_list(memory, expected - memory.bytes(), folder));
+    if (expected > memory.bytes()) LAKEKIT_CHECK(snapshot::charge_list(memory, expected - memory.bytes(), folder));
   }
   return {};
 }
@@ -152,31 +152,32 @@ LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) {
 LAKEKIT_INLINE Status Conversion::define(const Schema& schema, TableDefinition definition) {
   // That a file's column is required says nothing about the rows still to come.
   std::vector<Field> fields;
-  for (const Field& field : schema.fields()) fields.push_back(table::added_field(field));
+  for (const Field& field : schema.fields()) fields.push_back(txn::added_field(field));
   definition.properties = options.properties;
-  LAKEKIT_TRY(delta::Metadata metadata, table::new_metadata(std::move(fields), definition, staging.now_millis()));
+  LAKEKIT_TRY(delta::Metadata metadata, delta::new_metadata(std::move(fields), definition, staging.now_millis()));
   const bool has_rules =
       std::any_of(metadata.configuration.begin(), metadata.configuration.end(),
                   [](const auto& entry) { return entry.first.starts_with(delta::property::constraint_prefix); });
   if (has_rules || delta::read_settings(metadata.configuration).column_mapping != delta::ColumnMapping::none) {
     return fail(Errc::invalid_argument, "add constraints and column mapping with alter, after converting");
   }
-  return table::stage_metadata(staging, std::move(metadata));
+  return txn::stage_metadata(staging, std::move(metadata));
 }
 
 inline Status copy_to_output(const Conversion& conversion, const std::vector<Candidate>& files) {
-  std::vector<FileCopy> copies;
+  std::vector<syncing::FileCopy> copies;
   for (const Candidate& file : files) {
     copies.push_back({.from = conversion.folder.file(file.info.name), .to = file.info.name, .size = file.info.size});
   }
-  const Copier copier{.source = conversion.folder.storage,
-                      .target = conversion.staging.location(),
-                      .durability = conversion.options.durability,
-                      .resources = conversion.options.resources,
-                      .trusts_names = false};
+  const syncing::Copier copier{.source = conversion.folder.storage,
+                               .target = conversion.staging.location(),
+                               .durability = conversion.options.durability,
+                               .resources = conversion.options.resources,
+                               .trusts_names = false};
   LAKEKIT_CHECK(copier.copy(copies));
-  for (const FileCopy& copy : copies) {
-    if (copy.outcome == FileCopy::Outcome::missing) return fail(Errc::not_found, copy.from, ": the file has just gone");
+  for (const syncing::FileCopy& copy : copies) {
+    if (copy.outcome == syncing::FileCopy::Outcome::missing)
+      return fail(Errc::not_found, copy.from, ": the file has just gone");
   }
   return {};
 }
@@ -218,4 +219,4 @@ LAKEKIT_INLINE Status check_faults(const std::vector<Candidate>& files) {
               " or move ", count == 1 ? "it" : "them", " away");
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::converting

@@ -3,17 +3,18 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/log/partition.hpp"
-#include "lakekit/table/row_checks.hpp"
-#include "lakekit/table/transfer/adoption.hpp"
-#include "lakekit/table/transfer/schema_union.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/ops/convert/adoption.hpp"
+#include "lakekit/detail/txn/schema_union.hpp"
+#include "lakekit/detail/write/row_checks.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::converting {
 
 /// Hudi looks for its files only beside a partition's marker, so it never sees what lies here.
 inline constexpr std::string_view merged_folder = "delta-data";
@@ -51,7 +52,7 @@ class HudiConverter {
     LAKEKIT_CHECK(conversion_.examine(files));
     // After a change of type, say, only Hudi's reader makes the old files fit.
     const bool reuse = std::all_of(files.begin(), files.end(), [&](const Candidate& file) {
-      return !file.fault && file.remarks.empty() && union_of(staging_.definition().schema, file.schema);
+      return !file.fault && file.remarks.empty() && txn::union_of(staging_.definition().schema, file.schema);
     });
     if (!reuse) files.clear();
     ScanOptions columns{.resources = conversion_.options.resources};
@@ -128,11 +129,11 @@ class HudiConverter {
 
   Status rewrite(Scan& rows) {
     LAKEKIT_TRY(const Snapshot table, staging_.view());
-    auto beside = std::make_shared<delta::SnapshotState>(table.state());
+    auto beside = std::make_shared<snapshot::SnapshotState>(table.state());
     beside->location.path = table.state().location.file(merged_folder);
-    LAKEKIT_TRY(const auto checks, table::RowChecks::make(table));
-    LAKEKIT_TRY(auto writer, files::DataWriter::open(Snapshot(beside), {.durability = conversion_.options.durability,
-                                                                        .resources = conversion_.options.resources}));
+    LAKEKIT_TRY(const auto checks, writing::RowChecks::make(table));
+    LAKEKIT_TRY(auto writer, writing::DataWriter::open(Snapshot(beside), {.durability = conversion_.options.durability,
+                                                                          .resources = conversion_.options.resources}));
     while (true) {
       LAKEKIT_TRY(const Batch* batch, rows.next());
       if (!batch) break;
@@ -150,7 +151,7 @@ class HudiConverter {
   }
 
   Conversion& conversion_;
-  table::Staging& staging_;
+  txn::Staging& staging_;
   HudiSnapshot table_;
 };
 
@@ -164,4 +165,4 @@ LAKEKIT_INLINE Status convert_hudi_table(Conversion& conversion) {
   return HudiConverter(conversion, std::move(table)).run();
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::converting

@@ -1,14 +1,16 @@
 // Opening whatever a path holds.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/open_dataset.hpp"
-#include "lakekit/table/table_state.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/ops/dataset/open_dataset.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit {
-namespace detail::table {
+namespace detail::dataset {
 
 LAKEKIT_INLINE Result<FoundDataset> find_dataset(std::string_view path, std::shared_ptr<Storage> storage) {
   LAKEKIT_TRY(const Location place, open_storage(path, std::move(storage)));
@@ -29,15 +31,15 @@ inline Result<Snapshot> open_delta(const FoundDataset& found, const DatasetOptio
   const AsOf& as_of = options.as_of;
   // Straight to the version, so that one before a damaged commit still opens.
   if (!as_of.timestamp && as_of.savepoint.empty())
-    return delta::load_snapshot(location, options.resources, as_of.version);
-  LAKEKIT_TRY(const Snapshot newest, delta::load_snapshot(location, options.resources));
-  return snapshot_as_of(newest, as_of);
+    return snapshot::load_snapshot(location, options.resources, as_of.version);
+  LAKEKIT_TRY(const Snapshot newest, snapshot::load_snapshot(location, options.resources));
+  return snapshot::snapshot_as_of(newest, as_of);
 }
 
-}  // namespace detail::table
+}  // namespace detail::dataset
 
 LAKEKIT_INLINE Result<std::unique_ptr<Dataset>> open_dataset(std::string_view path, const DatasetOptions& options) {
-  using namespace detail::table;
+  using namespace detail::dataset;
   const detail::BudgetScope budget(options.resources.memory);
   LAKEKIT_TRY(const FoundDataset found, find_dataset(path, options.storage));
   if (found.kind == DatasetKind::delta) {

@@ -4,20 +4,21 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/partition.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/transfer/hooks.hpp"
-#include "lakekit/table/transfer/manifest.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/ops/manifest.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/ops/manifest/manifest.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit {
-namespace detail::transfer {
+namespace detail::manifest {
 
 inline Error wrong_manifest(std::string_view reason) {
   return fail(Errc::unsupported, "a symlink manifest would be wrong, because ", reason);
 }
 
-inline Status check_no_column_mapping(const delta::TableDefinition& table) {
+inline Status check_no_column_mapping(const delta::Definition& table) {
   if (table.settings.column_mapping == delta::ColumnMapping::none) return {};
   return wrong_manifest("column mapping gives the columns other names in the files");
 }
@@ -105,7 +106,7 @@ class ManifestWriter {
     return manifest;
   }
 
-  const delta::SnapshotState& state_;
+  const snapshot::SnapshotState& state_;
   Storage& storage_;
   std::string root_;
   Durability durability_;
@@ -113,7 +114,7 @@ class ManifestWriter {
   Reservation memory_;
 };
 
-LAKEKIT_INLINE Status check_manifest_property(const delta::TableDefinition& definition) {
+LAKEKIT_INLINE Status check_manifest_property(const delta::Definition& definition) {
   if (!definition.settings.symlink_manifest) return {};
   LAKEKIT_CHECK(check_no_column_mapping(definition));
   if (!definition.settings.deletion_vectors) return {};
@@ -128,19 +129,19 @@ LAKEKIT_INLINE void update_manifest(const Snapshot& committed, const delta::Acti
   // We may just have overwritten the lists of a rival's later commit.
   Snapshot written = committed;
   for (int round = 0; round < 8; ++round) {
-    Result<Snapshot> newest = delta::refresh_snapshot(written);
+    Result<Snapshot> newest = snapshot::refresh_snapshot(written);
     if (!newest || newest->state().version == written.state().version) return;
     written = *std::move(newest);
     if (!ManifestWriter(written, durability).write_all()) return;
   }
 }
 
-}  // namespace detail::transfer
+}  // namespace detail::manifest
 
 LAKEKIT_INLINE Result<ManifestReport> write_manifest(const Table& table) {
   const detail::BudgetScope budget(table.options().resources.memory);
   LAKEKIT_TRY(const Snapshot snapshot, table.refresh());
-  Result<ManifestReport> manifest = detail::transfer::ManifestWriter(snapshot, table.options().durability).write_all();
+  Result<ManifestReport> manifest = detail::manifest::ManifestWriter(snapshot, table.options().durability).write_all();
   if (!manifest && manifest.error().code() == Errc::unsupported) return manifest.error().at(table.path());
   return manifest;
 }

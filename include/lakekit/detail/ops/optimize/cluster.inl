@@ -8,11 +8,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/log/statistics.hpp"
-#include "lakekit/table/files/buckets.hpp"
-#include "lakekit/table/optimize/cluster.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/schema/statistics.hpp"
+#include "lakekit/detail/ops/optimize/cluster.hpp"
+#include "lakekit/detail/write/buckets.hpp"
 
 namespace lakekit::detail::optimizing {
 
@@ -66,8 +67,7 @@ class Sampler {
 };
 
 /// The live rows, by the files' statistics if they all have some, and else by reading `columns`.
-inline Result<uint64_t> count_rows(table::Staging& staging, const Files& files,
-                                   const std::vector<std::string>& columns) {
+inline Result<uint64_t> count_rows(txn::Staging& staging, const Files& files, const std::vector<std::string>& columns) {
   uint64_t rows = 0;
   for (const delta::AddFile& file : files) {
     if (const std::optional<uint64_t> count = delta::live_record_count(file)) {
@@ -87,7 +87,7 @@ struct Sample {
   uint64_t all_rows = 0;
 };
 
-inline Result<Sample> take_sample(table::Staging& staging, const Files& files, const std::vector<CurveColumn>& columns,
+inline Result<Sample> take_sample(txn::Staging& staging, const Files& files, const std::vector<CurveColumn>& columns,
                                   uint64_t file_count) {
   LAKEKIT_TRY(const Snapshot snapshot, staging.view());
   std::vector<std::string> names;
@@ -130,7 +130,7 @@ class Cells {
   }
 
   /// Writes the rows of one cell, in the order of the curve.
-  Status drain(uint32_t cell, files::DataWriter& writer) {
+  Status drain(uint32_t cell, writing::DataWriter& writer) {
     const uint64_t count = buckets_.rows_in(cell);
     if (count <= 2 * cell_rows || extents_[cell].least == extents_[cell].greatest) {
       return buckets_.drain(cell, [&](const Batch& rows) { return writer.write(rows); });
@@ -164,7 +164,7 @@ class Cells {
   const Steps cuts_;
   const size_t memory_bytes_;
   std::vector<Extent> extents_;
-  files::Buckets buckets_;
+  writing::Buckets buckets_;
   std::vector<uint32_t> cell_of_;
 };
 
@@ -184,8 +184,8 @@ inline std::vector<uint64_t> first_cuts(std::span<const uint64_t> keys, std::spa
   return cuts;
 }
 
-LAKEKIT_INLINE Result<Files> cluster(table::Staging& staging, const Files& files,
-                                     const std::vector<CurveColumn>& columns, uint64_t target_size) {
+LAKEKIT_INLINE Result<Files> cluster(txn::Staging& staging, const Files& files, const std::vector<CurveColumn>& columns,
+                                     uint64_t target_size) {
   const uint64_t file_count =
       std::min<uint64_t>((std::max<uint64_t>(total_size(files), 1) - 1) / target_size + 1, 1 << 24);
   LAKEKIT_TRY(Sample sample, take_sample(staging, files, columns, file_count));

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/batch.hpp"
-#include "lakekit/table/optimize/ranks.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/detail/ops/optimize/ranks.hpp"
 
 namespace lakekit::detail::optimizing {
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/codec/morton.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/optimize/curve.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/morton.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/optimize/curve.hpp"
 
 namespace lakekit::detail::optimizing {
 

@@ -3,14 +3,15 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/statistics.hpp"
-#include "lakekit/table/list_memory.hpp"
-#include "lakekit/table/optimize/cluster.hpp"
-#include "lakekit/table/optimize/optimize.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/ops/optimize.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/schema/statistics.hpp"
+#include "lakekit/detail/ops/optimize/cluster.hpp"
+#include "lakekit/detail/snapshot/files/list_memory.hpp"
 
 namespace lakekit::detail::optimizing {
 
@@ -22,7 +23,7 @@ struct Job {
 };
 
 /// Clustering pays only through the files' statistics, so a column without them is refused.
-inline Status add_curve_column(const delta::TableDefinition& table, std::string_view name, Job& job) {
+inline Status add_curve_column(const delta::Definition& table, std::string_view name, Job& job) {
   LAKEKIT_TRY(CurveColumn column, find_curve_column(table.schema, name));
   const auto same_path = [&](const auto& other) { return other.path == column.path; };
   const std::vector<delta::StatisticsLeaf> leaves = delta::statistics_leaves(table);
@@ -44,9 +45,9 @@ inline Result<Job> job_for(const Snapshot& snapshot, const OptimizeOptions& opti
     return fail(Errc::invalid_argument, "cannot Z-order by ", options.zorder.size(), " columns; name at most ",
                 max_curve_columns);
   }
-  const delta::TableDefinition& table = *snapshot.state().definition;
+  const delta::Definition& table = *snapshot.state().definition;
   Job job;
-  job.packing = {.target_size = files::target_file_size(snapshot, options.target_size),
+  job.packing = {.target_size = delta::target_file_size(*snapshot.state().definition, options.target_size),
                  .keep_clustered = options.target_size == 0};
   std::vector<std::string> physical_names;
   for (const std::string& name : options.zorder) {
@@ -57,7 +58,7 @@ inline Result<Job> job_for(const Snapshot& snapshot, const OptimizeOptions& opti
   return job;
 }
 
-inline Result<Files> rewrite(table::Staging& staging, const Files& old_files, const Job& job) {
+inline Result<Files> rewrite(txn::Staging& staging, const Files& old_files, const Job& job) {
   if (job.columns.empty()) return pack(staging, old_files, job.packing.target_size);
   LAKEKIT_TRY(Files new_files, cluster(staging, old_files, job.columns, job.packing.target_size));
   const std::string run = Uuid::random().to_string().substr(0, 8);
@@ -70,21 +71,21 @@ inline Result<Files> rewrite(table::Staging& staging, const Files& old_files, co
 /// The files to rewrite, for each partition that has some. `memory` is charged for them and their commit.
 inline Result<std::vector<Files>> choose_files(const Snapshot& snapshot, const Expr& where, const Job& job,
                                                Reservation& memory) {
-  LAKEKIT_TRY(auto matched, delta::match_files(snapshot, where));
+  LAKEKIT_TRY(auto matched, snapshot::match_files(snapshot, where));
   Files all;
   all.reserve(matched.size());
-  for (delta::MatchedFile& file : matched) all.push_back(std::move(file.add));
-  matched = std::vector<delta::MatchedFile>();
+  for (snapshot::MatchedFile& file : matched) all.push_back(std::move(file.add));
+  matched = std::vector<snapshot::MatchedFile>();
   LAKEKIT_TRY(std::vector<Files> partitions, group_by_partition(*snapshot.state().definition, std::move(all)));
   uint64_t bytes = 0;
   for (Files& files : partitions) {
     files = job.columns.empty() ? files_to_pack(std::move(files), job.packing)
                                 : files_to_cluster(std::move(files), job.layout, job.packing.target_size);
     files.shrink_to_fit();
-    bytes += table::copies_in_commit * table::listed_size(files);
+    bytes += snapshot::copies_in_commit * snapshot::listed_size(files);
   }
   std::erase_if(partitions, [](const Files& files) { return files.empty(); });
-  const Status charged = table::charge_list(memory, bytes, snapshot.state().location);
+  const Status charged = snapshot::charge_list(memory, bytes, snapshot.state().location);
   if (charged) return partitions;
   return fail(Errc::out_of_memory, charged.error().message(), ", or optimize a part at a time with --where");
 }
@@ -99,12 +100,12 @@ inline std::string json_list(std::span<const std::string> texts) {
 }
 
 /// Only the removed files count as read, so rivals that add rows or change other files are no conflict.
-inline Status optimize_in(table::Staging& staging, const OptimizeOptions& options, Reservation& memory,
+inline Status optimize_in(txn::Staging& staging, const OptimizeOptions& options, Reservation& memory,
                           OptimizeReport& done) {
   LAKEKIT_TRY(const Snapshot snapshot, staging.view());
   LAKEKIT_TRY(const Job job, job_for(snapshot, options));
   LAKEKIT_TRY(const std::vector<Files> partitions, choose_files(snapshot, options.where, job, memory));
-  table::Change change{.operation = "OPTIMIZE"};
+  txn::Change change{.operation = "OPTIMIZE"};
   for (const Files& old_files : partitions) {
     LAKEKIT_TRY(Files new_files, rewrite(staging, old_files, job));
     done.bytes_removed += total_size(old_files);
@@ -142,7 +143,7 @@ LAKEKIT_INLINE Result<OptimizeReport> optimize(Table& table, const OptimizeOptio
   const auto attempt = [&](Transaction& transaction) {
     done = {};
     memory = {};
-    return detail::optimizing::optimize_in(detail::table::Staging::of(transaction), options, memory, done);
+    return detail::optimizing::optimize_in(detail::txn::Staging::of(transaction), options, memory, done);
   };
   LAKEKIT_TRY(done.version, table.transact(attempt));
   return done;

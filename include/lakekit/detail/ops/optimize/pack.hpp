@@ -1,16 +1,16 @@
 // Rewriting files as larger ones, with the rows in their order.
 #pragma once
 
-#include "lakekit/table/optimize/plan.hpp"
-#include "lakekit/table/staging.hpp"
+#include "lakekit/detail/ops/optimize/plan.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
 namespace lakekit::detail::optimizing {
 
 /// The new files belong to `staging`, and are no data change.
-Result<Files> pack(table::Staging& staging, const Files& old_files, uint64_t target_size);
+Result<Files> pack(txn::Staging& staging, const Files& old_files, uint64_t target_size);
 
 /// Calls `take` with the live rows of `files`, in the columns of the table that `columns` names, or in all.
-Status read_rows(table::Staging& staging, const Files& files, std::vector<std::string> columns,
+Status read_rows(txn::Staging& staging, const Files& files, std::vector<std::string> columns,
                  const std::function<Status(const Batch&)>& take);
 
 }  // namespace lakekit::detail::optimizing

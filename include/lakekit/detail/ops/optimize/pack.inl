@@ -1,16 +1,16 @@
 // Rewriting files as larger ones, with the rows in their order.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/table/optimize/pack.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/ops/optimize/pack.hpp"
 
 namespace lakekit::detail::optimizing {
 
-LAKEKIT_INLINE Status read_rows(table::Staging& staging, const Files& files, std::vector<std::string> columns,
+LAKEKIT_INLINE Status read_rows(txn::Staging& staging, const Files& files, std::vector<std::string> columns,
                                 const std::function<Status(const Batch&)>& take) {
   LAKEKIT_TRY(const Snapshot snapshot, staging.view());
   const ScanOptions options{.columns = std::move(columns), .resources = staging.options().resources};
-  LAKEKIT_TRY(Scan scan, scan_files(delta::table_scan(snapshot, files), options));
+  LAKEKIT_TRY(Scan scan, scan_files(snapshot::table_scan(snapshot, files), options));
   while (true) {
     LAKEKIT_TRY(const Batch* rows, scan.next());
     if (!rows) return {};
@@ -18,7 +18,7 @@ LAKEKIT_INLINE Status read_rows(table::Staging& staging, const Files& files, std
   }
 }
 
-LAKEKIT_INLINE Result<Files> pack(table::Staging& staging, const Files& old_files, uint64_t target_size) {
+LAKEKIT_INLINE Result<Files> pack(txn::Staging& staging, const Files& old_files, uint64_t target_size) {
   LAKEKIT_TRY(auto writer, staging.open_writer({.target_file_size = target_size, .data_change = false}));
   LAKEKIT_CHECK(read_rows(staging, old_files, {}, [&](const Batch& rows) { return writer.write(rows); }));
   return staging.finish_writer(writer);

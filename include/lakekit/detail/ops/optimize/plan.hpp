@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/definition.hpp"
+#include "lakekit/detail/delta/schema/definition.hpp"
 
 namespace lakekit::detail::optimizing {
 
@@ -18,7 +18,7 @@ inline constexpr std::string_view run_tag = "lakekit.zorderRun";
 std::string layout_text(uint64_t target_size, std::span<const std::string> columns);
 
 /// The files of each partition, in their order.
-Result<std::vector<Files>> group_by_partition(const delta::TableDefinition& table, Files files);
+Result<std::vector<Files>> group_by_partition(const delta::Definition& table, Files files);
 
 struct PackingRule {
   uint64_t target_size = 0;

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/partition.hpp"
-#include "lakekit/table/optimize/plan.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/ops/optimize/plan.hpp"
 
 namespace lakekit::detail::optimizing {
 
@@ -32,7 +32,7 @@ LAKEKIT_INLINE std::string layout_text(uint64_t target_size, std::span<const std
   return concat("1;", target_size, ";", join(columns, ","));
 }
 
-LAKEKIT_INLINE Result<std::vector<Files>> group_by_partition(const delta::TableDefinition& table, Files files) {
+LAKEKIT_INLINE Result<std::vector<Files>> group_by_partition(const delta::Definition& table, Files files) {
   std::vector<Files> partitions;
   std::map<std::string, size_t> numbers;
   for (delta::AddFile& file : files) {

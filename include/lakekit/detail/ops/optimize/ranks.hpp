@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/column.hpp"
-#include "lakekit/table/optimize/steps.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/detail/ops/optimize/steps.hpp"
 
 namespace lakekit::detail::optimizing {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/table/optimize/ranks.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/ops/optimize/ranks.hpp"
 
 namespace lakekit::detail::optimizing {
 

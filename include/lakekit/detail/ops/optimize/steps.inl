@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/table/optimize/steps.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/ops/optimize/steps.hpp"
 
 namespace lakekit::detail::optimizing {
 

@@ -4,16 +4,17 @@
 #include <algorithm>
 #include <set>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/table_state.hpp"
-#include "lakekit/table/upkeep/file_check.hpp"
-#include "lakekit/table/upkeep/restore.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/ops/restore.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/ops/verify/file_check.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
 namespace lakekit {
-namespace detail::upkeep {
+namespace detail::restoring {
 
 /// The live files of `snapshot` that `other` lacks.
 inline Result<std::vector<delta::AddFile>> files_only_in(const Snapshot& snapshot, const Snapshot& other) {
@@ -34,7 +35,7 @@ inline Result<std::vector<delta::AddFile>> files_only_in(const Snapshot& snapsho
 inline Result<std::vector<delta::AddFile>> files_to_revive(const Snapshot& old, const Snapshot& newest) {
   LAKEKIT_TRY(std::vector<delta::AddFile> files, files_only_in(old, newest));
   for (const delta::AddFile& add : files) {
-    const Status present = check_present(old.state().location, add);
+    const Status present = verifying::check_present(old.state().location, add);
     if (present) continue;
     return fail(present.error().code(), present.error().message(), "; version ", old.version(),
                 " needs it, so choose a later one");
@@ -61,12 +62,13 @@ inline delta::Metadata restored_metadata(delta::Metadata old, const delta::Metad
 inline Result<std::vector<delta::SetTransaction>> restored_deleted_keys(const Snapshot& old, const Snapshot& newest) {
   const delta::TableLocation& table = old.state().location;
   std::map<std::string, int64_t> versions;
-  for (const delta::Anchor& keys : delta::anchors_of(newest, delta::deleted_keys_anchor)) versions[keys.name] = -1;
-  for (const delta::Anchor& keys : delta::anchors_of(old, delta::deleted_keys_anchor)) {
+  for (const delta::Anchor& keys : delta::anchors_of(newest.state(), delta::deleted_keys_anchor))
+    versions[keys.name] = -1;
+  for (const delta::Anchor& keys : delta::anchors_of(old.state(), delta::deleted_keys_anchor)) {
     LAKEKIT_TRY(const auto file, table.storage->stat(table.file(delta::deleted_keys_file(keys))));
     if (file) versions[keys.name] = keys.version;
   }
-  for (const delta::Anchor& keys : delta::anchors_of(newest, delta::deleted_keys_anchor)) {
+  for (const delta::Anchor& keys : delta::anchors_of(newest.state(), delta::deleted_keys_anchor)) {
     if (versions[keys.name] == keys.version) versions.erase(keys.name);
   }
   std::vector<delta::SetTransaction> changes;
@@ -76,13 +78,13 @@ inline Result<std::vector<delta::SetTransaction>> restored_deleted_keys(const Sn
   return changes;
 }
 
-inline Status stage_restore(table::Staging& staging, const AsOf& as_of, RestoreReport& done) {
+inline Status stage_restore(txn::Staging& staging, const AsOf& as_of, RestoreReport& done) {
   LAKEKIT_TRY(const Snapshot newest, staging.view());
-  LAKEKIT_TRY(const Snapshot old, table::snapshot_as_of(newest, as_of));
+  LAKEKIT_TRY(const Snapshot old, snapshot::snapshot_as_of(newest, as_of));
   staging.reads().filters.emplace_back();
   staging.reads().all_files = staging.reads().serializable = true;
 
-  table::Change change{.operation = "RESTORE", .parameters = {{"version", concat(old.version())}}};
+  txn::Change change{.operation = "RESTORE", .parameters = {{"version", concat(old.version())}}};
   delta::Actions& actions = change.actions;
   staging.reads().app_prefixes.emplace_back(delta::deleted_keys_anchor);
   LAKEKIT_TRY(actions.transactions, restored_deleted_keys(old, newest));
@@ -91,7 +93,7 @@ inline Status stage_restore(table::Staging& staging, const AsOf& as_of, RestoreR
   LAKEKIT_TRY(const std::vector<delta::AddFile> later, files_only_in(newest, old));
   for (const delta::AddFile& add : later) actions.removes.push_back(delta::removal_of(add, staging.now_millis()));
 
-  const delta::TableDefinition& current = *newest.state().definition;
+  const delta::Definition& current = *newest.state().definition;
   delta::Metadata metadata = restored_metadata(old.state().definition->metadata, current.metadata);
   if (metadata != current.metadata) actions.metadata = std::move(metadata);
   if (old.state().definition->protocol != current.protocol) actions.protocol = old.state().definition->protocol;
@@ -100,14 +102,14 @@ inline Status stage_restore(table::Staging& staging, const AsOf& as_of, RestoreR
   return staging.stage(std::move(change));
 }
 
-inline Status stage_savepoint(table::Staging& staging, const char* operation, std::string_view name, Version version) {
-  table::Change change{.operation = operation, .parameters = {{"name", std::string(name)}}};
+inline Status stage_savepoint(txn::Staging& staging, const char* operation, std::string_view name, Version version) {
+  txn::Change change{.operation = operation, .parameters = {{"name", std::string(name)}}};
   if (version >= 0) change.parameters["version"] = concat(version);
   change.actions.transactions = {delta::set_anchor(delta::savepoint_anchor, name, version)};
   return staging.stage(std::move(change));
 }
 
-}  // namespace detail::upkeep
+}  // namespace detail::restoring
 
 LAKEKIT_INLINE Result<RestoreReport> restore(Table& table, const AsOf& as_of) {
   if (!as_of.version && !as_of.timestamp && as_of.savepoint.empty()) {
@@ -115,7 +117,7 @@ LAKEKIT_INLINE Result<RestoreReport> restore(Table& table, const AsOf& as_of) {
   }
   RestoreReport done;
   LAKEKIT_TRY(const Version version, table.transact([&](Transaction& transaction) {
-    return detail::upkeep::stage_restore(detail::table::Staging::of(transaction), as_of, done);
+    return detail::restoring::stage_restore(detail::txn::Staging::of(transaction), as_of, done);
   }));
   done.version = version;
   return done;
@@ -128,17 +130,17 @@ LAKEKIT_INLINE Result<Version> create_savepoint(Table& table, std::string_view n
   }
   Version kept = -1;
   LAKEKIT_CHECK(table.transact([&](Transaction& transaction) -> Status {
-    auto& staging = detail::table::Staging::of(transaction);
+    auto& staging = detail::txn::Staging::of(transaction);
     LAKEKIT_TRY(const Snapshot newest, staging.view());
     kept = version.value_or(newest.version());
-    if (const Result<Version> taken = detail::delta::savepoint_version(newest, name)) {
+    if (const Result<Version> taken = detail::delta::savepoint_version(newest.state(), name)) {
       if (*taken == kept) return {};
       return detail::fail(Errc::already_exists, table.path(), ": the savepoint ", detail::quote(name),
                           " keeps version ", *taken, "; drop it first, or choose another name");
     }
-    LAKEKIT_TRY(const Snapshot saved, detail::table::snapshot_as_of(newest, {.version = kept}));
-    LAKEKIT_CHECK(detail::upkeep::files_to_revive(saved, newest));
-    return detail::upkeep::stage_savepoint(staging, "SAVEPOINT", name, kept);
+    LAKEKIT_TRY(const Snapshot saved, detail::snapshot::snapshot_as_of(newest, {.version = kept}));
+    LAKEKIT_CHECK(detail::restoring::files_to_revive(saved, newest));
+    return detail::restoring::stage_savepoint(staging, "SAVEPOINT", name, kept);
   }));
   return kept;
 }
@@ -146,17 +148,17 @@ LAKEKIT_INLINE Result<Version> create_savepoint(Table& table, std::string_view n
 LAKEKIT_INLINE Result<Version> drop_savepoint(Table& table, std::string_view name) {
   Version kept = -1;
   LAKEKIT_CHECK(table.transact([&](Transaction& transaction) -> Status {
-    auto& staging = detail::table::Staging::of(transaction);
+    auto& staging = detail::txn::Staging::of(transaction);
     LAKEKIT_TRY(const Snapshot newest, staging.view());
-    LAKEKIT_TRY(kept, detail::delta::savepoint_version(newest, name));
-    return detail::upkeep::stage_savepoint(staging, "DROP SAVEPOINT", name, -1);
+    LAKEKIT_TRY(kept, detail::delta::savepoint_version(newest.state(), name));
+    return detail::restoring::stage_savepoint(staging, "DROP SAVEPOINT", name, -1);
   }));
   return kept;
 }
 
 LAKEKIT_INLINE std::map<std::string, Version> savepoints(const Snapshot& snapshot) {
   std::map<std::string, Version> versions;
-  for (const auto& savepoint : detail::delta::anchors_of(snapshot, detail::delta::savepoint_anchor)) {
+  for (const auto& savepoint : detail::delta::anchors_of(snapshot.state(), detail::delta::savepoint_anchor)) {
     versions[savepoint.name] = savepoint.version;
   }
   return versions;

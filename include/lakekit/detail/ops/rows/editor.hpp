@@ -6,14 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/files/buckets.hpp"
-#include "lakekit/table/rows/report.hpp"
-#include "lakekit/table/staging.hpp"
+#include "lakekit/api/ops/rows.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/detail/write/buckets.hpp"
 
 namespace lakekit::detail::rows {
 
-using table::Staging;
+using txn::Staging;
 
 /// The names of the columns, as `ScanOptions::columns` takes them.
 std::vector<std::string> names_of(const Schema& schema);
@@ -31,10 +32,10 @@ struct Positions {
 /// One operation's changes to some files, which are known by their position in the list.
 class Editor {
  public:
-  static Result<Editor> open(Staging& staging, std::vector<delta::MatchedFile> files,
+  static Result<Editor> open(Staging& staging, std::vector<snapshot::MatchedFile> files,
                              std::optional<Compression> compression = std::nullopt);
 
-  const delta::TableDefinition& definition() const { return *table_; }
+  const delta::Definition& definition() const { return *table_; }
   size_t file_count() const { return files_.size(); }
   /// True if `replace` keeps new rows in the file of those they replace, which needs that file.
   bool rewrites() const { return !table_->settings.merge_on_read; }
@@ -70,7 +71,7 @@ class Editor {
   /// Changes what a scan reads of a file; false skips it.
   using Choose = std::function<bool(size_t file, ScanFile& scanned)>;
 
-  Editor(Staging& staging, std::shared_ptr<const delta::TableDefinition> table, files::DataWriter writer);
+  Editor(Staging& staging, std::shared_ptr<const delta::Definition> table, writing::DataWriter writer);
 
   Status read(size_t first, size_t end, const Choose& choose, ScanOptions options, bool with_positions,
               const TakeBatch& take);
@@ -86,12 +87,12 @@ class Editor {
   Status write_deletion_vectors(delta::Actions& actions);
 
   Staging* staging_;
-  std::shared_ptr<const delta::TableDefinition> table_;
+  std::shared_ptr<const delta::Definition> table_;
   Reservation list_memory_;
   std::vector<File> files_;
-  files::DataWriter writer_;
-  std::optional<files::DataWriter> feed_;
-  files::Buckets successors_;                 // by the file they will be written with
+  writing::DataWriter writer_;
+  std::optional<writing::DataWriter> feed_;
+  writing::Buckets successors_;               // by the file they will be written with
   std::vector<std::optional<Batch>> places_;  // each file's partition values, once asked for
   RowCounts counts_;
 };

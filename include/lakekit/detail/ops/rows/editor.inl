@@ -3,15 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/log/partition.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/table/changed_files.hpp"
-#include "lakekit/table/list_memory.hpp"
-#include "lakekit/table/rows/editor.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/ops/changes/changed_files.hpp"
+#include "lakekit/detail/ops/rows/editor.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
+#include "lakekit/detail/snapshot/files/list_memory.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -21,23 +22,23 @@ LAKEKIT_INLINE std::vector<std::string> names_of(const Schema& schema) {
   return names;
 }
 
-LAKEKIT_INLINE Editor::Editor(Staging& staging, std::shared_ptr<const delta::TableDefinition> table,
-                              files::DataWriter writer)
+LAKEKIT_INLINE Editor::Editor(Staging& staging, std::shared_ptr<const delta::Definition> table,
+                              writing::DataWriter writer)
     : staging_(&staging),
       table_(std::move(table)),
       writer_(std::move(writer)),
       successors_(staging.location().storage, staging.location().path, memory_share(128 << 20, 16)) {}
 
-LAKEKIT_INLINE Result<Editor> Editor::open(Staging& staging, std::vector<delta::MatchedFile> files,
+LAKEKIT_INLINE Result<Editor> Editor::open(Staging& staging, std::vector<snapshot::MatchedFile> files,
                                            std::optional<Compression> compression) {
   LAKEKIT_TRY(const Snapshot view, staging.view());
-  LAKEKIT_TRY(files::DataWriter writer, staging.open_writer({.compression = compression}));
+  LAKEKIT_TRY(writing::DataWriter writer, staging.open_writer({.compression = compression}));
   Editor editor(staging, view.state().definition, std::move(writer));
   uint64_t bytes = 0;
-  for (const delta::MatchedFile& file : files) bytes += table::listed_size(file.add) + sizeof(File);
-  LAKEKIT_CHECK(table::charge_list(editor.list_memory_, bytes, staging.location()));
+  for (const snapshot::MatchedFile& file : files) bytes += snapshot::listed_size(file.add) + sizeof(File);
+  LAKEKIT_CHECK(snapshot::charge_list(editor.list_memory_, bytes, staging.location()));
   editor.files_.reserve(files.size());
-  for (delta::MatchedFile& file : files) editor.files_.push_back({std::move(file.add), file.all_match});
+  for (snapshot::MatchedFile& file : files) editor.files_.push_back({std::move(file.add), file.all_match});
   if (editor.table_->settings.change_data_feed && !files.empty()) {
     LAKEKIT_TRY(editor.feed_, staging.open_writer({.change_data = true}));
   }
@@ -54,7 +55,7 @@ LAKEKIT_INLINE Result<uint64_t> Editor::stored_rows(const File& file) const {
 
 LAKEKIT_INLINE Status Editor::drop_matching_files() {
   // A step of its own: the commit then writes their change feed only if other rows need one.
-  table::Change change;
+  txn::Change change;
   for (File& file : files_) {
     if (!file.all_match) continue;
     file.dropped = true;
@@ -69,7 +70,7 @@ LAKEKIT_INLINE Status Editor::drop_matching_files() {
 
 LAKEKIT_INLINE Status Editor::read(size_t first, size_t end, const Choose& choose, ScanOptions options,
                                    bool with_positions, const TakeBatch& take) {
-  FileScan files = delta::table_scan(staging_->location(), *table_);
+  FileScan files = snapshot::table_scan(staging_->location(), *table_);
   files.with_positions = with_positions;
   files.no_columns = true;
   files.next_file = [&]() -> Result<std::optional<ScanFile>> {
@@ -77,7 +78,7 @@ LAKEKIT_INLINE Status Editor::read(size_t first, size_t end, const Choose& choos
       const size_t index = first++;
       ScanFile chosen;
       if (files_[index].dropped || !choose(index, chosen)) continue;
-      LAKEKIT_TRY(ScanFile file, delta::scan_file_of(staging_->location(), *table_, files_[index].add));
+      LAKEKIT_TRY(ScanFile file, snapshot::scan_file_of(staging_->location(), *table_, files_[index].add));
       if (chosen.deleted) file.deleted = std::move(chosen.deleted);
       file.only = std::move(chosen.only);
       file.number = static_cast<int64_t>(index);
@@ -114,7 +115,7 @@ LAKEKIT_INLINE void Editor::remove(size_t file, uint64_t row, bool replaced) {
 LAKEKIT_INLINE Status Editor::log_change(Batch rows, const char* change_type) {
   if (!feed_) return {};
   std::vector<Field> fields(table_->schema.fields().begin(), table_->schema.fields().end());
-  fields.push_back({table::change_type_column, TypeId::string});
+  fields.push_back({changes::change_type_column, TypeId::string});
   rows.schema = std::move(fields);
   LAKEKIT_TRY(rows.columns.emplace_back(), repeat(change_type, rows.rows));
   return feed_->write(rows);
@@ -184,7 +185,7 @@ LAKEKIT_INLINE Status Editor::close_files(delta::Actions& actions) {
 LAKEKIT_INLINE Result<std::shared_ptr<const RoaringBitmap>> Editor::rows_gone(const File& file, uint64_t rows) const {
   auto gone = std::make_shared<RoaringBitmap>();
   if (file.add.deletion_vector) {
-    LAKEKIT_TRY(*gone, delta::read_deletion_vector(staging_->location(), *file.add.deletion_vector));
+    LAKEKIT_TRY(*gone, snapshot::read_deletion_vector(staging_->location(), *file.add.deletion_vector));
   }
   gone->add_all(file.deleted);
   gone->add_all(file.replaced);
@@ -217,7 +218,7 @@ LAKEKIT_INLINE Status Editor::rewrite_files(delta::Actions& actions) {
 }
 
 LAKEKIT_INLINE Status Editor::write_deletion_vectors(delta::Actions& actions) {
-  delta::DeletionVectorWriter vectors;
+  snapshot::DeletionVectorWriter vectors;
   for (const File& file : files_) {
     if (!file.touched()) continue;
     LAKEKIT_TRY(const uint64_t rows, stored_rows(file));
@@ -232,7 +233,7 @@ LAKEKIT_INLINE Status Editor::write_deletion_vectors(delta::Actions& actions) {
 }
 
 LAKEKIT_INLINE Result<RowCounts> Editor::finish() {
-  table::Change change;
+  txn::Change change;
   delta::Actions& actions = change.actions;
   for (const File& file : files_) {
     if (file.touched()) actions.removes.push_back(delta::removal_of(file.add, staging_->now_millis()));

@@ -1,8 +1,8 @@
 // The row-level steps that `write` shares with `delete_rows` and `upsert`. They stage actions and do not commit.
 #pragma once
 
-#include "lakekit/table/rows/report.hpp"
-#include "lakekit/table/transaction.hpp"
+#include "lakekit/api/ops/rows.hpp"
+#include "lakekit/api/table/transaction.hpp"
 
 namespace lakekit::detail::rows {
 

@@ -5,9 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/batch.hpp"
-#include "lakekit/log/definition.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/batch.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/schema/definition.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -16,7 +17,7 @@ struct Identity {
   std::vector<size_t> key = {};
   std::optional<size_t> ordering = std::nullopt;
 
-  static Result<Identity> of(const delta::TableDefinition& table);
+  static Result<Identity> of(const delta::Definition& table);
 
   /// The key, then the ordering column. The batches that an upsert joins all start with these.
   std::vector<size_t> columns() const;

@@ -4,13 +4,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/rows/keys.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/keys.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -21,7 +22,7 @@ inline Result<size_t> flat_column(const Schema& schema, const std::string& name,
               ", which is no flat column of the table; set it with alter");
 }
 
-LAKEKIT_INLINE Result<Identity> Identity::of(const delta::TableDefinition& table) {
+LAKEKIT_INLINE Result<Identity> Identity::of(const delta::Definition& table) {
   Identity identity;
   for (const std::string& name : table.settings.key) {
     LAKEKIT_TRY(identity.key.emplace_back(), flat_column(table.schema, name, delta::property::key));

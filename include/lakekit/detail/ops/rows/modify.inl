@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/expr/node.hpp"
-#include "lakekit/table/row_checks.hpp"
-#include "lakekit/table/rows/editor.hpp"
-#include "lakekit/table/rows/edits.hpp"
-#include "lakekit/table/rows/keys.hpp"
-#include "lakekit/table/rows/modify.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/ops/rows.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/functions/node.hpp"
+#include "lakekit/detail/ops/rows/editor.hpp"
+#include "lakekit/detail/ops/rows/edits.hpp"
+#include "lakekit/detail/ops/rows/keys.hpp"
+#include "lakekit/detail/write/row_checks.hpp"
 
 namespace lakekit {
 namespace detail::rows {
@@ -45,7 +45,7 @@ class Assigner {
   static Result<Assigner> make(const Snapshot& table, const std::vector<Assignment>& set) {
     if (set.empty()) return fail(Errc::invalid_argument, "an update needs an assignment");
     Assigner assigner;
-    LAKEKIT_TRY(assigner.checks_, table::RowChecks::make(table));
+    LAKEKIT_TRY(assigner.checks_, writing::RowChecks::make(table));
     LAKEKIT_TRY(assigner.identity_, Identity::of(*table.state().definition));
     for (const Assignment& assignment : set) {
       const Status added = assigner.add(table.state().definition->schema, assignment);
@@ -122,7 +122,7 @@ class Assigner {
     return {};
   }
 
-  table::RowChecks checks_;
+  writing::RowChecks checks_;
   Identity identity_;
   std::vector<Rule> rules_;
 };
@@ -150,7 +150,7 @@ inline Result<RowCounts> run_edit(Transaction& transaction, const char* operatio
   RowCounts counts;
   LAKEKIT_CHECK(staging.atomically([&]() -> Status {
     LAKEKIT_TRY(counts, edit());
-    table::Change change = {.operation = operation};
+    txn::Change change = {.operation = operation};
     if (!where.empty()) change.parameters["predicate"] = where.to_string();
     change.metrics = {{counts.updated != 0 ? "numUpdatedRows" : "numDeletedRows", counts.updated + counts.deleted}};
     return staging.stage(std::move(change));
@@ -182,7 +182,7 @@ LAKEKIT_INLINE Result<RowReport> delete_rows(Table& table, const Expr& where) {
 LAKEKIT_INLINE Result<RowCounts> update(Transaction& transaction, const std::vector<Assignment>& set,
                                         const Expr& where) {
   return detail::rows::run_edit(transaction, "UPDATE", where, [&] {
-    return detail::rows::update_matching(detail::table::Staging::of(transaction), set, where);
+    return detail::rows::update_matching(detail::txn::Staging::of(transaction), set, where);
   });
 }
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/log/location.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/delta/log/location.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 struct FileCopy {
   enum class Outcome : uint8_t { sent, was_there, missing };
@@ -43,4 +43,4 @@ struct Copier {
   void pace(uint64_t bytes, Timestamp started) const;
 };
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/parallel.hpp"
-#include "lakekit/table/transfer/copier.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/parallel.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/ops/sync/copier.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 /// On an object store, reading the last byte takes one request, where `stat` of a missing file takes two.
 LAKEKIT_INLINE Result<bool> Copier::is_there(const std::string& path, uint64_t size) const {
@@ -97,4 +98,4 @@ LAKEKIT_INLINE Status Copier::copy(std::span<FileCopy> files) const {
   return sync_parents(*target.storage, target.path, paths);
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

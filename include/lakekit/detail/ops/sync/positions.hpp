@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/table/table.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 // In a target; the name stands for the source.
 inline constexpr std::string_view received_anchor = "lakekit:received:";
@@ -62,4 +62,4 @@ std::optional<Version> anchor_in(const Snapshot& table, std::string_view kind, s
 std::optional<Position> received_in(const Snapshot& target, std::string_view source);
 void set_received(delta::Actions& actions, std::string_view source, Position position);
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/transfer/positions.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/ops/sync/positions.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 using Anchors = std::vector<delta::SetTransaction>;
 
@@ -17,7 +17,7 @@ using Anchors = std::vector<delta::SetTransaction>;
 inline Status commit_anchors(Table& source, std::string_view target,
                              const std::function<Anchors(const SourceRecord&, Version)>& choose) {
   LAKEKIT_CHECK(source.transact([&](Transaction& transaction) -> Status {
-    table::Staging& staging = table::Staging::of(transaction);
+    txn::Staging& staging = txn::Staging::of(transaction);
     Anchors anchors = choose(record_in(staging.base(), target), staging.base().state().version);
     if (anchors.empty()) return {};
     return staging.stage({.operation = "SYNC POSITION",
@@ -103,4 +103,4 @@ LAKEKIT_INLINE Status drop_record(Table& source, std::string_view target) {
   });
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

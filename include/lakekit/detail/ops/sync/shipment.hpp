@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/transfer/copier.hpp"
-#include "lakekit/table/transfer/positions.hpp"
-#include "lakekit/table/transfer/sync.hpp"
+#include "lakekit/api/ops/sync.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/ops/sync/copier.hpp"
+#include "lakekit/detail/ops/sync/positions.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 /// The two tables as one pass finds them.
 struct Route {
@@ -47,7 +48,7 @@ class Shipment : public Route {
   Status plan_vector_copies(std::span<const delta::AddFile> adds, std::vector<FileCopy>& copies) const;
   Status copy(std::span<FileCopy> copies);
   /// Commits `change` to the target, with the anchors that say that it now has the source up to `position`.
-  Status commit(table::Change change, Position position, uint64_t skipped_commits = 0, uint64_t lost_commits = 0);
+  Status commit(txn::Change change, Position position, uint64_t skipped_commits = 0, uint64_t lost_commits = 0);
   /// The source's metadata as the target is to have it: under its own id, and with its own housekeeping.
   delta::Metadata adopted(delta::Metadata metadata) const;
 
@@ -79,4 +80,4 @@ Status ship_appends(Shipment& shipment);
 Status check_mirror(const Route& route);
 Status ship_mirror(Shipment& shipment);
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

@@ -4,16 +4,16 @@
 #include <algorithm>
 #include <set>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/list_memory.hpp"
-#include "lakekit/table/transfer/shipment.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/ops/sync/shipment.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
+#include "lakekit/detail/snapshot/files/list_memory.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 inline constexpr std::string_view reset_remedy = "pass --reset to overwrite the target with the source";
 
@@ -37,7 +37,7 @@ inline Status check_same_history(const Route& route, Position received) {
 /// The furthest that any copy of the source has come in the target.
 inline Version furthest_copy(const Route& route) {
   Version furthest = -1;
-  for (const delta::Anchor& anchor : delta::anchors_of(route.target, received_anchor)) {
+  for (const delta::Anchor& anchor : delta::anchors_of(route.target.state(), received_anchor)) {
     if (anchor.name.starts_with(route.source_id())) furthest = std::max(furthest, anchor.version);
   }
   return furthest;
@@ -46,7 +46,7 @@ inline Version furthest_copy(const Route& route) {
 LAKEKIT_INLINE Result<std::optional<Position>> Route::resume_point() const {
   const bool mirror = options.mode == SyncMode::mirror;
   if (mirror && options.reset) return std::nullopt;
-  if (!mirror && !delta::anchors_of(target, mirror_anchor).empty()) {
+  if (!mirror && !delta::anchors_of(target.state(), mirror_anchor).empty()) {
     return fail(Errc::invalid_argument, to().path,
                 ": the target is a mirror; pass --mode mirror, or use another target");
   }
@@ -63,7 +63,8 @@ LAKEKIT_INLINE Result<std::optional<Position>> Route::resume_point() const {
 }
 
 LAKEKIT_INLINE Status Shipment::charge(uint64_t bytes) {
-  return table::charge_list(memory_, (table::copies_in_commit + 1) * bytes, from());  // one more for the `FileCopy`
+  return snapshot::charge_list(memory_, (snapshot::copies_in_commit + 1) * bytes,
+                               from());  // one more for the `FileCopy`
 }
 
 LAKEKIT_INLINE void Shipment::relocate(delta::FileAction& file) const {
@@ -89,7 +90,7 @@ LAKEKIT_INLINE Status Shipment::plan_vector_copies(std::span<const delta::AddFil
   std::set<std::string> planned;
   for (const delta::AddFile& add : adds) {
     if (!add.deletion_vector || add.deletion_vector->storage_type == 'i') continue;
-    LAKEKIT_TRY(const std::string path, delta::deletion_vector_path(from(), *add.deletion_vector));
+    LAKEKIT_TRY(const std::string path, snapshot::deletion_vector_path(from(), *add.deletion_vector));
     const size_t root_size = from().path.size() + !from().path.ends_with('/');
     const std::string relative = normalize_path(path.substr(std::min(root_size, path.size())));
     if (add.deletion_vector->storage_type != 'u' || relative.starts_with("../")) {
@@ -116,10 +117,10 @@ LAKEKIT_INLINE Status Shipment::copy(std::span<FileCopy> copies) {
   return status;
 }
 
-LAKEKIT_INLINE Status Shipment::commit(table::Change change, Position position, uint64_t skipped_commits,
+LAKEKIT_INLINE Status Shipment::commit(txn::Change change, Position position, uint64_t skipped_commits,
                                        uint64_t lost_commits) {
-  LAKEKIT_TRY(Transaction transaction, table::Staging::begin(target_table, target));
-  table::Staging& staging = table::Staging::of(transaction);
+  LAKEKIT_TRY(Transaction transaction, txn::Staging::begin(target_table, target));
+  txn::Staging& staging = txn::Staging::of(transaction);
   set_received(change.actions, source_name(), position);
   if (options.mode == SyncMode::mirror) {
     change.actions.transactions.push_back(delta::set_anchor(mirror_anchor, source_name(), target.state().version + 1));
@@ -193,4 +194,4 @@ LAKEKIT_INLINE Status check_none_missing(std::span<const FileCopy> copies) {
   return {};
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

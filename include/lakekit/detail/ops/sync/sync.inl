@@ -4,13 +4,15 @@
 #include <algorithm>
 #include <chrono>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/transfer/shipment.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/ops/sync/shipment.hpp"
+#include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
 namespace lakekit {
-namespace detail::transfer {
+namespace detail::syncing {
 
 /// A target before it is contacted.
 struct Destination {
@@ -39,7 +41,7 @@ struct Destination {
     options.allow_missing = true;
     // The source lets go of whatever the target says that it has.
     options.durability = Durability::full;
-    return Table::open(location.path, options);
+    return txn::TableState::open(location.path, options, txn::TableState::of(source).hooks);
   }
 
   Result<Route> route(const Table& source, const Table& target, const SyncOptions& options) const {
@@ -48,7 +50,7 @@ struct Destination {
     LAKEKIT_TRY(const Snapshot earlier, source.refresh());
     Result<Snapshot> there = target.refresh();
     if (!there && there.error().code() == Errc::not_found) {
-      there = delta::empty_snapshot({location.storage, location.path}, target.options().resources);
+      there = snapshot::empty_snapshot({location.storage, location.path}, target.options().resources);
     }
     if (!there) return there.error();
     LAKEKIT_TRY(Snapshot here, source.refresh());
@@ -222,10 +224,10 @@ inline Result<std::optional<Position>> ask_target(const Table& source, const Des
   return route.resume_point();
 }
 
-}  // namespace detail::transfer
+}  // namespace detail::syncing
 
 LAKEKIT_INLINE Result<SyncReport> sync(Table& source, std::string_view target, const SyncOptions& options) {
-  using namespace detail::transfer;
+  using namespace detail::syncing;
   const detail::BudgetScope budget(source.options().resources.memory);
   LAKEKIT_TRY(Destination destination, Destination::of(source, target, options));
   return Syncer(source, std::move(destination), options).run();
@@ -233,7 +235,7 @@ LAKEKIT_INLINE Result<SyncReport> sync(Table& source, std::string_view target, c
 
 LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string_view target,
                                                 const SyncOptions& options) {
-  using namespace detail::transfer;
+  using namespace detail::syncing;
   const detail::BudgetScope budget(source.options().resources.memory);
   LAKEKIT_TRY(const Destination destination, Destination::of(source, target, options));
   const Result<std::optional<Position>> answer = ask_target(source, destination, options);
@@ -249,12 +251,12 @@ LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string
 }
 
 LAKEKIT_INLINE Status forget_sync_target(Table& source, std::string_view target, const SyncOptions& options) {
-  using namespace detail::transfer;
+  using namespace detail::syncing;
   LAKEKIT_TRY(const Destination destination, Destination::of(source, target, options));
   LAKEKIT_TRY(const Snapshot snapshot, source.refresh());
   if (record_in(snapshot, destination.name).spared_from) return drop_record(source, destination.name);
   std::string known;
-  for (const auto& anchor : detail::delta::anchors_of(snapshot, detail::delta::unshipped_anchor)) {
+  for (const auto& anchor : detail::delta::anchors_of(snapshot.state(), detail::delta::unshipped_anchor)) {
     known += detail::concat(known.empty() ? "; its targets are " : ", ", anchor.name);
   }
   return detail::fail(Errc::not_found, source.path(), ": it does not sync to ", destination.name, known);

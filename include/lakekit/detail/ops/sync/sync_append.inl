@@ -4,15 +4,16 @@
 #include <algorithm>
 #include <set>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/table/list_memory.hpp"
-#include "lakekit/table/transfer/schema_union.hpp"
-#include "lakekit/table/transfer/shipment.hpp"
-#include "lakekit/table/upkeep/sweep.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/ops/sync/shipment.hpp"
+#include "lakekit/detail/ops/upkeep/sweep.hpp"
+#include "lakekit/detail/snapshot/files/list_memory.hpp"
+#include "lakekit/detail/txn/schema_union.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 /// A commit to the target ends after this much, so that a long backlog shows progress and frees the source's disk.
 inline constexpr size_t batch_files = 256;
@@ -57,7 +58,7 @@ inline Status check_field_rules(std::span<const Field> target, std::span<const F
 }
 
 /// The schema under which the target can take the source's files unread and unchanged.
-inline Result<Schema> schema_for_both(const delta::TableDefinition& target, const delta::TableDefinition& source) {
+inline Result<Schema> schema_for_both(const delta::Definition& target, const delta::Definition& source) {
   if (target.settings.column_mapping != delta::ColumnMapping::none || !target.settings.key.empty()) {
     return fail(Errc::invalid_data, "the target has a key or column mapping, and cannot take files as they are");
   }
@@ -71,12 +72,12 @@ inline Result<Schema> schema_for_both(const delta::TableDefinition& target, cons
     if (found != source.metadata.configuration.end() && found->second == rule) continue;
     return fail(Errc::invalid_data, "it lacks the target's constraint ", key, " = ", quote(rule));
   }
-  LAKEKIT_TRY(Schema both, union_of(target.schema, source.schema));
+  LAKEKIT_TRY(Schema both, txn::union_of(target.schema, source.schema));
   LAKEKIT_CHECK(check_field_rules(target.schema.fields(), source.schema.fields()));
   return both;
 }
 
-inline Status check_unmapped(const delta::TableLocation& source, const delta::TableDefinition& table) {
+inline Status check_unmapped(const delta::TableLocation& source, const delta::Definition& table) {
   if (table.settings.column_mapping == delta::ColumnMapping::none) return {};
   return fail(
       Errc::invalid_argument, source.path,
@@ -113,7 +114,7 @@ class Appender {
     definition_ = first.state().definition;
     LAKEKIT_TRY(last_, position_of(first));
     if (last_->version > shipment_.record.start.value_or(last_->version)) lost_.insert(last_->version);
-    LAKEKIT_TRY(const uint64_t bytes, table::listed_size(first));
+    LAKEKIT_TRY(const uint64_t bytes, snapshot::listed_size(first));
     LAKEKIT_CHECK(shipment_.charge(bytes));
     LAKEKIT_CHECK(first.state().files.for_each([&](const delta::AddFile& file) {
       queue(file, 0);  // any commit may have added it
@@ -134,7 +135,8 @@ class Appender {
 
   /// The source's definition just before `version`; if the log no longer gives it, the newest.
   Status load_definition(Version version) {
-    Result<Snapshot> before = delta::load_snapshot(shipment_.from(), shipment_.source.state().resources, version - 1);
+    Result<Snapshot> before =
+        snapshot::load_snapshot(shipment_.from(), shipment_.source.state().resources, version - 1);
     if (!before && before.error().code() != Errc::not_found) return before.error();
     definition_ = (before ? *before : shipment_.source).state().definition;
     return {};
@@ -153,7 +155,7 @@ class Appender {
     last_ = commit.position;
     skipped_ += changes;
     std::vector<delta::AddFile> appended = appended_by(actions);
-    LAKEKIT_CHECK(shipment_.charge(table::listed_size(appended)));
+    LAKEKIT_CHECK(shipment_.charge(snapshot::listed_size(appended)));
     for (delta::AddFile& file : appended) queue(std::move(file), last_->version);
     return {};
   }
@@ -191,7 +193,7 @@ class Appender {
   Result<bool> was_shipped(const delta::AddFile& file) {
     if (!ever_held_) {
       ever_held_.emplace(shipment_.to());
-      const auto names = delta::anchors_of(shipment_.target, received_anchor);
+      const auto names = delta::anchors_of(shipment_.target.state(), received_anchor);
       const bool has_twin = std::any_of(names.begin(), names.end(), [&](const delta::Anchor& anchor) {
         return anchor.name.starts_with(shipment_.source_id()) && anchor.name != shipment_.source_name();
       });
@@ -236,7 +238,7 @@ class Appender {
     delta::Actions actions;
     LAKEKIT_CHECK(define_target(actions));
     LAKEKIT_CHECK(copy_files(actions));
-    table::Change change{.parameters = {{"mode", "Append"}}, .metrics = {{"numFiles", actions.adds.size()}}};
+    txn::Change change{.parameters = {{"mode", "Append"}}, .metrics = {{"numFiles", actions.adds.size()}}};
     change.actions = std::move(actions);
     LAKEKIT_CHECK(shipment_.commit(std::move(change), *last_, skipped_, lost_.size()));
     last_.reset();
@@ -249,7 +251,7 @@ class Appender {
   }
 
   Shipment& shipment_;
-  std::shared_ptr<const delta::TableDefinition> definition_;  ///< The source's, as of `last_`.
+  std::shared_ptr<const delta::Definition> definition_;  ///< The source's, as of `last_`.
   std::optional<upkeep::FileSet> ever_held_;
 
   // The batch.
@@ -262,7 +264,7 @@ class Appender {
 };
 
 LAKEKIT_INLINE Status check_appendable(const Snapshot& source, const SyncOptions& options) {
-  const delta::SnapshotState& state = source.state();
+  const snapshot::SnapshotState& state = source.state();
   LAKEKIT_CHECK(check_unmapped(state.location, *state.definition));
   if (options.skip_changes) return {};
   if (!state.definition->settings.key.empty()) {
@@ -285,15 +287,15 @@ LAKEKIT_INLINE std::vector<delta::AddFile> appended_by(const delta::Actions& act
 }
 
 LAKEKIT_INLINE Result<Snapshot> first_snapshot(const Snapshot& source, const SourceRecord& record) {
-  const delta::SnapshotState& state = source.state();
+  const snapshot::SnapshotState& state = source.state();
   if (!record.start) return source;
-  Result<Snapshot> first = delta::load_snapshot(state.location, state.resources, *record.start);
+  Result<Snapshot> first = snapshot::load_snapshot(state.location, state.resources, *record.start);
   if (first || first.error().code() != Errc::not_found || !record.gave_up(*record.start)) return first;
-  return delta::load_snapshot(state.location, state.resources, *record.spared_from - 1);
+  return snapshot::load_snapshot(state.location, state.resources, *record.spared_from - 1);
 }
 
 LAKEKIT_INLINE Status ship_appends(Shipment& shipment) {
   return Appender(shipment).run();
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/list_memory.hpp"
-#include "lakekit/table/transfer/shipment.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/ops/sync/shipment.hpp"
+#include "lakekit/detail/snapshot/files/list_memory.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
-namespace lakekit::detail::transfer {
+namespace lakekit::detail::syncing {
 
 inline Error diverged(const Route& route, std::string_view how) {
   return fail(Errc::invalid_argument, route.to().path, ": the target has diverged from ", route.from().path, ": ", how,
@@ -42,7 +43,7 @@ inline Result<std::vector<FileCopy>> translate(const Shipment& shipment, delta::
 /// False if the source no longer has all its files.
 inline Result<bool> replay(Shipment& shipment, SourceCommit commit) {
   const delta::CommitInfo info = commit.actions.info.value_or(delta::CommitInfo{});
-  LAKEKIT_CHECK(shipment.charge(table::listed_size(commit.actions.adds)));
+  LAKEKIT_CHECK(shipment.charge(snapshot::listed_size(commit.actions.adds)));
   LAKEKIT_TRY(auto copies, translate(shipment, commit.actions));
   LAKEKIT_CHECK(shipment.copy(copies));
   if (!check_none_missing(copies)) return false;
@@ -54,9 +55,9 @@ inline Result<bool> replay(Shipment& shipment, SourceCommit commit) {
 
 /// Ends the anchors and domains that the target has and the source has not.
 inline void drop_leftovers(const Shipment& shipment, delta::Actions& actions) {
-  const delta::SnapshotState& source = shipment.source.state();
+  const snapshot::SnapshotState& source = shipment.source.state();
   for (const auto kind : {mirror_anchor, received_anchor, received_hash_anchor, delta::deleted_keys_anchor}) {
-    for (const delta::Anchor& anchor : delta::anchors_of(shipment.target, kind)) {
+    for (const delta::Anchor& anchor : delta::anchors_of(shipment.target.state(), kind)) {
       const bool stays = kind == delta::deleted_keys_anchor ? source.transactions->contains(concat(kind, anchor.name))
                                                             : anchor.name == shipment.source_name();
       if (!stays) actions.transactions.push_back(delta::drop_anchor(kind, anchor.name));
@@ -75,8 +76,8 @@ struct Difference {
 
 inline Result<Difference> find_difference(Shipment& shipment) {
   Reservation memory;
-  LAKEKIT_TRY(const uint64_t target_bytes, table::listed_size(shipment.target));
-  LAKEKIT_CHECK(table::charge_list(memory, target_bytes, shipment.to()));
+  LAKEKIT_TRY(const uint64_t target_bytes, snapshot::listed_size(shipment.target));
+  LAKEKIT_CHECK(snapshot::charge_list(memory, target_bytes, shipment.to()));
   Difference difference;
   LAKEKIT_CHECK(shipment.target.state().files.for_each([&](const delta::AddFile& file) {
     difference.unwanted.emplace(delta::file_key(file), delta::removal_of(file, 0));
@@ -87,10 +88,10 @@ inline Result<Difference> find_difference(Shipment& shipment) {
     shipment.relocate(there);
     return delta::file_key(there);
   };
-  const delta::FileList& files = shipment.source.state().files;
+  const snapshot::FileList& files = shipment.source.state().files;
   uint64_t lacking_bytes = 0;
   LAKEKIT_CHECK(files.for_each([&](const delta::AddFile& file) {
-    if (!difference.unwanted.contains(key_in_target(file))) lacking_bytes += table::listed_size(file);
+    if (!difference.unwanted.contains(key_in_target(file))) lacking_bytes += snapshot::listed_size(file);
     return Status();
   }));
   LAKEKIT_CHECK(shipment.charge(lacking_bytes));
@@ -99,13 +100,13 @@ inline Result<Difference> find_difference(Shipment& shipment) {
     return Status();
   }));
   uint64_t unwanted_bytes = 0;
-  for (const auto& entry : difference.unwanted) unwanted_bytes += table::listed_size(entry.second);
+  for (const auto& entry : difference.unwanted) unwanted_bytes += snapshot::listed_size(entry.second);
   LAKEKIT_CHECK(shipment.charge(unwanted_bytes));
   return difference;
 }
 
 inline Status ship_difference(Shipment& shipment) {
-  const delta::SnapshotState& source = shipment.source.state();
+  const snapshot::SnapshotState& source = shipment.source.state();
   LAKEKIT_TRY(Difference difference, find_difference(shipment));
   delta::Actions actions{.protocol = source.definition->protocol,
                          .metadata = source.definition->metadata,
@@ -125,7 +126,7 @@ inline Status ship_difference(Shipment& shipment) {
 
 /// Whether the target's commit `version` changed more of its metadata than its own housekeeping.
 inline Result<bool> redefines(const Route& route, Version version, delta::Metadata after) {
-  LAKEKIT_TRY(const Snapshot earlier, delta::load_snapshot(route.to(), route.target.state().resources, version - 1));
+  LAKEKIT_TRY(const Snapshot earlier, snapshot::load_snapshot(route.to(), route.target.state().resources, version - 1));
   delta::Metadata before = earlier.state().definition->metadata;
   std::erase_if(before.configuration, is_per_table);
   std::erase_if(after.configuration, is_per_table);
@@ -133,10 +134,11 @@ inline Result<bool> redefines(const Route& route, Version version, delta::Metada
 }
 
 LAKEKIT_INLINE Status check_mirror(const Route& route) {
-  const delta::SnapshotState& target = route.target.state();
+  const snapshot::SnapshotState& target = route.target.state();
   const std::optional<Version> ours = anchor_in(route.target, mirror_anchor, route.source_name());
   if (!ours) {
-    const bool unused = target.files.totals().files == 0 && delta::anchors_of(route.target, received_anchor).empty();
+    const bool unused =
+        target.files.totals().files == 0 && delta::anchors_of(route.target.state(), received_anchor).empty();
     return unused ? Status() : diverged(route, "it is not a mirror of this table");
   }
   for (Version version = *ours; version <= target.version; ++version) {
@@ -166,4 +168,4 @@ LAKEKIT_INLINE Status ship_mirror(Shipment& shipment) {
   return {};
 }
 
-}  // namespace lakekit::detail::transfer
+}  // namespace lakekit::detail::syncing

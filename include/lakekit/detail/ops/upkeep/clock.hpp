@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "lakekit/log/state.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 
 namespace lakekit::detail::upkeep {
 

@@ -1,13 +1,13 @@
 // Finding the clock's latest jump.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/history.hpp"
-#include "lakekit/log/listing.hpp"
-#include "lakekit/table/upkeep/clock.hpp"
-#include "lakekit/table/upkeep/sweep.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/ops/upkeep/clock.hpp"
+#include "lakekit/detail/ops/upkeep/sweep.hpp"
+#include "lakekit/detail/snapshot/history.hpp"
 
 namespace lakekit::detail::upkeep {
 
@@ -19,7 +19,7 @@ struct DatedVersion {
 inline Result<DatedVersion> date_version(const delta::TableLocation& table, Version version) {
   LAKEKIT_TRY(const delta::CommitHead head, delta::read_commit_head(table, version));
   if (head.timestamp != 0) return DatedVersion{version, delta::from_millis(head.timestamp)};
-  LAKEKIT_TRY(const delta::CommitRecord record, delta::read_commit_record(table, version));
+  LAKEKIT_TRY(const snapshot::CommitRecord record, snapshot::read_commit_record(table, version));
   return DatedVersion{version, delta::from_millis(record.timestamp)};
 }
 
@@ -49,9 +49,9 @@ inline Result<std::optional<Timestamp>> latest_landing(const delta::TableLocatio
 }
 
 LAKEKIT_INLINE Result<TrustedClock> TrustedClock::read(const Snapshot& snapshot) {
-  const delta::SnapshotState& state = snapshot.state();
+  const snapshot::SnapshotState& state = snapshot.state();
   TrustedClock clock{state.location.storage->now()};
-  for (const delta::Anchor& jump : delta::anchors_of(snapshot, clock_jump_anchor)) {
+  for (const delta::Anchor& jump : delta::anchors_of(snapshot.state(), clock_jump_anchor)) {
     clock.landed = delta::from_millis(jump.version);
   }
   const DatedVersion next = {state.version + 1, clock.now};

@@ -3,16 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/log/listing.hpp"
-#include "lakekit/log/tombstones.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/upkeep/sweep.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/ops/upkeep/sweep.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::upkeep {
 
@@ -29,7 +29,7 @@ LAKEKIT_INLINE Result<uint64_t> FileSet::hash_of(const std::string& path) {
 LAKEKIT_INLINE Status FileSet::add(const delta::FileAction& file) {
   std::string paths[] = {resolve_uri(table_.path, file.path), ""};
   if (file.deletion_vector) {
-    LAKEKIT_TRY(paths[1], delta::deletion_vector_path(table_, *file.deletion_vector));
+    LAKEKIT_TRY(paths[1], snapshot::deletion_vector_path(table_, *file.deletion_vector));
   }
   for (const std::string& path : paths) {
     if (path.empty() || url_scheme(path) != url_scheme(table_.path)) continue;
@@ -41,7 +41,7 @@ LAKEKIT_INLINE Status FileSet::add(const delta::FileAction& file) {
 }
 
 LAKEKIT_INLINE Status FileSet::add_live(const Snapshot& snapshot) {
-  for (const delta::Anchor& keys : delta::anchors_of(snapshot, delta::deleted_keys_anchor)) {
+  for (const delta::Anchor& keys : delta::anchors_of(snapshot.state(), delta::deleted_keys_anchor)) {
     LAKEKIT_CHECK(add({.path = delta::encode_path(delta::deleted_keys_file(keys))}));
   }
   return snapshot.state().files.for_each([&](const delta::AddFile& file) { return add(file); });
@@ -66,16 +66,16 @@ LAKEKIT_INLINE Result<bool> FileSet::contains(const delta::FileAction& file) {
 
 LAKEKIT_INLINE Version first_unshipped(const Snapshot& snapshot) {
   Version first = snapshot.version() + 1;
-  for (const delta::Anchor& target : delta::anchors_of(snapshot, delta::unshipped_anchor)) {
+  for (const delta::Anchor& target : delta::anchors_of(snapshot.state(), delta::unshipped_anchor)) {
     first = std::min(first, target.version);
   }
   return first;
 }
 
 LAKEKIT_INLINE Status add_savepoint_files(const Snapshot& snapshot, FileSet& files) {
-  const delta::SnapshotState& state = snapshot.state();
-  for (const delta::Anchor& savepoint : delta::anchors_of(snapshot, delta::savepoint_anchor)) {
-    const Result<Snapshot> kept = delta::load_snapshot(state.location, state.resources, savepoint.version);
+  const snapshot::SnapshotState& state = snapshot.state();
+  for (const delta::Anchor& savepoint : delta::anchors_of(snapshot.state(), delta::savepoint_anchor)) {
+    const Result<Snapshot> kept = snapshot::load_snapshot(state.location, state.resources, savepoint.version);
     if (!kept) {
       return fail(kept.error().code(), kept.error().message(), "; the savepoint ", quote(savepoint.name),
                   " needs that version: drop it with `lakekit savepoint --drop`");
@@ -98,7 +98,7 @@ LAKEKIT_INLINE Status add_unshipped_files(const Snapshot& snapshot, FileSet& fil
   if (first > 0 || listing.has_commit(0)) return {};
   // Nothing is shipped, and the commits that added the oldest files are gone.
   LAKEKIT_CHECK(files.add_live(snapshot));
-  return delta::for_each_tombstone(snapshot, [&](const delta::RemoveFile& remove) { return files.add(remove); });
+  return snapshot::for_each_tombstone(snapshot, [&](const delta::RemoveFile& remove) { return files.add(remove); });
 }
 
 }  // namespace lakekit::detail::upkeep

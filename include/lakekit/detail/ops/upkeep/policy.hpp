@@ -3,17 +3,17 @@
 
 #include <vector>
 
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/upkeep/clock.hpp"
-#include "lakekit/table/upkeep/hooks.hpp"
-#include "lakekit/table/upkeep/sweep.hpp"
+#include "lakekit/detail/ops/upkeep/clock.hpp"
+#include "lakekit/detail/ops/upkeep/schedule.hpp"
+#include "lakekit/detail/ops/upkeep/sweep.hpp"
+#include "lakekit/detail/txn/staging.hpp"
 
 namespace lakekit::detail::upkeep {
 
-/// Holds `HookState::running` while it lives, unless someone else does.
+/// Holds `txn::UpkeepState::running` while it lives, unless someone else does.
 class Turn {
  public:
-  explicit Turn(HookState& state) : state_(state), taken_(!state.running.exchange(true)) {}
+  explicit Turn(txn::UpkeepState& state) : state_(state), taken_(!state.running.exchange(true)) {}
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
   ~Turn() {
@@ -23,7 +23,7 @@ class Turn {
   explicit operator bool() const { return taken_; }
 
  private:
-  HookState& state_;
+  txn::UpkeepState& state_;
   bool taken_;
 };
 
@@ -37,7 +37,7 @@ struct DatedFile {
 class PolicyRun {
  public:
   /// `pending` is about to be committed, so its files stay.
-  static Result<PolicyRun> start(Table& table, HookState& state, bool dry_run = false,
+  static Result<PolicyRun> start(Table& table, txn::UpkeepState& state, bool dry_run = false,
                                  const Actions* pending = nullptr);
 
   /// Every step, in order. The first failure is returned, but does not stop the steps that free space.
@@ -54,12 +54,12 @@ class PolicyRun {
   UpkeepReport report;
 
  private:
-  PolicyRun(Table& table, HookState& state, const Snapshot& snapshot, bool dry_run, const Actions* pending);
+  PolicyRun(Table& table, txn::UpkeepState& state, const Snapshot& snapshot, bool dry_run, const Actions* pending);
 
   const delta::TableSettings& settings() const { return definition_->settings; }
   const delta::UpkeepPolicy& policy() const { return settings().upkeep; }
   Timestamp ago(Duration age);
-  Status commit(const std::function<Status(table::Staging&)>& step);
+  Status commit(const std::function<Status(txn::Staging&)>& step);
   void count_deleted(const VacuumReport& swept);
 
   Status anchor_clock();
@@ -67,17 +67,17 @@ class PolicyRun {
   Status thin_checkpoints(const Snapshot& snapshot);
   Status drop_history();
   Result<std::vector<DatedFile>> unpinned_files(const Snapshot& snapshot) const;
-  Status stage_drop(table::Staging& staging, std::span<const delta::AddFile> files, const char* reason);
+  Status stage_drop(txn::Staging& staging, std::span<const delta::AddFile> files, const char* reason);
   Status drop_expired(size_t most_files);
   Status drop_oldest(uint64_t bytes, size_t most_files);
   Status give_up_unshipped(uint64_t bytes, size_t most_files);
   Status compact();
-  Status stage_compaction(table::Staging& staging);
+  Status stage_compaction(txn::Staging& staging);
 
   Table& table_;
-  HookState& state_;
+  txn::UpkeepState& state_;
   delta::TableLocation location_;
-  std::shared_ptr<const delta::TableDefinition> definition_;
+  std::shared_ptr<const delta::Definition> definition_;
   bool dry_run_;
   const Actions* pending_;
   TrustedClock clock_;

@@ -3,14 +3,15 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/checkpoint.hpp"
-#include "lakekit/log/checkpoint_reader.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/table_state.hpp"
-#include "lakekit/table/upkeep/policy.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/ops/upkeep/policy.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
 namespace lakekit {
 namespace detail::upkeep {
@@ -33,7 +34,7 @@ LAKEKIT_INLINE Status keep_reserve(const Table& table, const delta::UpkeepPolicy
   return location.storage->replace(path, as_bytes(noise), Durability::none);
 }
 
-LAKEKIT_INLINE PolicyRun::PolicyRun(Table& table, HookState& state, const Snapshot& snapshot, bool dry_run,
+LAKEKIT_INLINE PolicyRun::PolicyRun(Table& table, txn::UpkeepState& state, const Snapshot& snapshot, bool dry_run,
                                     const Actions* pending)
     : table_(table),
       state_(state),
@@ -42,7 +43,7 @@ LAKEKIT_INLINE PolicyRun::PolicyRun(Table& table, HookState& state, const Snapsh
       dry_run_(dry_run),
       pending_(pending) {}
 
-LAKEKIT_INLINE Result<PolicyRun> PolicyRun::start(Table& table, HookState& state, bool dry_run,
+LAKEKIT_INLINE Result<PolicyRun> PolicyRun::start(Table& table, txn::UpkeepState& state, bool dry_run,
                                                   const Actions* pending) {
   LAKEKIT_TRY(const Snapshot snapshot, writable_snapshot(table));
   PolicyRun run(table, state, snapshot, dry_run, pending);
@@ -58,11 +59,11 @@ LAKEKIT_INLINE Timestamp PolicyRun::ago(Duration age) {
   return cutoff;
 }
 
-LAKEKIT_INLINE Status PolicyRun::commit(const std::function<Status(table::Staging&)>& step) {
+LAKEKIT_INLINE Status PolicyRun::commit(const std::function<Status(txn::Staging&)>& step) {
   const UpkeepReport before = report;
   const Result<Version> version = table_.transact([&](Transaction& transaction) {
     report = before;
-    return step(table::Staging::of(transaction));
+    return step(txn::Staging::of(transaction));
   });
   if (version) {
     report.version = *version;
@@ -90,8 +91,8 @@ LAKEKIT_INLINE Status PolicyRun::measure() {
 
 LAKEKIT_INLINE Status PolicyRun::anchor_clock() {
   if (clock_.anchored || dry_run_) return {};
-  LAKEKIT_CHECK(commit([&](table::Staging& staging) {
-    table::Change change{.operation = "CLOCK JUMP"};
+  LAKEKIT_CHECK(commit([&](txn::Staging& staging) {
+    txn::Change change{.operation = "CLOCK JUMP"};
     change.actions.transactions = {delta::set_anchor(clock_jump_anchor, "", delta::to_millis(*clock_.landed))};
     return staging.stage(std::move(change));
   }));
@@ -107,7 +108,7 @@ LAKEKIT_INLINE Status PolicyRun::checkpoint_if(bool forced) {
     state_.checkpoint_rows = std::min<uint64_t>(hint.rows, 1 << 24);
   }
   const bool due = forced ? hint.version != snapshot.version()
-                          : delta::checkpoint_due(snapshot, state_.last_checkpoint, state_.checkpoint_rows);
+                          : snapshot::checkpoint_due(snapshot, state_.last_checkpoint, state_.checkpoint_rows);
   if (!due) return {};
   if (!dry_run_) {
     state_.last_checkpoint = snapshot.version();  // also after a failure, which would be costly to repeat at once
@@ -149,7 +150,7 @@ LAKEKIT_INLINE Status PolicyRun::thin_checkpoints(const Snapshot& snapshot) {
   LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_));
   const Version run_start = listing.run_start(snapshot.version());
   const Version unshipped = first_unshipped(snapshot);
-  const std::vector<delta::Anchor> savepoints = delta::anchors_of(snapshot, delta::savepoint_anchor);
+  const std::vector<delta::Anchor> savepoints = delta::anchors_of(snapshot.state(), delta::savepoint_anchor);
   bool can_replay = run_start == 0;
   for (const delta::CheckpointFiles& checkpoint : listing.checkpoints) {
     const auto is_here = [&](const delta::Anchor& savepoint) { return savepoint.version == checkpoint.version; };
@@ -163,7 +164,7 @@ LAKEKIT_INLINE Status PolicyRun::thin_checkpoints(const Snapshot& snapshot) {
         if (file) count_deleted({.files = {name}, .bytes = file->size});
       }
     } else if (!can_replay && checkpoint.version + 1 >= run_start) {
-      can_replay = static_cast<bool>(delta::check_checkpoint(location_, checkpoint));
+      can_replay = static_cast<bool>(snapshot::check_checkpoint(location_, checkpoint));
     }
   }
   return {};
@@ -249,7 +250,7 @@ LAKEKIT_INLINE Status PolicyRun::run_all(bool always_checkpoint) {
 
 LAKEKIT_INLINE Result<UpkeepReport> run_upkeep(Table& table, const UpkeepOptions& options) {
   const detail::BudgetScope scope(table.options().resources.memory);
-  detail::upkeep::HookState& state = detail::table::TableState::of(table).hooks;
+  detail::txn::UpkeepState& state = detail::txn::TableState::of(table).upkeep;
   const detail::upkeep::Turn turn(state);
   if (!turn) return detail::fail(Errc::conflict, table.path(), ": another thread is doing the table's upkeep");
   LAKEKIT_TRY(auto run, detail::upkeep::PolicyRun::start(table, state, options.dry_run));

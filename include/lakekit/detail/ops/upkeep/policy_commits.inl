@@ -4,15 +4,15 @@
 #include <algorithm>
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/checkpoint.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/listing.hpp"
-#include "lakekit/table/optimize/pack.hpp"
-#include "lakekit/table/optimize/plan.hpp"
-#include "lakekit/table/upkeep/policy.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/ops/optimize/pack.hpp"
+#include "lakekit/detail/ops/optimize/plan.hpp"
+#include "lakekit/detail/ops/upkeep/policy.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
 
 namespace lakekit::detail::upkeep {
 
@@ -20,7 +20,7 @@ namespace lakekit::detail::upkeep {
 /// ahead of it, was written under a wrong clock; it takes the date of the next sound one, which errs on the young side.
 inline Status for_each_dated(const Snapshot& snapshot, Timestamp now,
                              const std::function<Status(const delta::AddFile&, int64_t)>& visit) {
-  const delta::TableDefinition& table = *snapshot.state().definition;
+  const delta::Definition& table = *snapshot.state().definition;
   const Duration step = table.settings.upkeep.max_clock_step;
   Timestamp previous = std::min(delta::from_millis(table.metadata.created_time.value_or(0)), now);
   std::vector<delta::AddFile> doubtful;
@@ -52,10 +52,10 @@ LAKEKIT_INLINE Result<std::vector<DatedFile>> PolicyRun::unpinned_files(const Sn
   return files;
 }
 
-LAKEKIT_INLINE Status PolicyRun::stage_drop(table::Staging& staging, std::span<const delta::AddFile> files,
+LAKEKIT_INLINE Status PolicyRun::stage_drop(txn::Staging& staging, std::span<const delta::AddFile> files,
                                             const char* reason) {
   if (files.empty()) return {};
-  table::Change change{.operation = "DELETE", .parameters = {{"upkeep", reason}}};
+  txn::Change change{.operation = "DELETE", .parameters = {{"upkeep", reason}}};
   uint64_t rows = 0;
   uint64_t bytes = 0;
   for (const delta::AddFile& add : files) {
@@ -83,9 +83,9 @@ inline Result<std::vector<delta::AddFile>> expired_files(const Snapshot& snapsho
   const std::optional<size_t> index = snapshot.schema().find(column);
   const bool by_day = index && snapshot.schema()[*index].type.id() == TypeId::date;
   const Value limit = by_day ? Value(std::chrono::floor<std::chrono::days>(cutoff)) : Value(cutoff);
-  Result<std::vector<delta::MatchedFile>> matched = delta::match_files(snapshot, col(column) < limit);
+  Result<std::vector<snapshot::MatchedFile>> matched = snapshot::match_files(snapshot, col(column) < limit);
   if (!matched) return matched.error().at(delta::property::age_column);
-  for (delta::MatchedFile& file : *matched) {
+  for (snapshot::MatchedFile& file : *matched) {
     if (file.all_match) files.push_back(std::move(file.add));
   }
   return files;
@@ -93,14 +93,14 @@ inline Result<std::vector<delta::AddFile>> expired_files(const Snapshot& snapsho
 
 LAKEKIT_INLINE Status PolicyRun::drop_expired(size_t most_files) {
   if (!policy().max_age || ago(*policy().max_age) == distant_past) return {};
-  return commit([&](table::Staging& staging) -> Status {
+  return commit([&](txn::Staging& staging) -> Status {
     LAKEKIT_TRY(const auto files, expired_files(staging.base(), ago(*policy().max_age), clock_.now));
     return stage_drop(staging, std::span(files).first(std::min(files.size(), most_files)), "retention");
   });
 }
 
 LAKEKIT_INLINE Status PolicyRun::drop_oldest(uint64_t bytes, size_t most_files) {
-  return commit([&](table::Staging& staging) -> Status {
+  return commit([&](txn::Staging& staging) -> Status {
     LAKEKIT_TRY(std::vector<DatedFile> candidates, unpinned_files(staging.base()));
     std::vector<delta::AddFile> files;
     uint64_t freed = 0;
@@ -129,7 +129,7 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes, size_t most_f
   Version first = 0;
   Version next = 0;
   uint64_t data = 0;
-  LAKEKIT_CHECK(commit([&](table::Staging& staging) -> Status {
+  LAKEKIT_CHECK(commit([&](txn::Staging& staging) -> Status {
     next = first = first_unshipped(staging.base());
     data = 0;
     LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_, first));
@@ -142,9 +142,9 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes, size_t most_f
       if (!actions.adds.empty()) ++report.unshipped_commits_dropped;
       if (!actions.adds.empty() || next > first) next = version + 1;
     }
-    table::Change change{.operation = "GIVE UP UNSHIPPED",
-                         .parameters = {{"upkeep", "size-cap"}, {"from", concat(first)}, {"to", concat(next - 1)}}};
-    for (const delta::Anchor& target : delta::anchors_of(staging.base(), delta::unshipped_anchor)) {
+    txn::Change change{.operation = "GIVE UP UNSHIPPED",
+                       .parameters = {{"upkeep", "size-cap"}, {"from", concat(first)}, {"to", concat(next - 1)}}};
+    for (const delta::Anchor& target : delta::anchors_of(staging.base().state(), delta::unshipped_anchor)) {
       if (target.version >= next) continue;
       change.actions.transactions.push_back(delta::set_anchor(delta::unshipped_anchor, target.name, next));
     }
@@ -155,12 +155,12 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes, size_t most_f
   LAKEKIT_CHECK(drop_oldest(data, most_files));
   const Result<Snapshot> last_given_up = table_.snapshot({.version = next - 1});
   if (!last_given_up) return last_given_up.error().code() == Errc::not_found ? Status() : last_given_up.error();
-  const auto written = delta::write_checkpoint(*last_given_up, clock_.now, table_.options().durability, true);
+  const auto written = snapshot::write_checkpoint(*last_given_up, clock_.now, table_.options().durability, true);
   return written || written.error().code() == Errc::no_space ? Status() : written.error();
 }
 
 /// Rewrites `files`; the new ones keep the date of the newest, so that rows age as if they had not moved.
-inline Status add_packed(table::Staging& staging, const optimizing::Files& files, uint64_t target_size,
+inline Status add_packed(txn::Staging& staging, const optimizing::Files& files, uint64_t target_size,
                          Actions& actions) {
   LAKEKIT_TRY(optimizing::Files packed, optimizing::pack(staging, files, target_size));
   int64_t newest = INT64_MIN;
@@ -175,7 +175,7 @@ inline Status add_packed(table::Staging& staging, const optimizing::Files& files
   return {};
 }
 
-LAKEKIT_INLINE Status PolicyRun::stage_compaction(table::Staging& staging) {
+LAKEKIT_INLINE Status PolicyRun::stage_compaction(txn::Staging& staging) {
   // Data is dropped a file at a time, so no file may hold much of the size cap or span much of the age limit.
   constexpr size_t least_files = 8;
   const uint64_t cap = policy().max_size.value_or(UINT64_MAX);
@@ -185,7 +185,7 @@ LAKEKIT_INLINE Status PolicyRun::stage_compaction(table::Staging& staging) {
   uint64_t room = std::min(cap - std::min(cap, report.folder_bytes), free.value_or(UINT64_MAX) / 2);
 
   LAKEKIT_TRY(std::vector<DatedFile> files, unpinned_files(staging.base()));
-  table::Change change{.operation = "OPTIMIZE", .parameters = {{"auto", "true"}}};
+  txn::Change change{.operation = "OPTIMIZE", .parameters = {{"auto", "true"}}};
   for (size_t next = 0; next < files.size();) {
     optimizing::Files same_window;
     for (const int64_t number = files[next].written / window;
@@ -209,7 +209,7 @@ LAKEKIT_INLINE Status PolicyRun::stage_compaction(table::Staging& staging) {
 LAKEKIT_INLINE Status PolicyRun::compact() {
   if (!policy().compact) return {};
   if (policy().max_size) LAKEKIT_CHECK(measure());
-  return commit([&](table::Staging& staging) { return stage_compaction(staging); });
+  return commit([&](txn::Staging& staging) { return stage_compaction(staging); });
 }
 
 }  // namespace lakekit::detail::upkeep

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/state.hpp"
-#include "lakekit/table/upkeep/upkeep.hpp"
+#include "lakekit/api/ops/upkeep.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 
 namespace lakekit::detail::upkeep {
 

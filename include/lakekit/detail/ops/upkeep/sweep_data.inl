@@ -4,15 +4,16 @@
 #include <algorithm>
 #include <set>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/log/listing.hpp"
-#include "lakekit/log/tombstones.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/upkeep/sweep.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/ops/upkeep/sweep.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit {
 namespace detail::upkeep {
@@ -54,7 +55,7 @@ class DataSweep {
       for (const delta::AddFile& add : rule_.pending->adds) LAKEKIT_CHECK(needed_.add(add));
       for (const delta::CdcFile& cdc : rule_.pending->cdcs) LAKEKIT_CHECK(needed_.add(cdc));
     }
-    LAKEKIT_CHECK(delta::for_each_tombstone(snapshot_, [&](const delta::RemoveFile& remove) {
+    LAKEKIT_CHECK(snapshot::for_each_tombstone(snapshot_, [&](const delta::RemoveFile& remove) {
       return add_removed(remove, remove.deletion_timestamp.value_or(0));
     }));
     return rule_.read_old_commits ? gather_old_commits() : Status();

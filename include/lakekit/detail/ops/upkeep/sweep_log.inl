@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <set>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/checkpoint.hpp"
-#include "lakekit/log/checkpoint_reader.hpp"
-#include "lakekit/log/index/hooks.hpp"
-#include "lakekit/table/upkeep/sweep.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/ops/upkeep/sweep.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/snapshot/index/index.hpp"
 
 namespace lakekit {
 namespace detail::upkeep {
@@ -30,6 +31,9 @@ class LogSweep {
     const Version kept = sound_checkpoint_by(limit);
     if (kept < 0) return swept_;
     LAKEKIT_CHECK(checkpoint_savepoints(kept));
+    // An `Appender` reads no checkpoint, and another engine's may come without a version checksum.
+    LAKEKIT_TRY(const auto summary, delta::read_version_checksum(table_, kept));
+    if (!summary && !dry_run_) LAKEKIT_CHECK(snapshot::write_version_checksum(snapshot_, durability_));
     // Whoever wrote the checkpoint may not have lived to sync its name.
     if (!dry_run_ && durability_ == Durability::full) LAKEKIT_CHECK(table_.storage->sync_folder(table_.log_folder()));
     for (const FileInfo& file : files_) {
@@ -69,22 +73,23 @@ class LogSweep {
       if (at->version > limit) continue;
       const bool older_commits = !listing_.commits.empty() && listing_.commits[0] < at->version;
       if (!older_commits && at + 1 == listing_.checkpoints.rend()) break;
-      if (delta::check_checkpoint(table_, *at)) return at->version;
+      if (snapshot::check_checkpoint(table_, *at)) return at->version;
     }
     return -1;
   }
 
   Status checkpoint_savepoints(Version kept) {
-    for (const delta::Anchor& savepoint : delta::anchors_of(snapshot_, delta::savepoint_anchor)) {
+    for (const delta::Anchor& savepoint : delta::anchors_of(snapshot_.state(), delta::savepoint_anchor)) {
       if (!savepoints_.insert(savepoint.version).second || savepoint.version >= kept || dry_run_) continue;
       bool has_checkpoint = false;
       for (const delta::CheckpointFiles& checkpoint : listing_.checkpoints) {
         if (checkpoint.version != savepoint.version || has_checkpoint) continue;
-        has_checkpoint = static_cast<bool>(delta::check_checkpoint(table_, checkpoint));
+        has_checkpoint = static_cast<bool>(snapshot::check_checkpoint(table_, checkpoint));
       }
       if (has_checkpoint) continue;
-      LAKEKIT_TRY(const Snapshot saved, delta::load_snapshot(table_, snapshot_.state().resources, savepoint.version));
-      LAKEKIT_CHECK(delta::write_checkpoint(saved, table_.storage->now(), durability_));
+      LAKEKIT_TRY(const Snapshot saved,
+                  snapshot::load_snapshot(table_, snapshot_.state().resources, savepoint.version));
+      LAKEKIT_CHECK(snapshot::write_checkpoint(saved, table_.storage->now(), durability_));
     }
     return {};
   }
@@ -96,7 +101,7 @@ class LogSweep {
     LAKEKIT_TRY(const delta::LogListing whole_log, delta::list_log(table_));
     for (const delta::CheckpointFiles& checkpoint : whole_log.checkpoints) {
       if (checkpoint.version < kept && !savepoints_.contains(checkpoint.version)) continue;
-      const Result<std::vector<std::string>> names = delta::read_sidecar_names(table_, checkpoint);
+      const Result<std::vector<std::string>> names = snapshot::read_sidecar_names(table_, checkpoint);
       if (!names) return {};  // then nobody knows which are needed
       needed.insert(names->begin(), names->end());
     }
@@ -134,8 +139,8 @@ LAKEKIT_INLINE Result<VacuumReport> sweep_log(const Snapshot& snapshot, Timestam
 
 LAKEKIT_INLINE Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability,
                                                      bool skip_vacuumed) {
-  LAKEKIT_TRY(const uint64_t rows, delta::write_checkpoint(snapshot, now, durability, skip_vacuumed));
-  (void)delta_index::keep_up(snapshot, durability);  // the log alone gives every answer
+  LAKEKIT_TRY(const uint64_t rows, snapshot::write_checkpoint(snapshot, now, durability, skip_vacuumed));
+  (void)index::keep_up(snapshot, durability);  // the log alone gives every answer
   return rows;
 }
 

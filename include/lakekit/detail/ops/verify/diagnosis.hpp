@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/state.hpp"
-#include "lakekit/table/upkeep/verify.hpp"
+#include "lakekit/api/ops/verify.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
-namespace lakekit::detail::upkeep {
+namespace lakekit::detail::verifying {
 
 struct Finding {
   std::string problem = {};
@@ -36,4 +37,7 @@ bool is_damage(const Error& error);
 /// The finding as `verify` reports it.
 Fault fault_of(const Finding& finding);
 
-}  // namespace lakekit::detail::upkeep
+/// What `repair` does.
+Result<RepairReport> repair_table(std::string_view path, const RepairOptions& options, const txn::CommitHooks& hooks);
+
+}  // namespace lakekit::detail::verifying

@@ -3,17 +3,17 @@
 
 #include <map>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/checkpoint_reader.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/version_checksum.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/table/upkeep/diagnosis.hpp"
-#include "lakekit/table/upkeep/file_check.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/delta/log/version_checksum.hpp"
+#include "lakekit/detail/ops/verify/diagnosis.hpp"
+#include "lakekit/detail/ops/verify/file_check.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
-namespace lakekit::detail::upkeep {
+namespace lakekit::detail::verifying {
 
 LAKEKIT_INLINE bool is_damage(const Error& error) {
   return error.code() == Errc::corrupt || error.code() == Errc::not_found || error.code() == Errc::invalid_data;
@@ -49,7 +49,7 @@ class Doctor {
  private:
   static constexpr const char* from_backup = "put the file back from a backup";
 
-  Result<Snapshot> replay(Version version) const { return delta::load_snapshot(table_, resources_, version, false); }
+  Result<Snapshot> replay(Version version) const { return snapshot::load_snapshot(table_, resources_, version, false); }
 
   /// Without the pointer to `verify` that errors carry.
   static std::string problem_of(const Error& error) {
@@ -72,7 +72,7 @@ class Doctor {
   Status check_checkpoints() {
     const Version hinted = delta::read_checkpoint_hint(table_).version;
     for (const delta::CheckpointFiles& checkpoint : listing_.checkpoints) {
-      const Status sound = delta::check_checkpoint(table_, checkpoint);
+      const Status sound = snapshot::check_checkpoint(table_, checkpoint);
       if (sound) {
         last_checkpoint_ = checkpoint.version;
         continue;
@@ -155,7 +155,8 @@ class Doctor {
         continue;
       const Result<Snapshot> snapshot =
           name->version == result_.snapshot->version() ? Result<Snapshot>(*result_.snapshot) : replay(name->version);
-      const Status agreed = snapshot ? delta::check_version_checksum(*snapshot) : Status();
+      const Status agreed =
+          snapshot ? delta::check_version_checksum(snapshot->state(), snapshot->state().files.totals()) : Status();
       if (agreed || !is_damage(agreed.error())) return agreed;
       result_.findings.push_back({agreed.error().message(),
                                   "trusts the log and sets the checksum aside",
@@ -211,7 +212,7 @@ class Doctor {
   }
 
   Status check_deleted_keys() {
-    for (const delta::Anchor& keys : delta::anchors_of(*result_.snapshot, delta::deleted_keys_anchor)) {
+    for (const delta::Anchor& keys : delta::anchors_of(result_.snapshot->state(), delta::deleted_keys_anchor)) {
       const Status sound =
           check_parquet({table_.storage, table_.file(delta::deleted_keys_file(keys))}, deep_, resources_);
       if (sound) continue;
@@ -225,7 +226,7 @@ class Doctor {
   }
 
   Status check_savepoints() {
-    for (const delta::Anchor& savepoint : delta::anchors_of(*result_.snapshot, delta::savepoint_anchor)) {
+    for (const delta::Anchor& savepoint : delta::anchors_of(result_.snapshot->state(), delta::savepoint_anchor)) {
       const Result<Snapshot> saved = replay(savepoint.version);
       const Status intact =
           !saved ? saved.error() : saved->state().files.for_each([&](const delta::AddFile& add) -> Status {
@@ -254,4 +255,4 @@ LAKEKIT_INLINE Result<Diagnosis> diagnose(const delta::TableLocation& table, con
   return Doctor(table, resources, deep).run();
 }
 
-}  // namespace lakekit::detail::upkeep
+}  // namespace lakekit::detail::verifying

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/state.hpp"
-#include "lakekit/parquet/read/audit.hpp"
+#include "lakekit/detail/parquet/read/audit.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 
-namespace lakekit::detail::upkeep {
+namespace lakekit::detail::verifying {
 
 /// The file is there at its size, and its deletion vector reads.
 Status check_present(const delta::TableLocation& table, const delta::AddFile& add);
@@ -25,4 +25,4 @@ struct FileVerdict {
 /// An error if the file or its deletion vector is missing or damaged.
 Result<FileVerdict> check_file(const Snapshot& snapshot, const delta::AddFile& add, bool deep);
 
-}  // namespace lakekit::detail::upkeep
+}  // namespace lakekit::detail::verifying

@@ -4,17 +4,17 @@
 #include <cmath>
 #include <tuple>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/log/matching.hpp"
-#include "lakekit/parquet/read/file/pages.hpp"
-#include "lakekit/table/upkeep/file_check.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/verify/file_check.hpp"
+#include "lakekit/detail/parquet/read/file/pages.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
+#include "lakekit/detail/snapshot/files/matching.hpp"
 
-namespace lakekit::detail::upkeep {
+namespace lakekit::detail::verifying {
 
 LAKEKIT_INLINE Status check_present(const delta::TableLocation& table, const delta::AddFile& add) {
   LAKEKIT_TRY(const std::string path, delta::resolve_path(table, add.path));
@@ -23,7 +23,7 @@ LAKEKIT_INLINE Status check_present(const delta::TableLocation& table, const del
   if (file->size != static_cast<uint64_t>(add.size)) {
     return fail(Errc::corrupt, path, ": the file has ", file->size, " bytes, and the log says ", add.size);
   }
-  if (add.deletion_vector) LAKEKIT_CHECK(delta::read_deletion_vector(table, *add.deletion_vector));
+  if (add.deletion_vector) LAKEKIT_CHECK(snapshot::read_deletion_vector(table, *add.deletion_vector));
   return {};
 }
 
@@ -167,14 +167,14 @@ inline std::string contradiction(const ColumnStatistics& claimed, const FooterSt
   return {};
 }
 
-inline Result<std::string> first_false_statistic(const delta::TableDefinition& table, const delta::AddFile& add,
+inline Result<std::string> first_false_statistic(const delta::Definition& table, const delta::AddFile& add,
                                                  const Schema& stored, std::span<const FooterStatistics> columns) {
   LAKEKIT_TRY(const Column stats, repeat(Value(add.stats), 1));
   for (const FooterStatistics& seen : columns) {
     const std::optional<FieldPath> path = same_column(stored, seen.path, table.physical);
     if (!path || table.is_partition_field(path->front())) continue;
     const delta::StatisticsLeaf leaf = delta::leaf_at(table, *path);
-    LAKEKIT_TRY(const ColumnStatistics claimed, delta::parse_statistics(stats, leaf));
+    LAKEKIT_TRY(const ColumnStatistics claimed, snapshot::parse_statistics(stats, leaf));
     const std::string wrong = contradiction(claimed, seen, leaf.type);
     if (!wrong.empty()) return concat("column ", quote(join(leaf.names, ".")), ' ', wrong);
   }
@@ -182,9 +182,9 @@ inline Result<std::string> first_false_statistic(const delta::TableDefinition& t
 }
 
 LAKEKIT_INLINE Result<FileVerdict> check_file(const Snapshot& snapshot, const delta::AddFile& add, bool deep) {
-  const delta::SnapshotState& state = snapshot.state();
+  const snapshot::SnapshotState& state = snapshot.state();
   LAKEKIT_CHECK(check_present(state.location, add));
-  LAKEKIT_TRY(const ScanFile described, delta::scan_file_of(state.location, *state.definition, add));
+  LAKEKIT_TRY(const ScanFile described, snapshot::scan_file_of(state.location, *state.definition, add));
   LAKEKIT_TRY(auto opened, state.location.storage->open(described.path, described.size));
   LAKEKIT_TRY(const ParquetReader file, ParquetReader::open(std::move(opened), {.resources = state.resources}));
   LAKEKIT_TRY(const std::vector<FooterStatistics> columns, examine(file, deep, state.resources));
@@ -201,4 +201,4 @@ LAKEKIT_INLINE Result<FileVerdict> check_file(const Snapshot& snapshot, const de
   return verdict;
 }
 
-}  // namespace lakekit::detail::upkeep
+}  // namespace lakekit::detail::verifying

@@ -1,16 +1,17 @@
 // Carrying out the cures of a diagnosis.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/table_state.hpp"
-#include "lakekit/table/upkeep/diagnosis.hpp"
-#include "lakekit/table/upkeep/policy.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/ops/upkeep/policy.hpp"
+#include "lakekit/detail/ops/verify/diagnosis.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
-namespace lakekit {
-namespace detail::upkeep {
+namespace lakekit::detail::verifying {
 
 /// Copies, and only then removes, so that a power cut loses no file.
 inline Status set_aside(const delta::TableLocation& table, const std::vector<Finding>& findings,
@@ -30,12 +31,13 @@ inline Status set_aside(const delta::TableLocation& table, const std::vector<Fin
   return table.storage->sync_folder(table.log_folder());
 }
 
-inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lost, const TableOptions& options) {
-  const Table handle = table::TableState::at(*diagnosis.snapshot, options);
-  const Turn no_upkeep(table::TableState::of(handle).hooks);  // which might delete what was just taken out
-  LAKEKIT_TRY(Transaction transaction, table::Staging::begin(handle, *diagnosis.snapshot));
-  table::Staging& staging = table::Staging::of(transaction);
-  table::Change change{.operation = "FSCK", .repairs = true};
+inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lost, const TableOptions& options,
+                                    const txn::CommitHooks& hooks) {
+  const Table handle = txn::TableState::at(*diagnosis.snapshot, options, hooks);
+  const upkeep::Turn no_upkeep(txn::TableState::of(handle).upkeep);  // which might delete what was just taken out
+  LAKEKIT_TRY(Transaction transaction, txn::Staging::begin(handle, *diagnosis.snapshot));
+  txn::Staging& staging = txn::Staging::of(transaction);
+  txn::Change change{.operation = "FSCK", .repairs = true};
   for (const Finding& finding : diagnosis.findings) {
     if (finding.anchor) change.actions.transactions.push_back(*finding.anchor);
     if (finding.remove) change.actions.removes.push_back(delta::removal_of(*finding.remove, staging.now_millis()));
@@ -52,23 +54,26 @@ inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lo
   }
   change.metrics = {{"numRemovedFiles", change.actions.removes.size()}, {"numLostRows", rows_lost}};
   LAKEKIT_CHECK(staging.stage(std::move(change)));
-  return transaction.commit();
+  LAKEKIT_TRY(const Version version, transaction.commit());
+  // The checksum that an `Appender` would start from may have been set aside.
+  LAKEKIT_TRY(const Snapshot repaired, handle.snapshot());
+  LAKEKIT_CHECK(snapshot::write_version_checksum(repaired, options.durability));
+  return version;
 }
 
-}  // namespace detail::upkeep
-
-LAKEKIT_INLINE Result<RepairReport> repair(std::string_view path, const RepairOptions& options) {
-  const detail::BudgetScope scope(options.resources.memory);
+LAKEKIT_INLINE Result<RepairReport> repair_table(std::string_view path, const RepairOptions& options,
+                                                 const txn::CommitHooks& hooks) {
+  const BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(const Location place, open_storage(path, options.storage));
-  const detail::delta::TableLocation table{place.storage, place.path};
-  LAKEKIT_TRY(auto diagnosis, detail::upkeep::diagnose(table, options.resources, true));
+  const delta::TableLocation table{place.storage, place.path};
+  LAKEKIT_TRY(auto diagnosis, diagnose(table, options.resources, true));
   RepairReport done;
   if (diagnosis.snapshot) {
     done.version = diagnosis.snapshot->version();
-    const Status writable = detail::delta::check_writable(*diagnosis.snapshot->state().definition);
+    const Status writable = delta::check_writable(*diagnosis.snapshot->state().definition);
     if (!writable) return writable.error().at(table.path);
   }
-  for (detail::upkeep::Finding& finding : diagnosis.findings) {
+  for (Finding& finding : diagnosis.findings) {
     if (diagnosis.blocked) finding.cure.clear();
     if (finding.cure.empty()) {
       done.left.push_back({finding.problem, finding.advice});
@@ -78,14 +83,14 @@ LAKEKIT_INLINE Result<RepairReport> repair(std::string_view path, const RepairOp
     }
   }
   if (options.dry_run || done.mended.empty()) return done;
-  LAKEKIT_CHECK(detail::upkeep::set_aside(table, diagnosis.findings, options.durability));
+  LAKEKIT_CHECK(set_aside(table, diagnosis.findings, options.durability));
   if (!diagnosis.snapshot) return done;
   // The commit that the snapshot is anchored on may just have been set aside.
-  LAKEKIT_TRY(diagnosis.snapshot, detail::delta::load_snapshot(table, options.resources, done.version));
+  LAKEKIT_TRY(diagnosis.snapshot, snapshot::load_snapshot(table, options.resources, done.version));
   const TableOptions opening = {
       .storage = options.storage, .durability = options.durability, .resources = options.resources};
-  LAKEKIT_TRY(done.version, detail::upkeep::commit_cures(diagnosis, done.rows_lost, opening));
+  LAKEKIT_TRY(done.version, commit_cures(diagnosis, done.rows_lost, opening, hooks));
   return done;
 }
 
-}  // namespace lakekit
+}  // namespace lakekit::detail::verifying

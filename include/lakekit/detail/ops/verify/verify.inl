@@ -1,16 +1,18 @@
 // Verifying each kind of dataset.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/hudi/access.hpp"
-#include "lakekit/table/open_dataset.hpp"
-#include "lakekit/table/upkeep/diagnosis.hpp"
-#include "lakekit/table/upkeep/file_check.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/hudi/format/access.hpp"
+#include "lakekit/detail/ops/dataset/open_dataset.hpp"
+#include "lakekit/detail/ops/verify/diagnosis.hpp"
+#include "lakekit/detail/ops/verify/file_check.hpp"
 
 namespace lakekit {
-namespace detail::upkeep {
+namespace detail::verifying {
 
-inline Result<VerifyReport> verify_delta(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_delta(const dataset::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_TRY(const Diagnosis diagnosis, diagnose({found.storage, found.path}, options.resources, options.deep));
   VerifyReport result;
   if (diagnosis.snapshot) result = {diagnosis.snapshot->version(), diagnosis.snapshot->state().files.totals().files};
@@ -18,7 +20,7 @@ inline Result<VerifyReport> verify_delta(const table::FoundDataset& found, const
   return result;
 }
 
-inline Result<VerifyReport> verify_hudi(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_hudi(const dataset::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_TRY(const HudiSnapshot snapshot,
               HudiSnapshot::open(found.path, {.storage = found.storage, .resources = options.resources}));
   LAKEKIT_TRY(const hudi::Verification checked, hudi::verify(snapshot, options.deep));
@@ -29,21 +31,21 @@ inline Result<VerifyReport> verify_hudi(const table::FoundDataset& found, const 
   return result;
 }
 
-inline Result<VerifyReport> verify_parquet(const table::FoundDataset& found, const VerifyOptions& options) {
+inline Result<VerifyReport> verify_parquet(const dataset::FoundDataset& found, const VerifyOptions& options) {
   LAKEKIT_CHECK(check_parquet({found.storage, found.path}, options.deep, options.resources));
   return VerifyReport{0, 1};
 }
 
-}  // namespace detail::upkeep
+}  // namespace detail::verifying
 
 LAKEKIT_INLINE Result<VerifyReport> verify(std::string_view path, const VerifyOptions& options) {
-  using detail::table::DatasetKind;
+  using detail::dataset::DatasetKind;
   const detail::BudgetScope scope(options.resources.memory);
-  LAKEKIT_TRY(const auto found, detail::table::find_dataset(path, options.storage));
-  if (found.kind == DatasetKind::delta) return detail::upkeep::verify_delta(found, options);
-  Result<VerifyReport> result = found.kind == DatasetKind::hudi ? detail::upkeep::verify_hudi(found, options)
-                                                                : detail::upkeep::verify_parquet(found, options);
-  if (result || !detail::upkeep::is_damage(result.error())) return result;
+  LAKEKIT_TRY(const auto found, detail::dataset::find_dataset(path, options.storage));
+  if (found.kind == DatasetKind::delta) return detail::verifying::verify_delta(found, options);
+  Result<VerifyReport> result = found.kind == DatasetKind::hudi ? detail::verifying::verify_hudi(found, options)
+                                                                : detail::verifying::verify_parquet(found, options);
+  if (result || !detail::verifying::is_damage(result.error())) return result;
   return VerifyReport{.faults = {{result.error().message(), "put the file back from a backup"}}};
 }
 

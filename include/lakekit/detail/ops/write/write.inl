@@ -1,24 +1,24 @@
 // Appending, overwriting and replacing rows.
 #pragma once
 
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/log/schema_json.hpp"
-#include "lakekit/table/evolution.hpp"
-#include "lakekit/table/ingest.hpp"
-#include "lakekit/table/row_checks.hpp"
-#include "lakekit/table/rows/edits.hpp"
-#include "lakekit/table/staging.hpp"
-#include "lakekit/table/table_state.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/ops/rows/edits.hpp"
+#include "lakekit/detail/txn/evolution.hpp"
+#include "lakekit/detail/txn/ingest.hpp"
+#include "lakekit/detail/txn/staging.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
+#include "lakekit/detail/write/row_checks.hpp"
 
 namespace lakekit {
-namespace detail::table {
+namespace detail::writing {
 
 /// The step that names a write in the history.
-inline Change write_step(const Staging& staging, std::string_view mode) {
-  Change change = {.operation = "WRITE"};
+inline txn::Change write_step(const txn::Staging& staging, std::string_view mode) {
+  txn::Change change = {.operation = "WRITE"};
   change.parameters["mode"] = mode;
   json::Writer partition_by(change.parameters["partitionBy"]);
   partition_by.begin_array();
@@ -28,11 +28,11 @@ inline Change write_step(const Staging& staging, std::string_view mode) {
 }
 
 /// Stages `source` as new files.
-inline Status add_rows(Staging& staging, BatchSource& source, std::optional<Compression> compression) {
+inline Status add_rows(txn::Staging& staging, BatchSource& source, std::optional<Compression> compression) {
   LAKEKIT_TRY(const Snapshot table, staging.view());
   LAKEKIT_TRY(const RowChecks checks, RowChecks::make(table));
   LAKEKIT_CHECK(checks.check_columns(source.schema()));
-  LAKEKIT_TRY(files::DataWriter writer, staging.open_writer({.compression = compression}));
+  LAKEKIT_TRY(DataWriter writer, staging.open_writer({.compression = compression}));
   uint64_t count = 0;
   while (true) {
     LAKEKIT_TRY(const Batch* input, source.next());
@@ -43,7 +43,7 @@ inline Status add_rows(Staging& staging, BatchSource& source, std::optional<Comp
     LAKEKIT_CHECK(writer.write(rows));
     count += rows.rows;
   }
-  Change change;
+  txn::Change change;
   LAKEKIT_TRY(change.actions.adds, staging.finish_writer(writer));
   uint64_t bytes = 0;
   for (const delta::AddFile& add : change.actions.adds) bytes += static_cast<uint64_t>(add.size);
@@ -52,12 +52,12 @@ inline Status add_rows(Staging& staging, BatchSource& source, std::optional<Comp
 }
 
 LAKEKIT_INLINE Status append(Transaction& transaction, BatchSource& rows, const std::optional<TxnId>& txn) {
-  Staging& staging = Staging::of(transaction);
+  txn::Staging& staging = txn::Staging::of(transaction);
   if (txn) {
     LAKEKIT_TRY(const bool claimed, transaction.claim(*txn));
     if (!claimed) return {};
   }
-  if (!staging.table_exists()) LAKEKIT_CHECK(create_table(staging, rows.schema(), {}));
+  if (!staging.table_exists()) LAKEKIT_CHECK(txn::create_table(staging, rows.schema(), {}));
   if (!staging.definition().settings.key.empty()) {
     return fail(Errc::invalid_argument, staging.location().path,
                 ": the table has a key, which an append could double; use upsert or write");
@@ -95,21 +95,21 @@ class MatchingRows final : public BatchSource {
   Batch rows_;
 };
 
-inline Status remove_all_files(Staging& staging) {
+inline Status remove_all_files(txn::Staging& staging) {
   LAKEKIT_TRY(const auto files, staging.read_files({}));
-  Change change = {.metrics = {{"numRemovedFiles", files.size()}}};
+  txn::Change change = {.metrics = {{"numRemovedFiles", files.size()}}};
   const int64_t now = staging.now_millis();
-  for (const delta::MatchedFile& file : files) change.actions.removes.push_back(delta::removal_of(file.add, now));
+  for (const snapshot::MatchedFile& file : files) change.actions.removes.push_back(delta::removal_of(file.add, now));
   // Keys that were deleted from the old content must not keep rows out of the new.
   staging.reads().app_prefixes.emplace_back(delta::deleted_keys_anchor);
   LAKEKIT_TRY(const Snapshot table, staging.view());
-  for (const delta::Anchor& anchor : delta::anchors_of(table, delta::deleted_keys_anchor)) {
+  for (const delta::Anchor& anchor : delta::anchors_of(table.state(), delta::deleted_keys_anchor)) {
     change.actions.transactions.push_back(delta::drop_anchor(delta::deleted_keys_anchor, anchor.name));
   }
   return staging.stage(std::move(change));
 }
 
-inline Status check_agrees(const Staging& staging, const Schema& given) {
+inline Status check_agrees(const txn::Staging& staging, const Schema& given) {
   const Schema& stored = staging.definition().schema;
   const Schema wanted = delta::storable_schema(given);
   for (const Field& field : wanted.fields()) {
@@ -124,7 +124,7 @@ inline Status check_agrees(const Staging& staging, const Schema& given) {
 
 /// Stages all that comes before the new rows: the table, its schema, and the removal of the rows to be replaced.
 inline Status prepare_table(Transaction& transaction, const Schema& input, const WriteOptions& options) {
-  Staging& staging = Staging::of(transaction);
+  txn::Staging& staging = txn::Staging::of(transaction);
   const Schema& schema = options.schema ? *options.schema : input;
   const bool replaces_all = options.mode == WriteMode::overwrite && options.replace_where.empty();
   if (options.overwrite_schema && !replaces_all) {
@@ -132,29 +132,29 @@ inline Status prepare_table(Transaction& transaction, const Schema& input, const
   }
   if (!staging.table_exists()) {
     staging.reads().joins_twin = options.mode == WriteMode::append && options.replace_where.empty();
-    return create_table(staging, schema, options.definition);
+    return txn::create_table(staging, schema, options.definition);
   }
   if (options.mode == WriteMode::error) {
     return fail(Errc::already_exists, staging.location().path, ": there is a table here already; append or overwrite");
   }
   if (replaces_all) LAKEKIT_CHECK(remove_all_files(staging));
-  if (options.overwrite_schema) return replace_schema(staging, schema, options.definition);
-  if (options.merge_schema) LAKEKIT_CHECK(merge_schema(staging, schema));
+  if (options.overwrite_schema) return txn::replace_schema(staging, schema, options.definition);
+  if (options.merge_schema) LAKEKIT_CHECK(txn::merge_schema(staging, schema));
   if (options.schema) LAKEKIT_CHECK(check_agrees(staging, schema));
-  LAKEKIT_CHECK(ensure_table(staging, schema, options.definition));
+  LAKEKIT_CHECK(txn::ensure_table(staging, schema, options.definition));
   if (!options.replace_where.empty()) LAKEKIT_CHECK(rows::delete_matching(transaction, options.replace_where));
   return {};
 }
 
 inline Status store_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options) {
-  Staging& staging = Staging::of(transaction);
+  txn::Staging& staging = txn::Staging::of(transaction);
   if (staging.definition().settings.key.empty()) return add_rows(staging, source, options.compression);
   LAKEKIT_CHECK(rows::write_keyed(transaction, source, options.compression));
   return {};
 }
 
 inline Status store_matching_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options) {
-  LAKEKIT_TRY(const Snapshot table, Staging::of(transaction).view());
+  LAKEKIT_TRY(const Snapshot table, txn::Staging::of(transaction).view());
   const Schema& schema = table.state().definition->schema;
   LAKEKIT_TRY(RowChecks checks, RowChecks::make(table));
   LAKEKIT_CHECK(checks.check_columns(source.schema()));
@@ -165,24 +165,24 @@ inline Status store_matching_rows(Transaction& transaction, BatchSource& source,
 
 /// `later` rows follow others of the same write, which has dealt with the old rows.
 inline Status write_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options, bool later) {
-  Staging& staging = Staging::of(transaction);
+  txn::Staging& staging = txn::Staging::of(transaction);
   if (!later) LAKEKIT_CHECK(prepare_table(transaction, source.schema(), options));
-  if (!staging.table_exists()) return no_table(staging.location());
-  if (options.merge_schema) LAKEKIT_CHECK(merge_schema(staging, source.schema()));
+  if (!staging.table_exists()) return txn::no_table(staging.location());
+  if (options.merge_schema) LAKEKIT_CHECK(txn::merge_schema(staging, source.schema()));
   const bool filtered = !options.replace_where.empty();
   LAKEKIT_CHECK(filtered ? store_matching_rows(transaction, source, options)
                          : store_rows(transaction, source, options));
   const bool overwrites = !later && (filtered || options.mode == WriteMode::overwrite);
-  Change change = write_step(staging, overwrites ? "Overwrite" : "Append");
+  txn::Change change = write_step(staging, overwrites ? "Overwrite" : "Append");
   if (filtered) change.parameters["predicate"] = options.replace_where.to_string();
   return staging.stage(std::move(change));
 }
 
-}  // namespace detail::table
+}  // namespace detail::writing
 
 LAKEKIT_INLINE Status Transaction::write(BatchSource& rows, const WriteOptions& options) {
   while (true) {
-    Status outcome = staging_->atomically([&] { return detail::table::write_rows(*this, rows, options, false); });
+    Status outcome = staging_->atomically([&] { return detail::writing::write_rows(*this, rows, options, false); });
     if (outcome || outcome.error().code() != Errc::widened) return outcome;
   }
 }
@@ -191,10 +191,10 @@ LAKEKIT_INLINE Result<WriteReport> Table::write(BatchSource& rows, const WriteOp
                                                 const CommitOptions& commits) {
   const auto stage = [&options](bool later) {
     return [&options, later](Transaction& transaction, BatchSource& chunk) {
-      return detail::table::write_rows(transaction, chunk, options, later);
+      return detail::writing::write_rows(transaction, chunk, options, later);
     };
   };
-  return detail::table::ingest(*this, rows, commits, {.run = stage(false), .run_later = stage(true)});
+  return detail::txn::ingest(*this, rows, commits, {.run = stage(false), .run_later = stage(true)});
 }
 
 }  // namespace lakekit

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
 
 namespace lakekit::detail::pq {
 

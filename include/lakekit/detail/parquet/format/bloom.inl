@@ -3,12 +3,12 @@
 
 #include <cmath>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/codec/thrift/reader.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/bloom.hpp"
-#include "lakekit/parquet/integrity.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/codec/thrift/thrift.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/parquet/format/bloom.hpp"
+#include "lakekit/detail/parquet/format/integrity.hpp"
 
 namespace lakekit::detail::pq {
 

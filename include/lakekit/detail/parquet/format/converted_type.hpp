@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "lakekit/parquet/metadata.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace lakekit::detail::pq {
 

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "lakekit/codec/thrift/writer.hpp"
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/detail/codec/thrift/thrift.hpp"
 
 namespace lakekit::detail::pq {
 

@@ -1,10 +1,10 @@
 // Seals: xxHash over all that page CRCs leave out.
 #pragma once
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/integrity.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/parquet/format/integrity.hpp"
 
 namespace lakekit::detail::pq {
 

@@ -8,9 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "lakekit/core/buffer.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/detail/core/resources.hpp"
 
 namespace lakekit::detail::pq {
 

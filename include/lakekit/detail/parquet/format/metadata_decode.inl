@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <span>
 
-#include "lakekit/codec/thrift/reader.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/converted_type.hpp"
-#include "lakekit/parquet/metadata.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/thrift/thrift.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/format/converted_type.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace lakekit::detail::pq {
 

@@ -4,12 +4,12 @@
 #include <bit>
 #include <span>
 
-#include "lakekit/codec/thrift/writer.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/converted_type.hpp"
-#include "lakekit/parquet/integrity.hpp"
-#include "lakekit/parquet/metadata.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/thrift/thrift.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/parquet/format/converted_type.hpp"
+#include "lakekit/detail/parquet/format/integrity.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace lakekit::detail::pq {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/expr/bound.hpp"
-#include "lakekit/parquet/read/reader.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/expr/bound.hpp"
 
 namespace lakekit::detail {
 

@@ -1,9 +1,10 @@
 // What `convert` and `verify` need to know of a Parquet file.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/read/audit.hpp"
-#include "lakekit/parquet/read/file/statistics.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/read/audit.hpp"
+#include "lakekit/detail/parquet/read/file/statistics.hpp"
 
 namespace lakekit::detail {
 namespace pq_read {

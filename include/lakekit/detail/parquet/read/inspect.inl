@@ -3,13 +3,14 @@
 
 #include <bit>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/parquet/read/file/pages.hpp"
-#include "lakekit/parquet/read/file/statistics.hpp"
-#include "lakekit/parquet/read/inspect.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/parquet/read/file/pages.hpp"
+#include "lakekit/detail/parquet/read/file/statistics.hpp"
 
 namespace lakekit {
 namespace detail::pq_read {

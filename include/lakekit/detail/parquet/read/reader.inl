@@ -1,9 +1,10 @@
 // Reading one Parquet file.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/parquet/read/run/pipeline.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/read/run/pipeline.hpp"
 
 namespace lakekit {
 

@@ -1,9 +1,9 @@
 // Pages of booleans.
 #pragma once
 
-#include "lakekit/codec/rle.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/write/values.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/rle.hpp"
+#include "lakekit/detail/parquet/write/values.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/parquet/metadata.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -1,11 +1,11 @@
 // The least and greatest value of a page, a chunk or a file, as PLAIN bytes.
 #pragma once
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/half.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/write/bounds.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/half.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/write/bounds.hpp"
 
 namespace lakekit::detail::pq_write {
 

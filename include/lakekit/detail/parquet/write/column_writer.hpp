@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "lakekit/parquet/write/levels.hpp"
+#include "lakekit/detail/parquet/write/levels.hpp"
 
 namespace lakekit::detail::pq_write {
 

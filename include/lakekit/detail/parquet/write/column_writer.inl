@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/write/column_writer.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/write/column_writer.hpp"
 
 namespace lakekit::detail::pq_write {
 

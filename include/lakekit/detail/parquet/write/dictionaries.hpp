@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/parquet/write/values.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/parquet/write/values.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -1,9 +1,9 @@
 // Hash tables that number distinct values.
 #pragma once
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/write/dictionaries.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/parquet/write/dictionaries.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/parquet/write/column_writer.hpp"
+#include "lakekit/detail/parquet/write/column_writer.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -1,9 +1,9 @@
 // Laying column chunks, indexes and the footer out in a file.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/bloom.hpp"
-#include "lakekit/parquet/write/file_output.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/parquet/format/bloom.hpp"
+#include "lakekit/detail/parquet/write/file_output.hpp"
 
 namespace lakekit::detail::pq_write {
 

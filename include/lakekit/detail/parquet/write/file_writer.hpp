@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "lakekit/core/parallel.hpp"
-#include "lakekit/parquet/write/file_output.hpp"
+#include "lakekit/detail/core/parallel.hpp"
+#include "lakekit/detail/parquet/write/file_output.hpp"
 
 namespace lakekit::detail::pq_write {
 

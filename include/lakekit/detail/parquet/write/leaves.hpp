@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/parquet/metadata.hpp"
-#include "lakekit/parquet/write/bounds.hpp"
-#include "lakekit/parquet/write/writer.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
+#include "lakekit/detail/parquet/write/bounds.hpp"
 
 namespace lakekit::detail::pq_write {
 

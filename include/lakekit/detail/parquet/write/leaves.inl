@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/write/leaves.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/write/leaves.hpp"
 
 namespace lakekit::detail::pq_write {
 

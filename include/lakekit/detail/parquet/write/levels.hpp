@@ -1,7 +1,7 @@
 // Repetition and definition levels: where in the nesting each value of a leaf stands.
 #pragma once
 
-#include "lakekit/parquet/write/values.hpp"
+#include "lakekit/detail/parquet/write/values.hpp"
 
 namespace lakekit::detail::pq_write {
 

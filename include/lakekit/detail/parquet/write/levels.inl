@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/codec/rle.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/write/levels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/rle.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/write/levels.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "lakekit/codec/delta_packed.hpp"
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/write/dictionaries.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/delta_packed.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/parquet/write/dictionaries.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -5,8 +5,9 @@
 #include <memory>
 #include <span>
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/parquet/write/leaves.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/parquet/write/leaves.hpp"
 
 namespace lakekit::detail::pq_write {
 

@@ -5,11 +5,11 @@
 #include <bit>
 #include <cmath>
 
-#include "lakekit/codec/rle.hpp"
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/bloom.hpp"
-#include "lakekit/parquet/write/values.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/integers/rle.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/parquet/format/bloom.hpp"
+#include "lakekit/detail/parquet/write/values.hpp"
 
 namespace lakekit::detail::pq_write {
 

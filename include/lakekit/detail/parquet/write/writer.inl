@@ -1,10 +1,11 @@
 // Writing a Parquet file.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/parquet/write/file_writer.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/parquet/write/file_writer.hpp"
 
 namespace lakekit {
 

@@ -3,17 +3,18 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/action_json.hpp"
-#include "lakekit/log/checkpoint.hpp"
-#include "lakekit/log/column_json.hpp"
-#include "lakekit/log/features.hpp"
-#include "lakekit/log/tombstones.hpp"
-#include "lakekit/log/version_checksum.hpp"
-#include "lakekit/parquet/write/writer.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/actions/action_json.hpp"
+#include "lakekit/detail/delta/log/version_checksum.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/snapshot/checkpoint/column_json.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 LAKEKIT_INLINE bool checkpoint_due(const Snapshot& snapshot, Version last_version, uint64_t last_rows) {
   constexpr uint64_t least_distance = 100;
@@ -25,10 +26,10 @@ LAKEKIT_INLINE bool checkpoint_due(const Snapshot& snapshot, Version last_versio
 }
 
 /// The fields of `minValues`, or with `counts` of `nullCount`, for leaves that share their first `depth` names.
-inline std::vector<Field> statistics_fields(std::span<const StatisticsLeaf> leaves, size_t depth, bool counts) {
+inline std::vector<Field> statistics_fields(std::span<const delta::StatisticsLeaf> leaves, size_t depth, bool counts) {
   std::vector<Field> fields;
   while (!leaves.empty()) {
-    const StatisticsLeaf& leaf = leaves[0];
+    const delta::StatisticsLeaf& leaf = leaves[0];
     size_t run = 1;
     while (run < leaves.size() && leaves[run].path[depth] == leaf.path[depth]) ++run;
     const Type& type = leaf.type;
@@ -44,8 +45,8 @@ inline std::vector<Field> statistics_fields(std::span<const StatisticsLeaf> leav
   return fields;
 }
 
-inline Type parsed_statistics_type(const TableDefinition& table) {
-  const std::vector<StatisticsLeaf> leaves = statistics_leaves(table);
+inline Type parsed_statistics_type(const delta::Definition& table) {
+  const std::vector<delta::StatisticsLeaf> leaves = delta::statistics_leaves(table);
   std::vector<Field> fields{{"numRecords", TypeId::int64}};
   for (const std::string_view name : {"minValues", "maxValues", "nullCount"}) {
     std::vector<Field> inner = statistics_fields(leaves, 0, name == "nullCount");
@@ -55,7 +56,7 @@ inline Type parsed_statistics_type(const TableDefinition& table) {
   return Type::structure(std::move(fields));
 }
 
-inline Type stored_add_type(const TableDefinition& table) {
+inline Type stored_add_type(const delta::Definition& table) {
   if (!table.settings.checkpoint_stats_as_struct) return add_type();
   std::vector<Field> fields(add_type().fields().begin(), add_type().fields().end());
   fields.push_back({"stats_parsed", parsed_statistics_type(table)});
@@ -67,7 +68,7 @@ inline Type stored_add_type(const TableDefinition& table) {
   return Type::structure(std::move(fields));
 }
 
-inline Result<Schema> checkpoint_schema(const TableDefinition& table) {
+inline Result<Schema> checkpoint_schema(const delta::Definition& table) {
   const std::string text = concat(
       "remove struct<path: string, deletionTimestamp: bigint, dataChange: boolean, extendedFileMetadata: boolean, "
       "partitionValues: map<string, string>, size: bigint, deletionVector: ",
@@ -80,7 +81,7 @@ inline Result<Schema> checkpoint_schema(const TableDefinition& table) {
       "writerFeatures: array<string>>, "
       "txn struct<appId: string, version: bigint, lastUpdated: bigint>, "
       "domainMetadata struct<domain: string, configuration: string, removed: boolean>",
-      has_feature(table.protocol, "v2Checkpoint")
+      delta::has_feature(table.protocol, "v2Checkpoint")
           ? ", checkpointMetadata struct<version: bigint, tags: map<string, string>>, "
             "sidecar struct<path: string, sizeInBytes: bigint, modificationTime: bigint, tags: map<string, string>>"
           : "");
@@ -92,13 +93,13 @@ inline Result<Schema> checkpoint_schema(const TableDefinition& table) {
 
 class CheckpointWriter {
  public:
-  CheckpointWriter(const TableDefinition& table, const Schema& schema, ParquetWriter& file)
+  CheckpointWriter(const delta::Definition& table, const Schema& schema, ParquetWriter& file)
       : table_(table), file_(file), others_(schema) {}
 
   template <class Action>
   Status put(std::string_view name, const Action& action) {
     line_.clear();
-    append_action(line_, name, action);
+    delta::append_action(line_, name, action);
     return put_json(line_);
   }
 
@@ -154,15 +155,15 @@ class CheckpointWriter {
     return {};
   }
 
-  const TableDefinition& table_;
+  const delta::Definition& table_;
   ParquetWriter& file_;
   BatchBuilder others_;
   std::string line_;
 };
 
 inline Status put_table_state(CheckpointWriter& writer, const SnapshotState& state, Timestamp now) {
-  const TableDefinition& table = *state.definition;
-  if (has_feature(table.protocol, "v2Checkpoint")) {
+  const delta::Definition& table = *state.definition;
+  if (delta::has_feature(table.protocol, "v2Checkpoint")) {
     LAKEKIT_CHECK(writer.put_json(concat(R"({"checkpointMetadata":{"version":)", state.version, "}}")));
   }
   LAKEKIT_CHECK(writer.put("protocol", table.protocol));
@@ -170,15 +171,15 @@ inline Status put_table_state(CheckpointWriter& writer, const SnapshotState& sta
   const std::optional<Duration> retention = table.settings.transaction_retention;
   for (const auto& [app, transaction] : *state.transactions) {
     const bool expired =
-        retention && transaction.last_updated && from_millis(*transaction.last_updated) < now - *retention;
+        retention && transaction.last_updated && delta::from_millis(*transaction.last_updated) < now - *retention;
     if (!expired) LAKEKIT_CHECK(writer.put("txn", transaction));
   }
   for (const auto& [name, domain] : *state.domains) LAKEKIT_CHECK(writer.put("domainMetadata", domain));
   return writer.flush();
 }
 
-inline bool is_vacuumed(const TableLocation& table, const RemoveFile& remove) {
-  const Result<std::string> path = resolve_path(table, remove.path);
+inline bool is_vacuumed(const delta::TableLocation& table, const delta::RemoveFile& remove) {
+  const Result<std::string> path = delta::resolve_path(table, remove.path);
   if (!path || remove.deletion_vector) return false;
   const Result<std::optional<FileInfo>> file = table.storage->stat(*path);
   return file && !file->has_value();
@@ -189,8 +190,8 @@ inline Status put_files(CheckpointWriter& writer, const Snapshot& snapshot, Time
     LAKEKIT_TRY(Column adds, segment.live_adds());
     LAKEKIT_CHECK(writer.put_adds(std::move(adds)));
   }
-  const int64_t expiry = to_millis(now - snapshot.state().definition->settings.deleted_file_retention);
-  LAKEKIT_CHECK(for_each_tombstone(snapshot, [&](RemoveFile remove) {
+  const int64_t expiry = delta::to_millis(now - snapshot.state().definition->settings.deleted_file_retention);
+  LAKEKIT_CHECK(for_each_tombstone(snapshot, [&](delta::RemoveFile remove) {
     if (skip_vacuumed && is_vacuumed(snapshot.state().location, remove)) return Status();
     remove.data_change = false;
     return remove.deletion_timestamp.value_or(0) < expiry ? Status() : writer.put("remove", remove);
@@ -201,7 +202,7 @@ inline Status put_files(CheckpointWriter& writer, const Snapshot& snapshot, Time
 inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot, Timestamp now, Durability durability,
                                                         bool skip_vacuumed) {
   const SnapshotState& state = snapshot.state();
-  const std::string path = state.location.log_file(log_name(state.version, ".checkpoint.parquet"));
+  const std::string path = state.location.log_file(delta::log_name(state.version, ".checkpoint.parquet"));
   LAKEKIT_TRY(const Schema schema, checkpoint_schema(*state.definition));
   LAKEKIT_TRY(const auto file, state.location.storage->create(path, Placement::replace, durability));
   // The writer holds a row group, so small ones spare an appender's memory; but each costs a remote reader a request.
@@ -222,15 +223,22 @@ inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot
   return summary;
 }
 
+LAKEKIT_INLINE Status write_version_checksum(const Snapshot& snapshot, Durability durability) {
+  const SnapshotState& state = snapshot.state();
+  if (state.timestamp == 0 && state.definition->settings.in_commit_timestamps) return {};
+  return delta::write_version_checksum(state, state.files.totals(), durability);
+}
+
 LAKEKIT_INLINE Result<uint64_t> write_checkpoint(const Snapshot& snapshot, Timestamp now, Durability durability,
                                                  bool skip_vacuumed) {
   const SnapshotState& state = snapshot.state();
-  const TableLocation& table = state.location;
+  const delta::TableLocation& table = state.location;
   const BudgetScope scope(state.resources.memory);
+  // First, since the commits before a checkpoint may be cleaned away, and an `Appender` then starts from this.
+  LAKEKIT_CHECK(write_version_checksum(snapshot, durability));
   LAKEKIT_TRY(const ParquetFileSummary summary, write_checkpoint_file(snapshot, now, durability, skip_vacuumed));
-  if (state.timestamp != 0) LAKEKIT_CHECK(write_version_checksum(snapshot, durability));
 
-  LAKEKIT_TRY(const LogListing newer, list_log(table, state.version + 1));
+  LAKEKIT_TRY(const delta::LogListing newer, delta::list_log(table, state.version + 1));
   if (!newer.checkpoints.empty()) return summary.rows;
   const std::string hint =
       concat("{\"version\":", state.version, ",\"size\":", summary.rows, ",\"sizeInBytes\":", summary.bytes,
@@ -239,4 +247,4 @@ LAKEKIT_INLINE Result<uint64_t> write_checkpoint(const Snapshot& snapshot, Times
   return summary.rows;
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

@@ -1,20 +1,20 @@
 // Reading checkpoints.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/action_json.hpp"
-#include "lakekit/log/checkpoint_reader.hpp"
-#include "lakekit/log/column_json.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/parquet/read/reader.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/parquet/reader.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/actions/action_json.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
+#include "lakekit/detail/snapshot/checkpoint/column_json.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
-inline Result<ParquetReader> open_checkpoint_file(const TableLocation& table, const std::string& path) {
+inline Result<ParquetReader> open_checkpoint_file(const delta::TableLocation& table, const std::string& path) {
   LAKEKIT_TRY(auto file, table.storage->open(path));
   return ParquetReader::open(std::move(file));
 }
@@ -26,7 +26,7 @@ inline Status read_columns(const ParquetReader& reader, std::vector<std::string>
 }
 
 /// Decodes the actions of the kinds in `names`, which are joined by commas, and hands them over a batch at a time.
-inline Status read_action_columns(const ParquetReader& reader, std::string_view names, Actions& actions,
+inline Status read_action_columns(const ParquetReader& reader, std::string_view names, delta::Actions& actions,
                                   const std::function<Status()>& after_batch) {
   std::vector<std::string> columns;
   for (const std::string_view name : split(names, ',')) {
@@ -43,7 +43,7 @@ inline Status read_action_columns(const ParquetReader& reader, std::string_view 
         write_row(writer, column, row);
         if (text == "{}") continue;
         json::Reader parser(text);
-        read_action(parser, columns[i], actions);
+        delta::read_action(parser, columns[i], actions);
         if (parser.failed()) return fail(Errc::corrupt, batch.schema[i].name, " is malformed: ", parser.fault());
       }
     }
@@ -121,7 +121,7 @@ inline Status scan_adds(const ParquetReader& reader, std::span<const Field> stor
 /// Reads each file of a checkpoint, then its sidecars if a visitor wants file actions.
 class CheckpointWalk {
  public:
-  CheckpointWalk(const TableLocation& table, const CheckpointFiles& checkpoint) : table_(table) {
+  CheckpointWalk(const delta::TableLocation& table, const delta::CheckpointFiles& checkpoint) : table_(table) {
     for (const std::string& name : checkpoint.names) paths_.push_back(table.log_file(name));
   }
 
@@ -148,12 +148,12 @@ class CheckpointWalk {
   RemoveVisitor on_remove;
   bool use_parsed = false;          ///< Read `stats_parsed` even where there is a `stats` column.
   bool passed_over_parsed = false;  ///< Some file has no JSON statistics, and `stats_parsed` was not read.
-  Actions actions;
+  delta::Actions actions;
 
  private:
   Status read_json(const std::string& path) {
-    LAKEKIT_TRY(actions, read_actions(*table_.storage, path));
-    for (std::span<const AddFile> rest = actions.adds; on_adds && !rest.empty();) {
+    LAKEKIT_TRY(actions, delta::read_actions(*table_.storage, path));
+    for (std::span<const delta::AddFile> rest = actions.adds; on_adds && !rest.empty();) {
       LAKEKIT_TRY(Column adds, adds_to_column(rest.first(std::min(rest.size(), chunk_files))));
       rest = rest.subspan(adds.length);
       on_adds(std::move(adds));
@@ -183,14 +183,14 @@ class CheckpointWalk {
     return {};
   }
 
-  const TableLocation& table_;
+  const delta::TableLocation& table_;
   std::vector<std::string> paths_;
 };
 
 inline constexpr std::string_view state_actions = "protocol,metaData,txn,domainMetadata,sidecar";
 
-LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const TableLocation& table,
-                                                         const CheckpointFiles& checkpoint) {
+LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const delta::TableLocation& table,
+                                                         const delta::CheckpointFiles& checkpoint) {
   for (bool use_parsed = false;; use_parsed = true) {
     CheckpointContent content;
     CheckpointWalk walk(table, checkpoint);
@@ -202,7 +202,7 @@ LAKEKIT_INLINE Result<CheckpointContent> read_checkpoint(const TableLocation& ta
   }
 }
 
-LAKEKIT_INLINE Status check_checkpoint(const TableLocation& table, const CheckpointFiles& checkpoint) {
+LAKEKIT_INLINE Status check_checkpoint(const delta::TableLocation& table, const delta::CheckpointFiles& checkpoint) {
   CheckpointWalk walk(table, checkpoint);
   walk.on_adds = [](const Column&) {};
   LAKEKIT_CHECK(walk.run(concat(state_actions, ",remove")));
@@ -210,27 +210,18 @@ LAKEKIT_INLINE Status check_checkpoint(const TableLocation& table, const Checkpo
   return fail(Errc::corrupt, table.log_file(checkpoint.names[0]), ": the checkpoint has no protocol or no metaData");
 }
 
-LAKEKIT_INLINE Status read_checkpoint_removes(const TableLocation& table, const CheckpointFiles& checkpoint,
-                                              const RemoveVisitor& visit) {
+LAKEKIT_INLINE Status read_checkpoint_removes(const delta::TableLocation& table,
+                                              const delta::CheckpointFiles& checkpoint, const RemoveVisitor& visit) {
   CheckpointWalk walk(table, checkpoint);
   walk.on_remove = visit;
   return walk.run("remove,sidecar");
 }
 
-LAKEKIT_INLINE Result<std::vector<std::string>> read_sidecar_names(const TableLocation& table,
-                                                                   const CheckpointFiles& checkpoint) {
+LAKEKIT_INLINE Result<std::vector<std::string>> read_sidecar_names(const delta::TableLocation& table,
+                                                                   const delta::CheckpointFiles& checkpoint) {
   CheckpointWalk walk(table, checkpoint);
   LAKEKIT_CHECK(walk.run("sidecar"));
   return walk.sidecar_names();
 }
 
-LAKEKIT_INLINE CheckpointHint read_checkpoint_hint(const TableLocation& table) {
-  const Result<Buffer> bytes = table.storage->read(table.log_file("_last_checkpoint"));
-  if (!bytes) return {};
-  const Result<json::Node> hint = json::parse(bytes->text());
-  if (!hint) return {};
-  return {std::max<Version>((*hint)["version"].integer().value_or(-1), -1),
-          static_cast<uint64_t>(std::max<int64_t>((*hint)["size"].integer().value_or(0), 0))};
-}
-
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

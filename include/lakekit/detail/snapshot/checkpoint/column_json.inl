@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/log/column_json.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/snapshot/checkpoint/column_json.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 inline void write_members(json::Writer& writer, const Column& column, size_t row) {
   const Column& items = column.children[0];
@@ -73,4 +73,4 @@ LAKEKIT_INLINE void append_node(ColumnBuilder& builder, const json::Node& node) 
   builder.close_nested();
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

@@ -6,11 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/column.hpp"
-#include "lakekit/log/index/describe.hpp"
-#include "lakekit/log/index/wire.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/snapshot/codes/describe.hpp"
+#include "lakekit/detail/snapshot/codes/wire.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// Appends one field. `as_documents` is for a string column that holds JSON.
 Status append_column(std::string& out, const Column& column, bool as_documents, Compressor& compressor);
@@ -36,4 +37,4 @@ inline std::optional<int64_t> number_at(const Column& column, size_t row) {
 /// 0 to `count - 1`.
 std::vector<uint32_t> all_rows(size_t count);
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

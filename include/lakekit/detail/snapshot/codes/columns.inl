@@ -4,13 +4,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/index/columns.hpp"
-#include "lakekit/log/index/documents.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/snapshot/codes/columns.hpp"
+#include "lakekit/detail/snapshot/codes/documents.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// The most map entries in one stored column.
 inline constexpr size_t most_entries = size_t{1} << 20;
@@ -220,4 +222,4 @@ LAKEKIT_INLINE Result<Column> read_column(const Type& type, const ColumnQuery& q
   return column;
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/core/buffer.hpp"
-#include "lakekit/data/type.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/api/data/type.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 struct Description {
   struct Part {
@@ -29,4 +29,4 @@ bool has_index_magic(Bytes start);
 /// Checks and decodes the whole file.
 Result<Description> describe(const Buffer& file);
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

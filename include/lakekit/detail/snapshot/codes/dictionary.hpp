@@ -7,9 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/log/index/integers.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/snapshot/codes/integers.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 class DictionaryWriter {
  public:
@@ -57,4 +58,4 @@ class DictionaryReader {
   IntegerReader sequence_;
 };
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -3,10 +3,11 @@
 
 #include <new>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/index/dictionary.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/snapshot/codes/dictionary.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 LAKEKIT_INLINE size_t DictionaryWriter::add(std::string_view text) {
   if (!sequence_.empty() && text == latest_) {
@@ -53,4 +54,4 @@ LAKEKIT_INLINE Status DictionaryReader::open(Input& in, Decompressor& decompress
   return in.status();
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

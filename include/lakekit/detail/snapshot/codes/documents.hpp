@@ -6,10 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/log/index/describe.hpp"
-#include "lakekit/log/index/texts.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/snapshot/codes/describe.hpp"
+#include "lakekit/detail/snapshot/codes/texts.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// `documents` is not empty. Any text will do, but only JSON objects are taken apart.
 Status append_documents(std::string& out, std::span<const std::string_view> documents, Compressor& compressor);
@@ -41,4 +43,4 @@ class DocumentReader {
   Reservation held_;
 };
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -4,13 +4,14 @@
 #include <algorithm>
 #include <functional>
 
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/codec/json/writer.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/index/documents.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/codec/json/writer.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/snapshot/codes/documents.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// An object that lies deeper is one value.
 inline constexpr size_t deepest_object = 66;
@@ -153,4 +154,4 @@ LAKEKIT_INLINE void DocumentReader::skip(size_t count) {
   });
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

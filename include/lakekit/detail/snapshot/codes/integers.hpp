@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 
-#include "lakekit/log/index/wire.hpp"
+#include "lakekit/detail/snapshot/codes/wire.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// Appends one field.
 Status append_integers(std::string& out, std::span<const int64_t> values);
@@ -42,4 +42,4 @@ class IntegerReader {
   Bytes codes_;
 };
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

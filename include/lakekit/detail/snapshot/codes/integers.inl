@@ -5,13 +5,13 @@
 #include <bit>
 #include <numeric>
 
-#include "lakekit/codec/elias.hpp"
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/index/integers.hpp"
+#include "lakekit/api/codec/elias.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/snapshot/codes/integers.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 inline constexpr size_t block_values = 512;
 /// Smaller blocks would not repay the sizes of four streams.
@@ -198,4 +198,4 @@ LAKEKIT_INLINE void IntegerReader::skip(size_t count) {
   position_ += count;
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

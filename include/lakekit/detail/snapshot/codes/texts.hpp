@@ -6,9 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/log/index/dictionary.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/snapshot/codes/dictionary.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// `texts` is not empty.
 Status append_texts(std::string& out, std::span<const std::string_view> texts, Compressor& compressor);
@@ -55,4 +56,4 @@ class TextReader {
   Input uuids_;
 };
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

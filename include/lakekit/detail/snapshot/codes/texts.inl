@@ -3,11 +3,13 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/index/texts.hpp"
-#include "lakekit/log/index/tokens.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/snapshot/codes/texts.hpp"
+#include "lakekit/detail/snapshot/codes/tokens.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// Bytes that stand for tokens in a pattern. A time's is followed by its length.
 struct Marker {
@@ -231,4 +233,4 @@ LAKEKIT_INLINE void TextReader::skip(size_t count) {
   });
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// No token is spelled with more characters.
 inline constexpr size_t longest_token = 64;
@@ -37,4 +37,4 @@ constexpr bool is_time_length(size_t length) {
   return length == 10 || length == 19 || (length >= 21 && length <= 26);
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

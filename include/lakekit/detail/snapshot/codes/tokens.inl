@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/index/tokens.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/snapshot/codes/tokens.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 inline bool is_digit_at(std::string_view text, size_t at) {
   return at < text.size() && text[at] >= '0' && text[at] <= '9';
@@ -128,4 +128,4 @@ LAKEKIT_INLINE char* spell_time(char* out, int64_t ticks, size_t length, char se
   return out + length;
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -4,11 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/codec/varint.hpp"
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/api/core/buffer.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/codec/integers/varint.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// No text in an index is longer.
 inline constexpr size_t longest_text = size_t{1} << 26;
@@ -47,4 +48,4 @@ void append_field(std::string& out, std::string_view bytes);
 /// The size, then a field of zstd, or of the bytes themselves where that is no larger.
 Status append_compressed(std::string& out, std::string_view bytes, Compressor& compressor);
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

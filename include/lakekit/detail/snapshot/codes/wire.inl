@@ -1,10 +1,11 @@
 // Numbers and sized fields.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/index/wire.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/snapshot/codes/wire.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 LAKEKIT_INLINE Error damage() {
   return fail(Errc::corrupt, "a file in _lakekit/ is damaged; delete that folder, which loses nothing");
@@ -81,4 +82,4 @@ LAKEKIT_INLINE Status append_compressed(std::string& out, std::string_view bytes
   return {};
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

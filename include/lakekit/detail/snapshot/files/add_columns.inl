@@ -1,15 +1,17 @@
 // `add` actions as columns, and the chunk that holds them so.
 #pragma once
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/file_list.hpp"
-#include "lakekit/log/partition.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/snapshot/files/file_list.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 struct VectorField {
   enum : size_t { storage_type, path_or_inline, offset, size_in_bytes, cardinality };
@@ -33,7 +35,7 @@ void append_optional(ColumnBuilder& column, const std::optional<T>& number) {
   number ? column.append_number(*number) : column.append_nulls();
 }
 
-inline void append_map(ColumnBuilder& column, const StringMap& map) {
+inline void append_map(ColumnBuilder& column, const delta::StringMap& map) {
   ColumnBuilder& entries = column.child(0);
   for (const auto& [key, value] : map) {
     entries.child(0).append_bytes(key);
@@ -43,7 +45,7 @@ inline void append_map(ColumnBuilder& column, const StringMap& map) {
   column.close_nested();
 }
 
-inline void append_vector(ColumnBuilder& column, const DeletionVector& vector) {
+inline void append_vector(ColumnBuilder& column, const delta::DeletionVector& vector) {
   column.child(VectorField::storage_type).append_bytes({&vector.storage_type, 1});
   column.child(VectorField::path_or_inline).append_bytes(vector.path_or_inline);
   append_optional(column.child(VectorField::offset), vector.offset);
@@ -52,7 +54,7 @@ inline void append_vector(ColumnBuilder& column, const DeletionVector& vector) {
   column.close_nested();
 }
 
-LAKEKIT_INLINE void append_add(ColumnBuilder& adds, const AddFile& add) {
+LAKEKIT_INLINE void append_add(ColumnBuilder& adds, const delta::AddFile& add) {
   adds.child(AddField::path).append_bytes(add.path);
   append_map(adds.child(AddField::partition_values), add.partition_values);
   adds.child(AddField::size).append_number(add.size);
@@ -69,9 +71,9 @@ LAKEKIT_INLINE void append_add(ColumnBuilder& adds, const AddFile& add) {
   adds.close_nested();
 }
 
-LAKEKIT_INLINE Result<Column> adds_to_column(std::span<const AddFile> adds) {
+LAKEKIT_INLINE Result<Column> adds_to_column(std::span<const delta::AddFile> adds) {
   ColumnBuilder column(add_type());
-  for (const AddFile& add : adds) append_add(column, add);
+  for (const delta::AddFile& add : adds) append_add(column, add);
   return column.finish();
 }
 
@@ -90,9 +92,9 @@ inline std::pair<size_t, size_t> entries_at(const Column& map, size_t row) {
   return {map.offsets.as<int32_t>()[row], map.offsets.as<int32_t>()[row + 1]};
 }
 
-inline StringMap map_at(const Column& map, size_t row) {
+inline delta::StringMap map_at(const Column& map, size_t row) {
   const std::vector<Column>& entries = map.children[0].children;
-  StringMap pairs;
+  delta::StringMap pairs;
   for (auto [at, end] = entries_at(map, row); at < end; ++at) {
     pairs.emplace_back(text_at(entries[0], at), std::nullopt);
     if (!entries[1].is_null(at)) pairs.back().second = entries[1].bytes_at(at);
@@ -109,22 +111,22 @@ inline std::string_view map_value(const Column& map, size_t row, std::string_vie
   return {};
 }
 
-LAKEKIT_INLINE std::optional<DeletionVector> vector_at(const Column& adds, size_t row) {
+LAKEKIT_INLINE std::optional<delta::DeletionVector> vector_at(const Column& adds, size_t row) {
   const Column& column = adds.children[AddField::deletion_vector];
   if (column.is_null(row)) return std::nullopt;
   const std::vector<Column>& fields = column.children;
   const std::string_view type = text_at(fields[VectorField::storage_type], row);
   if (type.empty()) return std::nullopt;  // how some writers spell "none"
-  return DeletionVector{type[0], std::string(text_at(fields[VectorField::path_or_inline], row)),
-                        number_at<int32_t>(fields[VectorField::offset], row),
-                        number_at<int32_t>(fields[VectorField::size_in_bytes], row).value_or(0),
-                        number_at<int64_t>(fields[VectorField::cardinality], row).value_or(0)};
+  return delta::DeletionVector{type[0], std::string(text_at(fields[VectorField::path_or_inline], row)),
+                               number_at<int32_t>(fields[VectorField::offset], row),
+                               number_at<int32_t>(fields[VectorField::size_in_bytes], row).value_or(0),
+                               number_at<int64_t>(fields[VectorField::cardinality], row).value_or(0)};
 }
 
-LAKEKIT_INLINE AddFile add_at(const Column& adds, size_t row) {
+LAKEKIT_INLINE delta::AddFile add_at(const Column& adds, size_t row) {
   const std::vector<Column>& fields = adds.children;
   const Column& data_change = fields[AddField::data_change];
-  AddFile add;
+  delta::AddFile add;
   add.path = text_at(fields[AddField::path], row);
   add.partition_values = map_at(fields[AddField::partition_values], row);
   add.size = number_at<int64_t>(fields[AddField::size], row).value_or(0);
@@ -139,13 +141,13 @@ LAKEKIT_INLINE AddFile add_at(const Column& adds, size_t row) {
   return add;
 }
 
-LAKEKIT_INLINE void FileTotals::count(const Column& adds, size_t row, int sign) {
+LAKEKIT_INLINE void count_file(delta::FileTotals& totals, const Column& adds, size_t row, int sign) {
   const auto step = static_cast<uint64_t>(sign);
-  files += step;
-  bytes += step * static_cast<uint64_t>(number_at<int64_t>(adds.children[AddField::size], row).value_or(0));
-  if (const std::optional<DeletionVector> vector = vector_at(adds, row)) {
-    deletion_vectors += step;
-    deleted_rows += step * static_cast<uint64_t>(vector->cardinality);
+  totals.files += step;
+  totals.bytes += step * static_cast<uint64_t>(number_at<int64_t>(adds.children[AddField::size], row).value_or(0));
+  if (const std::optional<delta::DeletionVector> vector = vector_at(adds, row)) {
+    totals.deletion_vectors += step;
+    totals.deleted_rows += step * static_cast<uint64_t>(vector->cardinality);
   }
 }
 
@@ -159,7 +161,7 @@ LAKEKIT_INLINE Result<Column> FileChunk::record_counts() const {
   return parse_record_counts(adds.children[AddField::stats]);
 }
 
-LAKEKIT_INLINE Result<ColumnStatistics> FileChunk::statistics(const StatisticsLeaf& leaf) const {
+LAKEKIT_INLINE Result<ColumnStatistics> FileChunk::statistics(const delta::StatisticsLeaf& leaf) const {
   LAKEKIT_TRY(const Column adds, all_adds());
   return parse_statistics(adds.children[AddField::stats], leaf);
 }
@@ -171,7 +173,7 @@ LAKEKIT_INLINE Result<Column> parse_partition_column(const Column& maps, const F
   for (size_t row = 0; row < maps.length; ++row) {
     const std::string_view text = map_value(maps, row, field.name);
     if (text != last_text) {
-      LAKEKIT_TRY(last, parse_partition_value(text, field.type));
+      LAKEKIT_TRY(last, delta::parse_partition_value(text, field.type));
       last_text = text;
     }
     values.append_value(last);
@@ -187,11 +189,11 @@ LAKEKIT_INLINE Result<Column> FileChunk::partition_values(const Field& field) co
 class ColumnChunk final : public FileChunk {
  public:
   ColumnChunk(Column adds, bool packed) : adds_(std::move(adds)) {
-    for (size_t row = 0; row < adds_.length; ++row) totals_.count(adds_, row);
+    for (size_t row = 0; row < adds_.length; ++row) count_file(totals_, adds_, row);
     if (packed) (void)pack_statistics();  // failing that, they stay as they are
   }
 
-  FileTotals totals() const override { return totals_; }
+  delta::FileTotals totals() const override { return totals_; }
   Result<Column> paths() const override { return adds_.children[AddField::path]; }
   Result<Column> partition_values(const Field& field) const override {
     return parse_partition_column(adds_.children[AddField::partition_values], field);
@@ -223,7 +225,7 @@ class ColumnChunk final : public FileChunk {
   }
 
   Column adds_;
-  FileTotals totals_;
+  delta::FileTotals totals_;
   Buffer packed_;  // if not empty, the text of the statistics, which `adds_` then lacks
   size_t text_size_ = 0;
 };
@@ -234,4 +236,4 @@ LAKEKIT_INLINE std::shared_ptr<const FileChunk> make_chunk(Column adds) {
   return std::make_shared<ColumnChunk>(std::move(adds), short_of_memory);
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

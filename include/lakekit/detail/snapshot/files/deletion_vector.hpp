@@ -3,16 +3,16 @@
 
 #include <string>
 
-#include "lakekit/codec/roaring/roaring.hpp"
-#include "lakekit/log/actions.hpp"
-#include "lakekit/log/location.hpp"
+#include "lakekit/detail/codec/roaring/roaring.hpp"
+#include "lakekit/detail/delta/actions/actions.hpp"
+#include "lakekit/detail/delta/log/location.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 /// Checks the size, the CRC and the cardinality.
-Result<RoaringBitmap> read_deletion_vector(const TableLocation& table, const DeletionVector& vector);
+Result<RoaringBitmap> read_deletion_vector(const delta::TableLocation& table, const delta::DeletionVector& vector);
 /// The path in `table.storage` of the file that holds it; empty if it is inline.
-Result<std::string> deletion_vector_path(const TableLocation& table, const DeletionVector& vector);
+Result<std::string> deletion_vector_path(const delta::TableLocation& table, const delta::DeletionVector& vector);
 
 /// Gathers the vectors of one commit into one file.
 class DeletionVectorWriter {
@@ -20,7 +20,7 @@ class DeletionVectorWriter {
   DeletionVectorWriter();
 
   /// `rows` is all that is deleted from the file, old and new. The result is valid once the file is stored.
-  Result<DeletionVector> add(const RoaringBitmap& rows);
+  Result<delta::DeletionVector> add(const RoaringBitmap& rows);
 
   /// True before the first `add`.
   bool empty() const { return content_.size() <= 1; }
@@ -35,4 +35,4 @@ class DeletionVectorWriter {
   std::string content_;
 };
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

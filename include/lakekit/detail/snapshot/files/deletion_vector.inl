@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 inline constexpr std::string_view z85_digits =
     "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
@@ -57,10 +57,11 @@ inline std::string vector_file_name(const Uuid& id) {
   return concat("deletion_vector_", id.to_string(), ".bin");
 }
 
-LAKEKIT_INLINE Result<std::string> deletion_vector_path(const TableLocation& table, const DeletionVector& vector) {
+LAKEKIT_INLINE Result<std::string> deletion_vector_path(const delta::TableLocation& table,
+                                                        const delta::DeletionVector& vector) {
   const std::string_view text = vector.path_or_inline;
   if (vector.storage_type == 'i') return std::string();
-  if (vector.storage_type == 'p') return resolve_path(table, text);
+  if (vector.storage_type == 'p') return delta::resolve_path(table, text);
   if (vector.storage_type != 'u' || text.size() < z85_uuid_size) {
     return fail(Errc::corrupt, table.path, ": the log has a deletion vector of an unknown kind: ", quote(text));
   }
@@ -91,7 +92,7 @@ inline Result<RoaringBitmap> parse_bitmap(Bytes bytes) {
   return fail(Errc::corrupt, "it does not start with a known magic number");
 }
 
-inline Result<RoaringBitmap> parse_vector(Bytes bytes, const DeletionVector& vector) {
+inline Result<RoaringBitmap> parse_vector(Bytes bytes, const delta::DeletionVector& vector) {
   LAKEKIT_TRY(RoaringBitmap rows, parse_bitmap(bytes));
   if (rows.cardinality() != static_cast<uint64_t>(vector.cardinality)) {
     return fail(Errc::corrupt, "it lists ", rows.cardinality(), " rows, and the log says ", vector.cardinality);
@@ -100,7 +101,7 @@ inline Result<RoaringBitmap> parse_vector(Bytes bytes, const DeletionVector& vec
 }
 
 /// `framed` is the size, the bitmap and its CRC.
-inline Result<RoaringBitmap> parse_framed_vector(Bytes framed, const DeletionVector& vector) {
+inline Result<RoaringBitmap> parse_framed_vector(Bytes framed, const delta::DeletionVector& vector) {
   const Bytes bitmap = framed.subspan(4, framed.size() - 8);
   if (load_big_endian(framed.data()) != bitmap.size()) return fail(Errc::corrupt, "its size is not what the log says");
   if (load_big_endian(&framed[framed.size() - 4]) != crc32(bitmap))
@@ -108,7 +109,8 @@ inline Result<RoaringBitmap> parse_framed_vector(Bytes framed, const DeletionVec
   return parse_vector(bitmap, vector);
 }
 
-LAKEKIT_INLINE Result<RoaringBitmap> read_deletion_vector(const TableLocation& table, const DeletionVector& vector) {
+LAKEKIT_INLINE Result<RoaringBitmap> read_deletion_vector(const delta::TableLocation& table,
+                                                          const delta::DeletionVector& vector) {
   LAKEKIT_TRY(const std::string path, deletion_vector_path(table, vector));
   if (vector.storage_type == 'i') {
     const Result<std::string> bytes = decode_z85(vector.path_or_inline);
@@ -132,19 +134,19 @@ LAKEKIT_INLINE DeletionVectorWriter::DeletionVectorWriter() : content_(1, '\1') 
   name_ = vector_file_name(id);
 }
 
-LAKEKIT_INLINE Result<DeletionVector> DeletionVectorWriter::add(const RoaringBitmap& rows) {
+LAKEKIT_INLINE Result<delta::DeletionVector> DeletionVectorWriter::add(const RoaringBitmap& rows) {
   std::string bitmap(sizeof portable_magic, '\0');
   store(bitmap.data(), portable_magic);
   rows.serialize(bitmap);
   if (uint64_t{content_.size()} + bitmap.size() + 8 > INT32_MAX) {
     return fail(Errc::unsupported, "the deletion vectors of one commit pass 2 GiB; change fewer rows at a time");
   }
-  const DeletionVector vector{'u', encoded_id_, static_cast<int32_t>(content_.size()),
-                              static_cast<int32_t>(bitmap.size()), static_cast<int64_t>(rows.cardinality())};
+  const delta::DeletionVector vector{'u', encoded_id_, static_cast<int32_t>(content_.size()),
+                                     static_cast<int32_t>(bitmap.size()), static_cast<int64_t>(rows.cardinality())};
   append_big_endian(content_, static_cast<uint32_t>(bitmap.size()));
   content_ += bitmap;
   append_big_endian(content_, crc32(as_bytes(bitmap)));
   return vector;
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

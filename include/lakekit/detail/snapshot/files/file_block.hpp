@@ -5,22 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/log/file_list.hpp"
-#include "lakekit/log/index/columns.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/snapshot/codes/columns.hpp"
+#include "lakekit/detail/snapshot/files/file_list.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 inline constexpr size_t block_files = 4096;
 
 /// `adds` is a column of `delta::add_type()`, with 1 to `block_files` rows.
-Result<std::string> encode_file_block(const Column& adds, const std::shared_ptr<const delta::TableDefinition>& table,
+Result<std::string> encode_file_block(const Column& adds, const std::shared_ptr<const delta::Definition>& table,
                                       Compressor& compressor);
 
 /// Decodes only what it is asked for, each time it is asked.
-class FileBlock final : public delta::FileChunk {
+class FileBlock final : public snapshot::FileChunk {
  public:
   /// `table` is the definition that its bounds were encoded under; null if it has none.
-  Status open(Buffer section, std::shared_ptr<const delta::TableDefinition> table);
+  Status open(Buffer section, std::shared_ptr<const delta::Definition> table);
 
   delta::FileTotals totals() const override { return totals_; }
   Result<Column> adds(std::span<const uint32_t> rows) const override;
@@ -29,7 +30,7 @@ class FileBlock final : public delta::FileChunk {
   Result<Column> record_counts() const override;
   Result<ColumnStatistics> statistics(const delta::StatisticsLeaf& leaf) const override;
   Result<Column> partition_values(const Field& field) const override;
-  Result<bool> may_match(const delta::TableDefinition& table, const BoundExpr& filter) const override;
+  Result<bool> may_match(const delta::Definition& table, const BoundExpr& filter) const override;
 
   /// The stored size of each column.
   Result<std::vector<Description::Part>> parts() const;
@@ -41,11 +42,14 @@ class FileBlock final : public delta::FileChunk {
                             std::span<const std::string> names = {}) const;
 
   Buffer section_;
-  std::shared_ptr<const delta::TableDefinition> table_;
+  std::shared_ptr<const delta::Definition> table_;
   delta::FileTotals totals_;
   Bytes fields_[field_count];
   Bytes record_counts_;
   Bytes bounds_;
 };
 
-}  // namespace lakekit::detail::delta_index
+/// A column of `delta::add_type()`, with 1 to 4,096 rows, held as the index would store it: some tens of bytes a file.
+Result<std::shared_ptr<const snapshot::FileChunk>> encoded_chunk(const Column& adds);
+
+}  // namespace lakekit::detail::index

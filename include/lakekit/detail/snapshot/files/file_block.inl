@@ -4,13 +4,13 @@
 #include <bit>
 #include <cmath>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/index/file_block.hpp"
-#include "lakekit/log/index/hooks.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/snapshot/files/file_block.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 struct BoundsFlag {
   enum : unsigned { no_nulls = 1, bounded = 2, no_nans = 4 };
@@ -116,20 +116,20 @@ class BlockBounds final : public StatisticsSource {
 /// All of a block but its bounds.
 inline Result<std::string> encode_file_columns(const Column& adds, Compressor& compressor) {
   delta::FileTotals totals;
-  for (size_t row = 0; row < adds.length; ++row) totals.count(adds, row);
+  for (size_t row = 0; row < adds.length; ++row) snapshot::count_file(totals, adds, row);
   std::string out;
   for (uint64_t sum : {totals.files, totals.bytes, totals.deletion_vectors, totals.deleted_rows}) {
     append_varint(out, sum);
   }
   for (size_t field = 0; field < adds.children.size(); ++field) {
-    LAKEKIT_CHECK(append_column(out, adds.children[field], field == delta::AddField::stats, compressor));
+    LAKEKIT_CHECK(append_column(out, adds.children[field], field == snapshot::AddField::stats, compressor));
   }
-  LAKEKIT_TRY(const Column records, delta::parse_record_counts(adds.children[delta::AddField::stats]));
+  LAKEKIT_TRY(const Column records, snapshot::parse_record_counts(adds.children[snapshot::AddField::stats]));
   LAKEKIT_CHECK(append_column(out, records, false, compressor));
   return out;
 }
 
-LAKEKIT_INLINE Result<std::shared_ptr<const delta::FileChunk>> encoded_chunk(const Column& adds) {
+LAKEKIT_INLINE Result<std::shared_ptr<const snapshot::FileChunk>> encoded_chunk(const Column& adds) {
   Compressor compressor;
   LAKEKIT_TRY(const std::string columns, encode_file_columns(adds, compressor));
   LAKEKIT_TRY(Buffer section, Buffer::copy_of(as_bytes(columns)));
@@ -139,7 +139,7 @@ LAKEKIT_INLINE Result<std::shared_ptr<const delta::FileChunk>> encoded_chunk(con
 }
 
 LAKEKIT_INLINE Result<std::string> encode_file_block(const Column& adds,
-                                                     const std::shared_ptr<const delta::TableDefinition>& table,
+                                                     const std::shared_ptr<const delta::Definition>& table,
                                                      Compressor& compressor) {
   LAKEKIT_TRY(std::string out, encode_file_columns(adds, compressor));
 
@@ -158,8 +158,8 @@ LAKEKIT_INLINE Result<std::string> encode_file_block(const Column& adds,
   return out += all_bounds;
 }
 
-LAKEKIT_INLINE Status FileBlock::open(Buffer section, std::shared_ptr<const delta::TableDefinition> table) {
-  assert(delta::add_type().fields().size() == field_count);  // another field needs another format version
+LAKEKIT_INLINE Status FileBlock::open(Buffer section, std::shared_ptr<const delta::Definition> table) {
+  assert(snapshot::add_type().fields().size() == field_count);  // another field needs another format version
   section_ = std::move(section);
   table_ = std::move(table);
   Status status;
@@ -174,12 +174,12 @@ LAKEKIT_INLINE Status FileBlock::open(Buffer section, std::shared_ptr<const delt
 
 LAKEKIT_INLINE Result<Column> FileBlock::read_field(size_t field, std::span<const uint32_t> rows,
                                                     std::span<const std::string> names) const {
-  return read_column(delta::add_type().fields()[field].type,
-                     {fields_[field], length(), rows, field == delta::AddField::stats, names});
+  return read_column(snapshot::add_type().fields()[field].type,
+                     {fields_[field], length(), rows, field == snapshot::AddField::stats, names});
 }
 
 LAKEKIT_INLINE Result<Column> FileBlock::adds(std::span<const uint32_t> rows) const {
-  Column adds{.type = delta::add_type(), .length = rows.size()};
+  Column adds{.type = snapshot::add_type(), .length = rows.size()};
   for (size_t field = 0; field < field_count; ++field) {
     LAKEKIT_TRY(Column child, read_field(field, rows));
     adds.children.push_back(std::move(child));
@@ -192,7 +192,7 @@ LAKEKIT_INLINE Result<Column> FileBlock::all_adds() const {
 }
 
 LAKEKIT_INLINE Result<Column> FileBlock::paths() const {
-  return read_field(delta::AddField::path, all_rows(length()));
+  return read_field(snapshot::AddField::path, all_rows(length()));
 }
 
 LAKEKIT_INLINE Result<Column> FileBlock::record_counts() const {
@@ -200,16 +200,16 @@ LAKEKIT_INLINE Result<Column> FileBlock::record_counts() const {
 }
 
 LAKEKIT_INLINE Result<ColumnStatistics> FileBlock::statistics(const delta::StatisticsLeaf& leaf) const {
-  LAKEKIT_TRY(const Column stats, read_field(delta::AddField::stats, all_rows(length()), leaf.names));
-  return delta::parse_statistics(stats, leaf);
+  LAKEKIT_TRY(const Column stats, read_field(snapshot::AddField::stats, all_rows(length()), leaf.names));
+  return snapshot::parse_statistics(stats, leaf);
 }
 
 LAKEKIT_INLINE Result<Column> FileBlock::partition_values(const Field& field) const {
-  LAKEKIT_TRY(const Column maps, read_field(delta::AddField::partition_values, all_rows(length())));
-  return delta::parse_partition_column(maps, field);
+  LAKEKIT_TRY(const Column maps, read_field(snapshot::AddField::partition_values, all_rows(length())));
+  return snapshot::parse_partition_column(maps, field);
 }
 
-LAKEKIT_INLINE Result<bool> FileBlock::may_match(const delta::TableDefinition& table, const BoundExpr& filter) const {
+LAKEKIT_INLINE Result<bool> FileBlock::may_match(const delta::Definition& table, const BoundExpr& filter) const {
   if (!table_ || table.metadata.schema_string != table_->metadata.schema_string) return true;
   BlockBounds bounds(bounds_);
   LAKEKIT_TRY(const Verdicts verdicts, prune(filter, bounds));
@@ -218,19 +218,19 @@ LAKEKIT_INLINE Result<bool> FileBlock::may_match(const delta::TableDefinition& t
 
 LAKEKIT_INLINE Result<std::vector<Description::Part>> FileBlock::parts() const {
   std::vector<Description::Part> parts;
-  LAKEKIT_CHECK(read_column(TypeId::string, {fields_[delta::AddField::stats], length(), {}, true, {}, &parts}));
+  LAKEKIT_CHECK(read_column(TypeId::string, {fields_[snapshot::AddField::stats], length(), {}, true, {}, &parts}));
   uint64_t in_sequences = 0;
   for (Description::Part& part : parts) {
     part.name = "stats." + part.name;
     in_sequences += part.bytes;
   }
   for (size_t field = 0; field < field_count; ++field) {
-    const uint64_t counted = field == delta::AddField::stats ? in_sequences : 0;
-    parts.push_back({delta::add_type().fields()[field].name, fields_[field].size() - counted});
+    const uint64_t counted = field == snapshot::AddField::stats ? in_sequences : 0;
+    parts.push_back({snapshot::add_type().fields()[field].name, fields_[field].size() - counted});
   }
   parts.push_back({"record counts", record_counts_.size()});
   parts.push_back({"block bounds", bounds_.size()});
   return parts;
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

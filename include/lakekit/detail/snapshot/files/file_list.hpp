@@ -7,10 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/data/builder.hpp"
-#include "lakekit/log/statistics.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/delta/log/version_checksum.hpp"
+#include "lakekit/detail/snapshot/files/statistics_reader.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 /// The most files that a chunk should hold.
 inline constexpr size_t chunk_files = 8192;
@@ -34,24 +35,16 @@ struct AddField {
 };
 
 /// A column of `add_type()`, and one row of it.
-Result<Column> adds_to_column(std::span<const AddFile> adds);
-AddFile add_at(const Column& adds, size_t row);
+Result<Column> adds_to_column(std::span<const delta::AddFile> adds);
+delta::AddFile add_at(const Column& adds, size_t row);
 
-void append_add(ColumnBuilder& adds, const AddFile& add);
-std::optional<DeletionVector> vector_at(const Column& adds, size_t row);
+void append_add(ColumnBuilder& adds, const delta::AddFile& add);
+std::optional<delta::DeletionVector> vector_at(const Column& adds, size_t row);
 /// One partition column's values, from `AddField::partition_values`.
 Result<Column> parse_partition_column(const Column& maps, const Field& field);
 
-/// Sums over some files.
-struct FileTotals {
-  uint64_t files = 0;
-  uint64_t bytes = 0;
-  uint64_t deletion_vectors = 0;
-  uint64_t deleted_rows = 0;
-
-  /// Counts a row of a column of `add_type()`; with a `sign` of -1, takes it out again.
-  void count(const Column& adds, size_t row, int sign = 1);
-};
+/// Counts a row of a column of `add_type()`; with a `sign` of -1, takes it out again.
+void count_file(delta::FileTotals& totals, const Column& adds, size_t row, int sign = 1);
 
 /// Some files, never changed. Thread-safe. An index overrides the calls that it can answer without `adds`.
 class FileChunk {
@@ -59,7 +52,7 @@ class FileChunk {
   virtual ~FileChunk() = default;
 
   /// Of all rows; `files` is their number.
-  virtual FileTotals totals() const = 0;
+  virtual delta::FileTotals totals() const = 0;
   /// The given rows, which ascend, as a column of `add_type()`.
   virtual Result<Column> adds(std::span<const uint32_t> rows) const = 0;
   /// Every row.
@@ -70,11 +63,11 @@ class FileChunk {
   /// `numRecords`, as int64; null where unknown.
   virtual Result<Column> record_counts() const;
   /// As `parse_statistics` gives them.
-  virtual Result<ColumnStatistics> statistics(const StatisticsLeaf& leaf) const;
+  virtual Result<ColumnStatistics> statistics(const delta::StatisticsLeaf& leaf) const;
   /// The values of the partition column with this physical name and type.
   virtual Result<Column> partition_values(const Field& field) const;
   /// False if the chunk can tell cheaply that no row of it matches.
-  virtual Result<bool> may_match(const TableDefinition& /*table*/, const BoundExpr& /*filter*/) const { return true; }
+  virtual Result<bool> may_match(const delta::Definition& /*table*/, const BoundExpr& /*filter*/) const { return true; }
 
  private:
   friend class FileList;
@@ -95,7 +88,7 @@ class FileList {
   struct Segment {
     std::shared_ptr<const FileChunk> chunk = nullptr;
     Buffer dead = {};  ///< A set bit is a file that was removed since. Empty if there is none.
-    FileTotals live = {};
+    delta::FileTotals live = {};
 
     bool is_live(size_t row) const { return dead.empty() || !get_bit(dead.data(), row); }
     std::vector<uint32_t> live_rows() const;
@@ -104,14 +97,14 @@ class FileList {
   };
 
   std::span<const Segment> segments() const { return segments_; }
-  FileTotals totals() const;
+  delta::FileTotals totals() const;
   /// Calls `visit` for each live file, until it fails.
-  Status for_each(const std::function<Status(const AddFile&)>& visit) const;
+  Status for_each(const std::function<Status(const delta::AddFile&)>& visit) const;
 
   /// Adds files that the list does not hold.
   void append(std::shared_ptr<const FileChunk> chunk);
   /// Applies commits, oldest first.
-  Status apply(std::span<const Actions* const> commits);
+  Status apply(std::span<const delta::Actions* const> commits);
 
  private:
   class Changes;
@@ -122,4 +115,4 @@ class FileList {
   std::vector<Segment> segments_;
 };
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/file_list.hpp"
-#include "lakekit/log/index/hooks.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/snapshot/files/file_block.hpp"
+#include "lakekit/detail/snapshot/files/file_list.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 /// Finds entries, numbered in the order they were added, by the hash of their path.
 class PathHashes {
@@ -18,7 +18,7 @@ class PathHashes {
     hashes_.reserve(capacity);
   }
 
-  static uint32_t hash(std::string_view path) { return static_cast<uint32_t>(xxh3(as_bytes(path_key(path)))); }
+  static uint32_t hash(std::string_view path) { return static_cast<uint32_t>(xxh3(as_bytes(delta::path_key(path)))); }
 
   size_t size() const { return hashes_.size(); }
   uint32_t hash_of(size_t entry) const { return hashes_[entry]; }
@@ -62,34 +62,35 @@ LAKEKIT_INLINE Result<const FileChunk::PathTable*> FileChunk::path_table() const
 /// The logical files that some commits touch, and the adds that outlive them.
 class FileList::Changes {
  public:
-  Changes(std::span<const Actions* const> commits, size_t count) : hashes(count) {
-    for (const Actions* commit : commits) {
-      for (const RemoveFile& remove : commit->removes) record(remove, nullptr);
-      for (const AddFile& add : commit->adds) record(add, &add);
+  Changes(std::span<const delta::Actions* const> commits, size_t count) : hashes(count) {
+    for (const delta::Actions* commit : commits) {
+      for (const delta::RemoveFile& remove : commit->removes) record(remove, nullptr);
+      for (const delta::AddFile& add : commit->adds) record(add, &add);
     }
   }
 
-  std::optional<size_t> find(std::string_view path, const std::optional<DeletionVector>& vector) const {
+  std::optional<size_t> find(std::string_view path, const std::optional<delta::DeletionVector>& vector) const {
     std::optional<size_t> found;
     hashes.for_each_match(PathHashes::hash(path), [&](size_t entry) {
-      const FileAction& file = *files_[entry];
-      if (path_key(file.path) == path_key(path) && same_vector(file.deletion_vector, vector)) found = entry;
+      const delta::FileAction& file = *files_[entry];
+      if (delta::path_key(file.path) == delta::path_key(path) && delta::same_vector(file.deletion_vector, vector))
+        found = entry;
     });
     return found;
   }
 
   PathHashes hashes;
-  std::vector<const AddFile*> adds;  // null where the latest action is a remove, or a later entry
+  std::vector<const delta::AddFile*> adds;  // null where the latest action is a remove, or a later entry
 
  private:
-  void record(const FileAction& file, const AddFile* add) {
+  void record(const delta::FileAction& file, const delta::AddFile* add) {
     if (const std::optional<size_t> earlier = find(file.path, file.deletion_vector)) adds[*earlier] = nullptr;
     hashes.add(PathHashes::hash(file.path));
     files_.push_back(&file);
     adds.push_back(add);
   }
 
-  std::vector<const FileAction*> files_;
+  std::vector<const delta::FileAction*> files_;
 };
 
 LAKEKIT_INLINE std::vector<uint32_t> FileList::Segment::live_rows() const {
@@ -104,8 +105,8 @@ LAKEKIT_INLINE Result<Column> FileList::Segment::live_adds() const {
   return dead.empty() ? chunk->all_adds() : chunk->adds(live_rows());
 }
 
-LAKEKIT_INLINE FileTotals FileList::totals() const {
-  FileTotals sum;
+LAKEKIT_INLINE delta::FileTotals FileList::totals() const {
+  delta::FileTotals sum;
   for (const Segment& segment : segments_) {
     sum.files += segment.live.files;
     sum.bytes += segment.live.bytes;
@@ -115,7 +116,7 @@ LAKEKIT_INLINE FileTotals FileList::totals() const {
   return sum;
 }
 
-LAKEKIT_INLINE Status FileList::for_each(const std::function<Status(const AddFile&)>& visit) const {
+LAKEKIT_INLINE Status FileList::for_each(const std::function<Status(const delta::AddFile&)>& visit) const {
   for (const Segment& segment : segments_) {
     LAKEKIT_TRY(const Column adds, segment.live_adds());
     for (size_t row = 0; row < adds.length; ++row) LAKEKIT_CHECK(visit(add_at(adds, row)));
@@ -124,7 +125,7 @@ LAKEKIT_INLINE Status FileList::for_each(const std::function<Status(const AddFil
 }
 
 LAKEKIT_INLINE void FileList::append(std::shared_ptr<const FileChunk> chunk) {
-  const FileTotals totals = chunk->totals();
+  const delta::FileTotals totals = chunk->totals();
   if (totals.files != 0) segments_.push_back({std::move(chunk), {}, totals});
 }
 
@@ -158,7 +159,7 @@ LAKEKIT_INLINE Status FileList::retire(Segment& segment, const Changes& changes)
   for (size_t i = 0; i < rows.size(); ++i) {
     if (!changes.find(adds.children[AddField::path].bytes_at(i), vector_at(adds, i))) continue;
     set_bit(dead.data(), rows[i]);
-    segment.live.count(adds, i, -1);
+    count_file(segment.live, adds, i, -1);
   }
   segment.dead = std::move(dead);
   return {};
@@ -177,7 +178,7 @@ LAKEKIT_INLINE Status FileList::merge(size_t first, size_t count) {
   std::shared_ptr<const FileChunk> chunk;
   // What has finished merging is there to stay, and a program that only appends seldom reads it.
   if (count > 1 && adds.length > merged_files / 2) {
-    if (auto encoded = delta_index::encoded_chunk(adds)) chunk = *std::move(encoded);
+    if (auto encoded = index::encoded_chunk(adds)) chunk = *std::move(encoded);
   }
   if (!chunk) chunk = make_chunk(std::move(adds));
   segments_[first] = {chunk, {}, chunk->totals()};
@@ -198,9 +199,9 @@ LAKEKIT_INLINE Status FileList::merge_tail() {
   return first + 1 < segments_.size() ? merge(first, segments_.size() - first) : Status();
 }
 
-LAKEKIT_INLINE Status FileList::apply(std::span<const Actions* const> commits) {
+LAKEKIT_INLINE Status FileList::apply(std::span<const delta::Actions* const> commits) {
   size_t count = 0;
-  for (const Actions* commit : commits) count += commit->adds.size() + commit->removes.size();
+  for (const delta::Actions* commit : commits) count += commit->adds.size() + commit->removes.size();
   if (count == 0) return {};
   const Changes changes(commits, count);
 
@@ -222,4 +223,4 @@ LAKEKIT_INLINE Status FileList::apply(std::span<const Actions* const> commits) {
   return {};
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

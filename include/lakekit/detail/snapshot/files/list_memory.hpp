@@ -1,10 +1,11 @@
 // Charging an operation's lists of files, which are plain vectors, to the memory budget.
 #pragma once
 
-#include "lakekit/core/resources.hpp"
-#include "lakekit/log/state.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 
-namespace lakekit::detail::table {
+namespace lakekit::detail::snapshot {
 
 /// A commit holds each action as staged, as attempted and as text, and the text grows by doubling.
 inline constexpr uint64_t copies_in_commit = 4;
@@ -41,4 +42,4 @@ inline Status charge_list(Reservation& memory, uint64_t bytes, const delta::Tabl
   return charged ? Status() : charged.error().at(table.path, ", its list of files");
 }
 
-}  // namespace lakekit::detail::table
+}  // namespace lakekit::detail::snapshot

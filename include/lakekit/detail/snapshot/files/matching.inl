@@ -1,16 +1,16 @@
 // Pruning the file list, and describing files to a scan.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/deletion_vector.hpp"
-#include "lakekit/log/matching.hpp"
-#include "lakekit/log/partition.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/snapshot/files/deletion_vector.hpp"
+#include "lakekit/detail/snapshot/files/matching.hpp"
 
-namespace lakekit::detail::delta {
+namespace lakekit::detail::snapshot {
 
 class ChunkStatistics final : public StatisticsSource {
  public:
-  ChunkStatistics(const TableDefinition& table, const FileChunk& chunk, bool partitions_only)
+  ChunkStatistics(const delta::Definition& table, const FileChunk& chunk, bool partitions_only)
       : table_(table), chunk_(chunk), partitions_only_(partitions_only) {}
 
   size_t size() const override { return static_cast<size_t>(chunk_.totals().files); }
@@ -18,14 +18,14 @@ class ChunkStatistics final : public StatisticsSource {
 
   Result<ColumnStatistics> statistics(std::span<const size_t> path, const Type&) override {
     if (!table_.is_partition_field(path[0])) {
-      return partitions_only_ ? ColumnStatistics{} : chunk_.statistics(leaf_at(table_, path));
+      return partitions_only_ ? ColumnStatistics{} : chunk_.statistics(delta::leaf_at(table_, path));
     }
     LAKEKIT_TRY(Column values, chunk_.partition_values(table_.physical[path[0]]));
     return ColumnStatistics{.min = std::move(values), .constant = true};
   }
 
  private:
-  const TableDefinition& table_;
+  const delta::Definition& table_;
   const FileChunk& chunk_;
   bool partitions_only_;
 };
@@ -38,7 +38,7 @@ inline Status narrow_match(SegmentMatch& match, const BoundExpr& filter, ChunkSt
   return {};
 }
 
-LAKEKIT_INLINE Result<SegmentMatch> match_segment(const TableDefinition& table, const FileList::Segment& segment,
+LAKEKIT_INLINE Result<SegmentMatch> match_segment(const delta::Definition& table, const FileList::Segment& segment,
                                                   const BoundExpr& filter) {
   SegmentMatch match{segment.live_rows()};
   if (filter.always_true()) {
@@ -62,7 +62,7 @@ LAKEKIT_INLINE Result<SegmentMatch> match_segment(const TableDefinition& table, 
   return match;
 }
 
-inline Result<std::vector<MatchedFile>> match_list(const TableDefinition& table, const FileList& files,
+inline Result<std::vector<MatchedFile>> match_list(const delta::Definition& table, const FileList& files,
                                                    const Expr& where) {
   LAKEKIT_TRY(const BoundExpr filter, BoundExpr::bind_filter(where, table.schema));
   std::vector<MatchedFile> matched;
@@ -79,27 +79,27 @@ LAKEKIT_INLINE Result<std::vector<MatchedFile>> match_files(const Snapshot& snap
   return match_list(*snapshot.state().definition, snapshot.state().files, where);
 }
 
-LAKEKIT_INLINE Result<std::vector<MatchedFile>> match_files(const TableDefinition& table,
-                                                            std::span<const AddFile> files, const Expr& where) {
+LAKEKIT_INLINE Result<std::vector<MatchedFile>> match_files(const delta::Definition& table,
+                                                            std::span<const delta::AddFile> files, const Expr& where) {
   LAKEKIT_TRY(Column adds, adds_to_column(files));
   FileList list;
   list.append(make_chunk(std::move(adds)));
   return match_list(table, list, where);
 }
 
-LAKEKIT_INLINE FileScan table_scan(const TableLocation& location, const TableDefinition& table) {
+LAKEKIT_INLINE FileScan table_scan(const delta::TableLocation& location, const delta::Definition& table) {
   FileScan scan{.storage = location.storage, .schema = table.schema, .constant_columns = table.partition_fields};
-  if (table.settings.column_mapping != ColumnMapping::none) scan.physical = table.physical;
-  scan.match_by_id = table.settings.column_mapping == ColumnMapping::id;
+  if (table.settings.column_mapping != delta::ColumnMapping::none) scan.physical = table.physical;
+  scan.match_by_id = table.settings.column_mapping == delta::ColumnMapping::id;
   return scan;
 }
 
-LAKEKIT_INLINE Result<ScanFile> scan_file_of(const TableLocation& location, const TableDefinition& table,
-                                             const FileAction& file) {
+LAKEKIT_INLINE Result<ScanFile> scan_file_of(const delta::TableLocation& location, const delta::Definition& table,
+                                             const delta::FileAction& file) {
   ScanFile scanned;
-  LAKEKIT_TRY(scanned.path, resolve_path(location, file.path));
+  LAKEKIT_TRY(scanned.path, delta::resolve_path(location, file.path));
   if (file.size > 0) scanned.size = static_cast<uint64_t>(file.size);
-  Result<std::vector<Value>> values = partition_values_of(table, file.partition_values);
+  Result<std::vector<Value>> values = delta::partition_values_of(table, file.partition_values);
   if (!values) return values.error().at(scanned.path);
   scanned.constants = *std::move(values);
   if (file.deletion_vector) {
@@ -109,10 +109,10 @@ LAKEKIT_INLINE Result<ScanFile> scan_file_of(const TableLocation& location, cons
   return scanned;
 }
 
-LAKEKIT_INLINE FileScan table_scan(const Snapshot& snapshot, std::vector<AddFile> files) {
+LAKEKIT_INLINE FileScan table_scan(const Snapshot& snapshot, std::vector<delta::AddFile> files) {
   FileScan scan = table_scan(snapshot.state().location, *snapshot.state().definition);
   scan.metrics.files_total = files.size();
-  scan.next_file = [snapshot, list = std::make_shared<const std::vector<AddFile>>(std::move(files)),
+  scan.next_file = [snapshot, list = std::make_shared<const std::vector<delta::AddFile>>(std::move(files)),
                     next = size_t{0}]() mutable -> Result<std::optional<ScanFile>> {
     if (next == list->size()) return std::nullopt;
     LAKEKIT_TRY(ScanFile file, scan_file_of(snapshot.state().location, *snapshot.state().definition, (*list)[next]));
@@ -122,4 +122,4 @@ LAKEKIT_INLINE FileScan table_scan(const Snapshot& snapshot, std::vector<AddFile
   return scan;
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

@@ -3,36 +3,19 @@
 
 #include <cmath>
 
-#include "lakekit/codec/json/reader.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/format/value_text.hpp"
-#include "lakekit/log/statistics.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/json/reader.hpp"
+#include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/snapshot/files/statistics_reader.hpp"
 
-namespace lakekit::detail::delta {
-
-LAKEKIT_INLINE std::optional<int64_t> record_count(std::string_view stats) {
-  json::Reader reader(stats);
-  reader.enter_object();
-  for (std::string_view key; reader.next_key(key); reader.skip()) {
-    if (key != "numRecords") continue;
-    const int64_t rows = reader.integer();
-    if (!reader.failed() && rows >= 0) return rows;
-  }
-  return std::nullopt;
-}
-
-LAKEKIT_INLINE std::optional<uint64_t> live_record_count(const FileAction& file) {
-  const std::optional<int64_t> rows = record_count(file.stats);
-  const int64_t deleted = file.deletion_vector ? file.deletion_vector->cardinality : 0;
-  if (!rows || deleted < 0 || deleted > *rows) return std::nullopt;
-  return *rows - deleted;
-}
+namespace lakekit::detail::snapshot {
 
 LAKEKIT_INLINE Result<Column> parse_record_counts(const Column& stats) {
   ColumnBuilder counts(TypeId::int64);
   for (size_t row = 0; row < stats.length; ++row) {
-    const std::optional<int64_t> rows = stats.is_null(row) ? std::nullopt : record_count(stats.bytes_at(row));
+    const std::optional<int64_t> rows = stats.is_null(row) ? std::nullopt : delta::record_count(stats.bytes_at(row));
     rows ? counts.append_number(*rows) : counts.append_nulls();
   }
   return counts.finish();
@@ -41,7 +24,7 @@ LAKEKIT_INLINE Result<Column> parse_record_counts(const Column& stats) {
 /// Gathers one leaf's statistics, a file at a time.
 class LeafParser {
  public:
-  explicit LeafParser(const StatisticsLeaf& leaf)
+  explicit LeafParser(const delta::StatisticsLeaf& leaf)
       : leaf_(leaf), min_(leaf.type), max_(leaf.type), null_count_(TypeId::int64), nan_count_(TypeId::int64) {}
 
   void add(std::string_view stats) {
@@ -56,7 +39,7 @@ class LeafParser {
         max = find_leaf(0);
       } else if (key == "nullCount") {
         nulls = find_leaf(0);
-      } else if (key == nan_above_max_key) {
+      } else if (key == delta::nan_above_max_key) {
         nan_above_max = reader_.skip() != "false";
       } else {
         reader_.skip();
@@ -166,7 +149,7 @@ class LeafParser {
     return number.fits_int64();
   }
 
-  const StatisticsLeaf& leaf_;
+  const delta::StatisticsLeaf& leaf_;
   json::Reader reader_;
   std::string scratch_;
   ColumnBuilder min_;
@@ -175,7 +158,7 @@ class LeafParser {
   ColumnBuilder nan_count_;
 };
 
-LAKEKIT_INLINE Result<ColumnStatistics> parse_statistics(const Column& stats, const StatisticsLeaf& leaf) {
+LAKEKIT_INLINE Result<ColumnStatistics> parse_statistics(const Column& stats, const delta::StatisticsLeaf& leaf) {
   // Writers disagree on what the null count of a nested column counts.
   if (leaf.type.is_nested() || leaf.type.id() == TypeId::null) return ColumnStatistics{};
   LeafParser parser(leaf);
@@ -183,4 +166,4 @@ LAKEKIT_INLINE Result<ColumnStatistics> parse_statistics(const Column& stats, co
   return parser.finish();
 }
 
-}  // namespace lakekit::detail::delta
+}  // namespace lakekit::detail::snapshot

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/log/index/wire.hpp"
-#include "lakekit/log/location.hpp"
+#include "lakekit/detail/delta/log/location.hpp"
+#include "lakekit/detail/snapshot/codes/wire.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 inline constexpr std::string_view folder_name = "_lakekit";
 inline constexpr uint8_t format_version = 1;
@@ -64,4 +64,4 @@ Result<Container> parse_container(const Buffer& file, const FileKind& kind);
 /// Null if the file is missing, damaged, of another format version, or no longer anchored.
 std::optional<Container> read_container(const delta::TableLocation& table, const FileKind& kind, Version name);
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

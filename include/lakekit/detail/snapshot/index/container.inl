@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/log/index/container.hpp"
-#include "lakekit/log/listing.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/snapshot/index/container.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 LAKEKIT_INLINE std::string file_path(const delta::TableLocation& table, const FileKind& kind, Version version) {
   return table.file(concat(folder_name, '/', delta::log_name(version, kind.suffix)));
@@ -116,4 +116,4 @@ LAKEKIT_INLINE std::optional<Container> read_container(const delta::TableLocatio
   return *std::move(container);
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -3,19 +3,19 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/index/describe.hpp"
-#include "lakekit/log/index/file_block.hpp"
-#include "lakekit/log/index/history_pack.hpp"
-#include "lakekit/log/index/statistics_index.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/snapshot/codes/describe.hpp"
+#include "lakekit/detail/snapshot/files/file_block.hpp"
+#include "lakekit/detail/snapshot/index/history_pack.hpp"
+#include "lakekit/detail/snapshot/index/statistics_index.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 inline Status describe_blocks(const Container& container, Description& description) {
-  LAKEKIT_TRY(const delta::SnapshotState state, decode_statistics_index(container));
+  LAKEKIT_TRY(const snapshot::SnapshotState state, decode_statistics_index(container));
   std::vector<Description::Part>& sums = description.parts;
   sums.push_back({"table definition", container.sections[0].size()});
-  for (const delta::FileList::Segment& segment : state.files.segments()) {
+  for (const snapshot::FileList::Segment& segment : state.files.segments()) {
     const auto& block = static_cast<const FileBlock&>(*segment.chunk);
     LAKEKIT_CHECK(block.all_adds());
     LAKEKIT_TRY(const std::vector<Description::Part> parts, block.parts());
@@ -42,11 +42,11 @@ LAKEKIT_INLINE Result<Description> describe(const Buffer& file) {
     LAKEKIT_CHECK(describe_blocks(container, description));
     return description;
   }
-  LAKEKIT_TRY(const std::vector<delta::CommitRecord> records, decode_history_pack(container, &description.parts));
+  LAKEKIT_TRY(const std::vector<snapshot::CommitRecord> records, decode_history_pack(container, &description.parts));
   if (!records.empty()) description.first_version = records[0].version;
   description.entries = records.size();
   description.blocks = 1;
   return description;
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/log/history.hpp"
-#include "lakekit/log/index/container.hpp"
-#include "lakekit/log/index/describe.hpp"
+#include "lakekit/detail/snapshot/codes/describe.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
+#include "lakekit/detail/snapshot/index/container.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 /// A pack is named by a multiple of this, and holds versions from there up to the next multiple.
 inline constexpr Version pack_versions = 1024;
@@ -23,7 +23,7 @@ Result<PackTotals> write_history_packs(const delta::TableLocation& table, std::s
                                        Durability durability);
 
 /// `parts`, if given, gets the stored size of each column.
-Result<std::vector<delta::CommitRecord>> decode_history_pack(const Container& pack,
-                                                             std::vector<Description::Part>* parts = nullptr);
+Result<std::vector<snapshot::CommitRecord>> decode_history_pack(const Container& pack,
+                                                                std::vector<Description::Part>* parts = nullptr);
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/log/index/columns.hpp"
-#include "lakekit/log/index/history_pack.hpp"
-#include "lakekit/log/index/hooks.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/snapshot/codes/columns.hpp"
+#include "lakekit/detail/snapshot/index/history_pack.hpp"
+#include "lakekit/detail/snapshot/index/index.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
 struct RecordField {
   enum : size_t { version, timestamp, in_commit_timestamp, operation, parameters, metrics, engine };
@@ -40,7 +41,7 @@ inline void append_properties(ColumnBuilder& column, const Properties& propertie
   column.close_nested();
 }
 
-inline Result<std::string> encode_records(std::span<const delta::CommitRecord> records) {
+inline Result<std::string> encode_records(std::span<const snapshot::CommitRecord> records) {
   ColumnBuilder builder(record_type());
   for (const auto& [version, timestamp, info] : records) {
     builder.child(RecordField::version).append_number(version);
@@ -70,8 +71,8 @@ inline Properties properties_at(const Column& column, size_t row) {
   return properties;
 }
 
-LAKEKIT_INLINE Result<std::vector<delta::CommitRecord>> decode_history_pack(const Container& pack,
-                                                                            std::vector<Description::Part>* parts) {
+LAKEKIT_INLINE Result<std::vector<snapshot::CommitRecord>> decode_history_pack(const Container& pack,
+                                                                               std::vector<Description::Part>* parts) {
   Status status;
   Input in(pack.sections[0].bytes(), status);
   const size_t count = in.number_up_to(pack_versions);
@@ -83,7 +84,7 @@ LAKEKIT_INLINE Result<std::vector<delta::CommitRecord>> decode_history_pack(cons
     columns.push_back(std::move(column));
     if (parts) parts->push_back({field.name, stored.size()});
   }
-  std::vector<delta::CommitRecord> records(count);
+  std::vector<snapshot::CommitRecord> records(count);
   Version previous = pack.anchor.version / pack_versions * pack_versions - 1;
   for (size_t row = 0; row < count; ++row) {
     auto& [version, timestamp, info] = records[row];
@@ -103,7 +104,7 @@ LAKEKIT_INLINE Result<std::vector<delta::CommitRecord>> decode_history_pack(cons
 
 struct Pack {
   Version last = -1;  ///< Of the commits that were looked at.
-  std::vector<delta::CommitRecord> records = {};
+  std::vector<snapshot::CommitRecord> records = {};
   uint64_t size = 0;
 };
 
@@ -111,7 +112,7 @@ struct Pack {
 inline Pack read_pack(const delta::TableLocation& table, Version name) {
   const std::optional<Container> container = read_container(table, history_pack, name);
   if (!container || container->anchor.version / pack_versions * pack_versions != name) return {};
-  Result<std::vector<delta::CommitRecord>> records = decode_history_pack(*container);
+  Result<std::vector<snapshot::CommitRecord>> records = decode_history_pack(*container);
   if (!records) return {};
   return {container->anchor.version, *std::move(records), container->size};
 }
@@ -121,7 +122,7 @@ inline Status extend_pack(const delta::TableLocation& table, Version name, std::
   LAKEKIT_TRY(const Anchor anchor, anchor_at(table, commits.back()));
   for (const Version version : commits) {
     if (version <= pack.last) continue;
-    Result<delta::CommitRecord> record = delta::read_commit_record(table, version);
+    Result<snapshot::CommitRecord> record = snapshot::read_commit_record(table, version);
     // A commit that cannot be read is left out, and history reports it as it would without a pack.
     if (record && stated_time(record->info) == record->timestamp) pack.records.push_back(*std::move(record));
   }
@@ -149,19 +150,19 @@ LAKEKIT_INLINE Result<PackTotals> write_history_packs(const delta::TableLocation
   return totals;
 }
 
-LAKEKIT_INLINE std::vector<delta::CommitRecord> load_history(const delta::TableLocation& table, Version first,
-                                                             Version last) {
-  std::vector<delta::CommitRecord> records;
+LAKEKIT_INLINE std::vector<snapshot::CommitRecord> load_history(const delta::TableLocation& table, Version first,
+                                                                Version last) {
+  std::vector<snapshot::CommitRecord> records;
   const Result<std::vector<Version>> names = list_files(table, history_pack);
   if (!names) return records;
   for (const Version name : *names) {
     if (name > last || first - name >= pack_versions) continue;
     Pack pack = read_pack(table, name);
-    for (delta::CommitRecord& record : pack.records) {
+    for (snapshot::CommitRecord& record : pack.records) {
       if (record.version >= first && record.version <= last) records.push_back(std::move(record));
     }
   }
   return records;
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -3,15 +3,16 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/log/index/history_pack.hpp"
-#include "lakekit/log/index/hooks.hpp"
-#include "lakekit/log/index/index.hpp"
-#include "lakekit/log/index/statistics_index.hpp"
-#include "lakekit/log/listing.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/query/snapshot.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/snapshot/index/history_pack.hpp"
+#include "lakekit/detail/snapshot/index/index.hpp"
+#include "lakekit/detail/snapshot/index/statistics_index.hpp"
 
 namespace lakekit {
-namespace detail::delta_index {
+namespace detail::index {
 
 /// Removes the files named before `first`, and those after `last`, which a table that was replaced left behind.
 inline Status remove_outside(const delta::TableLocation& table, const FileKind& kind, Version first, Version last) {
@@ -29,11 +30,11 @@ LAKEKIT_INLINE Status keep_up(const Snapshot& snapshot, Durability durability) {
   return {};
 }
 
-}  // namespace detail::delta_index
+}  // namespace detail::index
 
 LAKEKIT_INLINE Result<IndexReport> write_index(const Snapshot& snapshot, const IndexOptions& options) {
-  using namespace detail::delta_index;
-  const detail::delta::SnapshotState& state = snapshot.state();
+  using namespace detail::index;
+  const detail::snapshot::SnapshotState& state = snapshot.state();
   const detail::delta::TableLocation& table = state.location;
   const detail::BudgetScope scope(state.resources.memory);
   IndexReport report{.version = state.version, .files = state.files.totals().files};

@@ -3,16 +3,18 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/log/commit_file.hpp"
-#include "lakekit/log/index/file_block.hpp"
-#include "lakekit/log/index/hooks.hpp"
-#include "lakekit/log/index/statistics_index.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/snapshot/files/file_block.hpp"
+#include "lakekit/detail/snapshot/index/index.hpp"
+#include "lakekit/detail/snapshot/index/statistics_index.hpp"
 
-namespace lakekit::detail::delta_index {
+namespace lakekit::detail::index {
 
-inline Result<std::string> encode_table_section(const delta::SnapshotState& state, Compressor& compressor) {
+inline Result<std::string> encode_table_section(const snapshot::SnapshotState& state, Compressor& compressor) {
   delta::Actions actions{.protocol = state.definition->protocol, .metadata = state.definition->metadata};
   for (const auto& [name, transaction] : *state.transactions) actions.transactions.push_back(transaction);
   for (const auto& [name, domain] : *state.domains) actions.domains.push_back(domain);
@@ -23,17 +25,17 @@ inline Result<std::string> encode_table_section(const delta::SnapshotState& stat
   return section;
 }
 
-inline Status add_file_blocks(const delta::SnapshotState& state, Compressor& compressor, ContainerWriter& writer) {
+inline Status add_file_blocks(const snapshot::SnapshotState& state, Compressor& compressor, ContainerWriter& writer) {
   constexpr size_t rows_at_once = 64;
   const size_t most_bytes = memory_share(size_t{8} << 20, 32);
-  ColumnBuilder pending(delta::add_type());
+  ColumnBuilder pending(snapshot::add_type());
   const auto flush = [&]() -> Status {
     LAKEKIT_TRY(const Column adds, pending.finish());
     if (adds.length == 0) return {};
     LAKEKIT_TRY(const std::string block, encode_file_block(adds, state.definition, compressor));
     return writer.add(block);
   };
-  for (const delta::FileList::Segment& segment : state.files.segments()) {
+  for (const snapshot::FileList::Segment& segment : state.files.segments()) {
     LAKEKIT_TRY(const Column adds, segment.live_adds());
     for (size_t done = 0, count = 0; done < adds.length; done += count) {
       count = std::min({rows_at_once, adds.length - done, block_files - pending.size()});
@@ -45,11 +47,11 @@ inline Status add_file_blocks(const delta::SnapshotState& state, Compressor& com
 }
 
 LAKEKIT_INLINE Result<uint64_t> write_statistics_index(const Snapshot& snapshot, Durability durability) {
-  const delta::SnapshotState& state = snapshot.state();
+  const snapshot::SnapshotState& state = snapshot.state();
   // In this order, a table that is replaced meanwhile cannot lend its anchor to the old files.
   Result<Anchor> anchor = anchor_at(state.location, state.version);
   if (!anchor && anchor.error().code() != Errc::not_found) return anchor.error();
-  LAKEKIT_TRY(const bool is_current, delta::is_anchored(snapshot));
+  LAKEKIT_TRY(const bool is_current, delta::is_anchored(snapshot.state()));
   if (!anchor || !is_current) {
     return fail(Errc::not_found, state.location.path, ": the commit of version ", state.version,
                 " is gone or has changed, so no index can be tied to it; index a later version");
@@ -63,10 +65,11 @@ LAKEKIT_INLINE Result<uint64_t> write_statistics_index(const Snapshot& snapshot,
   return writer.close();
 }
 
-LAKEKIT_INLINE Result<delta::SnapshotState> decode_statistics_index(const Container& container) {
+LAKEKIT_INLINE Result<snapshot::SnapshotState> decode_statistics_index(const Container& container) {
   Status status;
   Input in(container.sections[0].bytes(), status);
-  delta::SnapshotState state{.version = container.anchor.version};
+  snapshot::SnapshotState state;
+  state.version = container.anchor.version;
   state.timestamp = in.signed_number();
   state.commit_hash = in.number();
   Decompressor decompressor;
@@ -89,15 +92,15 @@ LAKEKIT_INLINE Result<delta::SnapshotState> decode_statistics_index(const Contai
   return state;
 }
 
-LAKEKIT_INLINE std::optional<delta::SnapshotState> load_state(const delta::TableLocation& table, Version at_least,
-                                                              Version at_most) {
+LAKEKIT_INLINE std::optional<snapshot::SnapshotState> load_state(const delta::TableLocation& table, Version at_least,
+                                                                 Version at_most) {
   const Result<std::vector<Version>> versions = list_files(table, statistics_index);
   for (size_t i = versions ? versions->size() : 0; i-- > 0;) {
     const Version version = (*versions)[i];
     if (version < at_least || version > at_most) continue;
     const std::optional<Container> container = read_container(table, statistics_index, version);
     if (!container || container->anchor.version != version) continue;
-    Result<delta::SnapshotState> state = decode_statistics_index(*container);
+    Result<snapshot::SnapshotState> state = decode_statistics_index(*container);
     if (!state) continue;
     state->location = table;
     return *std::move(state);
@@ -105,4 +108,4 @@ LAKEKIT_INLINE std::optional<delta::SnapshotState> load_state(const delta::Table
   return std::nullopt;
 }
 
-}  // namespace lakekit::detail::delta_index
+}  // namespace lakekit::detail::index

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit::detail {
 

@@ -6,9 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/storage/file_system/files.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/platform/clock.hpp"
+#include "lakekit/detail/storage/file_system/files.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail {
 namespace disk {
@@ -152,6 +153,14 @@ inline const char* reason_for(Errno code) {
 }
 
 }  // namespace disk
+
+LAKEKIT_INLINE Timestamp FileSystem::now() {
+  return system_now();
+}
+
+LAKEKIT_INLINE void FileSystem::sleep(Duration duration) {
+  system_sleep(duration);
+}
 
 LAKEKIT_INLINE std::shared_ptr<Storage> storage_on(std::shared_ptr<FileSystem> file_system) {
   return std::make_shared<disk::DiskStorage>(std::move(file_system));

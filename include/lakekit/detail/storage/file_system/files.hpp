@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "lakekit/storage/file_system/file_system.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
 
 namespace lakekit::detail::disk {
 

@@ -3,10 +3,10 @@
 
 #include <cerrno>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/storage/file_system/files.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/storage/file_system/files.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::disk {
 

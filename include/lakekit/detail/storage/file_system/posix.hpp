@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <string>
 
-#include "lakekit/storage/file_system/file_system.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
 
 // A header cannot choose _FILE_OFFSET_BITS for its program, so on 32-bit glibc it names the 64-bit calls itself.
 #if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4

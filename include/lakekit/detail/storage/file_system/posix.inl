@@ -13,10 +13,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/storage/file_system/posix.hpp"
-#include "lakekit/storage/path.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/storage/file_system/posix.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit {
 namespace detail::posix {

@@ -6,9 +6,9 @@
 #include <set>
 #include <string>
 
-#include "lakekit/storage/s3/http.hpp"
-#include "lakekit/storage/s3/settings.hpp"
-#include "lakekit/storage/s3/sha256.hpp"
+#include "lakekit/detail/storage/s3/http.hpp"
+#include "lakekit/detail/storage/s3/settings.hpp"
+#include "lakekit/detail/storage/s3/sha256.hpp"
 
 namespace lakekit::detail::s3 {
 

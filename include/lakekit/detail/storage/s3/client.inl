@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/storage/s3/client.hpp"
-#include "lakekit/storage/s3/wire.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/storage/s3/client.hpp"
+#include "lakekit/detail/storage/s3/wire.hpp"
 
 namespace lakekit::detail::s3 {
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <vector>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/s3/http.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/s3/http.hpp"
 
 #if LAKEKIT_WITH_S3
 #include <curl/curl.h>

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "lakekit/storage/s3/client.hpp"
+#include "lakekit/detail/storage/s3/client.hpp"
 
 namespace lakekit::detail::s3 {
 

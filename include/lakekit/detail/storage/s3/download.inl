@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/s3/download.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/s3/download.hpp"
 
 namespace lakekit::detail::s3 {
 

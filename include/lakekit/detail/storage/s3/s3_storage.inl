@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/file_system/file_system.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/storage/s3/download.hpp"
-#include "lakekit/storage/s3/upload.hpp"
-#include "lakekit/storage/s3/wire.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
+#include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/storage/s3/download.hpp"
+#include "lakekit/detail/storage/s3/upload.hpp"
+#include "lakekit/detail/storage/s3/wire.hpp"
 
 namespace lakekit {
 namespace detail::s3 {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "lakekit/storage/s3/s3_storage.hpp"
+#include "lakekit/api/storage/s3_storage.hpp"
 
 namespace lakekit::detail::s3 {
 

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/storage/s3/http.hpp"
-#include "lakekit/storage/s3/settings.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/storage/s3/http.hpp"
+#include "lakekit/detail/storage/s3/settings.hpp"
 
 namespace lakekit::detail::s3 {
 

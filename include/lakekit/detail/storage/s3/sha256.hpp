@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "lakekit/core/buffer.hpp"
+#include "lakekit/api/core/buffer.hpp"
 
 namespace lakekit::detail::s3 {
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/storage/s3/sha256.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/storage/s3/sha256.hpp"
 
 namespace lakekit::detail::s3 {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/storage/s3/client.hpp"
+#include "lakekit/detail/storage/s3/client.hpp"
 
 namespace lakekit::detail::s3 {
 

@@ -3,12 +3,13 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/resources.hpp"
-#include "lakekit/storage/file_system/file_system.hpp"
-#include "lakekit/storage/s3/download.hpp"
-#include "lakekit/storage/s3/upload.hpp"
-#include "lakekit/storage/s3/wire.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
+#include "lakekit/detail/storage/s3/download.hpp"
+#include "lakekit/detail/storage/s3/upload.hpp"
+#include "lakekit/detail/storage/s3/wire.hpp"
 
 namespace lakekit::detail::s3 {
 

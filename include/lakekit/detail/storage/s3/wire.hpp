@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/storage/s3/http.hpp"
+#include "lakekit/detail/storage/s3/http.hpp"
 
 namespace lakekit::detail::s3 {
 

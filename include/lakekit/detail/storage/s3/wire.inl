@@ -3,10 +3,10 @@
 
 #include <chrono>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/s3/sha256.hpp"
-#include "lakekit/storage/s3/wire.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/s3/sha256.hpp"
+#include "lakekit/detail/storage/s3/wire.hpp"
 
 namespace lakekit::detail::s3 {
 

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <optional>
 
-#include "lakekit/storage/fault_storage.hpp"
-#include "lakekit/storage/simulation/tree.hpp"
+#include "lakekit/api/storage/fault_storage.hpp"
+#include "lakekit/detail/storage/simulation/tree.hpp"
 
 namespace lakekit::detail::simulation {
 

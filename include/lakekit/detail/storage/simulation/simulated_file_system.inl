@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/storage/simulation/simulated_file_system.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/storage/simulation/simulated_file_system.hpp"
 
 namespace lakekit::detail::simulation {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/storage/file_system/file_system.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
 
 namespace lakekit::detail::simulation {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/storage/path.hpp"
-#include "lakekit/storage/simulation/tree.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/storage/simulation/tree.hpp"
 
 namespace lakekit::detail::simulation {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/codec/simd/neon/vectors.hpp"
-#include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/neon/vectors.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 
 #if defined(LAKEKIT_DETAIL_NEON)
 namespace lakekit::detail::simd::neon {

@@ -9,8 +9,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "lakekit/codec/simd/neon/vectors.hpp"
-#include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/neon/vectors.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 
 #if defined(LAKEKIT_DETAIL_NEON)
 namespace lakekit::detail::simd::neon {

@@ -1,8 +1,8 @@
 // Bit packing with NEON, 8 values at a time.
 #pragma once
 
-#include "lakekit/codec/simd/neon/vectors.hpp"
-#include "lakekit/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/neon/vectors.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 
 #if defined(LAKEKIT_DETAIL_NEON)
 namespace lakekit::detail::simd::neon {

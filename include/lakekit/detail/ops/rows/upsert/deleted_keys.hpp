@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/log/anchors.hpp"
-#include "lakekit/parquet/write/writer.hpp"
-#include "lakekit/table/rows/editor.hpp"
-#include "lakekit/table/rows/keys.hpp"
+#include "lakekit/api/parquet/writer.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/ops/rows/editor.hpp"
+#include "lakekit/detail/ops/rows/keys.hpp"
 
 namespace lakekit::detail::rows {
 

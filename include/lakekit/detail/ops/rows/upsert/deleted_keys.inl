@@ -6,11 +6,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/core/uuid.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/rows/deleted_keys.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/upsert/deleted_keys.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -27,7 +27,7 @@ LAKEKIT_INLINE Result<DeletedKeys> DeletedKeys::open(Staging& staging, const Ide
   DeletedKeys keys(staging);
   if (!identity.ordering) return keys;
   LAKEKIT_TRY(const Snapshot view, staging.view());
-  const delta::TableDefinition& table = *view.state().definition;
+  const delta::Definition& table = *view.state().definition;
   std::vector<Field> fields;
   for (const size_t column : identity.columns()) {
     const bool last = fields.size() == identity.key.size();
@@ -42,7 +42,7 @@ LAKEKIT_INLINE Result<DeletedKeys> DeletedKeys::open(Staging& staging, const Ide
   keys.enabled_ = table.settings.deleted_key_retention > Duration::zero();
   staging.reads().app_prefixes.emplace_back(delta::deleted_keys_anchor);
 
-  for (const delta::Anchor& anchor : delta::anchors_of(view, delta::deleted_keys_anchor)) {
+  for (const delta::Anchor& anchor : delta::anchors_of(view.state(), delta::deleted_keys_anchor)) {
     const std::string_view name = anchor.name;
     const auto level =
         name.starts_with(deleted_keys_format) ? parse_int(name.substr(deleted_keys_format.size())) : std::nullopt;
@@ -128,7 +128,7 @@ LAKEKIT_INLINE Status DeletedKeys::finish() {
     staging_->own(path_);
     LAKEKIT_CHECK(file_->close());
   }
-  table::Change change;
+  txn::Change change;
   change.actions.transactions = std::move(anchor_changes_);
   return staging_->stage(std::move(change));
 }

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/table/row_checks.hpp"
-#include "lakekit/table/rows/keys.hpp"
-#include "lakekit/table/rows/upsert.hpp"
+#include "lakekit/api/ops/rows.hpp"
+#include "lakekit/detail/ops/rows/keys.hpp"
+#include "lakekit/detail/write/row_checks.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -25,7 +25,7 @@ class EventReader {
   static Result<EventReader> make(const Snapshot& table, const Schema& input, const UpsertOptions& options);
 
   const Identity& identity() const { return identity_; }
-  const table::RowChecks& checks() const { return checks_; }
+  const writing::RowChecks& checks() const { return checks_; }
 
   /// `source`, if not null, names the place of a bad row.
   Result<Events> read(const Batch& input, const BatchSource* source) const;
@@ -37,9 +37,9 @@ class EventReader {
   Result<Column> read_deletes(const Batch& input, const BatchSource* source) const;
   Result<Column> read_unchanged(const Batch& input, const Column& deletes) const;
 
-  std::shared_ptr<const delta::TableDefinition> table_;
+  std::shared_ptr<const delta::Definition> table_;
   Identity identity_;
-  table::RowChecks checks_;
+  writing::RowChecks checks_;
   Schema data_schema_;
   std::vector<size_t> data_columns_;
   std::optional<size_t> op_column_;

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/log/state.hpp"
-#include "lakekit/table/rows/events.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/upsert/events.hpp"
+#include "lakekit/detail/snapshot/files/state.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -52,7 +52,7 @@ LAKEKIT_INLINE Result<EventReader> EventReader::make(const Snapshot& table, cons
     return fail(Errc::invalid_argument, table.state().location.path,
                 ": the table has no key; name the columns that identify a row (--key)");
   }
-  LAKEKIT_TRY(reader.checks_, table::RowChecks::make(table));
+  LAKEKIT_TRY(reader.checks_, writing::RowChecks::make(table));
   reader.data_schema_ = stored_columns(input, options);
   reader.data_columns_ = data_columns(input, options);
   reader.unchanged_column_ = find_unchanged(input);
@@ -94,9 +94,9 @@ LAKEKIT_INLINE Result<Column> EventReader::read_deletes(const Batch& input, cons
     if (op == "d" || op == "delete") {
       set_bit(deletes.values.data(), row);
     } else if (op == "t") {
-      return table::row_error(source, row, "a truncation is not applied; delete all rows, and go on after this event");
+      return delta::row_error(source, row, "a truncation is not applied; delete all rows, and go on after this event");
     } else if (op != "i" && op != "u" && op != "insert" && op != "update") {
-      return table::row_error(source, row, concat("the operation ", quote(op), " is not I, U or D"));
+      return delta::row_error(source, row, concat("the operation ", quote(op), " is not I, U or D"));
     }
   }
   return deletes;
@@ -156,7 +156,7 @@ LAKEKIT_INLINE Status EventReader::check(const Events& events, const BatchSource
     const bool empty_is_null = column.type.layout() == Layout::bytes && table_->is_partition_field(index);
     for (size_t row = 0; (column.null_count != 0 || empty_is_null) && row < rows.rows; ++row) {
       if (!column.is_null(row) && !(empty_is_null && column.bytes_at(row).empty())) continue;
-      return table::row_error(
+      return delta::row_error(
           source, row,
           concat("the ", index == identity_.ordering ? "ordering" : "key", " column ", quote(rows.schema[index].name),
                  " is ", column.is_null(row) ? "null" : "empty, which a partition stores as null"));

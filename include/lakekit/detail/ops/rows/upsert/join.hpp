@@ -3,8 +3,9 @@
 
 #include <vector>
 
-#include "lakekit/table/rows/deleted_keys.hpp"
-#include "lakekit/table/rows/events.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/ops/rows/upsert/deleted_keys.hpp"
+#include "lakekit/detail/ops/rows/upsert/events.hpp"
 
 namespace lakekit::detail::rows {
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/rows/join.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/upsert/join.hpp"
 
 namespace lakekit::detail::rows {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "lakekit/table/rows/spool.hpp"
-#include "lakekit/table/rows/upsert.hpp"
+#include "lakekit/api/ops/rows.hpp"
+#include "lakekit/detail/ops/rows/upsert/spool.hpp"
 
 namespace lakekit::detail::rows {
 

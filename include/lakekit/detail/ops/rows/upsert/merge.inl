@@ -10,13 +10,14 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/numbers.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/rows/join.hpp"
-#include "lakekit/table/rows/merge.hpp"
-#include "lakekit/table/rows/survey.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/numbers.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/upsert/join.hpp"
+#include "lakekit/detail/ops/rows/upsert/merge.hpp"
+#include "lakekit/detail/ops/rows/upsert/survey.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -50,7 +51,7 @@ class JoinSide {
   void put_back(const Batch& rows) { loaded_->append_rows(rows, 0, rows.rows); }
 
  private:
-  files::Buckets buckets_;
+  writing::Buckets buckets_;
   uint32_t bucket_count_;
   std::vector<uint32_t> ids_;
   std::optional<BatchBuilder> loaded_;
@@ -214,8 +215,8 @@ inline Status write_winners(const Spool& spool, JoinOutput& output) {
 }
 
 /// The files that may hold one of the keys. A rival that touches those keys then conflicts.
-inline Result<std::vector<delta::MatchedFile>> find_files(Staging& staging, const Snapshot& view,
-                                                          const Survey& survey) {
+inline Result<std::vector<snapshot::MatchedFile>> find_files(Staging& staging, const Snapshot& view,
+                                                             const Survey& survey) {
   constexpr uint64_t cheap_to_sort = 4096;
   const bool many_files = view.state().files.totals().files > 2;
   LAKEKIT_TRY(const Expr where, survey.key_filter(many_files ? UINT64_MAX : cheap_to_sort));

@@ -4,7 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "lakekit/table/rows/editor.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/ops/rows/editor.hpp"
 
 namespace lakekit::detail::rows {
 

@@ -1,10 +1,10 @@
 // Keeping an input.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/table/files/spill_format.hpp"
-#include "lakekit/table/rows/spool.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/upsert/spool.hpp"
+#include "lakekit/detail/write/spill_format.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -24,7 +24,7 @@ LAKEKIT_INLINE Status Spool::add(const Batch& rows) {
     LAKEKIT_TRY(column, without_dictionaries(column));
   }
   packed_.truncate(0);
-  LAKEKIT_CHECK(files::pack_batch(plain, packed_));
+  LAKEKIT_CHECK(writing::pack_batch(plain, packed_));
   spilled_.push_back({file_->size(), packed_.size()});
   return file_->append(packed_.bytes());
 }
@@ -34,7 +34,7 @@ LAKEKIT_INLINE Status Spool::for_each(const TakeBatch& take) const {
   Buffer packed;
   for (const ByteRange& range : spilled_) {
     LAKEKIT_CHECK(file_->read(range.offset, range.size, packed));
-    LAKEKIT_CHECK(take(files::unpack_batch(schema_, packed, 0)));
+    LAKEKIT_CHECK(take(writing::unpack_batch(schema_, packed, 0)));
   }
   return {};
 }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lakekit/table/rows/events.hpp"
+#include "lakekit/detail/ops/rows/upsert/events.hpp"
 
 namespace lakekit::detail::rows {
 

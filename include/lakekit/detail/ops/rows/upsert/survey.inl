@@ -4,19 +4,20 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/expr/rewrite.hpp"
-#include "lakekit/table/files/buckets.hpp"
-#include "lakekit/table/rows/survey.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/syntax/rewrite.hpp"
+#include "lakekit/detail/ops/rows/upsert/survey.hpp"
+#include "lakekit/detail/write/buckets.hpp"
 
 namespace lakekit::detail::rows {
 
 /// About the size of the rows once their dictionaries are decoded.
 inline uint64_t plain_size(const Batch& rows) {
   constexpr size_t sample = 1 << 30;
-  return uint64_t{sample} * rows.rows / files::rows_within(rows, sample);
+  return uint64_t{sample} * rows.rows / rows_within(rows, sample);
 }
 
 LAKEKIT_INLINE void Survey::widen_range(size_t part, const Column& values) {

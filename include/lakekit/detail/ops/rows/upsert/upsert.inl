@@ -1,13 +1,14 @@
 // `upsert`: the table it needs, its place in the history, and its commits.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/table/evolution.hpp"
-#include "lakekit/table/ingest.hpp"
-#include "lakekit/table/rows/edits.hpp"
-#include "lakekit/table/rows/events.hpp"
-#include "lakekit/table/rows/merge.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/ops/rows/edits.hpp"
+#include "lakekit/detail/ops/rows/upsert/events.hpp"
+#include "lakekit/detail/ops/rows/upsert/merge.hpp"
+#include "lakekit/detail/txn/evolution.hpp"
+#include "lakekit/detail/txn/ingest.hpp"
 
 namespace lakekit {
 namespace detail::rows {
@@ -17,12 +18,12 @@ inline Status prepare_table(Staging& staging, const Schema& input, const UpsertO
     // A changelog's position, such as `source.lsn`, is no column of the rows that the table was first loaded with.
     const auto ordering = options.op_column.empty() ? std::nullopt : input.find(options.definition.ordering);
     if (options.merge_schema) {
-      LAKEKIT_CHECK(table::merge_schema(staging, input));
+      LAKEKIT_CHECK(txn::merge_schema(staging, input));
     } else if (ordering) {
-      LAKEKIT_CHECK(table::merge_schema(staging, {input[*ordering]}));
+      LAKEKIT_CHECK(txn::merge_schema(staging, {input[*ordering]}));
     }
   }
-  return table::ensure_table(staging, input, options.definition);
+  return txn::ensure_table(staging, input, options.definition);
 }
 
 inline Result<RowCounts> stage_upsert(Transaction& transaction, BatchSource* source, Spool& spool,
@@ -32,7 +33,7 @@ inline Result<RowCounts> stage_upsert(Transaction& transaction, BatchSource* sou
   LAKEKIT_CHECK(staging.atomically([&]() -> Status {
     LAKEKIT_CHECK(prepare_table(staging, stored_columns(spool.schema(), options), options));
     LAKEKIT_TRY(counts, merge(staging, source, spool, options));
-    table::Change change = {.operation = "MERGE"};
+    txn::Change change = {.operation = "MERGE"};
     change.parameters["key"] = join(staging.definition().settings.key, ",");
     change.metrics = {{"numTargetRowsInserted", counts.inserted},
                       {"numTargetRowsUpdated", counts.updated},
@@ -62,7 +63,7 @@ inline void add_counts(RowCounts& total, const RowCounts& more) {
 }  // namespace detail::rows
 
 LAKEKIT_INLINE Result<RowCounts> upsert(Transaction& transaction, BatchSource& rows, const UpsertOptions& options) {
-  const detail::table::Staging& staging = detail::table::Staging::of(transaction);
+  const detail::txn::Staging& staging = detail::txn::Staging::of(transaction);
   const detail::BudgetScope budget(staging.options().resources.memory);
   while (true) {
     detail::rows::Spool spool(rows.schema(), staging.location());
@@ -85,10 +86,10 @@ LAKEKIT_INLINE Result<RowReport> upsert(Table& table, BatchSource& rows, const U
     LAKEKIT_TRY(latest, stage_upsert(transaction, source, *spool, options));
     return {};
   };
-  const detail::table::IngestOperation operation = {
+  const detail::txn::IngestOperation operation = {
       .run = [&](Transaction& transaction, BatchSource& chunk) { return stage(transaction, &chunk); },
       .redo = [&](Transaction& transaction) { return stage(transaction, nullptr); }};
-  LAKEKIT_TRY(const WriteReport written, detail::table::ingest(table, rows, commits, operation));
+  LAKEKIT_TRY(const WriteReport written, detail::txn::ingest(table, rows, commits, operation));
   if (written.rows != 0) add_counts(changed, latest);
   changed.version = written.version;
   changed.commits = written.commits;

@@ -3,8 +3,9 @@
 
 #include <span>
 
-#include "lakekit/parquet/read/decode/levels.hpp"
-#include "lakekit/parquet/read/decode/values.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/read/decode/levels.hpp"
+#include "lakekit/detail/parquet/read/decode/values.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/parquet/read/decode/leaf_reader.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/parquet/read/decode/leaf_reader.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -1,8 +1,8 @@
 // From repetition and definition levels to validity bitmaps and list offsets.
 #pragma once
 
-#include "lakekit/data/column.hpp"
-#include "lakekit/parquet/read/file/tree.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/detail/parquet/read/file/tree.hpp"
 
 namespace lakekit::detail::pq_read {
 

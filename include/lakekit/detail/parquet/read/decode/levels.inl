@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/read/decode/levels.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/parquet/read/decode/levels.hpp"
 
 namespace lakekit::detail::pq_read {
 

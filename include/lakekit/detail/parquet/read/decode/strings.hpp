@@ -1,9 +1,9 @@
 // The three encodings of byte arrays.
 #pragma once
 
-#include "lakekit/codec/delta_packed.hpp"
-#include "lakekit/data/column.hpp"
-#include "lakekit/parquet/metadata.hpp"
+#include "lakekit/api/data/column.hpp"
+#include "lakekit/detail/codec/integers/delta_packed.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace lakekit::detail::pq_read {
 

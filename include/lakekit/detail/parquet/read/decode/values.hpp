@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "lakekit/codec/delta_packed.hpp"
-#include "lakekit/codec/rle.hpp"
-#include "lakekit/parquet/read/decode/strings.hpp"
-#include "lakekit/parquet/read/file/pages.hpp"
+#include "lakekit/detail/codec/integers/delta_packed.hpp"
+#include "lakekit/detail/codec/integers/rle.hpp"
+#include "lakekit/detail/parquet/read/decode/strings.hpp"
+#include "lakekit/detail/parquet/read/file/pages.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lakekit/codec/simd/kernels.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/read/decode/convert.hpp"
-#include "lakekit/parquet/read/decode/values.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/parquet/read/decode/values.hpp"
+#include "lakekit/detail/parquet/read/file/convert.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -1,7 +1,7 @@
 // Variants from the struct that they are stored as, shredded or not.
 #pragma once
 
-#include "lakekit/data/column.hpp"
+#include "lakekit/api/data/column.hpp"
 
 namespace lakekit::detail::pq_read {
 

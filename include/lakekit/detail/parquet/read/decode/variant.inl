@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/parquet/read/decode/variant.hpp"
-#include "lakekit/parquet/variant.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/parquet/format/variant.hpp"
+#include "lakekit/detail/parquet/read/decode/variant.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -5,10 +5,11 @@
 #include <memory>
 #include <span>
 
-#include "lakekit/parquet/metadata.hpp"
-#include "lakekit/parquet/read/file/tree.hpp"
-#include "lakekit/parquet/read/scan.hpp"
-#include "lakekit/storage/storage.hpp"
+#include "lakekit/api/query/scan.hpp"
+#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
+#include "lakekit/detail/parquet/read/file/tree.hpp"
 
 namespace lakekit::detail::pq_read {
 

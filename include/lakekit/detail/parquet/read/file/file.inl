@@ -3,12 +3,13 @@
 
 #include <algorithm>
 
-#include "lakekit/core/bits.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/bloom.hpp"
-#include "lakekit/parquet/integrity.hpp"
-#include "lakekit/parquet/read/file/file.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/format/bloom.hpp"
+#include "lakekit/detail/parquet/format/integrity.hpp"
+#include "lakekit/detail/parquet/read/file/file.hpp"
 
 namespace lakekit::detail::pq_read {
 

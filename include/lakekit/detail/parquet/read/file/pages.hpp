@@ -1,9 +1,10 @@
 // Walking the pages of a column chunk, holding one at a time.
 #pragma once
 
-#include "lakekit/codec/compression.hpp"
-#include "lakekit/codec/snappy.hpp"
-#include "lakekit/parquet/read/file/file.hpp"
+#include "lakekit/api/codec/compression.hpp"
+#include "lakekit/detail/codec/compression/block_codecs.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/parquet/read/file/file.hpp"
 
 namespace lakekit::detail::pq_read {
 

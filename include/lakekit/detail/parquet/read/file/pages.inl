@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <chrono>
 
-#include "lakekit/codec/hash.hpp"
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/integrity.hpp"
-#include "lakekit/parquet/read/file/pages.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/codec/hash.hpp"
+#include "lakekit/detail/parquet/format/integrity.hpp"
+#include "lakekit/detail/parquet/read/file/pages.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "lakekit/parquet/read/file/file.hpp"
+#include "lakekit/detail/parquet/read/file/file.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -1,9 +1,9 @@
 // Which of a file's bounds can be believed, and what they are.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/read/decode/convert.hpp"
-#include "lakekit/parquet/read/file/statistics.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/parquet/read/file/convert.hpp"
+#include "lakekit/detail/parquet/read/file/statistics.hpp"
 
 namespace lakekit::detail::pq_read {
 

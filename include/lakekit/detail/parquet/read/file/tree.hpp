@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "lakekit/data/type.hpp"
-#include "lakekit/parquet/metadata.hpp"
+#include "lakekit/api/data/type.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -3,9 +3,10 @@
 
 #include <optional>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/parquet/read/file/tree.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/parquet/read/file/tree.hpp"
 
 namespace lakekit::detail::pq_read {
 

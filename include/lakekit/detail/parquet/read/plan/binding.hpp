@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/codec/roaring/roaring.hpp"
-#include "lakekit/parquet/read/file/file.hpp"
-#include "lakekit/parquet/read/plan/plan.hpp"
+#include "lakekit/detail/codec/roaring/roaring.hpp"
+#include "lakekit/detail/parquet/read/file/file.hpp"
+#include "lakekit/detail/parquet/read/plan/plan.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/parquet/read/decode/variant.hpp"
-#include "lakekit/parquet/read/plan/binding.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/parquet/read/decode/variant.hpp"
+#include "lakekit/detail/parquet/read/plan/binding.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/expr/bound.hpp"
-#include "lakekit/parquet/read/scan.hpp"
+#include "lakekit/api/query/scan.hpp"
+#include "lakekit/detail/expr/bound.hpp"
 
 namespace lakekit::detail {
 

@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/expr/rewrite.hpp"
-#include "lakekit/parquet/read/plan/plan.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/expr/syntax/rewrite.hpp"
+#include "lakekit/detail/parquet/read/plan/plan.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "lakekit/parquet/read/plan/skipping.hpp"
+#include "lakekit/detail/parquet/read/plan/skipping.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/read/plan/planner.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/read/plan/planner.hpp"
 
 namespace lakekit::detail::pq_read {
 

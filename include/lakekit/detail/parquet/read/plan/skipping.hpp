@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "lakekit/expr/pruning.hpp"
-#include "lakekit/parquet/read/plan/binding.hpp"
+#include "lakekit/detail/expr/pruning.hpp"
+#include "lakekit/detail/parquet/read/plan/binding.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -3,14 +3,15 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/builder.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/parquet/bloom.hpp"
-#include "lakekit/parquet/read/decode/convert.hpp"
-#include "lakekit/parquet/read/file/statistics.hpp"
-#include "lakekit/parquet/read/plan/skipping.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/parquet/format/bloom.hpp"
+#include "lakekit/detail/parquet/read/file/convert.hpp"
+#include "lakekit/detail/parquet/read/file/statistics.hpp"
+#include "lakekit/detail/parquet/read/plan/skipping.hpp"
 
 namespace lakekit::detail::pq_read {
 

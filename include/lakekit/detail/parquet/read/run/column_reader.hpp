@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/parquet/read/decode/leaf_reader.hpp"
-#include "lakekit/parquet/read/plan/planner.hpp"
+#include "lakekit/detail/parquet/read/decode/leaf_reader.hpp"
+#include "lakekit/detail/parquet/read/plan/planner.hpp"
 
 namespace lakekit::detail::pq_read {
 

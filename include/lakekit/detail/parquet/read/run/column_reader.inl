@@ -1,12 +1,12 @@
 // Putting one column of a scan together from its leaves.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/core/strings.hpp"
-#include "lakekit/data/cast/cast.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/parquet/read/decode/variant.hpp"
-#include "lakekit/parquet/read/run/column_reader.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/parquet/read/decode/variant.hpp"
+#include "lakekit/detail/parquet/read/run/column_reader.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "lakekit/parquet/read/run/column_reader.hpp"
+#include "lakekit/detail/parquet/read/run/column_reader.hpp"
 
 namespace lakekit::detail::pq_read {
 

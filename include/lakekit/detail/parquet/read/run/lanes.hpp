@@ -10,8 +10,8 @@
 #include <memory>
 #include <vector>
 
-#include "lakekit/core/parallel.hpp"
-#include "lakekit/parquet/read/run/group_reader.hpp"
+#include "lakekit/detail/core/parallel.hpp"
+#include "lakekit/detail/parquet/read/run/group_reader.hpp"
 
 namespace lakekit::detail::pq_read {
 

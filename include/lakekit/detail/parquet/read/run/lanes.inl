@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/parquet/read/run/lanes.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/parquet/read/run/lanes.hpp"
 
 namespace lakekit::detail::pq_read {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "lakekit/parquet/read/run/lanes.hpp"
+#include "lakekit/detail/parquet/read/run/lanes.hpp"
 
 namespace lakekit::detail::pq_read {
 

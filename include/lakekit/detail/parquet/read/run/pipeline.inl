@@ -1,9 +1,10 @@
 // What is inside a `Scan`.
 #pragma once
 
-#include "lakekit/core/config.hpp"
-#include "lakekit/data/select.hpp"
-#include "lakekit/parquet/read/run/pipeline.hpp"
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/parquet/read/run/pipeline.hpp"
 
 namespace lakekit {
 namespace detail::pq_read {

@@ -1,4 +1,0 @@
-// The public headers of codec/avro/.
-#pragma once
-
-#include "lakekit/core/config.hpp"

@@ -1,0 +1,51 @@
+// Making a batch fit the struct that it is read into.
+#pragma once
+
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/data/struct_mapping.hpp"
+
+namespace lakekit::detail::mapping {
+
+inline Result<Column> fit_column(const Column& column, const Type& wanted);
+
+inline Error null_without_optional() {
+  return fail(Errc::invalid_data, "it holds a null; make the member a std::optional");
+}
+
+inline Result<Column> fit_member(const Column& structure, const Field& member) {
+  const auto index = find_field(structure.type.fields(), member.name);
+  if (!index && member.nullable) return repeat(Value::null(member.type), structure.length);
+  if (!index) return fail(Errc::invalid_argument, "it is not among the columns read; make the member a std::optional");
+  LAKEKIT_TRY(const Column field, field_of(structure, *index));
+  if (!member.nullable && field.null_count > structure.null_count) return null_without_optional();
+  return fit_column(field, member.type);
+}
+
+inline Result<Column> fit_column(const Column& column, const Type& wanted) {
+  if (!wanted.is_nested() || column.type.layout() != wanted.layout()) return cast(column, wanted);
+  Column fitted = column;
+  fitted.type = wanted;
+  fitted.children.clear();
+  if (wanted.layout() == Layout::list) {
+    const Field& element = wanted.fields()[0];
+    if (!element.nullable && column.children[0].null_count != 0) return null_without_optional();
+    LAKEKIT_TRY(fitted.children.emplace_back(), fit_column(column.children[0], element.type));
+    return fitted;
+  }
+  for (const Field& member : wanted.fields()) {
+    Result<Column> child = fit_member(column, member);
+    if (!child) return child.error().at("column ", quote(member.name));
+    fitted.children.push_back(*std::move(child));
+  }
+  return fitted;
+}
+
+LAKEKIT_INLINE Result<Column> fit(const Batch& batch, const Schema& wanted) {
+  return fit_column({.type = batch.schema.as_type(), .length = batch.rows, .children = batch.columns},
+                    wanted.as_type());
+}
+
+}  // namespace lakekit::detail::mapping

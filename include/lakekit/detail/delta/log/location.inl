@@ -1,0 +1,44 @@
+// Paths in a table.
+#pragma once
+
+#include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/delta/log/location.hpp"
+#include "lakekit/detail/storage/path.hpp"
+
+namespace lakekit::detail::delta {
+
+LAKEKIT_INLINE std::string TableLocation::file(std::string_view relative) const {
+  return join_path(path, relative);
+}
+
+LAKEKIT_INLINE std::string TableLocation::log_folder() const {
+  return file("_delta_log");
+}
+
+LAKEKIT_INLINE std::string TableLocation::log_file(std::string_view name) const {
+  return join_path(log_folder(), name);
+}
+
+LAKEKIT_INLINE std::string TableLocation::commit_path(Version version) const {
+  return log_file(log_name(version, ".json"));
+}
+
+LAKEKIT_INLINE Result<std::string> resolve_path(const TableLocation& table, std::string_view uri) {
+  std::string path = resolve_uri(table.path, uri);
+  if (path.find('\0') != std::string::npos) {
+    return fail(Errc::corrupt, table.path, ": the log names the file ", quote(uri), ", which holds a zero byte");
+  }
+  if (url_scheme(path) != url_scheme(table.path)) {
+    return fail(Errc::unsupported, table.path, ": the log names ", quote(uri),
+                ", which is in another kind of storage than the table");
+  }
+  return path;
+}
+
+LAKEKIT_INLINE std::string encode_path(std::string_view relative) {
+  return percent_encode(relative, "/=-_.~");
+}
+
+}  // namespace lakekit::detail::delta

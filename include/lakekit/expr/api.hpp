@@ -1,4 +1,0 @@
-// The public headers of expr/.
-#pragma once
-
-#include "lakekit/expr/expr.hpp"

@@ -1,4 +1,0 @@
-// The public headers of hudi/.
-#pragma once
-
-#include "lakekit/hudi/snapshot.hpp"

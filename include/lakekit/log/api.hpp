@@ -1,4 +1,0 @@
-// The public headers of log/.
-#pragma once
-
-#include "lakekit/log/snapshot.hpp"

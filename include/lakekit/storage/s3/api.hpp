@@ -1,4 +1,0 @@
-// The public headers of storage/s3/.
-#pragma once
-
-#include "lakekit/storage/s3/s3_storage.hpp"

@@ -1,4 +1,0 @@
-// The public headers of table/optimize/.
-#pragma once
-
-#include "lakekit/table/optimize/optimize.hpp"

@@ -1,5 +1,0 @@
-unit_tests += {
-  'codec/avro': files(
-    'avro_test.cpp',
-  ),
-}

@@ -1,1 +1,0 @@
-unit_tests += {'codec/roaring': files('roaring_test.cpp')}

@@ -1,5 +1,0 @@
-unit_tests += {
-  'codec/simd': files(
-    'kernels_test.cpp',
-  ),
-}

@@ -1,5 +1,0 @@
-unit_tests += {
-  'codec/thrift': files(
-    'thrift_test.cpp',
-  ),
-}

@@ -1,5 +1,0 @@
-unit_tests += {
-  'data/cast': files(
-    'cast_test.cpp',
-  ),
-}

@@ -1,5 +1,0 @@
-unit_tests += {
-  'data/format': files(
-    'value_text_test.cpp',
-  ),
-}

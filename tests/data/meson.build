@@ -1,8 +1,0 @@
-unit_tests += {
-  'data': files(
-    'arrow_test.cpp',
-    'select_test.cpp',
-    'structs_test.cpp',
-    'type_test.cpp',
-  ),
-}

@@ -1,5 +1,0 @@
-unit_tests += {
-  'scan': files(
-    'file_scan_test.cpp',
-  ),
-}

@@ -1,7 +1,0 @@
-unit_tests += {
-  'storage': files(
-    'fault_test.cpp',
-    'local_test.cpp',
-    'path_test.cpp',
-  ),
-}
