@@ -4,6 +4,7 @@
 #include "lakekit/parquet_writer.hpp"
 
 #include "lakekit/api/table/definition.hpp"
+#include "lakekit/api/table/health.hpp"
 
 #if LAKEKIT_BODIES
 #include "lakekit/detail/delta/actions/action_reader.inl"
@@ -22,6 +23,7 @@
 #include "lakekit/detail/delta/log/anchors.inl"
 #include "lakekit/detail/delta/log/commit_file.inl"
 #include "lakekit/detail/delta/log/head.inl"
+#include "lakekit/detail/delta/log/health.inl"
 #include "lakekit/detail/delta/log/listing.inl"
 #include "lakekit/detail/delta/log/location.inl"
 #include "lakekit/detail/delta/log/publish.inl"
