@@ -10,13 +10,19 @@ project(
 cxx = meson.get_compiler('cpp')
 headers = include_directories('include')
 
-# xxHash is used as a header, so a program links only zstd.
-system_deps = [dependency('libzstd'), dependency('threads')]
+# xxHash is used as a header, so there is nothing of it to link.
+system_deps = [dependency('threads')]
 cxx.has_header('xxhash.h', required: true)
 
+zstd_packages = get_option('zstd') ? ['libzstd'] : []
+zstd_flags = get_option('zstd') ? [] : ['-DLAKEKIT_WITH_ZSTD=0']
+foreach package : zstd_packages
+  system_deps += dependency(package)
+endforeach
+
 # The command takes every opt-in that is found; a project that embeds lakekit gets only those it asks for.
-opt_in_flags = []
-codec_packages = ['libzstd']
+opt_in_flags = zstd_flags
+codec_packages = zstd_packages
 foreach name, packages : {'gzip': ['zlib'], 'brotli': ['libbrotlidec', 'libbrotlienc'], 's3': ['libcurl']}
   found = []
   foreach package : packages

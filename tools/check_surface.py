@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 HEADING = "# The promised surface, by header. docs/api.md says how it may grow."
 TOKEN = re.compile(
     r"""//[^\n]* | /\*.*?\*/                  # comments
+      | ^\#else\n.*?^\#endif                 # what only another build has
       | ^\#(?:\\\n|[^\n])*                    # a line for the preprocessor
       | R"\(.*?\)" | "(?:\\.|[^"\\])*"        # strings
       | \w[\w']* | '(?:\\.|[^'\\])*'          # a word or a number, then a character

@@ -21,7 +21,8 @@ subdir('cmake')
 import('pkgconfig').generate(
   name: 'lakekit',
   description: 'Delta Lake tables and Parquet files, header-only',
-  requires: 'libzstd',
+  requires: zstd_packages,
+  extra_cflags: zstd_flags,
   libraries: '-pthread',
   install_dir: get_option('datadir') / 'pkgconfig',
 )

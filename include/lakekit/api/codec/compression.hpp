@@ -18,7 +18,7 @@ enum class Compression : uint8_t {
   lzo = 3,         ///< Refused.
   brotli = 4,      ///< Needs LAKEKIT_WITH_BROTLI.
   lz4_hadoop = 5,  ///< Read only: Hadoop's framing, or what old writers put in its place.
-  zstd = 6,        ///< The default.
+  zstd = 6,        ///< The default. With LAKEKIT_WITH_ZSTD=0 it is refused, and Snappy is the default.
   lz4_raw = 7,     ///< Read only.
 };
 

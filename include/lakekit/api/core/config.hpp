@@ -20,6 +20,11 @@
 #define LAKEKIT_BODIES 0
 #endif
 
+// zstd needs -lzstd. Without it Snappy is the default codec, and xxHash the only dependency.
+#ifndef LAKEKIT_WITH_ZSTD
+#define LAKEKIT_WITH_ZSTD 1
+#endif
+
 // Opt-ins. Each needs its library at link time: -lz, -lbrotlidec -lbrotlienc, -lcurl.
 #ifndef LAKEKIT_WITH_GZIP
 #define LAKEKIT_WITH_GZIP 0

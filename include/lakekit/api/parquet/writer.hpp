@@ -30,7 +30,11 @@ enum class ParquetEncoding : uint8_t {
 /// How to write a Parquet file. A leaf column is named by its path in the schema: `a.b`, `tags.element`,
 /// `prices.key_value.value`. The name of a nested column stands for all the leaves below it.
 struct ParquetWriteOptions {
+#if LAKEKIT_WITH_ZSTD
   Compression compression = Compression::zstd;
+#else
+  Compression compression = Compression::snappy;
+#endif
   int compression_level = 0;                              ///< 0: the codec's default; for zstd 1, and 3 for text.
   size_t row_group_rows = 1 << 20;                        ///< A row group ends at this many rows,
   size_t row_group_bytes = 64 << 20;                      ///< or at about this size; less under a memory limit.

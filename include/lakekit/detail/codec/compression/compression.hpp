@@ -10,6 +10,9 @@ struct ZSTD_DCtx_s;
 
 namespace lakekit::detail {
 
+/// What is written when nobody chooses.
+inline constexpr Compression default_compression = LAKEKIT_WITH_ZSTD ? Compression::zstd : Compression::snappy;
+
 /// Fails with `Errc::unsupported`, naming the build option, unless this build can write the codec.
 Status check_can_compress(Compression codec);
 

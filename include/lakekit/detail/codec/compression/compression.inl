@@ -1,8 +1,6 @@
 // Chooses the codec, and wraps the libraries behind zstd, gzip and Brotli.
 #pragma once
 
-#include <zstd.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -13,6 +11,9 @@
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
 
+#if LAKEKIT_WITH_ZSTD
+#include <zstd.h>
+#endif
 #if LAKEKIT_WITH_GZIP
 #include <zlib.h>
 #endif
@@ -25,6 +26,9 @@ namespace lakekit {
 namespace detail::compression {
 
 inline Status check_can_decompress(Compression codec) {
+  if (codec == Compression::zstd && !LAKEKIT_WITH_ZSTD) {
+    return fail(Errc::unsupported, "this build has no zstd; build with -Dzstd=true (LAKEKIT_WITH_ZSTD=1 and -lzstd)");
+  }
   if (codec == Compression::gzip && !LAKEKIT_WITH_GZIP) {
     return fail(Errc::unsupported, "this build has no gzip; build with -Dgzip=enabled (LAKEKIT_WITH_GZIP=1 and -lz)");
   }
@@ -48,6 +52,7 @@ inline Error no_memory(Compression codec) {
   return fail(Errc::out_of_memory, "there is no memory for ", compression_name(codec), "; try a lower level");
 }
 
+#if LAKEKIT_WITH_ZSTD
 /// zstd sizes its own state, so the charge follows the allocation.
 inline Status hold(Reservation& held, size_t bytes) {
   return bytes > held.bytes() ? held.grow(bytes - held.bytes()) : Status();
@@ -72,6 +77,7 @@ inline size_t compress_in_two(ZSTD_CCtx* context, Bytes input, size_t head, ZSTD
   if (!ZSTD_isError(outcome)) outcome = ZSTD_compressStream2(context, &out, &in, ZSTD_e_end);
   return ZSTD_isError(outcome) ? outcome : out.pos;
 }
+#endif
 
 #if LAKEKIT_WITH_GZIP
 inline Status compress_gzip(int level, Bytes input, Buffer& out) {
@@ -210,16 +216,20 @@ LAKEKIT_INLINE Compressor& Compressor::operator=(Compressor&& other) noexcept {
 }
 
 LAKEKIT_INLINE Compressor::~Compressor() {
+#if LAKEKIT_WITH_ZSTD
   ZSTD_freeCCtx(zstd_);
+#endif
 }
 
-LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes input, Buffer& out,
-                                           CompressionHints hints) {
+LAKEKIT_INLINE Status Compressor::compress(Compression codec, [[maybe_unused]] int level, Bytes input, Buffer& out,
+                                           [[maybe_unused]] CompressionHints hints) {
   LAKEKIT_CHECK(check_can_compress(codec));
   if (input.size() > INT32_MAX) return fail(Errc::invalid_argument, "a block over 2 GiB cannot be compressed");
   switch (codec) {
+#if LAKEKIT_WITH_ZSTD
     case Compression::zstd:
       return compress_zstd(level, input, out, hints);
+#endif
     case Compression::snappy:
       return compression::compress_snappy(input, out);
 #if LAKEKIT_WITH_GZIP
@@ -235,6 +245,7 @@ LAKEKIT_INLINE Status Compressor::compress(Compression codec, int level, Bytes i
   }
 }
 
+#if LAKEKIT_WITH_ZSTD
 LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& out, CompressionHints hints) {
   LAKEKIT_CHECK(compression::check_level(Compression::zstd, level, ZSTD_minCLevel(), ZSTD_maxCLevel()));
   if (!zstd_) zstd_ = ZSTD_createCCtx();
@@ -250,6 +261,7 @@ LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& 
   out.truncate(start + size);
   return compression::hold(held_, ZSTD_sizeof_CCtx(zstd_));
 }
+#endif
 
 LAKEKIT_INLINE Decompressor::Decompressor(Decompressor&& other) noexcept
     : zstd_(std::exchange(other.zstd_, nullptr)), held_(std::move(other.held_)) {}
@@ -261,17 +273,22 @@ LAKEKIT_INLINE Decompressor& Decompressor::operator=(Decompressor&& other) noexc
 }
 
 LAKEKIT_INLINE Decompressor::~Decompressor() {
+#if LAKEKIT_WITH_ZSTD
   ZSTD_freeDCtx(zstd_);
+#endif
 }
 
 LAKEKIT_INLINE Status Decompressor::decompress(Compression codec, Bytes input, std::span<uint8_t> out) {
   LAKEKIT_CHECK(compression::check_can_decompress(codec));
   if (input.empty() && out.empty()) return {};  // Some writers store an empty page as no bytes at all.
+#if LAKEKIT_WITH_ZSTD
   if (codec == Compression::zstd) return decompress_zstd(input, out);
+#endif
   if (compression::decompress_plainly(codec, input, out)) return {};
   return damaged_compression(codec, out.size());
 }
 
+#if LAKEKIT_WITH_ZSTD
 LAKEKIT_INLINE Status Decompressor::decompress_zstd(Bytes input, std::span<uint8_t> out) {
   if (!zstd_) zstd_ = ZSTD_createDCtx();
   if (!zstd_) return compression::no_memory(Compression::zstd);
@@ -279,6 +296,7 @@ LAKEKIT_INLINE Status Decompressor::decompress_zstd(Bytes input, std::span<uint8
   if (ZSTD_decompressDCtx(zstd_, out.data(), out.size(), input.data(), input.size()) == out.size()) return {};
   return damaged_compression(Compression::zstd, out.size());
 }
+#endif
 
 LAKEKIT_INLINE uint64_t max_decompressed_size(Compression codec, uint64_t size) {
   size = std::min<uint64_t>(size, UINT32_MAX);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/compression/compression.hpp"
 #include "lakekit/detail/core/uuid.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/files/file_maker.hpp"
@@ -14,9 +15,9 @@ namespace lakekit::detail::delta {
 /// A codec that this build cannot write counts as none chosen: any codec makes a valid table.
 inline Compression compression_of(const Definition& table) {
   const auto property = table.metadata.configuration.find("delta.parquet.compression.codec");
-  if (property == table.metadata.configuration.end()) return Compression::zstd;
+  if (property == table.metadata.configuration.end()) return default_compression;
   const Result<Compression> named = parse_compression(property->second);
-  return named ? *named : Compression::zstd;
+  return named ? *named : default_compression;
 }
 
 /// Spark 4.0 cannot open a file with Parquet's variant annotation, and the table's schema says as much without it.

@@ -94,7 +94,8 @@ inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, S
   constexpr size_t large_enough_to_judge = 2048;
   constexpr size_t large_text = 16 << 10;
   Buffer& out = scratch.compressed;
-  if (settings_.compression == Compression::zstd && (body.size() < too_small_to_shrink || pages_to_store_ > 0)) {
+  if (LAKEKIT_WITH_ZSTD && settings_.compression == Compression::zstd &&
+      (body.size() < too_small_to_shrink || pages_to_store_ > 0)) {
     pages_to_store_ -= pages_to_store_ > 0;
     return store_as_zstd(body, out);
   }

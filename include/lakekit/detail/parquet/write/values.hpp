@@ -38,7 +38,7 @@ Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes);
 
 /// The limits of one file, after the memory limit has had its say.
 struct Settings {
-  Compression compression = Compression::zstd;
+  Compression compression = default_compression;
   int level = 0;
   size_t page_rows = 0;
   size_t page_bytes = 0;

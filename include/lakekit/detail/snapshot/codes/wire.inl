@@ -76,7 +76,9 @@ LAKEKIT_INLINE Status append_compressed(std::string& out, std::string_view bytes
   constexpr size_t worth_trying = 128;
   if (bytes.size() > longest_text) return fail(Errc::unsupported, "the log holds text over 64 MiB, too long to index");
   Buffer packed;
-  if (bytes.size() >= worth_trying) LAKEKIT_CHECK(compressor.compress(Compression::zstd, 0, as_bytes(bytes), packed));
+  if (LAKEKIT_WITH_ZSTD && bytes.size() >= worth_trying) {
+    LAKEKIT_CHECK(compressor.compress(Compression::zstd, 0, as_bytes(bytes), packed));
+  }
   append_varint(out, bytes.size());
   append_field(out, packed.empty() || packed.size() >= bytes.size() ? bytes : packed.text());
   return {};

@@ -209,7 +209,7 @@ class ColumnChunk final : public FileChunk {
     if (packed_.empty()) return all;
     Buffer& text = all.children[AddField::stats].values;
     LAKEKIT_TRY(text, Buffer::allocate(text_size_));
-    LAKEKIT_CHECK(Decompressor().decompress(Compression::zstd, packed_.bytes(), {text.data(), text.size()}));
+    LAKEKIT_CHECK(Decompressor().decompress(default_compression, packed_.bytes(), {text.data(), text.size()}));
     return all;
   }
 
@@ -218,7 +218,7 @@ class ColumnChunk final : public FileChunk {
     Column& stats = adds_.children[AddField::stats];
     if (stats.dictionary || stats.values.empty()) return {};
     Buffer roomy;
-    LAKEKIT_CHECK(Compressor().compress(Compression::zstd, 0, stats.values.bytes(), roomy));
+    LAKEKIT_CHECK(Compressor().compress(default_compression, 0, stats.values.bytes(), roomy));
     LAKEKIT_TRY(packed_, Buffer::copy_of(roomy.bytes()));
     text_size_ = std::exchange(stats.values, {}).size();
     return {};
