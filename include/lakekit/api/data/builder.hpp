@@ -51,6 +51,8 @@ class ColumnBuilder {
   Result<Column> finish();
 
  private:
+  friend class BatchBuilder;
+
   /// A buffer with a write position, so that most appends are a compare and a store.
   struct Growing {
     Buffer buffer;
@@ -66,6 +68,7 @@ class ColumnBuilder {
     Buffer take();
   };
 
+  Status finish_into(Column& column);
   void refuse(const Type& given);
   void end_row() {
     if (null_count_ != 0) mark_rows(1, true);
@@ -111,6 +114,8 @@ class BatchBuilder {
 
   /// Hands over the batch and starts again. Columns of unequal length are an error.
   Result<Batch> finish();
+  /// The same, into a batch that is used again and again. Once its buffers are dropped, nothing is allocated.
+  Status finish_into(Batch& batch);
 
  private:
   Schema schema_;

@@ -53,6 +53,7 @@ class FaultStorage {
   void clear_faults();
   /// Cuts the power and restores it. Each unsynced change to a folder is kept or lost on its own, and unsynced bytes
   /// are kept, cut short or zeroed, as `seed` decides. Seed 0 loses them all, and seed 1 keeps names but no bytes.
+  /// A block of 4 KiB that was being written in place is left old, new, torn or garbled.
   void power_cycle(uint64_t seed);
 
   /// Writes that would take the files past `bytes` in all fail with `Errc::no_space`.

@@ -92,6 +92,17 @@ class SpillFile : public ReadableFile {
   virtual Status append(Bytes bytes) = 0;
 };
 
+/// A file that is written in place, by its one owner. Destroying it gives up the ownership.
+class OwnedFile {
+ public:
+  virtual ~OwnedFile() = default;
+
+  /// Writes at `offset`, which is at most the file's length. Not buffered.
+  virtual Status write_at(uint64_t offset, Bytes bytes) = 0;
+  /// Makes what was written survive a power cut.
+  virtual Status sync() = 0;
+};
+
 /// Files by path, and the clock that dates them. Thread-safe. Paths use `/`, and every error names its path.
 class Storage {
  public:
@@ -127,6 +138,10 @@ class Storage {
   virtual Timestamp now();
   /// Waits.
   virtual void sleep(Duration duration);
+
+  /// Becomes the owner of a file, which is made, with its folders, if it is missing. `Errc::conflict` if it has an
+  /// owner in any process. Null if this storage cannot write in place; an `Appender` then commits every append.
+  virtual Result<std::unique_ptr<OwnedFile>> own(std::string_view /*path*/) { return nullptr; }
 
   /// Writes a whole file with `Placement::if_absent`. `bytes` should hold something unique to this call, by which a
   /// remote store tells, after a lost reply, whether the file that is there is this one.

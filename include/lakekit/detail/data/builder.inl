@@ -234,6 +234,12 @@ LAKEKIT_INLINE void ColumnBuilder::append_rows(const Column& column, size_t star
 }
 
 LAKEKIT_INLINE Result<Column> ColumnBuilder::finish() {
+  Column column;
+  LAKEKIT_CHECK(finish_into(column));
+  return column;
+}
+
+LAKEKIT_INLINE Status ColumnBuilder::finish_into(Column& column) {
   const bool has_offsets = type_.layout() == Layout::bytes || type_.layout() == Layout::list;
   if (has_offsets) append_offset(0, 0);
   if (type_.layout() == Layout::bytes) values_.extend(0, status_);
@@ -242,20 +248,20 @@ LAKEKIT_INLINE Result<Column> ColumnBuilder::finish() {
     status_ = detail::fail(Errc::invalid_argument, "a value of another C++ type was added to a column of type ",
                            type_.to_string());
   }
-  Column column{.type = type_,
-                .length = std::exchange(length_, 0),
-                .null_count = std::exchange(null_count_, 0),
-                .validity = validity_.take(),
-                .offsets = offsets_.take(),
-                .values = values_.take()};
+  column.type = type_;
+  column.length = std::exchange(length_, 0);
+  column.null_count = std::exchange(null_count_, 0);
+  column.validity = validity_.take();
+  column.offsets = offsets_.take();
+  column.values = values_.take();
+  column.dictionary = nullptr;
+  column.children.resize(children_.size());
   Status status = std::exchange(status_, {});
-  for (ColumnBuilder& child : children_) {
-    Result<Column> part = child.finish();
-    if (!part && status) status = part.error();
-    if (part) column.children.push_back(*std::move(part));
+  for (size_t index = 0; index < children_.size(); ++index) {
+    Status part = children_[index].finish_into(column.children[index]);
+    if (status) status = std::move(part);
   }
-  LAKEKIT_CHECK(std::move(status));
-  return column;
+  return status;
 }
 
 LAKEKIT_INLINE BatchBuilder::BatchBuilder(Schema schema) : schema_(std::move(schema)) {
@@ -284,19 +290,26 @@ LAKEKIT_INLINE void BatchBuilder::append_rows(const Batch& batch, size_t start, 
 }
 
 LAKEKIT_INLINE Result<Batch> BatchBuilder::finish() {
-  Batch batch{.schema = schema_, .rows = size()};
+  Batch batch{.schema = schema_};
+  LAKEKIT_CHECK(finish_into(batch));
+  return batch;
+}
+
+LAKEKIT_INLINE Status BatchBuilder::finish_into(Batch& batch) {
+  batch.schema = schema_;
+  batch.rows = size();
+  batch.columns.resize(columns_.size());
   bare_rows_ = 0;
   Status status;
   for (size_t index = 0; index < columns_.size(); ++index) {
-    Result<Column> column = columns_[index].finish();
-    if (column && column->length != batch.rows) {
-      column = detail::fail(Errc::invalid_argument, "it has ", column->length, " rows, and the first has ", batch.rows);
+    Column& column = batch.columns[index];
+    Status part = columns_[index].finish_into(column);
+    if (part && column.length != batch.rows) {
+      part = detail::fail(Errc::invalid_argument, "it has ", column.length, " rows, and the first has ", batch.rows);
     }
-    if (!column && status) status = column.error().at("column ", detail::quote(schema_[index].name));
-    if (column) batch.columns.push_back(*std::move(column));
+    if (!part && status) status = part.error().at("column ", detail::quote(schema_[index].name));
   }
-  LAKEKIT_CHECK(std::move(status));
-  return batch;
+  return status;
 }
 
 }  // namespace lakekit

@@ -56,7 +56,8 @@ inline std::string fault_at(const Field& field, const Column& column, size_t row
   return {};
 }
 
-inline Status check_column(const Field& field, const Column& column, bool partitions, const BatchSource* source) {
+LAKEKIT_INLINE Status check_column(const Field& field, const Column& column, bool partitions,
+                                   const BatchSource* source) {
   if (may_hold_fault(field, column)) {
     for (size_t row = 0; row < column.length; ++row) {
       const std::string fault = fault_at(field, column, row);

@@ -22,11 +22,12 @@ class FileHandle {
   /// Sets `count` to less than asked for only at the end of the file.
   virtual Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) = 0;
   virtual Errno append(Bytes bytes) = 0;
+  virtual Errno write_at(uint64_t offset, Bytes bytes) = 0;
   /// Asks for a range to be written out in the background, so that `sync` has less to wait for. It promises nothing.
   virtual void start_sync(uint64_t /*offset*/, uint64_t /*size*/) {}
   virtual Errno sync() = 0;
-  /// Waits for an exclusive advisory lock.
-  virtual Errno lock() = 0;
+  /// Takes an exclusive advisory lock. If another has it, this waits or gives `EWOULDBLOCK`.
+  virtual Errno lock(bool wait) = 0;
   /// Closes a written file early, since network file systems report failed writes only then.
   virtual Errno close() = 0;
 
@@ -36,6 +37,7 @@ class FileHandle {
 enum class OpenMode : uint8_t {
   read,
   create,    ///< Fails if the name is taken.
+  update,    ///< To write in place. It is made if it is missing.
   folder,    ///< To sync or lock it.
   nameless,  ///< A new file on the disk of the folder at the path.
 };

@@ -18,6 +18,18 @@ inline bool is_missing(Errno code) {
   return code == ENOENT || code == ENOTDIR;
 }
 
+class LockedFile final : public OwnedFile {
+ public:
+  explicit LockedFile(std::string_view name) : path(name) {}
+
+  Status write_at(uint64_t offset, Bytes bytes) override { return checked(handle->write_at(offset, bytes), "write"); }
+  Status sync() override { return checked(handle->sync(), "sync"); }
+  Status checked(Errno code, const char* action) const { return code ? system_error(code, action, path) : Status(); }
+
+  std::string path;
+  std::unique_ptr<FileHandle> handle;
+};
+
 class DiskStorage final : public Storage {
  public:
   explicit DiskStorage(std::shared_ptr<FileSystem> file_system) : file_system_(std::move(file_system)) {}
@@ -103,6 +115,17 @@ class DiskStorage final : public Storage {
     if (!is_missing(code) || parent_path(path) == path) return system_error(code, "resolve", path);
     LAKEKIT_TRY(real, canonical(parent_path(path)));
     return normalize_path(join_path(real, file_name(path)));
+  }
+
+  Result<std::unique_ptr<OwnedFile>> own(std::string_view path) override {
+    auto file = std::make_unique<LockedFile>(path);
+    size_t made = 0;
+    Errno code = make_folders(*file_system_, parent_path(path), made);
+    if (code == 0) code = file_system_->open(file->path, OpenMode::update, file->handle);
+    if (code == 0) code = file->handle->lock(false);
+    if (code == EWOULDBLOCK) return fail(Errc::conflict, path, ": it is in use");
+    LAKEKIT_CHECK(file->checked(code, "open"));
+    return file;
   }
 
   Timestamp now() override { return file_system_->now(); }

@@ -136,7 +136,7 @@ LAKEKIT_INLINE Status NewFile::close() {
 LAKEKIT_INLINE Errno NewFile::move_under_lock() {
   std::unique_ptr<FileHandle> folder;
   if (const Errno code = file_system_->open(folder_or_here(parent_path(path_)), OpenMode::folder, folder)) return code;
-  if (const Errno code = folder->lock()) return code;
+  if (const Errno code = folder->lock(true)) return code;
   FileInfo rival;
   const Errno code = file_system_->stat(path_, rival);
   if (code != ENOENT) return code == 0 ? EEXIST : code;

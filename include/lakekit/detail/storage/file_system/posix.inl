@@ -66,6 +66,10 @@ class Descriptor final : public FileHandle {
     return 0;
   }
 
+  Errno write_at(uint64_t offset, Bytes bytes) override {
+    return LAKEKIT_DETAIL_LARGE(lseek)(descriptor_, static_cast<int64_t>(offset), SEEK_SET) < 0 ? errno : append(bytes);
+  }
+
 #ifdef SYNC_FILE_RANGE_WRITE
   void start_sync(uint64_t offset, uint64_t size) override {
     ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);
@@ -82,8 +86,8 @@ class Descriptor final : public FileHandle {
     return errno_of(retry([&] { return ::fsync(descriptor_); }));
   }
 
-  Errno lock() override {
-    return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX); }));
+  Errno lock(bool wait) override {
+    return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)); }));
   }
 
   Errno close() override {
@@ -110,6 +114,7 @@ inline int open_nameless(const std::string& folder) {
 inline int open_for(const std::string& path, OpenMode mode) {
   if (mode == OpenMode::nameless) return open_nameless(path);
   if (mode == OpenMode::create) return open_descriptor(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (mode == OpenMode::update) return open_descriptor(path, O_WRONLY | O_CREAT, 0666);
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   return open_descriptor(path, O_RDONLY | (mode == OpenMode::folder ? O_DIRECTORY : O_NONBLOCK), 0);
 }

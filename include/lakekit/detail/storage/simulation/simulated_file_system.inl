@@ -29,7 +29,7 @@ class SimulatedFileSystem::Handle final : public FileHandle {
 
   ~Handle() override {
     if (!holds_lock_) return;
-    owner_->with_disk([&](Disk&) { node_->locked = false; });
+    owner_->with_disk([&](Disk&) { node_->locked &= power_cycles_ != disk_.power_cycles; });
     owner_->unlocked_.notify_all();
   }
 
@@ -43,26 +43,27 @@ class SimulatedFileSystem::Handle final : public FileHandle {
   }
 
   Errno append(Bytes bytes) override {
-    return call("write", [&] {
-      const auto fits = static_cast<size_t>(std::min<uint64_t>(bytes.size(), owner_->room()));
-      disk_.tree.append(*node_, bytes.first(fits));
-      disk_.counters.bytes_written += fits;
-      node_->modified = owner_->time_under_lock();
-      return fits == bytes.size() ? 0 : ENOSPC;
-    });
+    return call("write", [&] { return write(node_->bytes.size(), bytes); });
+  }
+
+  Errno write_at(uint64_t offset, Bytes bytes) override {
+    return call("write",
+                [&] { return offset > node_->bytes.size() ? EINVAL : write(static_cast<size_t>(offset), bytes); });
   }
 
   Errno sync() override {
     return call("sync", [&] {
       if (disk_.counters.syncs++ == disk_.faults.ignored_sync) return 0;
       node_->synced_size = node_->bytes.size();
+      node_->overwritten.clear();
       node_->unsynced.clear();
       return 0;
     });
   }
 
-  Errno lock() override {
+  Errno lock(bool wait) override {
     return call("lock", [&] {
+      if (node_->locked && !wait) return EWOULDBLOCK;
       owner_->unlocked_.wait(owner_->mutex_, [&] { return !node_->locked; });
       node_->locked = holds_lock_ = true;
       return 0;
@@ -72,6 +73,15 @@ class SimulatedFileSystem::Handle final : public FileHandle {
   Errno close() override { return 0; }
 
  private:
+  Errno write(size_t offset, Bytes bytes) {
+    const size_t in_place = std::min(bytes.size(), node_->bytes.size() - offset);
+    const size_t fits = in_place + static_cast<size_t>(std::min<uint64_t>(bytes.size() - in_place, owner_->room()));
+    disk_.tree.write(*node_, offset, bytes.first(fits));
+    disk_.counters.bytes_written += fits;
+    node_->modified = owner_->time_under_lock();
+    return fits == bytes.size() ? 0 : ENOSPC;
+  }
+
   Errno call(std::string_view name, const std::function<Errno()>& work) {
     return owner_->call(name, path_, [&] { return power_cycles_ == disk_.power_cycles ? work() : EIO; });
   }
@@ -115,9 +125,12 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::open(const std::string& path, OpenMode
                                                std::unique_ptr<FileHandle>& out) {
   const bool creates = mode == OpenMode::create || mode == OpenMode::nameless;
   return call(creates ? "create" : "open", path, [&] {
-    NodePointer node = creates ? std::make_shared<Node>(Node{.modified = time_under_lock()}) : nullptr;
-    Errno code = mode == OpenMode::create ? disk_.tree.add(path, node) : 0;
-    if (!creates) code = disk_.tree.find(path, node);
+    NodePointer node;
+    Errno code = creates ? 0 : disk_.tree.find(path, node);
+    if (creates || (mode == OpenMode::update && code == ENOENT)) {
+      node = std::make_shared<Node>(Node{.modified = time_under_lock()});
+      code = mode == OpenMode::nameless ? 0 : disk_.tree.add(path, node);
+    }
     if (code != 0) return code;
     if (node->is_folder != (mode == OpenMode::folder)) return node->is_folder ? EISDIR : ENOTDIR;
     out = std::make_unique<Handle>(shared_from_this(), path, std::move(node));

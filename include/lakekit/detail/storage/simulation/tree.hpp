@@ -25,8 +25,10 @@ struct Node {
   Timestamp modified = {};
 
   std::string bytes = {};
-  size_t synced_size = 0;  ///< Files only grow, so what is safe is a prefix.
-  unsigned names = 0;      ///< In the live tree.
+  size_t synced_size = 0;  ///< What lies beyond it is not safe.
+  /// By offset, the synced content of each block that was written in place since.
+  std::map<size_t, std::string> overwritten = {};
+  unsigned names = 0;  ///< In the live tree.
 
   std::map<std::string, NodePointer, std::less<>> entries = {};
   /// Since the last sync, oldest first, each with what it displaced, so that they can be undone.
@@ -51,7 +53,8 @@ class Tree {
   Errno add(std::string_view path, const NodePointer& node);
   Errno move(std::string_view from, std::string_view to, MoveMode mode);
   Errno remove(std::string_view path);
-  void append(Node& file, Bytes bytes);
+  /// `offset` is at most the file's length.
+  void write(Node& file, size_t offset, Bytes bytes);
   /// Loses or damages what is not synced; see `FaultStorage::power_cycle`.
   void lose_power(uint64_t seed);
 

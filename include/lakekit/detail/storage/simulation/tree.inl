@@ -48,6 +48,7 @@ class PowerLoss {
 
   void strike(Node& node) {
     node.names = 0;
+    node.locked = false;
     if (!node.is_folder) return tear(node);
     for (auto record = node.unsynced.rbegin(); record != node.unsynced.rend(); ++record) {
       set_entry(node, record->change.added, record->was_at_added);
@@ -63,7 +64,17 @@ class PowerLoss {
   }
 
  private:
+  /// A block that was being written is old, new, part of each, or noise.
+  void tear_block(Node& file, size_t offset, const std::string& old) {
+    const size_t fate = seed_ <= 1 ? 0 : below(4);
+    const size_t kept = fate == 0 ? 0 : fate == 1 ? old.size() : below(old.size());
+    for (size_t at = kept; at < old.size(); ++at) {
+      file.bytes[offset + at] = fate == 3 ? static_cast<char>(below(256)) : old[at];
+    }
+  }
+
   void tear(Node& file) {
+    for (const auto& [offset, old] : std::exchange(file.overwritten, {})) tear_block(file, offset, old);
     const size_t at_risk = file.bytes.size() - file.synced_size;
     if (at_risk == 0) return;
     const size_t cut = file.synced_size + (seed_ <= 1 ? 0 : below(at_risk));
@@ -160,9 +171,15 @@ LAKEKIT_INLINE Errno Tree::remove(std::string_view path) {
   return 0;
 }
 
-LAKEKIT_INLINE void Tree::append(Node& file, Bytes bytes) {
-  file.bytes.append(as_text(bytes));
-  if (file.names > 0) bytes_stored_ += bytes.size();
+LAKEKIT_INLINE void Tree::write(Node& file, size_t offset, Bytes bytes) {
+  constexpr size_t block = 4096;
+  const size_t end = std::min(offset + bytes.size(), file.synced_size);
+  for (size_t start = offset - offset % block; !durable_ && offset < end && start < end; start += block) {
+    file.overwritten.try_emplace(start, file.bytes, start, std::min(block, file.synced_size - start));
+  }
+  const size_t before = file.bytes.size();
+  file.bytes.replace(offset, bytes.size(), as_text(bytes));
+  if (file.names > 0) bytes_stored_ += file.bytes.size() - before;
 }
 
 LAKEKIT_INLINE void Tree::recount(Node& folder) {
