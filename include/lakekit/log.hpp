@@ -16,6 +16,7 @@
 #include "lakekit/detail/snapshot/codes/wire.inl"
 
 #include "lakekit/detail/snapshot/files/add_columns.inl"
+#include "lakekit/detail/snapshot/files/borrowed.inl"
 #include "lakekit/detail/snapshot/files/commit_record.inl"
 #include "lakekit/detail/snapshot/files/deletion_vector.inl"
 #include "lakekit/detail/snapshot/files/file_block.inl"

@@ -13,6 +13,7 @@
 #include "lakekit/detail/parquet/read/file/pages.inl"
 #include "lakekit/detail/parquet/read/file/statistics.inl"
 #include "lakekit/detail/parquet/read/file/tree.inl"
+#include "lakekit/detail/parquet/read/file/writers.inl"
 
 #include "lakekit/detail/parquet/read/decode/leaf_reader.inl"
 #include "lakekit/detail/parquet/read/decode/levels.inl"

@@ -134,8 +134,21 @@ inline void write_leaf_tree(json::Writer& writer, std::span<const StatisticsLeaf
   for (size_t i = 0; i <= open.size(); ++i) writer.end_object();
 }
 
+inline constexpr std::string_view origin_key = "lakekit";
+
+LAKEKIT_INLINE StatisticsOrigin statistics_origin(std::string_view stats) {
+  json::Reader reader(stats);
+  reader.enter_object();
+  std::string_view key;
+  if (reader.next_key(key)) reader.skip();
+  if (!reader.next_key(key) || key != origin_key) return StatisticsOrigin::unknown;
+  const std::string_view origin = reader.string();
+  if (origin == "rows") return StatisticsOrigin::rows;
+  return origin == "footer" ? StatisticsOrigin::footer : StatisticsOrigin::unknown;
+}
+
 LAKEKIT_INLINE std::string statistics_to_json(int64_t rows, std::span<const StatisticsLeaf> leaves,
-                                              std::span<const LeafSummary> summaries) {
+                                              std::span<const LeafSummary> summaries, StatisticsOrigin origin) {
   std::vector<std::string> mins, maxes, null_counts;
   bool has_float_max = false;
   for (size_t i = 0; i < leaves.size(); ++i) {
@@ -148,6 +161,9 @@ LAKEKIT_INLINE std::string statistics_to_json(int64_t rows, std::span<const Stat
   std::string text;
   json::Writer writer(text);
   writer.begin_object().key("numRecords").integer(rows);
+  if (origin != StatisticsOrigin::unknown) {
+    writer.key(origin_key).string(origin == StatisticsOrigin::rows ? "rows" : "footer");
+  }
   if (has_float_max) writer.key(nan_above_max_key).boolean(false);
   write_leaf_tree(writer.key("minValues"), leaves, mins);
   write_leaf_tree(writer.key("maxValues"), leaves, maxes);

@@ -48,7 +48,7 @@ inline delta::LeafSummary summarize(const pq_read::File& file, size_t leaf, cons
     if (nulls < 0 || static_cast<uint64_t>(nulls) > rows) summary.null_count.reset();
     if (summary.null_count) *summary.null_count += nulls;
     if (rows == 0 || static_cast<uint64_t>(nulls) == rows) continue;
-    summary.has_nan |= file.chunk({group, leaf}).statistics.nan_count > 0;
+    summary.has_nan |= type.is_float() && file.chunk({group, leaf}).statistics.nan_count != 0;
     const pq_read::Bounds bounds = pq_read::chunk_bounds(file, {group, leaf});
     const Result<Value> min = cast(bounds.min, type), max = cast(bounds.max, type);
     bounded &= min && max && !min->is_null() && !max->is_null();
@@ -105,7 +105,8 @@ inline Status describe_file(const pq_read::File& file, const Properties& propert
     const pq_read::Node* node = node_at(file, leaf.names);
     summaries.push_back(node ? summarize(file, node->leaf, leaf.type) : delta::LeafSummary{});
   }
-  candidate.stats = delta::statistics_to_json(static_cast<int64_t>(file.rows()), leaves, summaries);
+  candidate.stats =
+      delta::statistics_to_json(static_cast<int64_t>(file.rows()), leaves, summaries, delta::StatisticsOrigin::footer);
   return {};
 }
 

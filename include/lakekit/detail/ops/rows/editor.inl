@@ -45,9 +45,11 @@ LAKEKIT_INLINE Result<Editor> Editor::open(Staging& staging, std::vector<snapsho
   return editor;
 }
 
-/// Deleted rows included.
+/// Deleted rows included. A file goes when that many are deleted, so another writer's count will not do.
 LAKEKIT_INLINE Result<uint64_t> Editor::stored_rows(const File& file) const {
-  if (const auto rows = delta::record_count(file.add.stats); rows && *rows >= 0) return static_cast<uint64_t>(*rows);
+  const std::optional<int64_t> rows = delta::record_count(file.add.stats);
+  const bool counted = file.dropped || delta::statistics_origin(file.add.stats) != delta::StatisticsOrigin::unknown;
+  if (rows && counted) return static_cast<uint64_t>(*rows);
   LAKEKIT_TRY(const std::string path, delta::resolve_path(staging_->location(), file.add.path));
   LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(path, {.storage = staging_->location().storage}));
   return reader.rows();

@@ -83,10 +83,12 @@ inline Result<std::vector<delta::AddFile>> expired_files(const Snapshot& snapsho
   const std::optional<size_t> index = snapshot.schema().find(column);
   const bool by_day = index && snapshot.schema()[*index].type.id() == TypeId::date;
   const Value limit = by_day ? Value(std::chrono::floor<std::chrono::days>(cutoff)) : Value(cutoff);
-  Result<std::vector<snapshot::MatchedFile>> matched = snapshot::match_files(snapshot, col(column) < limit);
+  const Expr expired = col(column) < limit;
+  Result<std::vector<snapshot::MatchedFile>> matched = snapshot::match_files(snapshot, expired);
   if (!matched) return matched.error().at(delta::property::age_column);
   for (snapshot::MatchedFile& file : *matched) {
-    if (file.all_match) files.push_back(std::move(file.add));
+    LAKEKIT_TRY(const bool whole, snapshot::matches_whole(snapshot, file, expired));
+    if (whole) files.push_back(std::move(file.add));
   }
   return files;
 }

@@ -156,6 +156,11 @@ LAKEKIT_INLINE Result<Column> FileChunk::paths() const {
   return adds.children[AddField::path];
 }
 
+LAKEKIT_INLINE Result<Column> FileChunk::brief_field(size_t field) const {
+  LAKEKIT_TRY(const Column adds, all_adds());
+  return adds.children[field];
+}
+
 LAKEKIT_INLINE Result<Column> FileChunk::record_counts() const {
   LAKEKIT_TRY(const Column adds, all_adds());
   return parse_record_counts(adds.children[AddField::stats]);

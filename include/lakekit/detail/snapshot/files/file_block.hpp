@@ -27,6 +27,7 @@ class FileBlock final : public snapshot::FileChunk {
   Result<Column> adds(std::span<const uint32_t> rows) const override;
   Result<Column> all_adds() const override;
   Result<Column> paths() const override;
+  Result<Column> brief_field(size_t field) const override;
   Result<Column> record_counts() const override;
   Result<ColumnStatistics> statistics(const delta::StatisticsLeaf& leaf) const override;
   Result<Column> partition_values(const Field& field) const override;

@@ -8,6 +8,7 @@
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/detail/codec/compression/compression.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/snapshot/files/borrowed.hpp"
 #include "lakekit/detail/snapshot/files/file_block.hpp"
 
 namespace lakekit::detail::index {
@@ -75,7 +76,8 @@ inline void append_bounds(std::string& out, const ColumnStatistics& files, const
 /// The whole block as one container.
 class BlockBounds final : public StatisticsSource {
  public:
-  explicit BlockBounds(Bytes stored) : stored_(stored) {}
+  BlockBounds(const FileBlock& block, const delta::Definition& table, Bytes stored)
+      : block_(block), table_(table), stored_(stored) {}
 
   size_t size() const override { return 1; }
   Result<Column> row_counts() override { return Column(); }
@@ -83,6 +85,8 @@ class BlockBounds final : public StatisticsSource {
   Result<ColumnStatistics> statistics(std::span<const size_t> path, const Type& type) override {
     Status status;
     ColumnStatistics found;
+    LAKEKIT_TRY(const auto doubted, snapshot::doubted_files(block_, table_, type));
+    if (!doubted.empty()) return found;
     for (Input all(stored_, status); !all.rest().empty();) {
       const bool is_wanted = as_text(all.field().rest()) == encode_path(path);
       Input in = all.field();
@@ -110,6 +114,8 @@ class BlockBounds final : public StatisticsSource {
     return builder.finish();
   }
 
+  const FileBlock& block_;
+  const delta::Definition& table_;
   Bytes stored_;
 };
 
@@ -195,6 +201,11 @@ LAKEKIT_INLINE Result<Column> FileBlock::paths() const {
   return read_field(snapshot::AddField::path, all_rows(length()));
 }
 
+LAKEKIT_INLINE Result<Column> FileBlock::brief_field(size_t field) const {
+  const std::string no_column;
+  return read_field(field, all_rows(length()), {&no_column, field == snapshot::AddField::stats ? 1u : 0u});
+}
+
 LAKEKIT_INLINE Result<Column> FileBlock::record_counts() const {
   return read_column(TypeId::int64, {record_counts_, length(), all_rows(length())});
 }
@@ -211,7 +222,7 @@ LAKEKIT_INLINE Result<Column> FileBlock::partition_values(const Field& field) co
 
 LAKEKIT_INLINE Result<bool> FileBlock::may_match(const delta::Definition& table, const BoundExpr& filter) const {
   if (!table_ || table.metadata.schema_string != table_->metadata.schema_string) return true;
-  BlockBounds bounds(bounds_);
+  BlockBounds bounds(*this, table, bounds_);
   LAKEKIT_TRY(const Verdicts verdicts, prune(filter, bounds));
   return get_bit(verdicts.may_match.data(), 0);
 }

@@ -60,6 +60,8 @@ class FileChunk {
 
   /// `AddField::path` of every row. Asked for when later commits may replace or remove files.
   virtual Result<Column> paths() const;
+  /// One `AddField` of every row. Of `stats`, only the plain values at the top level are sure to be there.
+  virtual Result<Column> brief_field(size_t field) const;
   /// `numRecords`, as int64; null where unknown.
   virtual Result<Column> record_counts() const;
   /// As `parse_statistics` gives them.

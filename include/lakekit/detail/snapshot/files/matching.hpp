@@ -11,7 +11,9 @@ namespace lakekit::detail::snapshot {
 
 struct MatchedFile {
   delta::AddFile add = {};
-  bool all_match = false;  ///< The filter is true for every row, so the file need not be read to know.
+  /// The filter is true for every row, by the partition values or by statistics that lakekit computed from the rows.
+  bool all_match = false;
+  bool said_to_match = false;  ///< Statistics say that it is, whoever computed them.
 };
 
 /// The live files in which `where` may be true, by partition values and statistics, in the snapshot's order.
@@ -19,6 +21,8 @@ Result<std::vector<MatchedFile>> match_files(const Snapshot& snapshot, const Exp
 /// The same test for files from elsewhere, such as a rival's commit.
 Result<std::vector<MatchedFile>> match_files(const delta::Definition& table, std::span<const delta::AddFile> files,
                                              const Expr& where);
+/// Whether `where`, which gave `file`, is true for every row of it. Reads the file to check another writer's word.
+Result<bool> matches_whole(const Snapshot& snapshot, const MatchedFile& file, const Expr& where);
 
 /// A scan of `table`'s columns that lacks only its `next_file`.
 FileScan table_scan(const delta::TableLocation& location, const delta::Definition& table);
@@ -33,6 +37,7 @@ struct SegmentMatch {
   std::vector<uint32_t> rows = {};
   std::vector<bool> all_match = {};  ///< For each of `rows`.
   uint64_t skipped_by_partition = 0;
+  bool by_statistics = false;  ///< `all_match` rests on more than partition values.
 };
 Result<SegmentMatch> match_segment(const delta::Definition& table, const FileList::Segment& segment,
                                    const BoundExpr& filter);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/snapshot/files/borrowed.hpp"
 #include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 #include "lakekit/detail/snapshot/files/matching.hpp"
 
@@ -18,7 +20,7 @@ class ChunkStatistics final : public StatisticsSource {
 
   Result<ColumnStatistics> statistics(std::span<const size_t> path, const Type&) override {
     if (!table_.is_partition_field(path[0])) {
-      return partitions_only_ ? ColumnStatistics{} : chunk_.statistics(delta::leaf_at(table_, path));
+      return partitions_only_ ? ColumnStatistics{} : believed_statistics(chunk_, table_, delta::leaf_at(table_, path));
     }
     LAKEKIT_TRY(Column values, chunk_.partition_values(table_.physical[path[0]]));
     return ColumnStatistics{.min = std::move(values), .constant = true};
@@ -59,6 +61,7 @@ LAKEKIT_INLINE Result<SegmentMatch> match_segment(const delta::Definition& table
   LAKEKIT_TRY(const bool may_match, segment.chunk->may_match(table, filter));
   if (!may_match) return SegmentMatch{.skipped_by_partition = match.skipped_by_partition};
   LAKEKIT_CHECK(narrow_match(match, filter, {table, *segment.chunk, false}));
+  match.by_statistics = true;
   return match;
 }
 
@@ -70,7 +73,12 @@ inline Result<std::vector<MatchedFile>> match_list(const delta::Definition& tabl
     LAKEKIT_TRY(const SegmentMatch match, match_segment(table, segment, filter));
     if (match.rows.empty()) continue;
     LAKEKIT_TRY(const Column adds, segment.chunk->adds(match.rows));
-    for (size_t i = 0; i < adds.length; ++i) matched.push_back({add_at(adds, i), match.all_match[i]});
+    for (size_t i = 0; i < adds.length; ++i) {
+      MatchedFile file{.add = add_at(adds, i), .said_to_match = match.all_match[i]};
+      file.all_match = file.said_to_match && (!match.by_statistics || delta::statistics_origin(file.add.stats) ==
+                                                                          delta::StatisticsOrigin::rows);
+      matched.push_back(std::move(file));
+    }
   }
   return matched;
 }
@@ -85,6 +93,21 @@ LAKEKIT_INLINE Result<std::vector<MatchedFile>> match_files(const delta::Definit
   FileList list;
   list.append(make_chunk(std::move(adds)));
   return match_list(table, list, where);
+}
+
+LAKEKIT_INLINE Result<bool> matches_whole(const Snapshot& snapshot, const MatchedFile& file, const Expr& where) {
+  if (file.all_match || !file.said_to_match) return file.all_match;
+  FileScan rows = table_scan(snapshot, {file.add});
+  const Resources& resources = snapshot.state().resources;
+  LAKEKIT_TRY(const uint64_t stored, count_files(rows, {.resources = resources}));
+  rows.with_positions = rows.no_columns = true;  // such a scan tests every row of another writer's file
+  LAKEKIT_TRY(Scan scan, scan_files(std::move(rows), {.where = where, .resources = resources}));
+  uint64_t matching = 0;
+  LAKEKIT_CHECK(for_each_batch(scan, [&](const Batch& batch) {
+    matching += batch.rows;
+    return Status();
+  }));
+  return matching == stored;
 }
 
 LAKEKIT_INLINE FileScan table_scan(const delta::TableLocation& location, const delta::Definition& table) {

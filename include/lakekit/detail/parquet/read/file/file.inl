@@ -10,6 +10,7 @@
 #include "lakekit/detail/parquet/format/bloom.hpp"
 #include "lakekit/detail/parquet/format/integrity.hpp"
 #include "lakekit/detail/parquet/read/file/file.hpp"
+#include "lakekit/detail/parquet/read/file/writers.hpp"
 
 namespace lakekit::detail::pq_read {
 
@@ -61,6 +62,7 @@ LAKEKIT_INLINE Status File::read_metadata() {
   auto tree = build_tree(metadata_.schema, memory_);
   if (!tree) return in_footer(tree.error());
   tree_ = *std::move(tree);
+  doubt_statistics(metadata_.created_by, tree_.leaves);
   if (Status checked = check_row_groups(); !checked) return in_footer(checked.error());
   return {};
 }

@@ -20,7 +20,7 @@ inline bool has_signed_order(const Leaf& leaf) {
 
 inline bool is_trusted(const File& file, size_t index, bool legacy) {
   const Leaf& leaf = file.tree().leaves[index];
-  if (!has_defined_order(leaf) || leaf.unknown_annotation) return false;
+  if (!has_defined_order(leaf) || leaf.unknown_annotation || leaf.false_bounds) return false;
   const std::vector<pq::ColumnOrder>& orders = file.metadata().column_orders;
   if (legacy || index >= orders.size()) return has_signed_order(leaf);
   return orders[index] == pq::ColumnOrder::type_defined ||
@@ -48,7 +48,9 @@ LAKEKIT_INLINE Bounds chunk_bounds(const File& file, ChunkId id) {
 }
 
 LAKEKIT_INLINE int64_t chunk_null_count(const File& file, ChunkId id) {
-  if (file.tree().leaves[id.leaf].levels.present == 0) return 0;
+  const Leaf& leaf = file.tree().leaves[id.leaf];
+  if (leaf.levels.present == 0) return 0;
+  if (leaf.false_null_counts) return -1;
   const int64_t nulls = file.chunk(id).statistics.null_count;
   return nulls <= file.metadata().row_groups[id.group].num_rows ? nulls : -1;
 }

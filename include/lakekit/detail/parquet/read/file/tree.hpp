@@ -29,6 +29,8 @@ struct Leaf {
   bool nested = false;              ///< Some node above it is built from its levels.
   bool unknown_annotation = false;  ///< Its order is then unknown too.
   std::string refusal = {};         ///< Why it cannot be read, if it cannot.
+  bool false_bounds = false;        ///< Its writer is known to get them wrong.
+  bool false_null_counts = false;   ///< Likewise.
 };
 
 struct Node {

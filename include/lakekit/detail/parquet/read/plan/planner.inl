@@ -37,7 +37,10 @@ LAKEKIT_INLINE Result<bool> Planner::choose_rows(Unit& unit, ScanMetrics& metric
   const uint64_t rows = bound_->file->group_rows(unit.group);
   if (bound_->only && bound_->only->count_range(unit.first_row, rows) == 0) return false;
   if (bound_->deleted && bound_->deleted->count_range(unit.first_row, rows) == rows) return false;
-  unit.filtered = !plan_.filter.always_true() && !get_bit(verdicts_.verdicts.all_match.data(), unit.group);
+  // Rows are scanned for their positions in order to be changed, which no other writer's word is enough for.
+  const bool may_rule_in = !plan_.position_column || bound_->file->sealed() || verdicts_.leaves.empty();
+  unit.filtered =
+      !plan_.filter.always_true() && !(may_rule_in && get_bit(verdicts_.verdicts.all_match.data(), unit.group));
   if (!unit.filtered) {
     unit.ranges = {{0, rows}};
     return true;

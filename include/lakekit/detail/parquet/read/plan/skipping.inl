@@ -118,7 +118,7 @@ class PageStatistics final : public FileStatistics {
 
   Status add(size_t leaf, ScanMetrics& metrics) {
     const ChunkId id{group_, leaf};
-    if (file().chunk(id).column_index.offset <= 0) return {};
+    if (file().chunk(id).column_index.offset <= 0 || file().tree().leaves[leaf].false_null_counts) return {};
     LAKEKIT_TRY(pq::OffsetIndex pages, file().offset_index(id, memory_, metrics));
     if (pages.size() < 2) return {};
     LAKEKIT_TRY(pq::ColumnIndex index, file().column_index(id, memory_, metrics));
