@@ -3,6 +3,7 @@
 
 #include "lakekit/core.hpp"
 
+#include "lakekit/api/codec/codecs.hpp"
 #include "lakekit/api/codec/compression.hpp"
 #include "lakekit/api/codec/elias.hpp"
 
@@ -32,4 +33,6 @@
 
 #include "lakekit/detail/codec/roaring/portable.inl"
 #include "lakekit/detail/codec/roaring/roaring.inl"
+
+#include "lakekit/detail/codec/spans/codecs.inl"
 #endif
