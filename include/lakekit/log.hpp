@@ -4,6 +4,7 @@
 #include "lakekit/append.hpp"
 #include "lakekit/scan.hpp"
 
+#include "lakekit/api/query/commit.hpp"
 #include "lakekit/api/query/snapshot.hpp"
 
 #if LAKEKIT_BODIES

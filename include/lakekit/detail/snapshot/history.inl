@@ -44,11 +44,8 @@ inline Status walk_history(const SnapshotState& state, Version first, const std:
 
 LAKEKIT_INLINE Result<std::vector<HistoryEntry>> read_history(const Snapshot& snapshot) {
   std::vector<HistoryEntry> entries;
-  LAKEKIT_CHECK(walk_history(snapshot.state(), 0, [&](CommitRecord& record) {
-    delta::CommitInfo& info = record.info;
-    entries.push_back({record.version, delta::from_millis(record.timestamp), std::move(info.operation),
-                       std::move(info.parameters), std::move(info.metrics), std::move(info.engine)});
-  }));
+  LAKEKIT_CHECK(
+      walk_history(snapshot.state(), 0, [&](CommitRecord& record) { entries.push_back(entry_of(std::move(record))); }));
   std::reverse(entries.begin(), entries.end());
   return entries;
 }

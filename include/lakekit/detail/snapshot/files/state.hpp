@@ -39,6 +39,9 @@ struct CommitRecord {
   delta::CommitInfo info = {};
 };
 
+/// The same, as users get it.
+HistoryEntry entry_of(CommitRecord record);
+
 /// Reads it from the commit's file.
 Result<CommitRecord> read_commit_record(const delta::TableLocation& table, Version version);
 
