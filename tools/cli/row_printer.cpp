@@ -63,7 +63,7 @@ class Outlet {
 
 Status print_count(BatchSource& rows, const Sink& sink) {
   uint64_t count = 0;
-  LAKEKIT_CHECK(detail::for_each_batch(rows, [&count](const Batch& batch) {
+  LAKEKIT_CHECK(for_each_batch(rows, [&count](const Batch& batch) {
     count += batch.rows;
     return Status();
   }));
@@ -79,7 +79,7 @@ Status print_parquet(BatchSource& rows, const Sink& sink, const Resources& resou
 
 Status print_table(BatchSource& rows, const Sink& sink) {
   TerminalTable table(rows.schema());
-  LAKEKIT_CHECK(detail::for_each_batch(rows, [&](const Batch& batch) -> Status {
+  LAKEKIT_CHECK(for_each_batch(rows, [&](const Batch& batch) -> Status {
     LAKEKIT_TRY(const std::string lines, table.add(batch));
     return sink(detail::as_bytes(lines));
   }));
@@ -89,7 +89,7 @@ Status print_table(BatchSource& rows, const Sink& sink) {
 Status print_lines(BatchSource& rows, bool as_json, const Sink& sink) {
   std::string text;
   if (!as_json) append_csv_header(text, rows.schema());
-  LAKEKIT_CHECK(detail::for_each_batch(rows, [&](const Batch& batch) -> Status {
+  LAKEKIT_CHECK(for_each_batch(rows, [&](const Batch& batch) -> Status {
     // Text can be many times the size of its batch, so a long batch goes out in parts.
     constexpr size_t part_rows = 512;
     for (size_t start = 0; start < batch.rows; start += part_rows) {

@@ -118,6 +118,16 @@ class [[nodiscard]] Result {
     return &value_;
   }
 
+  /// The value, or `fallback` after a failure.
+  template <class U = T>
+  T value_or(U&& fallback) const& {
+    return ok_ ? value_ : static_cast<T>(std::forward<U>(fallback));
+  }
+  template <class U = T>
+  T value_or(U&& fallback) && {
+    return ok_ ? std::move(value_) : static_cast<T>(std::forward<U>(fallback));
+  }
+
   /// The error; only if there is no value.
   const Error& error() const& { return error_; }
   Error&& error() && { return std::move(error_); }

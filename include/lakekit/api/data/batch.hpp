@@ -51,6 +51,21 @@ class BatchSource {
   virtual std::string place_of(size_t /*row*/) const { return {}; }
 };
 
+/// Calls `visit(const Batch&)` for each remaining batch of a stream. `visit` returns nothing, or a `Status` whose
+/// failure ends the walk. After `Errc::widened`, drop what was seen and call it again.
+template <class Visit>
+Status for_each_batch(BatchSource& source, Visit&& visit) {
+  while (true) {
+    LAKEKIT_TRY(const Batch* batch, source.next());
+    if (!batch) return {};
+    if constexpr (std::is_void_v<decltype(visit(*batch))>) {
+      visit(*batch);
+    } else {
+      LAKEKIT_CHECK(visit(*batch));
+    }
+  }
+}
+
 /// Batches in memory, as a stream. It keeps copies, which share the buffers.
 class BatchList final : public BatchSource {
  public:

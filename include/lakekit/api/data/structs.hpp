@@ -19,21 +19,32 @@
   LAKEKIT_DETAIL_RESCAN_1(LAKEKIT_DETAIL_RESCAN_1(LAKEKIT_DETAIL_RESCAN_1(LAKEKIT_DETAIL_RESCAN_1(__VA_ARGS__))))
 #define LAKEKIT_DETAIL_CALL ()
 #define LAKEKIT_DETAIL_MEMBERS_AGAIN() LAKEKIT_DETAIL_MEMBERS
-#define LAKEKIT_DETAIL_MEMBERS(Struct, member, ...) \
-  lakekit_visit(#member, &Struct::member);          \
-  __VA_OPT__(LAKEKIT_DETAIL_MEMBERS_AGAIN LAKEKIT_DETAIL_CALL(Struct, __VA_ARGS__))
+#define LAKEKIT_DETAIL_MEMBERS(member, ...)                                                    \
+  if constexpr (!requires { &LakekitRow::member; }) {                                          \
+    ::lakekit::detail::mapping::no_such_member<#member>();                                     \
+  } else if constexpr (!::lakekit::detail::mapping::Storable<decltype(&LakekitRow::member)>) { \
+    ::lakekit::detail::mapping::unsupported_member<&LakekitRow::member>();                     \
+  } else {                                                                                     \
+    lakekit_visit(#member, &LakekitRow::member);                                               \
+  }                                                                                            \
+  __VA_OPT__(LAKEKIT_DETAIL_MEMBERS_AGAIN LAKEKIT_DETAIL_CALL(__VA_ARGS__))
 
 /// Names the members of `Struct` that are columns: `LAKEKIT_FIELDS(Reading, at, sensor, celsius)`, next to the struct.
 ///
-/// A member is a `bool`, a number, an enum, a `std::string`, a `std::vector<std::byte>` (binary), a `std::chrono` time
-/// point or duration, another such struct, or a `std::optional` (nullable), `std::vector` or `std::map` of these.
-#define LAKEKIT_FIELDS(Struct, ...)                                      \
-  template <class LakekitVisit>                                          \
-  void lakekit_fields(const Struct*, LakekitVisit&& lakekit_visit) {     \
-    LAKEKIT_DETAIL_RESCAN(LAKEKIT_DETAIL_MEMBERS(Struct, __VA_ARGS__, )) \
+/// A member is a `bool`, a number, an enum, text (`std::string` or `char[N]`), binary (`std::vector<std::byte>` or
+/// `uint8_t[N]`), a `std::chrono` time point or duration, another such struct, or a `std::optional` (nullable), array,
+/// `std::vector` or `std::map` of these. The struct may be packed.
+#define LAKEKIT_FIELDS(Struct, ...)                                                   \
+  template <class LakekitVisit, class LakekitRow = Struct>                            \
+  void lakekit_fields(const Struct*, [[maybe_unused]] LakekitVisit&& lakekit_visit) { \
+    LAKEKIT_DETAIL_RESCAN(LAKEKIT_DETAIL_MEMBERS(__VA_ARGS__, ))                      \
   }
 
 namespace lakekit {
+
+/// Structs that lie side by side: a `std::vector`, a `std::array`, a `std::span` or a C array of them.
+template <class Rows>
+concept StructRange = std::is_class_v<typename decltype(std::span(std::declval<const Rows&>()))::value_type>;
 
 /// The columns of a struct that has `LAKEKIT_FIELDS`.
 template <class Row>
@@ -56,11 +67,7 @@ class StructSource final : public BatchSource {
     batch_ = {};
     if (start_ == rows_.size()) return nullptr;
     const std::span<const Row> part = rows_.subspan(start_, std::min(default_batch_rows, rows_.size() - start_));
-    size_t index = 0;
-    detail::mapping::for_each_member<Row>([&](std::string_view, auto member) {
-      ColumnBuilder& column = builder_.column(index++);
-      for (const Row& row : part) detail::mapping::append(column, row.*member);
-    });
+    detail::mapping::append_rows(builder_, part);
     LAKEKIT_TRY(batch_, builder_.finish());
     return &batch_;
   }
@@ -84,15 +91,11 @@ template <class Row>
 Result<std::vector<Row>> read_structs(const Batch& batch) {
   LAKEKIT_TRY(const Column fitted, detail::mapping::fit(batch, schema_of<Row>()));
   std::vector<Row> rows(batch.rows);
-  size_t index = 0;
-  detail::mapping::for_each_member<Row>([&](std::string_view, auto member) {
-    const Column& column = fitted.children[index++];
-    for (size_t row = 0; row < batch.rows; ++row) detail::mapping::read(column, row, rows[row].*member);
-  });
+  LAKEKIT_CHECK(detail::mapping::read_rows(fitted, 0, std::span<Row>(rows)));
   return rows;
 }
 
-/// All the remaining rows of a stream as structs. To keep memory bounded, read a batch at a time instead.
+/// All the remaining rows of a stream as structs. To keep memory bounded, use `for_each_struct` instead.
 template <class Row>
 Result<std::vector<Row>> read_structs(BatchSource& source) {
   std::vector<Row> rows;
@@ -107,6 +110,23 @@ Result<std::vector<Row>> read_structs(BatchSource& source) {
     LAKEKIT_TRY(std::vector<Row> part, read_structs<Row>(**batch));
     rows.insert(rows.end(), std::make_move_iterator(part.begin()), std::make_move_iterator(part.end()));
   }
+}
+
+/// Calls `visit(Row&)` for each remaining row of a stream, holding one batch of structs at a time. `visit` returns
+/// nothing, or a `Status` whose failure ends the walk. It may move from the row.
+template <class Row, class Visit>
+Status for_each_struct(BatchSource& source, Visit&& visit) {
+  return for_each_batch(source, [&visit](const Batch& batch) -> Status {
+    LAKEKIT_TRY(std::vector<Row> rows, read_structs<Row>(batch));
+    for (Row& row : rows) {
+      if constexpr (std::is_void_v<decltype(visit(row))>) {
+        visit(row);
+      } else {
+        LAKEKIT_CHECK(visit(row));
+      }
+    }
+    return {};
+  });
 }
 
 }  // namespace lakekit

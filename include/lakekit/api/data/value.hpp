@@ -32,6 +32,15 @@ class Value {
   Value(const char* text) : Value(std::string(text)) {}
   Value(Timestamp at) : Value(from_integer(TypeId::timestamp, at.time_since_epoch().count())) {}
   Value(Date day) : Value(from_integer(TypeId::date, day.time_since_epoch().count())) {}
+  /// Any other time of day, as a struct's member is stored: rounded down to microseconds.
+  template <class Unit>
+  Value(std::chrono::sys_time<Unit> at) : Value(std::chrono::floor<Duration>(at)) {}
+  template <class Unit>
+  Value(std::chrono::local_time<Unit> at)
+      : Value(from_integer(TypeId::timestamp_ntz, std::chrono::floor<Duration>(at).time_since_epoch().count())) {}
+  /// An enum's number.
+  template <class Enum, std::enable_if_t<std::is_enum_v<Enum> && !std::is_same_v<Enum, TypeId>, int> = 0>
+  Value(Enum choice) : Value(static_cast<std::underlying_type_t<Enum>>(choice)) {}
 
   /// A null of `type`.
   static Value null(Type type);
@@ -74,17 +83,6 @@ class Value {
 /// Orders two values of one type: negative, zero or positive. Null is least, NaN is greatest and equals itself,
 /// -0.0 equals 0.0, and bytes are unsigned.
 int compare(const Value& a, const Value& b);
-
-namespace detail {
-
-/// The order of `compare`, for two floats.
-template <std::floating_point T>
-int compare_reals(T a, T b) {
-  if (__builtin_isunordered(a, b)) return (__builtin_isnan(a) != 0) - (__builtin_isnan(b) != 0);
-  return (a > b) - (a < b);
-}
-
-}  // namespace detail
 
 /// Reads ISO 8601: `2024-01-31`, `2024-01-31 08:15`, `2024-01-31T08:15:00.25+01:00`. UTC unless it carries an offset.
 Result<Timestamp> parse_timestamp(std::string_view text);

@@ -71,4 +71,18 @@ Result<RowReport> upsert(Table& table, const Rows& rows, const UpsertOptions& op
   return upsert(table, source, options, commits);
 }
 
+/// The same for a C array of them.
+template <class Row, size_t count>
+Result<RowReport> upsert(Table& table, const Row (&rows)[count], const UpsertOptions& options = {},
+                         const CommitOptions& commits = {}) {
+  return upsert(table, std::span<const Row>(rows), options, commits);
+}
+
+/// The same as a step of a transaction.
+template <StructRange Rows>
+Result<RowCounts> upsert(Transaction& transaction, const Rows& rows, const UpsertOptions& options = {}) {
+  StructSource<detail::mapping::RowOf<Rows>> source(rows);
+  return upsert(transaction, source, options);
+}
+
 }  // namespace lakekit

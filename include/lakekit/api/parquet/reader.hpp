@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#include "lakekit/api/data/structs.hpp"
 #include "lakekit/api/query/scan.hpp"
 #include "lakekit/api/storage/storage.hpp"
 
@@ -25,6 +26,10 @@ class ParquetReader {
   static Result<ParquetReader> open(std::string_view path, const ParquetReadOptions& options = {});
   /// Reads the footer of a file that is open already, which the reader keeps. `options.storage` is not used.
   static Result<ParquetReader> open(std::shared_ptr<ReadableFile> file, const ParquetReadOptions& options = {});
+  /// Reads the footer of a file in memory, which the reader shares. `Buffer::wrap` lends it memory of your own.
+  static Result<ParquetReader> open(Buffer bytes, const ParquetReadOptions& options = {});
+  /// The same with a copy of `bytes`, which is charged to the memory budget.
+  static Result<ParquetReader> open(Bytes bytes, const ParquetReadOptions& options = {});
 
   /// The columns.
   const Schema& schema() const;
@@ -35,15 +40,29 @@ class ParquetReader {
 
   /// The rows, in file order. Checksums are checked as pages are read.
   Result<Scan> scan(const ScanOptions& options = {}) const;
+  /// The rows as `LAKEKIT_FIELDS` structs. Unless `options` names columns, only those of the members are read.
+  template <class Row>
+  Result<std::vector<Row>> read(const ScanOptions& options = {}) const {
+    LAKEKIT_TRY(Scan rows, scan_members(schema_of<Row>(), options));
+    return read_structs<Row>(rows);
+  }
 
   /// The footer, for the library's own use.
   const std::shared_ptr<const detail::pq_read::File>& file() const { return file_; }
 
  private:
   explicit ParquetReader(std::shared_ptr<const detail::pq_read::File> file) : file_(std::move(file)) {}
+  Result<Scan> scan_members(const Schema& members, ScanOptions options) const;
 
   std::shared_ptr<const detail::pq_read::File> file_;
 };
+
+/// The rows of the Parquet file at `path` as structs, as `ParquetReader::open` and `read` give them.
+template <class Row>
+Result<std::vector<Row>> read_parquet(std::string_view path, const ScanOptions& options = {}) {
+  LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(path, {.resources = options.resources}));
+  return reader.read<Row>(options);
+}
 
 /// What each row of `inspect` describes.
 enum class ParquetPart : uint8_t {

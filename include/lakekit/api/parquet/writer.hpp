@@ -10,7 +10,7 @@
 
 #include "lakekit/api/codec/compression.hpp"
 #include "lakekit/api/core/resources.hpp"
-#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/data/structs.hpp"
 #include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
@@ -90,6 +90,12 @@ class ParquetWriter {
   Status write(const Batch& batch);
   /// Adds the rest of a stream. The schema is fixed, so `Errc::widened` is a failure here.
   Status write(BatchSource& source);
+  /// Adds `LAKEKIT_FIELDS` structs.
+  template <StructRange Rows>
+  Status write(const Rows& rows) {
+    StructSource<detail::mapping::RowOf<Rows>> source(rows);
+    return write(source);
+  }
   /// Writes out the rows that are held, so that the next row starts a row group.
   Status end_row_group();
   /// About how large the file would be if it were finished now.
@@ -102,5 +108,17 @@ class ParquetWriter {
   explicit ParquetWriter(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;
 };
+
+/// Writes the rest of a stream as a Parquet file, as `ParquetWriter::create`, `write` and `finish` do.
+Result<ParquetFileSummary> write_parquet(std::string_view path, BatchSource& rows,
+                                         const ParquetWriteOptions& options = {});
+
+/// The same for `LAKEKIT_FIELDS` structs.
+template <StructRange Rows>
+Result<ParquetFileSummary> write_parquet(std::string_view path, const Rows& rows,
+                                         const ParquetWriteOptions& options = {}) {
+  StructSource<detail::mapping::RowOf<Rows>> source(rows);
+  return write_parquet(path, source, options);
+}
 
 }  // namespace lakekit

@@ -84,10 +84,4 @@ class Dataset {
   virtual Result<uint64_t> count(const ScanOptions& options = {}) const = 0;
 };
 
-namespace detail {
-
-/// One Parquet file as a dataset.
-Result<std::unique_ptr<Dataset>> open_parquet_dataset(const Location& location, const Resources& resources);
-
-}  // namespace detail
 }  // namespace lakekit

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/data/struct_mapping.hpp"
 
 namespace lakekit {
 namespace detail::expr {
@@ -64,15 +65,35 @@ class Expr {
   std::shared_ptr<const detail::expr::Node> node_;
 };
 
-/// One side of an operator: an expression, or anything that makes a `Value`. Text is a string, never SQL.
+/// One side of an operator: an expression, a duration, or anything that makes a `Value`. Text is a string, never SQL.
 class Expr::Operand : public Expr {
  public:
   Operand(Expr expression) : Expr(std::move(expression)) {}
   template <std::convertible_to<Value> T>
-  Operand(T&& literal) : Expr(Value(std::forward<T>(literal))) {}
+  Operand(T&& literal) : Expr(constant(std::forward<T>(literal))) {}
+  template <size_t size>
+  Operand(const std::array<char, size>& text) : Expr(constant(text)) {}
+  /// To compare with a column that was made from a `std::chrono::duration` member, whatever the two units are.
+  template <class Count, class Tick>
+  Operand(std::chrono::duration<Count, Tick> span) : Expr(interval(span.count(), Tick::num, Tick::den)) {}
+  /// The same for a clock without a calendar, such as `steady_clock`.
+  template <class Clock, class Unit,
+            std::enable_if_t<!std::convertible_to<std::chrono::time_point<Clock, Unit>, Value>, int> = 0>
+  Operand(std::chrono::time_point<Clock, Unit> at) : Operand(at.time_since_epoch()) {}
+
+ private:
+  template <class T>
+  static Value constant(T&& literal) {
+    if constexpr (detail::mapping::TextArray<std::remove_cvref_t<T>>) {
+      return detail::mapping::text_at(&literal, sizeof literal);
+    } else {
+      return Value(std::forward<T>(literal));
+    }
+  }
+  static Expr interval(Value count, int64_t numerator, int64_t denominator);
 };
 
-/// The top-level column `name`, taken as it is: a dot is part of the name.
+/// The column `name`, or a field of a struct: `col("place.city")`. A column that has a dot in its name comes first.
 Expr col(std::string_view name);
 
 }  // namespace lakekit

@@ -56,16 +56,22 @@ class Table {
   /// Reads only the commits made since, and gives the newest version.
   Result<Snapshot> refresh() const;
 
-  /// Appends a span or vector of `LAKEKIT_FIELDS` structs as one commit. A keyed table refuses: use `upsert`.
+  /// Appends a `StructRange` of `LAKEKIT_FIELDS` structs as one commit. A keyed table refuses: use `upsert`.
   template <class Rows>
   Result<Version> append(const Rows& rows, const std::optional<TxnId>& txn = std::nullopt) {
     return transact([&](Transaction& transaction) {
-      StructSource<typename Rows::value_type> source(rows);
+      StructSource<detail::mapping::RowOf<Rows>> source(rows);
       return detail::writing::append(transaction, source, txn);
     });
   }
   /// Writes all of `rows`; to a keyed table, as `upsert` does. Of several commits, only the first overwrites.
   Result<WriteReport> write(BatchSource& rows, const WriteOptions& options = {}, const CommitOptions& commits = {});
+  /// The same for `LAKEKIT_FIELDS` structs.
+  template <StructRange Rows>
+  Result<WriteReport> write(const Rows& rows, const WriteOptions& options = {}, const CommitOptions& commits = {}) {
+    StructSource<detail::mapping::RowOf<Rows>> source(rows);
+    return write(source, options, commits);
+  }
 
   /// Starts a transaction on the newest version.
   Result<Transaction> begin();

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "lakekit/api/data/batch.hpp"
+#include "lakekit/api/data/structs.hpp"
 #include "lakekit/api/query/snapshot.hpp"
 #include "lakekit/api/table/options.hpp"
 
@@ -29,6 +29,12 @@ class Transaction {
 
   /// Writes all of `rows`. After a failure the transaction is as it was before the call.
   Status write(BatchSource& rows, const WriteOptions& options = {});
+  /// The same for `LAKEKIT_FIELDS` structs.
+  template <StructRange Rows>
+  Status write(const Rows& rows, const WriteOptions& options = {}) {
+    StructSource<detail::mapping::RowOf<Rows>> source(rows);
+    return write(source, options);
+  }
 
   /// Commits, after any rival commits that do not conflict, and ends the transaction. Without changes, it commits
   /// nothing and gives the version that it read. `Errc::conflict`: nothing changed, and it is safe to start again.

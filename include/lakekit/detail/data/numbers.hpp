@@ -12,6 +12,13 @@ inline double real_at(const Column& column, size_t row) {
   return column.type.layout() == Layout::float32 ? column.values.as<float>()[row] : column.values.as<double>()[row];
 }
 
+/// The order of `compare`, for two floats.
+template <std::floating_point T>
+int compare_reals(T a, T b) {
+  if (__builtin_isunordered(a, b)) return (__builtin_isnan(a) != 0) - (__builtin_isnan(b) != 0);
+  return (a > b) - (a < b);
+}
+
 /// True if every value of the layout is an integer that fits int64.
 constexpr bool fits_int64(Layout layout) {
   return layout >= Layout::int8 && layout <= Layout::uint32;

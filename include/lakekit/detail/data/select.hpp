@@ -38,9 +38,6 @@ Batch project(const Batch& batch, std::span<const size_t> indices);
 
 using TakeBatch = std::function<Status(const Batch&)>;
 
-/// Gives `take` the rest of a stream. A batch without rows is how a waiting source shows that it is alive.
-Status for_each_batch(BatchSource& source, const TakeBatch& take);
-
 /// The rest of a stream as one batch, without dictionaries.
 Result<Batch> read_all(BatchSource& source);
 

@@ -236,14 +236,6 @@ LAKEKIT_INLINE Batch project(const Batch& batch, std::span<const size_t> indices
   return {.schema = std::move(fields), .columns = std::move(columns), .rows = batch.rows};
 }
 
-LAKEKIT_INLINE Status for_each_batch(BatchSource& source, const TakeBatch& take) {
-  while (true) {
-    LAKEKIT_TRY(const Batch* batch, source.next());
-    if (!batch) return {};
-    LAKEKIT_CHECK(take(*batch));
-  }
-}
-
 LAKEKIT_INLINE Result<Batch> read_all(BatchSource& source) {
   BatchBuilder builder(source.schema());
   while (true) {

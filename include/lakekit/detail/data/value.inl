@@ -5,6 +5,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/data/value.hpp"
+#include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit {
 

@@ -350,6 +350,11 @@ inline Result<NodePtr> bind_operator(const Node& node, std::vector<NodePtr> oper
 }
 
 LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
+  if (node->tick.numerator != 0) {
+    return fail(Errc::invalid_argument, node->name,
+                " is not compared with a column whose unit is known; a table knows ",
+                "those of the duration members that it was made from, and for any other column give a plain number");
+  }
   if (node->is_literal()) return node;
   if (node->op == Op::column) {
     LAKEKIT_TRY(const size_t index, schema.index_of(node->name));

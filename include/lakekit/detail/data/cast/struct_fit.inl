@@ -48,4 +48,24 @@ LAKEKIT_INLINE Result<Column> fit(const Batch& batch, const Schema& wanted) {
                     wanted.as_type());
 }
 
+LAKEKIT_INLINE Status read_bytes(const Column& column, size_t row, void* place, size_t size) {
+  const std::string_view bytes = column.bytes_at(row);
+  const bool is_text = column.type.id() == TypeId::string;
+  if (is_text ? bytes.size() > size : bytes.size() != size) {
+    return fail(Errc::invalid_data, "a value of ", bytes.size(), " bytes does not fit an array of ", size);
+  }
+  if (is_text && bytes.find('\0') != std::string_view::npos) {
+    return fail(Errc::invalid_data, quote(bytes), " holds a zero byte, where an array of char would end");
+  }
+  char* const first = static_cast<char*>(place);
+  std::fill(std::copy(bytes.begin(), bytes.end(), first), first + size, '\0');
+  return {};
+}
+
+LAKEKIT_INLINE Result<size_t> first_element(const Column& column, size_t row, size_t size) {
+  const uint32_t* bounds = column.offsets.as<uint32_t>() + row;
+  if (bounds[1] - bounds[0] == size) return size_t{bounds[0]};
+  return fail(Errc::invalid_data, "a list of ", bounds[1] - bounds[0], " does not fit an array of ", size);
+}
+
 }  // namespace lakekit::detail::mapping

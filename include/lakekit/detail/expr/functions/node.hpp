@@ -44,6 +44,28 @@ enum class Op : uint8_t {
   call,
 };
 
+/// What a duration counts: `numerator / denominator` seconds.
+struct Tick {
+  int64_t numerator = 0;  ///< 0 for what is no duration.
+  int64_t denominator = 1;
+
+  bool operator==(const Tick&) const = default;
+};
+
+struct NamedTick {
+  char name[12];
+  Tick tick;
+};
+inline constexpr NamedTick named_ticks[] = {
+    {"NANOSECOND", {1, 1'000'000'000}},
+    {"MICROSECOND", {1, 1'000'000}},
+    {"MILLISECOND", {1, 1'000}},
+    {"SECOND", {1, 1}},
+    {"MINUTE", {60, 1}},
+    {"HOUR", {3'600, 1}},
+    {"DAY", {86'400, 1}},
+};
+
 struct Function;
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
@@ -56,8 +78,10 @@ struct Node {
   std::string name = {};  ///< Of a column or field; or the call that a literal stands for, such as `now()`.
   size_t index = 0;       ///< Of a bound column or field.
   const Function* function = nullptr;
-  Column set = {};           ///< Of a bound IN, and of `in_sorted`: ascending, without nulls.
-  NodePtr source = nullptr;  ///< Of a bound node that can fail: what was written, for the message.
+  Column set = {};            ///< Of a bound IN, and of `in_sorted`: ascending, without nulls.
+  NodePtr source = nullptr;   ///< Of a bound node that can fail: what was written, for the message.
+  Tick tick = {};             ///< Of a literal that is a duration, until `resolve_against` makes it a number.
+  bool may_be_field = false;  ///< Of a column from `col`: its name may be the path to a field.
 
   // `make` works these out.
   uint32_t depth = 1;
@@ -93,6 +117,8 @@ NodePtr make_binary(Op op, const NodePtr& left, const NodePtr& right);
 /// `op` is `cast` or `try_cast`.
 NodePtr make_cast(Op op, const NodePtr& operand, const Type& type);
 NodePtr make_literal(Value value);
+/// `count` ticks.
+NodePtr make_interval(Value count, Tick tick);
 NodePtr make_null();
 NodePtr make_truth(bool truth);
 NodePtr make_string(std::string_view text);

@@ -1,7 +1,11 @@
 // Building expressions in C++, and rewriting them.
 #pragma once
 
+#include <numeric>
+
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/expr/functions/node.hpp"
 #include "lakekit/detail/expr/syntax/rewrite.hpp"
 
@@ -28,7 +32,88 @@ inline void collect_paths(const Node& node, std::vector<std::vector<std::string>
   for (const NodePtr& operand : step->operands) collect_paths(*operand, paths);
 }
 
+inline double count_as_real(const Value& count) {
+  return count.type().is_float() ? count.real() : static_cast<double>(count.integer());
+}
+
+LAKEKIT_INLINE NodePtr make_interval(Value count, Tick tick) {
+  const auto is_it = [&](const NamedTick& named) { return named.tick == tick; };
+  const NamedTick* unit = std::find_if(std::begin(named_ticks), std::end(named_ticks), is_it);
+  const bool is_named = unit != std::end(named_ticks);
+  const double seconds =
+      count_as_real(count) * static_cast<double>(tick.numerator) / static_cast<double>(tick.denominator);
+  std::string sql =
+      concat("INTERVAL '", to_text(is_named ? count : Value(seconds)), "' ", is_named ? unit->name : "SECOND");
+  const Type type = count.type();
+  return make({.type = type, .value = std::move(count), .name = std::move(sql), .tick = tick});
+}
+
+/// The field that a column, or a chain of fields from one, stands for.
+inline const Field* field_named(const Node& node, const Schema& schema) {
+  if (node.op != Op::column && node.op != Op::field) return nullptr;
+  const Field* parent = node.op == Op::field ? field_named(node[0], schema) : nullptr;
+  if (node.op == Op::field && !parent) return nullptr;
+  const std::span<const Field> fields = parent ? parent->type.fields() : schema.fields();
+  const std::optional<size_t> index = find_field(fields, node.name);
+  return index ? &fields[*index] : nullptr;
+}
+
+inline Tick tick_of(const Field* field) {
+  if (!field || !field->metadata.contains(mapping::tick_key)) return {};
+  const std::string_view json = field->metadata.find(mapping::tick_key)->second;
+  const size_t slash = json.find('/');
+  Tick tick;
+  const bool valid = slash != json.npos && slash > 0 && parse_integer(json.substr(1, slash - 1), tick.numerator) &&
+                     parse_integer(json.substr(slash + 1, json.size() - slash - 2), tick.denominator);
+  return valid && tick.numerator > 0 && tick.denominator > 0 ? tick : Tick{};
+}
+
+/// A duration in `unit`s: an exact integer if it is one, else the nearest double.
+inline Value count_in(const Node& span, Tick unit) {
+  const int64_t tops = std::gcd(span.tick.numerator, unit.numerator);
+  const int64_t bottoms = std::gcd(span.tick.denominator, unit.denominator);
+  const int64_t up[] = {span.tick.numerator / tops, unit.denominator / bottoms};
+  const int64_t down[] = {unit.numerator / tops, span.tick.denominator / bottoms};
+  int64_t count = span.value.integer();
+  if (span.type.is_integer() && count % down[0] == 0 && count / down[0] % down[1] == 0 &&
+      !__builtin_mul_overflow(count / down[0] / down[1], up[0], &count) &&
+      !__builtin_mul_overflow(count, up[1], &count)) {
+    return count;
+  }
+  return count_as_real(span.value) * static_cast<double>(up[0]) * static_cast<double>(up[1]) /
+         (static_cast<double>(down[0]) * static_cast<double>(down[1]));
+}
+
+inline NodePtr resolve_column(const NodePtr& column, const Schema& schema) {
+  if (!column->may_be_field || schema.find(column->name)) return column;
+  const std::vector<std::string_view> names = split(column->name, '.');
+  if (!schema.find(names[0])) return column;
+  Expr path = col(names[0]);
+  for (size_t depth = 1; depth < names.size(); ++depth) path = path.field(names[depth]);
+  return path.node();
+}
+
+inline NodePtr resolve_node(const NodePtr& node, const Schema& schema) {
+  if (node->op == Op::column) return resolve_column(node, schema);
+  std::vector<NodePtr> operands;
+  for (const NodePtr& operand : node->operands) operands.push_back(resolve_node(operand, schema));
+  for (size_t side = 0; side < operands.size(); ++side) {
+    if (operands[side]->tick.numerator == 0 || (node->op > Op::null_safe_equal && node->op != Op::in)) continue;
+    const Tick unit = tick_of(field_named(*operands[side == 0 ? operands.size() - 1 : 0], schema));
+    if (unit.numerator != 0) operands[side] = make_literal(count_in(*operands[side], unit));
+  }
+  if (operands == node->operands) return node;
+  Node changed = *node;
+  changed.operands = std::move(operands);
+  return make(std::move(changed));
+}
+
 }  // namespace expr
+
+LAKEKIT_INLINE Expr resolve_against(const Expr& expression, const Schema& schema) {
+  if (expression.empty() || !expr::check_size(*expression.node())) return expression;
+  return Expr(expr::resolve_node(expression.node(), schema));
+}
 
 LAKEKIT_INLINE Expr in_sorted(const Expr& subject, Column values) {
   return Expr(expr::make({.op = expr::Op::in, .operands = {expr::node_of(subject)}, .set = std::move(values)}));
@@ -58,7 +143,12 @@ LAKEKIT_INLINE std::string Expr::to_string() const {
 }
 
 LAKEKIT_INLINE Expr col(std::string_view name) {
-  return Expr(detail::expr::make({.op = detail::expr::Op::column, .name = std::string(name)}));
+  using namespace detail::expr;
+  return Expr(make({.op = Op::column, .name = std::string(name), .may_be_field = name.find('.') != name.npos}));
+}
+
+LAKEKIT_INLINE Expr Expr::Operand::interval(Value count, int64_t numerator, int64_t denominator) {
+  return Expr(detail::expr::make_interval(std::move(count), {numerator, denominator}));
 }
 
 LAKEKIT_INLINE Expr Expr::field(std::string_view name) const {

@@ -265,6 +265,19 @@ class Parser {
     return make_call("timestampadd", {make_string(singular), make_literal(amount), instant});
   }
 
+  /// After an INTERVAL that stands alone, to be compared with a column of durations.
+  NodePtr duration() {
+    const std::string amount = take();
+    for (const NamedTick& unit : named_ticks) {
+      const std::string word = to_lower(unit.name);
+      if (!accept(word) && !accept(word + 's')) continue;
+      if (int64_t count = 0; parse_integer(amount, count)) return make_interval(count, unit.tick);
+      Result<Value> count = parse_value(amount, TypeId::float64);
+      return count ? make_interval(*std::move(count), unit.tick) : refuse("an INTERVAL is a number and a unit");
+    }
+    return expected("a unit, from NANOSECONDS to DAYS");
+  }
+
   NodePtr product() {
     NodePtr left = signed_term();
     while (const auto op = accept_operator(Op::multiply, Op::modulo)) {
@@ -274,6 +287,7 @@ class Parser {
   }
 
   NodePtr signed_term() {
+    if (accept_interval()) return duration();
     if (accept("+")) return nested(&Parser::signed_term);
     if (!accept("-")) return suffixed(primary());
     if (token_.kind != Kind::number) return make_call("negative", nested(&Parser::signed_term));
@@ -315,7 +329,7 @@ class Parser {
 
   NodePtr primary() {
     if (token_.kind == Kind::number) return constant(number_value(token_.text));
-    if (token_.kind == Kind::quoted_name) return col(take()).node();
+    if (token_.kind == Kind::quoted_name) return make({.op = Op::column, .name = take()});
     if (token_.kind == Kind::string) {
       std::string text;
       while (token_.kind == Kind::string) text += take();

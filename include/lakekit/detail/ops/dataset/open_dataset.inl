@@ -6,6 +6,7 @@
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/hudi/format/access.hpp"
 #include "lakekit/detail/ops/dataset/open_dataset.hpp"
+#include "lakekit/detail/parquet/read/scan/file_scan.hpp"
 #include "lakekit/detail/snapshot/history.hpp"
 #include "lakekit/detail/storage/path.hpp"
 

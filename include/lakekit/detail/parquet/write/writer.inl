@@ -58,7 +58,7 @@ LAKEKIT_INLINE Status ParquetWriter::write(const Batch& batch) {
 
 LAKEKIT_INLINE Status ParquetWriter::write(BatchSource& source) {
   const detail::BudgetScope scope(state_->memory);
-  return state_->note(detail::for_each_batch(source, [this](const Batch& batch) { return write(batch); }));
+  return state_->note(for_each_batch(source, [this](const Batch& batch) { return write(batch); }));
 }
 
 LAKEKIT_INLINE Status ParquetWriter::end_row_group() {
@@ -79,6 +79,13 @@ LAKEKIT_INLINE Result<ParquetFileSummary> ParquetWriter::finish() {
   if (!summary) return state_->note(summary.error()).error();
   if (state_->file) LAKEKIT_CHECK(state_->note(state_->file->close()));
   return summary;
+}
+
+LAKEKIT_INLINE Result<ParquetFileSummary> write_parquet(std::string_view path, BatchSource& rows,
+                                                        const ParquetWriteOptions& options) {
+  LAKEKIT_TRY(ParquetWriter writer, ParquetWriter::create(path, rows.schema(), options));
+  LAKEKIT_CHECK(writer.write(rows));
+  return writer.finish();
 }
 
 }  // namespace lakekit

@@ -82,7 +82,7 @@ inline void set_schemas(Plan& plan, const Shape& shape, const std::vector<Names>
     if (const FieldPath path = follow_names(root, names); !path.empty()) usage.add(root, path);
   };
   for (const Names& names : selected) use(names);
-  for (const Names& names : referenced_paths(where)) use(names);
+  for (const Names& names : referenced_paths(resolve_against(where, shape.schema))) use(names);
   std::vector<Field> fields = usage.narrow(shape.schema.fields(), true);
   if (shape.physical) plan.physical = usage.narrow(shape.physical->fields(), true);
   if (shape.with_positions) {

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lakekit/api/query/scan.hpp"
-#include "lakekit/api/storage/storage.hpp"
+#include "lakekit/api/query/dataset.hpp"
 #include "lakekit/detail/codec/roaring/roaring.hpp"
 #include "lakekit/detail/parquet/read/plan/plan.hpp"
 
@@ -57,5 +56,8 @@ Result<Scan> scan_files(FileScan files, const ScanOptions& options);
 
 /// How many rows `scan_files` would give. Only the filter's columns are read, and only where statistics leave a doubt.
 Result<uint64_t> count_files(FileScan files, const ScanOptions& options);
+
+/// One Parquet file as a dataset.
+Result<std::unique_ptr<Dataset>> open_parquet_dataset(const Location& location, const Resources& resources);
 
 }  // namespace lakekit::detail
