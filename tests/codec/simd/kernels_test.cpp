@@ -19,6 +19,15 @@ TEST_CASE("every table of kernels that this CPU can run agrees with plain loops"
 TEST_CASE("the CRC for CPUs without wide carry-less multiplication is right too") {
   if (kernels_named("avx2")) kernel_checks::check_crc(x86_crc::narrow);
 }
+
+TEST_CASE("the CPU's features are those that the compiler's own check finds") {
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+                    __builtin_cpu_supports("pclmul");
+  CHECK(x86_features().avx2 == avx2);
+  CHECK(x86_features().avx512 == (avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi")));
+  CHECK(x86_features().wide_carryless_multiply == (avx2 && __builtin_cpu_supports("vpclmulqdq")));
+  if (avx2) CHECK(x86_features().slow_bit_deposit == (__builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h")));
+}
 #elif defined(__aarch64__)
 TEST_CASE("the CRC for CPUs without CRC instructions is right too") {
   kernel_checks::check_crc(neon::crc32_by_folding);
@@ -32,6 +41,8 @@ TEST_CASE("the best kernels are chosen, unless the environment names others") {
     if (!expected) expected = kernels_named(name);
   }
   CHECK(&kernels() == expected);
+  CHECK(write_kernels().crc32 == expected->crc32);
+  CHECK(write_kernels().min_max64 == expected->min_max64);
   CHECK(kernels_named("sse9") == nullptr);
 #if defined(__aarch64__)
   CHECK(kernels_named("neon") != nullptr);

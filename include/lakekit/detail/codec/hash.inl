@@ -22,7 +22,7 @@ LAKEKIT_INLINE uint64_t xxh3(Bytes bytes, uint64_t seed) {
 }
 
 LAKEKIT_INLINE uint32_t crc32(Bytes bytes, uint32_t crc) {
-  return simd::kernels().crc32(crc, bytes.data(), bytes.size());
+  return simd::write_kernels().crc32(crc, bytes.data(), bytes.size());
 }
 
 }  // namespace lakekit::detail

@@ -6,6 +6,16 @@
 
 namespace lakekit::detail {
 
+inline void append_digits(std::string& out, uint64_t number) {
+  char digits[20];
+  size_t first = sizeof digits;
+  do {
+    digits[--first] = static_cast<char>('0' + number % 10);
+    number /= 10;
+  } while (number != 0);
+  out.append(digits + first, sizeof digits - first);
+}
+
 LAKEKIT_INLINE std::string join_parts(uint64_t kinds, va_list arguments) {
   std::string out;
   for (; kinds != 0; kinds >>= part_kind_bits) {
@@ -18,10 +28,11 @@ LAKEKIT_INLINE std::string join_parts(uint64_t kinds, va_list arguments) {
       out += *va_arg(arguments, const std::string_view*);
     } else if (kind == PartKind::letter) {
       out += static_cast<char>(va_arg(arguments, uint64_t));
-    } else if (kind == PartKind::signed_number) {
-      out += std::to_string(static_cast<int64_t>(va_arg(arguments, uint64_t)));
     } else {
-      out += std::to_string(va_arg(arguments, uint64_t));
+      const uint64_t number = va_arg(arguments, uint64_t);
+      const bool negative = kind == PartKind::signed_number && static_cast<int64_t>(number) < 0;
+      if (negative) out += '-';
+      append_digits(out, negative ? 0 - number : number);
     }
   }
   return out;

@@ -100,9 +100,8 @@ LAKEKIT_INLINE std::optional<int64_t> parse_int(std::string_view text) {
 }
 
 LAKEKIT_INLINE std::string zero_padded(uint64_t number, size_t width) {
-  std::string digits = concat(number);
-  if (digits.size() < width) digits.insert(0, width - digits.size(), '0');
-  return digits;
+  const std::string digits = concat(number);
+  return digits.size() < width ? concat(std::string(width - digits.size(), '0'), digits) : digits;
 }
 
 LAKEKIT_INLINE std::string printable(std::string_view text) {
@@ -112,8 +111,8 @@ LAKEKIT_INLINE std::string printable(std::string_view text) {
     const size_t length = decode_utf8(text, letter);
     const std::string_view piece = text.substr(0, length == 0 ? 1 : length);
     const bool reorders = (letter >= 0x2028 && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
-    if (piece == "\n" || piece == "\r" || piece == "\t") {
-      out += piece == "\n" ? "\\n" : piece == "\r" ? "\\r" : "\\t";
+    if (letter == '\n' || letter == '\r' || letter == '\t') {
+      out += letter == '\n' ? "\\n" : letter == '\r' ? "\\r" : "\\t";
     } else if (length == 0 || letter < 0x20 || (letter >= 0x7f && letter < 0xa0) || reorders) {
       for (const uint8_t& byte : as_bytes(piece)) out += concat("\\x", to_hex({&byte, 1}));
     } else {

@@ -51,7 +51,14 @@ LAKEKIT_INLINE Type::Type(TypeId id)
     : id_(id), layout_(detail::types::facts_of(id).layout), width_(detail::types::facts_of(id).width) {
   if (id == TypeId::decimal) precision_ = 10;  // SQL's default
   if (id == TypeId::variant) {
-    fields_ = structure({{"metadata", TypeId::binary, false}, {"value", TypeId::binary, false}}).fields_;
+    std::vector<Field> parts(2);
+    parts[0].name = "metadata";
+    parts[1].name = "value";
+    for (Field& part : parts) {
+      part.type = TypeId::binary;
+      part.nullable = false;
+    }
+    fields_ = structure(std::move(parts)).fields_;
   }
 }
 

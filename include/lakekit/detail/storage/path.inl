@@ -45,17 +45,20 @@ LAKEKIT_INLINE std::string normalize_path(std::string_view path) {
   const std::string_view scheme = url_scheme(path);
   const size_t slash = scheme.empty() ? 0 : std::min(path.find('/', scheme.size() + 3), path.size());
   const bool absolute = !scheme.empty() || path.starts_with('/');
-  std::vector<std::string_view> parts;
+  std::string normal(scheme.empty() && absolute ? "/" : path.substr(0, slash));
+  const size_t root = normal.size();
+  size_t removable = 0;  // the parts at the end that are not ".."
   for (const std::string_view part : split(path.substr(slash), '/')) {
     if (part.empty() || part == ".") continue;
-    if (part == ".." && !parts.empty() && parts.back() != "..") {
-      parts.pop_back();
-    } else if (part != ".." || !absolute) {
-      parts.push_back(part);
+    const bool up = part == "..";
+    if (up && removable > 0) {
+      --removable;
+      normal.resize(std::max(parent_path(normal).size(), root));
+    } else if (!up || !absolute) {
+      removable += !up;
+      normal = join_path(normal, part);
     }
   }
-  std::string normal(scheme.empty() && absolute ? "/" : path.substr(0, slash));
-  for (const std::string_view part : parts) normal = join_path(normal, part);
   return normal.empty() ? "." : normal;
 }
 

@@ -40,9 +40,9 @@ uint8_t* write_block(const T* values, size_t count, uint8_t* out) {
     const auto width = static_cast<unsigned>(std::bit_width(any));
     *widths++ = static_cast<uint8_t>(width);
     if constexpr (sizeof(T) == 4) {
-      simd::kernels().pack32(part, width, miniblock_size, out);
+      simd::write_kernels().pack32(part, width, miniblock_size, out);
     } else {
-      simd::kernels().pack64(part, width, miniblock_size, out);
+      simd::write_kernels().pack64(part, width, miniblock_size, out);
     }
     out += miniblock_size / 8 * width;
   }

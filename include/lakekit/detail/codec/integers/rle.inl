@@ -252,7 +252,7 @@ inline uint8_t* write_run(uint8_t* out, uint32_t value, size_t count, unsigned w
 }
 
 inline void pack(const uint32_t* values, size_t count, unsigned width, uint8_t* out) {
-  simd::kernels().pack32(values, width, count, out);
+  simd::write_kernels().pack32(values, width, count, out);
 }
 
 inline void pack(const uint8_t* values, size_t count, unsigned width, uint8_t* out) {

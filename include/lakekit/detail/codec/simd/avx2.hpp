@@ -175,7 +175,7 @@ struct LaneTables {
   int8_t expand[256][8] = {};
   int8_t compress[256][8] = {};
   uint8_t doubled[16] = {};  // a mask of 64-bit lanes as one of 32-bit lanes
-  constexpr LaneTables() {
+  LaneTables() {
     for (unsigned mask = 0; mask < 256; ++mask) {
       int8_t taken = 0;
       for (int8_t lane = 0; lane < 8; ++lane) {
@@ -187,17 +187,23 @@ struct LaneTables {
     }
   }
 };
-inline constexpr LaneTables lane_tables;
+
+/// Filled at the first call, which keeps 4 KB out of the program.
+[[gnu::noinline]] inline const LaneTables& lane_tables() {
+  static const LaneTables tables;
+  return tables;
+}
 
 template <class Word>
-LAKEKIT_DETAIL_AVX2_STEP __m256i sources(const int8_t (&table)[256][8], unsigned mask) {
-  const int8_t* row = table[sizeof(Word) == 4 ? mask : lane_tables.doubled[mask]];
+LAKEKIT_DETAIL_AVX2_STEP __m256i sources(const LaneTables& tables, const int8_t (&table)[256][8], unsigned mask) {
+  const int8_t* row = table[sizeof(Word) == 4 ? mask : tables.doubled[mask]];
   return _mm256_cvtepi8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(row)));
 }
 
 template <class Word>
 LAKEKIT_DETAIL_AVX2 void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
   constexpr size_t lanes = 32 / sizeof(Word);
+  const LaneTables& tables = lane_tables();
   present = portable::expand_from<Word>(count / 8 * 8, values, present, bits, count);
   for (size_t byte = count / 8; byte-- > 0;) {
     // Nulls tend to come together, which leaves long stretches that only have to move.
@@ -215,7 +221,7 @@ LAKEKIT_DETAIL_AVX2 void expand(void* values, size_t present, const uint8_t* bit
     for (size_t end = 8; end != 0; end -= lanes) {
       const unsigned mask = (eight >> (end - lanes)) & low_bits(lanes);
       present -= static_cast<size_t>(_mm_popcnt_u32(mask));
-      const __m256i from = sources<Word>(lane_tables.expand, mask);
+      const __m256i from = sources<Word>(tables, tables.expand, mask);
       const __m256i moved = _mm256_permutevar8x32_epi32(read(element<Word>(values, present)), from);
       write(element<Word>(values, byte * 8 + end - lanes), _mm256_andnot_si256(_mm256_srai_epi32(from, 31), moved));
     }
@@ -226,6 +232,7 @@ LAKEKIT_DETAIL_AVX2 void expand(void* values, size_t present, const uint8_t* bit
 template <class Word>
 LAKEKIT_DETAIL_AVX2 size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
   constexpr size_t lanes = 32 / sizeof(Word);
+  const LaneTables& tables = lane_tables();
   size_t total = 0;
   for (size_t word = 0; word < count / 64; ++word) total += _mm_popcnt_u64(load<uint64_t>(bits + word * 8));
   const bool dense = total * 16 > count;  // otherwise it is quicker to visit the set bits
@@ -236,7 +243,7 @@ LAKEKIT_DETAIL_AVX2 size_t compress(const void* in, const uint8_t* bits, size_t 
 #pragma GCC unroll 2
     for (size_t first = 0; first < 8; first += lanes) {
       const unsigned mask = (eight >> first) & low_bits(lanes);
-      const __m256i from = sources<Word>(lane_tables.compress, mask);
+      const __m256i from = sources<Word>(tables, tables.compress, mask);
       write(element<Word>(out, kept), _mm256_permutevar8x32_epi32(read(element<Word>(in, done + first)), from));
       kept += static_cast<size_t>(_mm_popcnt_u32(mask));
     }

@@ -81,8 +81,25 @@ struct Kernels {
   size_t (*ascii_prefix)(const uint8_t* text, size_t size);
 };
 
+/// Those that writing a file needs. A table keeps all its kernels in a program, so a writer asks for this one.
+struct WriteKernels {
+  decltype(Kernels::pack32) pack32;
+  decltype(Kernels::pack64) pack64;
+  decltype(Kernels::compress32) compress32;
+  decltype(Kernels::compress64) compress64;
+  decltype(Kernels::min_max32) min_max32;
+  decltype(Kernels::min_max64) min_max64;
+  decltype(Kernels::min_max_float) min_max_float;
+  decltype(Kernels::min_max_double) min_max_double;
+  decltype(Kernels::split_streams) split_streams;
+  decltype(Kernels::crc32) crc32;
+};
+
 /// The best table for this CPU, or the one that the LAKEKIT_SIMD environment variable names if this CPU can run it.
 const Kernels& kernels();
+
+/// The part of `kernels()` that a writer needs.
+const WriteKernels& write_kernels();
 
 /// The table of that name, or null if this build or CPU cannot run it.
 const Kernels* kernels_named(std::string_view name);
@@ -97,17 +114,17 @@ bool has_fast_bit_deposit();
 template <class T>
 MinMax<T> min_max(const T* values, size_t count) {
   if constexpr (std::is_same_v<T, float>) {
-    return kernels().min_max_float(values, count);
+    return write_kernels().min_max_float(values, count);
   } else if constexpr (std::is_same_v<T, double>) {
-    return kernels().min_max_double(values, count);
+    return write_kernels().min_max_double(values, count);
   } else {
     using Signed = std::make_signed_t<T>;
     constexpr Signed flip = std::is_signed_v<T> ? 0 : std::numeric_limits<Signed>::min();
     MinMax<Signed> found;
     if constexpr (sizeof(T) == 4) {
-      found = kernels().min_max32(reinterpret_cast<const Signed*>(values), count, flip);
+      found = write_kernels().min_max32(reinterpret_cast<const Signed*>(values), count, flip);
     } else {
-      found = kernels().min_max64(reinterpret_cast<const Signed*>(values), count, flip);
+      found = write_kernels().min_max64(reinterpret_cast<const Signed*>(values), count, flip);
     }
     return {static_cast<T>(found.min ^ flip), static_cast<T>(found.max ^ flip)};
   }

@@ -209,7 +209,7 @@ template <class T>
 /// `after[k][b]` is the remainder of byte `b` followed by `k` zero bytes.
 struct CrcTables {
   uint32_t after[8][256] = {};
-  constexpr CrcTables() {
+  CrcTables() {
     for (uint32_t byte = 0; byte < 256; ++byte) {
       uint32_t crc = byte;
       for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xedb88320 : 0);
@@ -223,9 +223,9 @@ struct CrcTables {
     }
   }
 };
-inline constexpr CrcTables crc_tables;
 
 [[gnu::noinline]] inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
+  static const CrcTables crc_tables;  // filled at the first call, which keeps 8 KB out of the program
   crc = ~crc;
   for (; size >= 8; size -= 8, data += 8) {
     const uint64_t word = load<uint64_t>(data) ^ crc;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/detail/codec/simd/portable.hpp"
+#include "lakekit/detail/codec/simd/x86_features.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -75,7 +76,7 @@ LAKEKIT_DETAIL_WIDE_CLMUL inline uint32_t wide(uint32_t crc, const uint8_t* data
 }
 
 inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
-  return __builtin_cpu_supports("vpclmulqdq") ? wide(crc, data, size) : narrow(crc, data, size);
+  return x86_features().wide_carryless_multiply ? wide(crc, data, size) : narrow(crc, data, size);
 }
 
 }  // namespace lakekit::detail::simd::x86_crc

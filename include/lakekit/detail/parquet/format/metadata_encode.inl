@@ -13,24 +13,37 @@
 
 namespace lakekit::detail::pq {
 
-using LeafPath = std::vector<std::string_view>;
+/// Goes through the leaves of a schema in order, keeping the way down to each.
+class LeafWalk {
+ public:
+  explicit LeafWalk(std::span<const SchemaElement> schema) : schema_(schema), steps_(schema.size()) {}
 
-inline std::vector<LeafPath> leaf_paths(const std::vector<SchemaElement>& schema) {
-  std::vector<LeafPath> paths;
-  LeafPath path;
-  std::vector<int32_t> children_left;
-  for (size_t i = 1; i < schema.size(); ++i) {
-    if (!children_left.empty()) --children_left.back();
-    path.push_back(schema[i].name);
-    children_left.push_back(schema[i].num_children);
-    if (schema[i].physical) paths.push_back(path);
-    while (!children_left.empty() && children_left.back() == 0) {
-      children_left.pop_back();
-      path.pop_back();
+  /// False after the last leaf.
+  bool next() {
+    while (++element_ < schema_.size()) {
+      while (depth_ > 0 && steps_[depth_ - 1].children_left == 0) --depth_;
+      if (depth_ > 0) --steps_[depth_ - 1].children_left;
+      steps_[depth_++] = {&schema_[element_].name, schema_[element_].num_children};
+      if (schema_[element_].physical) return true;
     }
+    return false;
   }
-  return paths;
-}
+
+  void encode_path(thrift::Writer& out, int id) const {
+    out.list(id, thrift::Wire::binary, depth_);
+    for (size_t step = 0; step < depth_; ++step) out.binary_element(*steps_[step].name);
+  }
+
+ private:
+  struct Step {
+    const std::string* name;
+    int32_t children_left;
+  };
+  std::span<const SchemaElement> schema_;
+  std::vector<Step> steps_;  // the first `depth_` are in use
+  size_t depth_ = 0;
+  size_t element_ = 0;
+};
 
 inline std::optional<int32_t> converted_type_of(const LogicalType& type) {
   const bool temporal = type.kind == Logical::time || type.kind == Logical::timestamp;
@@ -117,15 +130,14 @@ inline void encode_extent(thrift::Writer& out, int id, const Extent& extent) {
   out.i32(id + 1, extent.length);
 }
 
-inline void encode_column_chunk(thrift::Writer& out, const ColumnChunk& chunk, const LeafPath& path) {
+inline void encode_column_chunk(thrift::Writer& out, const ColumnChunk& chunk, const LeafWalk& leaf) {
   out.begin_element();
   out.i64(2, 0);
   out.begin(3);
   out.i32(1, static_cast<int32_t>(chunk.physical));
   out.list(2, thrift::Wire::i32, static_cast<size_t>(std::popcount(chunk.encodings)));
   for (uint32_t rest = chunk.encodings; rest != 0; rest &= rest - 1) out.integer_element(std::countr_zero(rest));
-  out.list(3, thrift::Wire::binary, path.size());
-  for (const std::string_view name : path) out.binary_element(name);
+  leaf.encode_path(out, 3);
   out.i32(4, static_cast<int32_t>(chunk.codec));
   out.i64(5, chunk.num_values);
   out.i64(6, chunk.uncompressed_size);
@@ -141,16 +153,17 @@ inline void encode_column_chunk(thrift::Writer& out, const ColumnChunk& chunk, c
   out.end();
 }
 
-inline void encode_row_group(thrift::Writer& out, const RowGroup& group, const std::vector<LeafPath>& paths) {
-  assert(group.columns.size() == paths.size());
+inline void encode_row_group(thrift::Writer& out, const RowGroup& group, std::span<const SchemaElement> schema) {
   int64_t uncompressed = 0;
   int64_t compressed = 0;
   out.begin_element();
   out.list(1, thrift::Wire::structure, group.columns.size());
-  for (size_t leaf = 0; leaf < group.columns.size(); ++leaf) {
-    encode_column_chunk(out, group.columns[leaf], paths[leaf]);
-    uncompressed += group.columns[leaf].uncompressed_size;
-    compressed += group.columns[leaf].compressed_size;
+  LeafWalk leaf(schema);
+  for (const ColumnChunk& chunk : group.columns) {
+    leaf.next();
+    encode_column_chunk(out, chunk, leaf);
+    uncompressed += chunk.uncompressed_size;
+    compressed += chunk.compressed_size;
   }
   out.i64(2, uncompressed);
   out.i64(3, group.num_rows);
@@ -172,18 +185,19 @@ inline void encode_key_values(thrift::Writer& out, const FileMetadata& metadata)
 
 LAKEKIT_INLINE void encode_footer(const FileMetadata& metadata, std::string& out) {
   const size_t start = out.size();
-  const std::vector<LeafPath> paths = leaf_paths(metadata.schema);
+  size_t leaves = 0;
+  for (LeafWalk walk(metadata.schema); walk.next();) ++leaves;
   thrift::Writer writer(out);
   writer.i32(1, 1);
   writer.list(2, thrift::Wire::structure, metadata.schema.size());
   for (size_t i = 0; i < metadata.schema.size(); ++i) encode_schema_element(writer, metadata.schema[i], i == 0);
   writer.i64(3, metadata.num_rows);
   writer.list(4, thrift::Wire::structure, metadata.row_groups.size());
-  for (const RowGroup& group : metadata.row_groups) encode_row_group(writer, group, paths);
+  for (const RowGroup& group : metadata.row_groups) encode_row_group(writer, group, metadata.schema);
   encode_key_values(writer, metadata);
   if (!metadata.created_by.empty()) writer.binary(6, metadata.created_by);
-  writer.list(7, thrift::Wire::structure, paths.size());
-  for (size_t leaf = 0; leaf < paths.size(); ++leaf) {
+  writer.list(7, thrift::Wire::structure, leaves);
+  for (size_t leaf = 0; leaf < leaves; ++leaf) {
     const bool given = leaf < metadata.column_orders.size();
     writer.begin_element();
     writer.empty(static_cast<int>(given ? metadata.column_orders[leaf] : ColumnOrder::type_defined));

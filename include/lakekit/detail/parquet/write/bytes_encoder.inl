@@ -163,7 +163,7 @@ class BytesEncoder final : public ValueEncoder {
     auto* out = reinterpret_cast<uint32_t*>(room);
     const uint32_t* given = values.column->values.as<uint32_t>() + values.start;
     if (values.present) {
-      simd::kernels().compress32(given, values.present, values.rows, out);
+      simd::write_kernels().compress32(given, values.present, values.rows, out);
       given = out;
     }
     auto* const mapping = mapping_.as<uint32_t>();

@@ -26,7 +26,7 @@ class ColumnWriter {
 
   /// Adds rows of the top-level column that holds the leaf.
   Status add(const Column& top, size_t start, size_t rows, Scratch& scratch);
-  Result<Chunk> finish_chunk(Scratch& scratch);
+  Result<std::unique_ptr<Chunk>> finish_chunk(Scratch& scratch);
 
   /// The memory that finishing the chunk gives back or reuses.
   size_t held_bytes() const;
@@ -35,7 +35,7 @@ class ColumnWriter {
   /// How much the compressor has been given: a measure of the work that the leaf takes.
   uint64_t work() const { return encoded_bytes_; }
   /// Of the finished chunks.
-  ParquetColumnSummary summary() const;
+  void summarize(ParquetColumnSummary& summary) const;
 
  private:
   Status finish_page(bool last, Scratch& scratch);
@@ -48,7 +48,7 @@ class ColumnWriter {
   const Settings& settings_;
   PageLevels levels_;
   std::unique_ptr<ValueEncoder> encoder_;
-  Chunk chunk_;
+  std::unique_ptr<Chunk> chunk_ = std::make_unique<Chunk>();
   Bounds chunk_bounds_;
   Bounds file_bounds_;
   size_t chunk_rows_ = 0;  // in finished pages

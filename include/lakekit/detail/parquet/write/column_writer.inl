@@ -114,7 +114,7 @@ inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, S
 inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes levels, Bytes body, Scratch& scratch) {
   const size_t size = levels.size() + body.size();
   if (size > INT32_MAX - INT32_MAX / 4) {
-    return fail(Errc::unsupported, "column ", quote(join(leaf_.names, ".")), " has a row too large for a Parquet page");
+    return fail(Errc::unsupported, "column ", quote_path(leaf_), " has a row too large for a Parquet page");
   }
   header.is_compressed = settings_.compression != Compression::none;
   if (header.is_compressed) {
@@ -131,9 +131,9 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   Buffer page;
   LAKEKIT_CHECK(page.reserve(encoded.size() + levels.size() + body.size()));
   for (const Bytes part : {as_bytes(encoded), levels, body}) LAKEKIT_CHECK(page.append(part));
-  chunk_.metadata.uncompressed_size += static_cast<int64_t>(encoded.size() + size);
-  chunk_.metadata.compressed_size += static_cast<int64_t>(page.size());
-  count_page(chunk_.metadata, header);
+  chunk_->metadata.uncompressed_size += static_cast<int64_t>(encoded.size() + size);
+  chunk_->metadata.compressed_size += static_cast<int64_t>(page.size());
+  count_page(chunk_->metadata, header);
   return page;
 }
 
@@ -144,8 +144,8 @@ inline pq::Statistics ColumnWriter::statistics_of(const Bounds& bounds) const {
 inline void ColumnWriter::index_page(const Bounds& bounds, size_t count) {
   pq::Statistics statistics = statistics_of(bounds);
   const bool all_null = bounds.null_count == count;
-  chunk_.indexed = chunk_.indexed && leaf_.order != Order::none && (all_null || statistics.min);
-  pq::ColumnIndex& index = chunk_.index;
+  chunk_->indexed = chunk_->indexed && leaf_.order != Order::none && (all_null || statistics.min);
+  pq::ColumnIndex& index = chunk_->index;
   index.null_pages.push_back(all_null);
   index.min_values.push_back(std::move(statistics.min).value_or(""));
   index.max_values.push_back(std::move(statistics.max).value_or(""));
@@ -171,65 +171,65 @@ inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
   stored_bytes_ += page.size();
 
   if (settings_.page_index) {
-    chunk_.locations.push_back({0, static_cast<int32_t>(page.size()), static_cast<int64_t>(chunk_rows_)});
+    chunk_->locations.push_back({0, static_cast<int32_t>(page.size()), static_cast<int64_t>(chunk_rows_)});
     index_page(bounds, static_cast<size_t>(header.num_values));
   }
-  chunk_.pages.push_back(std::move(page));
-  chunk_.metadata.num_values += header.num_values;
+  chunk_->pages.push_back(std::move(page));
+  chunk_->metadata.num_values += header.num_values;
   chunk_bounds_.merge(bounds, leaf_.order);
   chunk_rows_ += std::exchange(page_rows_, 0);
   return {};
 }
 
-LAKEKIT_INLINE Result<Chunk> ColumnWriter::finish_chunk(Scratch& scratch) {
+LAKEKIT_INLINE Result<std::unique_ptr<Chunk>> ColumnWriter::finish_chunk(Scratch& scratch) {
   LAKEKIT_CHECK(finish_page(true, scratch));
   pages_to_store_ = 0;
   if (const DictionaryPage dictionary = encoder_->dictionary(); dictionary.entries > 0) {
     pq::PageHeader header;
     header.type = pq::PageType::dictionary;
     header.num_values = static_cast<int32_t>(dictionary.entries);
-    LAKEKIT_TRY(chunk_.dictionary_page, pack_page(header, {}, dictionary.plain, scratch));
+    LAKEKIT_TRY(chunk_->dictionary_page, pack_page(header, {}, dictionary.plain, scratch));
     pages_to_store_ = 0;
   }
-  LAKEKIT_TRY(chunk_.bloom_filter, encoder_->finish_bloom_filter());
+  LAKEKIT_TRY(chunk_->bloom_filter, encoder_->finish_bloom_filter());
   encoder_->start_chunk();
 
-  pq::ColumnChunk& metadata = chunk_.metadata;
+  pq::ColumnChunk& metadata = chunk_->metadata;
   metadata.physical = leaf_.physical;
   metadata.codec = static_cast<pq::Codec>(settings_.compression);
   metadata.encodings |= pq::bit_of(pq::Encoding::rle);
   if (settings_.statistics) metadata.statistics = statistics_of(chunk_bounds_);
-  chunk_.indexed = chunk_.indexed && settings_.page_index && settings_.statistics;
-  if (chunk_.indexed) chunk_.index.boundary_order = boundary_order(chunk_.index, leaf_.order);
+  chunk_->indexed = chunk_->indexed && settings_.page_index && settings_.statistics;
+  if (chunk_->indexed) chunk_->index.boundary_order = boundary_order(chunk_->index, leaf_.order);
   file_bounds_.merge(std::exchange(chunk_bounds_, {}), leaf_.order);
   chunk_rows_ = 0;
-  return std::exchange(chunk_, {});
+  return std::exchange(chunk_, std::make_unique<Chunk>());
 }
 
 LAKEKIT_INLINE size_t ColumnWriter::held_bytes() const {
   // An entry of a dictionary also takes room in its hash table.
   const DictionaryPage dictionary = encoder_->dictionary();
-  return static_cast<size_t>(chunk_.metadata.compressed_size) + levels_.byte_size() + encoder_->page_bytes() +
+  return static_cast<size_t>(chunk_->metadata.compressed_size) + levels_.byte_size() + encoder_->page_bytes() +
          dictionary.plain.size() + dictionary.entries * 32 + encoder_->bloom_bytes();
 }
 
 LAKEKIT_INLINE uint64_t ColumnWriter::size_estimate() const {
   const double ratio = gathered_bytes_ == 0 ? 0.4 : double(stored_bytes_) / double(gathered_bytes_);
   const auto open_page = static_cast<double>(levels_.byte_size() + encoder_->page_bytes());
-  return static_cast<uint64_t>(chunk_.metadata.compressed_size) + static_cast<uint64_t>(open_page * ratio) +
+  return static_cast<uint64_t>(chunk_->metadata.compressed_size) + static_cast<uint64_t>(open_page * ratio) +
          encoder_->dictionary().plain.size() / 2 + encoder_->bloom_bytes() / 4;
 }
 
-LAKEKIT_INLINE ParquetColumnSummary ColumnWriter::summary() const {
-  const auto value = [&](const std::string& bound) {
-    return file_bounds_.known ? bound_value(leaf_, bound) : Value::null(leaf_.type);
+LAKEKIT_INLINE void ColumnWriter::summarize(ParquetColumnSummary& summary) const {
+  const auto set = [&](Value& value, const std::string& bound) {
+    value = file_bounds_.known ? bound_value(leaf_, bound) : Value::null(leaf_.type);
   };
-  return {leaf_.names,
-          leaf_.max_repetition > 0,
-          value(file_bounds_.min),
-          value(file_bounds_.max),
-          file_bounds_.null_count,
-          file_bounds_.nan_count};
+  summary.path = std::vector<std::string>(leaf_.names);
+  summary.repeated = leaf_.max_repetition > 0;
+  set(summary.min, file_bounds_.min);
+  set(summary.max, file_bounds_.max);
+  summary.null_count = file_bounds_.null_count;
+  summary.nan_count = file_bounds_.nan_count;
 }
 
 }  // namespace lakekit::detail::pq_write

@@ -15,7 +15,7 @@ class FileOutput {
   FileOutput(ParquetWriter::Sink sink, std::vector<pq::SchemaElement> schema, const Properties& key_values);
 
   /// Gives the chunks their places, after sending what is left of the row group before. `send` takes them to the sink.
-  Status add_row_group(std::span<Chunk> chunks, uint64_t rows);
+  Status add_row_group(std::span<const std::unique_ptr<Chunk>> chunks, uint64_t rows);
   /// Sends about one in `parts` of the last row group, or what is left of it.
   Status send(size_t parts = 1);
   Status finish();

@@ -11,7 +11,7 @@ LAKEKIT_INLINE FileOutput::FileOutput(ParquetWriter::Sink sink, std::vector<pq::
                                       const Properties& key_values)
     : sink_(std::move(sink)) {
   metadata_.schema = std::move(schema);
-  metadata_.key_values.assign(key_values.begin(), key_values.end());
+  metadata_.key_values = decltype(metadata_.key_values)(key_values.begin(), key_values.end());
   metadata_.created_by = "lakekit version " LAKEKIT_VERSION;
 }
 
@@ -55,17 +55,17 @@ inline Status FileOutput::place_bloom_filter(Chunk& chunk) {
   return {};
 }
 
-LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<Chunk> chunks, uint64_t rows) {
+LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<const std::unique_ptr<Chunk>> chunks, uint64_t rows) {
   LAKEKIT_CHECK(start());
   LAKEKIT_CHECK(send());
   placed_.clear();
   sent_ = 0;
-  for (Chunk& chunk : chunks) place_pages(chunk);
+  for (const auto& chunk : chunks) place_pages(*chunk);
   pq::RowGroup& group = metadata_.row_groups.emplace_back();
-  group.columns.reserve(chunks.size());
-  for (Chunk& chunk : chunks) {
-    LAKEKIT_CHECK(place_bloom_filter(chunk));
-    group.columns.push_back(std::move(chunk.metadata));
+  group.columns = std::vector<pq::ColumnChunk>(chunks.size());
+  for (size_t leaf = 0; leaf < chunks.size(); ++leaf) {
+    LAKEKIT_CHECK(place_bloom_filter(*chunks[leaf]));
+    group.columns[leaf] = std::move(chunks[leaf]->metadata);
   }
   group.num_rows = static_cast<int64_t>(rows);
   metadata_.num_rows += group.num_rows;
@@ -90,7 +90,8 @@ LAKEKIT_INLINE Status FileOutput::finish() {
         chunk.offset_index.offset += static_cast<int64_t>(size_ + column_indexes_.size());
     }
   }
-  std::string tail = std::move(column_indexes_) + offset_indexes_;
+  std::string tail = std::move(column_indexes_);
+  tail += offset_indexes_;
   pq::encode_footer(metadata_, tail);
   size_ += tail.size();
   return sink_(as_bytes(tail));

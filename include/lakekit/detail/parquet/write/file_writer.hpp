@@ -42,10 +42,13 @@ class FileWriter {
 
  private:
   struct Job {
+    Job(const Leaf& leaf, const Settings& settings) : writer(leaf, settings), top(leaf.steps[0].child) {}
+
     ColumnWriter writer;
     size_t top;  // the batch's column that holds the leaf
     Status status = {};
   };
+  using Chunks = std::vector<std::unique_ptr<Chunk>>;
   struct Piece {
     Batch batch;
     size_t start;
@@ -76,7 +79,7 @@ class FileWriter {
   const Settings settings_;
   std::shared_ptr<Workers> workers_;
   FileOutput output_;
-  std::vector<Job> jobs_;
+  std::vector<std::unique_ptr<Job>> jobs_;
   std::vector<size_t> order_;
 
   uint64_t rows_ = 0;
@@ -94,12 +97,12 @@ class FileWriter {
   // The run that is being encoded.
   std::vector<Piece> running_;
   uint64_t running_rows_ = 0;  // of the file, to the end of the run; 0 once it is collected
-  std::vector<Chunk> ending_;  // empty unless the run ends a row group
+  Chunks ending_;              // empty unless the run ends a row group
   size_t ending_rows_ = 0;
   std::atomic<size_t> next_job_{0};
 
   // The row group that waits to be written.
-  std::vector<Chunk> finished_;
+  Chunks finished_;
   size_t finished_rows_ = 0;
 };
 

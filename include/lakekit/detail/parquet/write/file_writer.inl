@@ -42,7 +42,7 @@ inline Settings settings_for(const ParquetWriteOptions& options, size_t group_by
 LAKEKIT_INLINE Workers::Workers(const Resources& resources) : tasks(resources) {
   constexpr size_t scratch_bytes = 3 << 20;
   const size_t affordable = memory_share(SIZE_MAX, 8) / scratch_bytes;
-  scratch.resize(std::max<size_t>(std::min<size_t>(resources.threads, affordable), 1));
+  scratch = std::vector<Scratch>(std::max<size_t>(std::min<size_t>(resources.threads, affordable), 1));
 }
 
 LAKEKIT_INLINE Result<std::unique_ptr<FileWriter>> FileWriter::create(ParquetWriter::Sink sink, Schema schema,
@@ -62,11 +62,12 @@ inline FileWriter::FileWriter(ParquetWriter::Sink sink, Schema schema, FileLayou
       max_group_bytes_(memory_share(options.row_group_bytes, 6)),
       settings_(settings_for(options, max_group_bytes_, leaves_.size())),
       workers_(std::move(workers)),
-      output_(std::move(sink), std::move(layout.elements), options.metadata) {
-  jobs_.reserve(leaves_.size());
-  for (const Leaf& leaf : leaves_) {
-    order_.push_back(jobs_.size());
-    jobs_.push_back({ColumnWriter(leaf, settings_), leaf.steps[0].child});
+      output_(std::move(sink), std::move(layout.elements), options.metadata),
+      jobs_(leaves_.size()),
+      order_(leaves_.size()) {
+  for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
+    jobs_[leaf] = std::make_unique<Job>(leaves_[leaf], settings_);
+    order_[leaf] = leaf;
   }
 }
 
@@ -109,9 +110,8 @@ LAKEKIT_INLINE uint64_t FileWriter::size_estimate() const {
 LAKEKIT_INLINE Result<ParquetFileSummary> FileWriter::finish() {
   LAKEKIT_CHECK(end_row_group());
   LAKEKIT_CHECK(output_.finish());
-  ParquetFileSummary summary{.rows = rows_, .bytes = output_.size()};
-  summary.columns.reserve(jobs_.size());
-  for (const Job& job : jobs_) summary.columns.push_back(job.writer.summary());
+  ParquetFileSummary summary{rows_, output_.size(), std::vector<ParquetColumnSummary>(jobs_.size())};
+  for (size_t leaf = 0; leaf < jobs_.size(); ++leaf) jobs_[leaf]->writer.summarize(summary.columns[leaf]);
   return summary;
 }
 
@@ -134,7 +134,7 @@ inline Status FileWriter::check_batch(const Batch& batch) const {
 inline size_t FileWriter::bytes_per_row(const Batch& batch) const {
   uint64_t bytes = 0;
   for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf].top], 0, batch.rows);
+    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf]->top], 0, batch.rows);
   }
   return static_cast<size_t>(bytes / batch.rows + 1);
 }
@@ -144,7 +144,9 @@ inline Status FileWriter::add_to_run(const Batch& batch, size_t start, size_t ro
     gathered_.push_back({batch, start, rows});
     return {};
   }
-  for (Job& job : jobs_) LAKEKIT_CHECK(job.writer.add(batch.columns[job.top], start, rows, workers_->scratch[0]));
+  for (const auto& job : jobs_) {
+    LAKEKIT_CHECK(job->writer.add(batch.columns[job->top], start, rows, workers_->scratch[0]));
+  }
   return {};
 }
 
@@ -156,7 +158,7 @@ inline Status FileWriter::end_run(bool ends_group) {
   run_rows_ = run_bytes_ = 0;
   if (ends_group || known_.held_bytes >= max_group_bytes_) {
     ending_rows_ = std::exchange(group_rows_, 0);
-    ending_.resize(jobs_.size());
+    ending_ = Chunks(jobs_.size());
   }
   running_.swap(gathered_);
   next_job_ = 0;
@@ -173,9 +175,12 @@ inline Status FileWriter::end_run(bool ends_group) {
 
 inline void FileWriter::start_tasks() {
   // The longest jobs go first, so that no thread is left alone with one at the end.
-  const auto more_work = [&](size_t a, size_t b) { return jobs_[a].writer.work() > jobs_[b].writer.work(); };
+  const auto more_work = [&](size_t a, size_t b) { return jobs_[a]->writer.work() > jobs_[b]->writer.work(); };
   for (auto job = order_.begin(); job != order_.end(); ++job) {
-    std::rotate(std::upper_bound(order_.begin(), job, *job, more_work), job, job + 1);
+    const size_t leaf = *job;
+    const auto place = std::upper_bound(order_.begin(), job, leaf, more_work);
+    std::move_backward(place, job, job + 1);
+    *place = leaf;
   }
   for (size_t lane = 0; lane < std::min(workers_->scratch.size(), jobs_.size()); ++lane) {
     workers_->tasks.add([this, lane] {
@@ -187,12 +192,12 @@ inline void FileWriter::start_tasks() {
 
 inline void FileWriter::work(Scratch& scratch) {
   for (size_t turn = next_job_++; turn < order_.size(); turn = next_job_++) {
-    jobs_[order_[turn]].status = run_job(order_[turn], scratch);
+    jobs_[order_[turn]]->status = run_job(order_[turn], scratch);
   }
 }
 
 inline Status FileWriter::run_job(size_t leaf, Scratch& scratch) {
-  Job& job = jobs_[leaf];
+  Job& job = *jobs_[leaf];
   for (const Piece& piece : running_) {
     LAKEKIT_CHECK(job.writer.add(piece.batch.columns[job.top], piece.start, piece.rows, scratch));
   }
@@ -206,14 +211,14 @@ inline Status FileWriter::collect() {
   LAKEKIT_CHECK(workers_->tasks.wait_all());
   if (running_rows_ == 0) return {};
   running_.clear();
-  for (const Chunk& chunk : ending_) {
-    group_bytes_ += static_cast<uint64_t>(chunk.metadata.compressed_size) + chunk.bloom_filter.size();
+  for (const auto& job : jobs_) LAKEKIT_CHECK(job->status);
+  for (const auto& chunk : ending_) {
+    group_bytes_ += static_cast<uint64_t>(chunk->metadata.compressed_size) + chunk->bloom_filter.size();
   }
   latest_ = {.rows = std::exchange(running_rows_, 0), .file_bytes = group_bytes_};
-  for (Job& job : jobs_) {
-    if (!job.status) return job.status.error();
-    latest_.file_bytes += job.writer.size_estimate();
-    latest_.held_bytes += job.writer.held_bytes();
+  for (const auto& job : jobs_) {
+    latest_.file_bytes += job->writer.size_estimate();
+    latest_.held_bytes += job->writer.held_bytes();
   }
   finished_.swap(ending_);
   finished_rows_ = ending_rows_;

@@ -39,6 +39,9 @@ struct FileLayout {
 /// Refuses what Parquet cannot hold, and options that name no column or do not suit it.
 Result<FileLayout> lay_out(const Schema& schema, const ParquetWriteOptions& options);
 
+/// The leaf's name for a message: `'a.b'`.
+std::string quote_path(const Leaf& leaf);
+
 /// True if the types have the same leaves, nested in the same way.
 bool same_shape(const Type& a, const Type& b);
 

@@ -116,6 +116,15 @@ inline pq::Logical logical_of_group(TypeId id) {
   return id == TypeId::variant ? pq::Logical::variant : pq::Logical::none;
 }
 
+inline pq::SchemaElement& add_element(FileLayout& layout, std::string_view name, pq::Repetition repetition,
+                                      size_t children) {
+  pq::SchemaElement& element = layout.elements.emplace_back();
+  element.name = name;
+  element.repetition = repetition;
+  element.num_children = static_cast<int32_t>(children);
+  return element;
+}
+
 /// Adds `field` and all below it. `leaf` holds the way down to its parent.
 inline Status add_field(FileLayout& layout, const Field& field, size_t position, Leaf leaf, bool int96) {
   LAKEKIT_CHECK(check_complete(field));
@@ -128,15 +137,14 @@ inline Status add_field(FileLayout& layout, const Field& field, size_t position,
   leaf.max_definition += nullable;
   const bool empty = type.is_nested() ? type.fields().empty() : type.layout() == Layout::fixed && type.width() == 0;
   if (empty || leaf.steps.size() > size_t{max_type_depth} + 1) {
-    return fail(Errc::unsupported, "column ", quote(join(leaf.names, ".")),
+    return fail(Errc::unsupported, "column ", quote_path(leaf),
                 empty ? " can hold nothing, which Parquet does not allow; leave it out" : " is nested too deeply");
   }
 
-  pq::SchemaElement& element = layout.elements.emplace_back();
-  element.name = field.name;
+  const pq::Repetition repetition = nullable ? pq::Repetition::optional : pq::Repetition::required;
+  pq::SchemaElement& element =
+      add_element(layout, field.name, map_entry ? pq::Repetition::repeated : repetition, type.fields().size());
   element.field_id = field.id;
-  element.repetition = nullable ? pq::Repetition::optional : pq::Repetition::required;
-  if (map_entry) element.repetition = pq::Repetition::repeated;
   if (!type.is_nested()) {
     element.logical = describe(leaf, int96);
     element.physical = leaf.physical;
@@ -146,9 +154,8 @@ inline Status add_field(FileLayout& layout, const Field& field, size_t position,
   }
 
   element.logical.kind = logical_of_group(type.id());
-  element.num_children = static_cast<int32_t>(type.fields().size());
   if (type.id() == TypeId::list) {
-    layout.elements.push_back({.name = "list", .repetition = pq::Repetition::repeated, .num_children = 1});
+    add_element(layout, "list", pq::Repetition::repeated, 1);
   }
   if (type.layout() == Layout::list) {
     ++leaf.max_definition;
@@ -180,45 +187,46 @@ inline bool suits(ParquetEncoding encoding, pq::Physical physical) {
   }
 }
 
-/// The leaves at or below the column that an option names.
-inline Result<std::vector<Leaf*>> leaves_named(FileLayout& layout, std::string_view name) {
-  std::vector<Leaf*> found;
-  for (Leaf& leaf : layout.leaves) {
-    for (size_t depth = 1; depth <= leaf.names.size(); ++depth) {
-      if (equals_ignoring_case(join(std::span(leaf.names).first(depth), "."), name)) found.push_back(&leaf);
-    }
+inline bool is_at_or_below(const Leaf& leaf, std::string_view column) {
+  for (size_t depth = 1; depth <= leaf.names.size(); ++depth) {
+    if (equals_ignoring_case(join(std::span(leaf.names).first(depth), "."), column)) return true;
   }
-  if (found.empty()) return fail(Errc::invalid_argument, "an option names column ", quote(name), ", but there is none");
-  return found;
+  return false;
 }
 
-inline Status apply_column_options(FileLayout& layout, const ParquetWriteOptions& options) {
-  for (const std::string& name : options.bloom_filters) {
-    LAKEKIT_TRY(const auto leaves, leaves_named(layout, name));
-    for (Leaf* leaf : leaves) leaf->bloom_filter = leaf->physical != pq::Physical::boolean;
-  }
-  // A parent's name sorts before its children's, so the more exact setting wins.
-  for (const auto& [name, encoding] : options.encodings) {
-    LAKEKIT_TRY(const auto leaves, leaves_named(layout, name));
-    for (Leaf* leaf : leaves) {
-      if (!suits(encoding, leaf->physical)) {
-        return fail(Errc::invalid_argument, "column ", quote(join(leaf->names, ".")), " is stored as ",
-                    pq::name_of(leaf->physical), ", which the encoding chosen for it cannot hold");
-      }
-      leaf->encoding = encoding;
+/// Gives the leaves of a column an encoding or, if none is given, a Bloom filter.
+inline Status apply_option(FileLayout& layout, std::string_view column, std::optional<ParquetEncoding> encoding) {
+  bool found = false;
+  for (Leaf& leaf : layout.leaves) {
+    if (!is_at_or_below(leaf, column)) continue;
+    found = true;
+    if (!encoding) {
+      leaf.bloom_filter = leaf.physical != pq::Physical::boolean;
+    } else if (suits(*encoding, leaf.physical)) {
+      leaf.encoding = *encoding;
+    } else {
+      return fail(Errc::invalid_argument, "column ", quote_path(leaf), " is stored as ", pq::name_of(leaf.physical),
+                  ", which the encoding chosen for it cannot hold");
     }
   }
+  if (!found) return fail(Errc::invalid_argument, "an option names column ", quote(column), ", but there is none");
   return {};
+}
+
+LAKEKIT_INLINE std::string quote_path(const Leaf& leaf) {
+  return quote(join(leaf.names, "."));
 }
 
 LAKEKIT_INLINE Result<FileLayout> lay_out(const Schema& schema, const ParquetWriteOptions& options) {
   if (schema.size() == 0) return fail(Errc::invalid_argument, "a Parquet file needs at least one column");
   FileLayout layout;
-  layout.elements.push_back({.name = "schema", .num_children = static_cast<int32_t>(schema.size())});
+  add_element(layout, "schema", pq::Repetition::required, schema.size());
   for (size_t position = 0; position < schema.size(); ++position) {
     LAKEKIT_CHECK(add_field(layout, schema[position], position, {}, options.int96_timestamps));
   }
-  LAKEKIT_CHECK(apply_column_options(layout, options));
+  for (const std::string& name : options.bloom_filters) LAKEKIT_CHECK(apply_option(layout, name, std::nullopt));
+  // A parent's name sorts before its children's, so the more exact setting wins.
+  for (const auto& [name, encoding] : options.encodings) LAKEKIT_CHECK(apply_option(layout, name, encoding));
   return layout;
 }
 

@@ -66,7 +66,7 @@ LAKEKIT_INLINE void copy_plain(const Leaf& leaf, const Values& values, uint8_t* 
   if (as_held && !values.present) {
     std::memcpy(out, held + values.start * held_width, values.count * held_width);
   } else if (as_held && is_numeric_layout(leaf.type.layout())) {
-    const auto compress = held_width == 4 ? simd::kernels().compress32 : simd::kernels().compress64;
+    const auto compress = held_width == 4 ? simd::write_kernels().compress32 : simd::write_kernels().compress64;
     compress(held + values.start * held_width, values.present, values.rows, out);
   } else {
     values.for_each([&](size_t row) {
@@ -124,7 +124,7 @@ LAKEKIT_INLINE Result<Buffer> ValueEncoder::finish_bloom_filter() {
 LAKEKIT_INLINE Status ValueEncoder::split_streams(Buffer& out) const {
   const size_t count = page_.size() / leaf_.width;
   LAKEKIT_TRY(uint8_t * streams, extend(out, page_.size()));
-  simd::kernels().split_streams(page_.data(), count, leaf_.width, count, streams);
+  simd::write_kernels().split_streams(page_.data(), count, leaf_.width, count, streams);
   return {};
 }
 

@@ -18,6 +18,19 @@ inline bool is_missing(Errno code) {
   return code == ENOENT || code == ENOTDIR;
 }
 
+/// Through the C library, since `std::sort` would add 1.5 KB to every program that touches a file.
+inline std::vector<FileInfo> sorted_by_name(std::vector<FileInfo> entries) {
+  if (entries.size() < 2) return entries;
+  std::vector<FileInfo*> order(entries.size());
+  for (size_t index = 0; index < entries.size(); ++index) order[index] = &entries[index];
+  std::qsort(order.data(), order.size(), sizeof(void*), [](const void* a, const void* b) {
+    return (*static_cast<FileInfo* const*>(a))->name.compare((*static_cast<FileInfo* const*>(b))->name);
+  });
+  std::vector<FileInfo> sorted(entries.size());
+  for (size_t index = 0; index < entries.size(); ++index) sorted[index] = std::move(*order[index]);
+  return sorted;
+}
+
 class LockedFile final : public OwnedFile {
  public:
   explicit LockedFile(std::string_view name) : path(name) {}
@@ -67,8 +80,7 @@ class DiskStorage final : public Storage {
   Result<std::vector<FileInfo>> list(std::string_view folder, const ListOptions& options) override {
     std::vector<FileInfo> entries;
     LAKEKIT_CHECK(options.recursive ? list_tree(folder, options, entries) : list_one(folder, options, entries));
-    std::sort(entries.begin(), entries.end(), [](const FileInfo& a, const FileInfo& b) { return a.name < b.name; });
-    return entries;
+    return sorted_by_name(std::move(entries));
   }
 
   Result<std::optional<FileInfo>> stat(std::string_view path) override {
