@@ -41,8 +41,8 @@ TEST_CASE("the best kernels are chosen, unless the environment names others") {
     if (!expected) expected = kernels_named(name);
   }
   CHECK(&kernels() == expected);
-  CHECK(write_kernels().crc32 == expected->crc32);
-  CHECK(write_kernels().min_max64 == expected->min_max64);
+  CHECK((write_kernels().crc32 == expected->crc32));
+  CHECK((write_kernels().min_max64 == expected->min_max64));
   CHECK(kernels_named("sse9") == nullptr);
 #if defined(__aarch64__)
   CHECK(kernels_named("neon") != nullptr);
