@@ -9,6 +9,7 @@
 #include "lakekit/api/core/units.hpp"
 
 #if LAKEKIT_BODIES
+#include "lakekit/detail/core/background_thread.inl"
 #include "lakekit/detail/core/bits.inl"
 #include "lakekit/detail/core/buffer.inl"
 #include "lakekit/detail/core/concat.inl"

@@ -1,6 +1,8 @@
 #include "lakekit/detail/core/parallel.hpp"
 
+#include <future>
 #include <numeric>
+#include <thread>
 #include <vector>
 
 #include "lakekit/api/core/buffer.hpp"
@@ -91,6 +93,35 @@ TEST_CASE("tasks on other threads inherit the memory budget") {
     return Status();
   }));
   CHECK(refused == 50);
+}
+
+TEST_CASE("a background thread runs its tasks in order, and is waited for") {
+  std::vector<int> done;
+  std::shared_ptr<Executor> executor = background_thread();
+  for (int task = 0; task < 3; ++task) {
+    executor->submit([&done, task, caller = std::this_thread::get_id()] {
+      if (std::this_thread::get_id() != caller) done.push_back(task);
+    });
+  }
+  executor.reset();
+  CHECK(done == std::vector<int>{0, 1, 2});
+}
+
+TEST_CASE("a task may be the last owner of its background thread") {
+  std::promise<void> released;
+  const std::future<void> release = released.get_future();
+  const auto finished = std::make_shared<std::promise<bool>>();
+  std::future<bool> finish = finished->get_future();
+  std::shared_ptr<Executor> executor = background_thread();
+  executor->submit([own = executor, &release, finished]() mutable {
+    release.wait();
+    const bool is_last = own.use_count() == 1;
+    own.reset();
+    finished->set_value(is_last);
+  });
+  executor.reset();
+  released.set_value();
+  CHECK(finish.get());
 }
 
 }  // namespace parallel_test

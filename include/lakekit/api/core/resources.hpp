@@ -45,6 +45,9 @@ class Executor {
   virtual void submit(std::function<void()> task) = 0;
 };
 
+/// An executor with one thread of its own, which runs the tasks in order. Dropping it waits for them.
+std::shared_ptr<Executor> background_thread();
+
 /// Memory and threads for an operation. The default is the calling thread and no cap.
 struct Resources {
   std::shared_ptr<MemoryBudget> memory = nullptr;  ///< Null: no cap.
