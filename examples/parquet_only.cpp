@@ -20,17 +20,12 @@ lk::Status write_trips(const char* path) {
       {2, "south", std::nullopt, {}},
       {3, "north", 48.0, {"airport"}},
   };
-  lk::StructSource rows(trips);
-  LAKEKIT_TRY(auto writer, lk::ParquetWriter::create(path, rows.schema(), {.bloom_filters = {"driver"}}));
-  LAKEKIT_CHECK(writer.write(rows));
-  LAKEKIT_CHECK(writer.finish());
+  LAKEKIT_CHECK(lk::write_parquet(path, trips, {.bloom_filters = {"driver"}}));
   return {};
 }
 
 lk::Status print_long_trips(const char* path) {
-  LAKEKIT_TRY(const auto reader, lk::ParquetReader::open(path));
-  LAKEKIT_TRY(auto scan, reader.scan({.where = lk::col("fare") > 20.0}));
-  LAKEKIT_TRY(const auto trips, lk::read_structs<Trip>(scan));
+  LAKEKIT_TRY(const auto trips, lk::read_parquet<Trip>(path, {.where = lk::col("fare") > 20.0}));
   for (const Trip& trip : trips) {
     std::printf("trip %d: fare %.2f, %zu stop(s)\n", static_cast<int>(trip.id), *trip.fare, trip.stops.size());
   }
