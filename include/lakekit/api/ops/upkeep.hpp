@@ -41,6 +41,8 @@ Result<VacuumReport> vacuum(Table& table, const VacuumOptions& options = {});
 /// Options of `run_upkeep`.
 struct UpkeepOptions {
   bool dry_run = false;  ///< Only report what the first round of each step would do.
+  /// Do just what a writer would do after a commit now, which is mostly nothing. Cheap enough to call every second.
+  bool only_if_due = false;
 };
 
 /// What a run of the upkeep policy did.

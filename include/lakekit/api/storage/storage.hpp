@@ -38,6 +38,7 @@ struct FileInfo {
   uint64_t size = 0;        ///< In bytes.
   Timestamp modified = {};  ///< When it was last written.
   bool is_folder = false;   ///< On an object store, a prefix that some key has.
+  uint64_t allocated = 0;   ///< The bytes of the disk blocks that it takes; 0 if that is unknown.
 };
 
 /// What `Storage::list` returns.

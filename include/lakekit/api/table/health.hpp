@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "lakekit/api/core/units.hpp"
+#include "lakekit/api/storage/storage.hpp"
 
 namespace lakekit {
 
@@ -34,5 +36,9 @@ struct HealthEvent {
 
 /// Called on the thread that met the event. It must not write to the table.
 using HealthCallback = std::function<void(const HealthEvent&)>;
+
+/// The latest events of the table at `path`, oldest first, whichever process met them. The table need not open.
+/// Repetitions are one event, with the sum of their rows. A null `storage` is chosen by the path.
+Result<std::vector<HealthEvent>> health_report(std::string_view path, std::shared_ptr<Storage> storage = nullptr);
 
 }  // namespace lakekit

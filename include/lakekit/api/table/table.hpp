@@ -12,6 +12,7 @@
 #include "lakekit/api/query/dataset.hpp"
 #include "lakekit/api/query/snapshot.hpp"
 #include "lakekit/api/storage/storage.hpp"
+#include "lakekit/api/table/health.hpp"
 #include "lakekit/api/table/transaction.hpp"
 
 namespace lakekit {
@@ -30,6 +31,9 @@ struct TableOptions {
   Durability durability = Durability::full;
   bool allow_missing = false;  ///< `open` succeeds where there is no table, and the first write creates it.
   Resources resources = {};
+  HealthCallback on_health = nullptr;  ///< Told of failed upkeep, dropped rows, clock jumps and damage.
+  /// False leaves checkpoints, the policy and the size cap to `run_upkeep` or a `Caretaker`, so no commit waits for them.
+  bool inline_upkeep = true;
 };
 
 /// A handle to a table. Copies share one cached snapshot, and any thread may use them.

@@ -20,7 +20,12 @@ struct FileOptions {
   bool change_data = false;
   Durability durability = Durability::full;
   Resources resources = {};
+  size_t row_group_bytes = SIZE_MAX;  ///< At most.
 };
+
+/// The tag of a file that was written under a doubtful clock, so that the times in its rows may be false. Its value is
+/// the time of the last commit, in milliseconds, which the clock was behind; or 0 once the file has been dated anew.
+inline constexpr std::string_view clock_tag = "lakekit.clock";
 
 /// `given`, or if that is 0 the table's target, or else the default.
 uint64_t target_file_size(const Definition& table, uint64_t given);
@@ -59,6 +64,7 @@ class FileMaker {
   const std::shared_ptr<const Definition> table_;
   const FileOptions options_;
   const uint64_t target_size_;
+  const int64_t last_commit_time_;
   const std::shared_ptr<pq_write::Workers> workers_;
   std::vector<size_t> stored_fields_;
   Schema file_schema_;

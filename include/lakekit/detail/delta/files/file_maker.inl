@@ -39,12 +39,13 @@ LAKEKIT_INLINE FileMaker::FileMaker(const LogHead& table, const FileOptions& opt
       table_(table.definition),
       options_(options),
       target_size_(target_file_size(*table.definition, options.target_file_size)),
+      last_commit_time_(table.timestamp),
       workers_(std::make_shared<pq_write::Workers>(options.resources)) {
   choose_columns();
   parquet_.compression = options.compression ? *options.compression : compression_of(*table_);
   // The writer measures itself several times in a row group, and so several times in a small file.
   const uint64_t near_target = 2 * std::clamp<uint64_t>(target_size_, 32 << 10, parquet_.row_group_bytes / 2);
-  parquet_.row_group_bytes = std::min(row_group_bytes, static_cast<size_t>(near_target));
+  parquet_.row_group_bytes = std::min({row_group_bytes, options.row_group_bytes, static_cast<size_t>(near_target)});
   if (options.change_data) return;
   statistics_leaves_ = statistics_leaves(*table_);
   for (const std::string& name : table_->settings.key) {
@@ -134,6 +135,10 @@ LAKEKIT_INLINE Status FileMaker::close(const StringMap& partition, OpenFile& ope
   add.size = static_cast<int64_t>(summary.bytes);
   add.data_change = options_.data_change;
   add.modification_time = to_millis(location_.storage->now());
+  constexpr int64_t clock_slack = 60'000;
+  if (table_->settings.upkeep.enabled && add.modification_time + clock_slack < last_commit_time_) {
+    add.tags.emplace_back(clock_tag, concat(last_commit_time_));
+  }
   if (!options_.change_data) add.stats = statistics_of(summary);
   return {};
 }

@@ -4,8 +4,6 @@
 // microseconds, the rows, the kind, the path and the message.
 #pragma once
 
-#include <vector>
-
 #include "lakekit/api/table/health.hpp"
 #include "lakekit/detail/delta/log/location.hpp"
 
@@ -21,7 +19,8 @@ inline constexpr std::string_view health_record_name = "_lakekit_health";
 /// add up. Without rows, it is written at most once an hour.
 void report_health(const TableLocation& table, const HealthCallback& callback, HealthEvent event);
 
-/// Oldest first. What cannot be read is left out.
-std::vector<HealthEvent> read_health(const TableLocation& table);
+/// Reports each `lakekit.*` name in `configuration` that means nothing.
+void report_unknown_properties(const TableLocation& table, const HealthCallback& callback,
+                               const Properties& configuration);
 
 }  // namespace lakekit::detail::delta

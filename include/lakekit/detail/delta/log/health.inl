@@ -4,6 +4,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/log/health.hpp"
+#include "lakekit/detail/delta/schema/properties.hpp"
 
 namespace lakekit {
 
@@ -83,7 +84,17 @@ LAKEKIT_INLINE void report_health(const TableLocation& table, const HealthCallba
   (void)table.storage->replace(table.file(health_record_name), as_bytes(lines), Durability::none);
 }
 
-LAKEKIT_INLINE std::vector<HealthEvent> read_health(const TableLocation& table) {
+LAKEKIT_INLINE void report_unknown_properties(const TableLocation& table, const HealthCallback& callback,
+                                              const Properties& configuration) {
+  for (const std::string& name : unknown_properties(configuration)) {
+    report_health(table, callback,
+                  {.kind = HealthKind::unknown_property,
+                   .message = concat("the property ", printable(quote(name)), " has no effect; check its spelling")});
+  }
+}
+
+/// What cannot be read is left out.
+inline std::vector<HealthEvent> read_health(const TableLocation& table) {
   std::vector<HealthEvent> events;
   const std::string recorded = read_health_lines(table);
   for (const std::string_view text : split(recorded, '\n')) {
@@ -102,4 +113,10 @@ LAKEKIT_INLINE std::vector<HealthEvent> read_health(const TableLocation& table) 
 }
 
 }  // namespace detail::delta
+
+LAKEKIT_INLINE Result<std::vector<HealthEvent>> health_report(std::string_view path, std::shared_ptr<Storage> storage) {
+  LAKEKIT_TRY(Location place, open_storage(path, std::move(storage)));
+  return detail::delta::read_health({std::move(place.storage), std::move(place.path)});
+}
+
 }  // namespace lakekit

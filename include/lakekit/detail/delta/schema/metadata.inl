@@ -28,8 +28,24 @@ LAKEKIT_INLINE Result<std::vector<std::string>> flat_columns(const Schema& schem
   return spelled;
 }
 
+inline void add_policy(const UpkeepPolicy& policy, Properties& properties) {
+  const auto add = [&](const char* name, const std::string& value) { properties.emplace(name, value); };
+  add("lakekit.upkeep", "true");
+  add("lakekit.upkeep.interval", concat(policy.interval));
+  add("lakekit.upkeep.whenFull", policy.drop_when_full ? "drop" : "refuse");
+  add("delta.logRetentionDuration", format_duration(policy.keep_history));
+  add("delta.deletedFileRetentionDuration", format_duration(policy.keep_history));
+  if (policy.max_size) add("lakekit.upkeep.maxSize", concat(*policy.max_size));
+  if (!policy.age_column.empty()) add(property::age_column, policy.age_column);
+  if (!policy.max_age) return;
+  add("lakekit.upkeep.maxAge", format_duration(*policy.max_age));
+  // A longer step, if it were believed, would expire every row at once.
+  add("lakekit.upkeep.maxClockStep", format_duration(std::min(*policy.max_age, UpkeepSettings().max_clock_step)));
+}
+
 LAKEKIT_INLINE Result<Properties> properties_of(const TableDefinition& definition, const Schema& schema) {
   Properties properties = definition.properties;
+  if (definition.upkeep) add_policy(*definition.upkeep, properties);
   LAKEKIT_TRY(const auto key, flat_columns(schema, definition.key, "key"));
   for (const std::string& name : key) {
     if (name.find(',') != std::string::npos) {

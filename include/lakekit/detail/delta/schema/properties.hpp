@@ -33,7 +33,7 @@ inline constexpr const char* table_type = "lakekit.tableType";  ///< `cow` or `m
 enum class ColumnMapping : uint8_t { none, name, id };
 
 /// What an unattended writer does after its commits; the properties start with `lakekit.upkeep`.
-struct UpkeepPolicy {
+struct UpkeepSettings {
   bool enabled = false;
   std::optional<Duration> max_age = std::nullopt;
   std::string age_column = {};  ///< Empty: a file's age is that of its newest write.
@@ -68,11 +68,14 @@ struct TableSettings {
   std::string ordering = {};
   bool merge_on_read = false;  ///< The same as `deletion_vectors`, unless the table type says `cow`.
   Duration deleted_key_retention = std::chrono::days(7);  ///< `lakekit.deletedKeyRetention`.
-  UpkeepPolicy upkeep = {};
+  UpkeepSettings upkeep = {};
 };
 
 /// For reading a table: a malformed value counts as its default, and a malformed retention as for ever.
 TableSettings read_settings(const Properties& configuration);
+
+/// The names that start with `lakekit` and mean nothing to this version.
+std::vector<std::string> unknown_properties(const Properties& configuration);
 
 /// For properties that a user sets: refuses a malformed value and an unknown `delta.` or `lakekit.upkeep` name, and
 /// respells names and values as Spark needs them (`7d` becomes `interval 7 days`).

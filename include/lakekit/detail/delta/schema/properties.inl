@@ -14,6 +14,13 @@ class SettingsReader {
   explicit SettingsReader(const Properties& given) : given_(given) {}
 
   TableSettings read_all();
+  /// After `read_all`.
+  bool knows(std::string_view name) const {
+    for (const auto& entry : checked) {
+      if (equals_ignoring_case(entry.first, name)) return true;
+    }
+    return false;
+  }
 
   Properties checked;
   Status status;
@@ -102,7 +109,7 @@ class SettingsReader {
 
   void read_formats(TableSettings& settings);
   void read_retention(TableSettings& settings);
-  UpkeepPolicy read_policy();
+  UpkeepSettings read_policy();
   void check_others();
 
   static constexpr Duration forever = std::chrono::days(365'000);
@@ -137,8 +144,8 @@ inline void SettingsReader::read_retention(TableSettings& settings) {
   settings.deleted_key_retention = duration("lakekit.deletedKeyRetention").value_or(settings.deleted_key_retention);
 }
 
-inline UpkeepPolicy SettingsReader::read_policy() {
-  UpkeepPolicy policy;
+inline UpkeepSettings SettingsReader::read_policy() {
+  UpkeepSettings policy;
   policy.max_age = duration("lakekit.upkeep.maxAge");
   if (const std::string* column = text(property::age_column)) policy.age_column = *column;
   policy.max_size = size("lakekit.upkeep.maxSize");
@@ -181,6 +188,16 @@ LAKEKIT_INLINE TableSettings read_settings(const Properties& configuration) {
   return SettingsReader(configuration).read_all();
 }
 
+LAKEKIT_INLINE std::vector<std::string> unknown_properties(const Properties& configuration) {
+  SettingsReader reader(configuration);
+  reader.read_all();
+  std::vector<std::string> unknown;
+  for (const auto& [name, value] : configuration) {
+    if (to_lower(name).starts_with("lakekit") && !reader.knows(name)) unknown.push_back(name);
+  }
+  return unknown;
+}
+
 LAKEKIT_INLINE Result<Properties> checked_properties(const Properties& given) {
   SettingsReader reader(given);
   reader.read_all();
@@ -188,9 +205,7 @@ LAKEKIT_INLINE Result<Properties> checked_properties(const Properties& given) {
   Properties checked = reader.checked;
   for (const auto& [key, value] : given) {
     const std::string name = to_lower(key);
-    bool known = false;
-    for (const auto& entry : reader.checked) known = known || to_lower(entry.first) == name;
-    if (known) continue;
+    if (reader.knows(key)) continue;
     const bool free_form = key.starts_with(property::constraint_prefix) || key.starts_with(property::feature_prefix);
     if (key.empty() || (!free_form && (name.starts_with("delta.") || name.starts_with("lakekit.upkeep")))) {
       return fail(Errc::invalid_argument, "the property ", quote(key),

@@ -57,7 +57,7 @@ class PolicyRun {
   PolicyRun(Table& table, txn::UpkeepState& state, const Snapshot& snapshot, bool dry_run, const Actions* pending);
 
   const delta::TableSettings& settings() const { return definition_->settings; }
-  const delta::UpkeepPolicy& policy() const { return settings().upkeep; }
+  const delta::UpkeepSettings& policy() const { return settings().upkeep; }
   Timestamp ago(Duration age);
   Status commit(const std::function<Status(txn::Staging&)>& step);
   void count_deleted(const VacuumReport& swept);
@@ -87,7 +87,7 @@ class PolicyRun {
 /// The file that holds space for the commit that frees a full disk. `_` hides it from every engine.
 inline constexpr std::string_view reserve_name = "_lakekit_reserve";
 /// Writes it unless it is there.
-Status keep_reserve(const Table& table, const delta::UpkeepPolicy& policy);
+Status keep_reserve(const Table& table, const delta::UpkeepSettings& policy);
 
 /// How far below the cap to go once it is reached, so that making room is rare.
 constexpr uint64_t level_under(uint64_t cap) {

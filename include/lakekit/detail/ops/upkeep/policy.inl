@@ -16,11 +16,11 @@
 namespace lakekit {
 namespace detail::upkeep {
 
-inline uint64_t reserve_size(const delta::UpkeepPolicy& policy) {
+inline uint64_t reserve_size(const delta::UpkeepSettings& policy) {
   return std::min<uint64_t>(256 << 10, policy.max_size.value_or(UINT64_MAX) / 32);
 }
 
-LAKEKIT_INLINE Status keep_reserve(const Table& table, const delta::UpkeepPolicy& policy) {
+LAKEKIT_INLINE Status keep_reserve(const Table& table, const delta::UpkeepSettings& policy) {
   const delta::TableLocation location{table.options().storage, table.path()};
   const std::string path = location.file(reserve_name);
   LAKEKIT_TRY(const std::optional<uint64_t> free, location.storage->free_space(location.path));

@@ -28,7 +28,7 @@ struct Growth {
   }
 };
 
-inline Error at_size_cap(const Table& table, const delta::UpkeepPolicy& policy, uint64_t bytes) {
+inline Error at_size_cap(const Table& table, const delta::UpkeepSettings& policy, uint64_t bytes) {
   return fail(Errc::no_space, table.path(), ": the table would hold ", format_size(bytes), ", over its size cap of ",
               format_size(*policy.max_size), "; raise lakekit.upkeep.maxSize, ",
               policy.drop_at_cap ? "write less at a time, or drop savepoints"
@@ -36,7 +36,7 @@ inline Error at_size_cap(const Table& table, const delta::UpkeepPolicy& policy, 
 }
 
 /// The pending files are on disk, so measuring counts them.
-inline Status make_room(Table& table, txn::UpkeepState& state, const delta::UpkeepPolicy& policy,
+inline Status make_room(Table& table, txn::UpkeepState& state, const delta::UpkeepSettings& policy,
                         const Actions& actions) {
   const Growth growth(actions);
   const uint64_t cap = *policy.max_size;
@@ -56,7 +56,7 @@ inline Status make_room(Table& table, txn::UpkeepState& state, const delta::Upke
 
 LAKEKIT_INLINE Status before_commit(Table& table, const Snapshot& base, const Actions& actions) {
   txn::UpkeepState& state = txn::TableState::of(table).upkeep;
-  const delta::UpkeepPolicy& policy = base.state().definition->settings.upkeep;
+  const delta::UpkeepSettings& policy = base.state().definition->settings.upkeep;
   if (!policy.enabled) return {};
   const Growth growth(actions);
   const auto bytes = static_cast<int64_t>(growth.files + growth.log);
@@ -73,7 +73,7 @@ LAKEKIT_INLINE Status before_commit(Table& table, const Snapshot& base, const Ac
 
 /// Counts in whole intervals and periods, so that processes that each make one commit keep the same rhythm.
 inline bool policy_due(const txn::UpkeepState& state, const Snapshot& committed) {
-  const delta::UpkeepPolicy& policy = committed.state().definition->settings.upkeep;
+  const delta::UpkeepSettings& policy = committed.state().definition->settings.upkeep;
   if (!policy.enabled || state.last_run < 0) return false;
   // A run looks at every file, so runs are spread out as the folder grows.
   const int64_t interval = std::max(policy.interval, static_cast<int64_t>(state.folder_files / 16));
@@ -84,7 +84,7 @@ inline bool policy_due(const txn::UpkeepState& state, const Snapshot& committed)
 }
 
 inline Status tend(Table& table, txn::UpkeepState& state, const Snapshot& committed) {
-  const delta::UpkeepPolicy& policy = committed.state().definition->settings.upkeep;
+  const delta::UpkeepSettings& policy = committed.state().definition->settings.upkeep;
   state.full_disk_rounds = 0;
   state.refused_at_cap = false;
   state.last_checkpoint =

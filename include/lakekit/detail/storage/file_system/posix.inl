@@ -33,6 +33,7 @@ inline void describe(const FileStatus& status, FileInfo& out) {
 #endif
   out.is_folder = S_ISDIR(status.st_mode);
   out.size = out.is_folder ? 0 : static_cast<uint64_t>(status.st_size);
+  out.allocated = static_cast<uint64_t>(status.st_blocks) * 512;
   out.modified = Timestamp(Duration(int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000));
 }
 
