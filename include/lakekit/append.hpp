@@ -31,6 +31,5 @@
 #include "lakekit/detail/delta/log/version_checksum.inl"
 
 #include "lakekit/detail/delta/files/file_maker.inl"
-#include "lakekit/detail/delta/files/partitioner.inl"
 #include "lakekit/detail/delta/files/row_rules.inl"
 #endif

@@ -16,7 +16,6 @@
 #include "lakekit/detail/parquet/write/bounds.inl"
 #include "lakekit/detail/parquet/write/bytes_encoder.inl"
 #include "lakekit/detail/parquet/write/column_writer.inl"
-#include "lakekit/detail/parquet/write/dictionaries.inl"
 #include "lakekit/detail/parquet/write/file_output.inl"
 #include "lakekit/detail/parquet/write/file_writer.inl"
 #include "lakekit/detail/parquet/write/leaves.inl"

@@ -25,14 +25,12 @@
 #include "lakekit/detail/write/length_limits.inl"
 #include "lakekit/detail/write/row_checks.inl"
 #include "lakekit/detail/write/row_hashes.inl"
-#include "lakekit/detail/write/spill_format.inl"
 
 #include "lakekit/detail/txn/chunker.inl"
 #include "lakekit/detail/txn/conflicts.inl"
 #include "lakekit/detail/txn/evolution.inl"
 #include "lakekit/detail/txn/ingest.inl"
 #include "lakekit/detail/txn/schema_merge.inl"
-#include "lakekit/detail/txn/schema_union.inl"
 #include "lakekit/detail/txn/staging.inl"
 #include "lakekit/detail/txn/steps.inl"
 #include "lakekit/detail/txn/table_state.inl"
@@ -53,7 +51,6 @@
 #include "lakekit/detail/ops/rows/upsert/events.inl"
 #include "lakekit/detail/ops/rows/upsert/join.inl"
 #include "lakekit/detail/ops/rows/upsert/merge.inl"
-#include "lakekit/detail/ops/rows/upsert/spool.inl"
 #include "lakekit/detail/ops/rows/upsert/survey.inl"
 #include "lakekit/detail/ops/rows/upsert/upsert.inl"
 

@@ -17,9 +17,10 @@ TEST_CASE("each bucket gives back its rows in order, whether they spilled or not
     std::vector<std::vector<Row>> wanted(12);
     for (int batch = 0; batch < 10; ++batch) {
       const Batch rows = random_batch(random, schema, random.below(120));
+      const bool together = batch % 3 == 2;
       std::vector<uint32_t> ids;
-      for (const Row& row : rows_of(rows)) wanted[ids.emplace_back(2 * random.below(5))].push_back(row);
-      must(buckets.add(rows, ids));
+      for (const Row& row : rows_of(rows)) wanted[ids.emplace_back(together ? 4 : 2 * random.below(5))].push_back(row);
+      must(together ? buckets.add_to(4, rows) : buckets.add(rows, ids));
     }
     CHECK((disk.counters().bytes_written > 0) == (memory < 1 << 24));
     for (uint32_t id = 12; id-- > 0;) {
@@ -29,9 +30,10 @@ TEST_CASE("each bucket gives back its rows in order, whether they spilled or not
         for (const Row& row : rows_of(rows)) found.push_back(row);
         return detail::validate(rows);
       };
-      must(buckets.drain(id, collect));
-      must(buckets.drain(id, collect));
-      CHECK(found == wanted[id]);
+      for (int pass = 0; pass < 2; ++pass) {
+        must(buckets.read(id, collect));
+        CHECK(std::exchange(found, {}) == wanted[id]);
+      }
     }
   }
 }

@@ -60,7 +60,7 @@ TEST_CASE("equal rows are found among more rows than the memory limit holds") {
   for (int64_t first = 0; first < 11'000; first += 500) batches.push_back(numbers(first, 500));
   const auto budget = memory_limit(128 << 10);
   const detail::BudgetScope scope(budget);
-  detail::writing::RowHashes hashes(*storage, "spill");
+  detail::writing::RowHashes hashes({storage, "spill"}, detail::Sameness::identical);
   for (size_t batch = 0; batch < 20; ++batch) must(hashes.add(batches[batch], 1));
   for (size_t batch = 1; batch < 22; ++batch) must(hashes.add(batches[batch], 1));
   size_t pairs = 0;

@@ -8,11 +8,12 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/codec/hash.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/hudi/format/access.hpp"
-#include "lakekit/detail/hudi/key_index.hpp"
 #include "lakekit/detail/hudi/merge.hpp"
 
 namespace lakekit::detail::hudi {
@@ -36,7 +37,7 @@ inline uint64_t hash_cell(const Column& column, size_t row, uint64_t seed) {
 }
 
 /// Labels the versions of one key: equal ones were only copied, and the rest pair up as updates as far as they go.
-inline void label_key(std::span<const Fingerprint> versions, Array<Change> (&labels)[2]) {
+inline void label_key(std::span<const Fingerprint> versions, PlainArray<Change> (&labels)[2]) {
   std::vector<uint32_t> changed[2];
   for (size_t start = 0, end = 0; start < versions.size(); start = end) {
     size_t before = 0;
@@ -105,7 +106,7 @@ class ChangeSource final : public BatchSource {
   }
 
   /// The meta columns name the write that made a row. Without them, its values have to do.
-  Status take_fingerprints(uint32_t side, Array<Fingerprint>& prints) {
+  Status take_fingerprints(uint32_t side, PlainArray<Fingerprint>& prints) {
     std::vector<std::string> columns = key_columns(view_->settings);
     const size_t keys = columns.size();
     for (const Field& field :
@@ -129,7 +130,7 @@ class ChangeSource final : public BatchSource {
   }
 
   Status label_rows() {
-    Array<Fingerprint> prints;
+    PlainArray<Fingerprint> prints;
     for (uint32_t side = 0; side < 2; ++side) {
       labels_[side] = {};
       LAKEKIT_CHECK(take_fingerprints(side, prints));
@@ -187,7 +188,7 @@ class ChangeSource final : public BatchSource {
 
   std::shared_ptr<const View> view_;
   std::deque<Step> steps_;
-  Array<Change> labels_[2];  // for each row of each side, in scan order
+  PlainArray<Change> labels_[2];  // for each row of each side, in scan order
   uint32_t side_ = 0;
   size_t position_ = 0;
   std::optional<Scan> scan_;

@@ -9,9 +9,9 @@
 #include "lakekit/api/storage/storage.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/data/select.hpp"
-#include "lakekit/detail/hudi/key_index.hpp"
 #include "lakekit/detail/hudi/merge.hpp"
 
 namespace lakekit::detail::hudi {
@@ -80,10 +80,10 @@ class Merger {
       if (!batch) break;
       LAKEKIT_TRY(rows_[0], with_keys({*batch}));
       for (uint32_t row = 0; row < batch->rows; ++row, ++position) {
-        const std::optional<uint32_t> key = index_.find(key_of(rows_[0], row));
-        if (!key) continue;
+        const uint32_t key = index_.find(key_of(rows_[0], row));
+        if (key == Slots::empty) continue;
         records_[base_row].row = row;
-        Entry& entry = entries_[*key];
+        Entry& entry = entries_[key];
         const uint32_t above = entry.head == none ? replay(entry, base_row) : none;
         if (entry.head != base_row) replaced->add(position);
         if (above == none) continue;
@@ -197,7 +197,8 @@ class Merger {
   bool is_whole(const Record& record) const { return record.deletes || rows_[record.rows].given.empty(); }
 
   Status add_record(std::string_view key, Record record) {
-    LAKEKIT_TRY(const uint32_t number, index_.insert(key));
+    uint32_t number = 0;
+    LAKEKIT_CHECK(index_.look_up({&key, 1}, &number));
     const auto added = static_cast<uint32_t>(records_.size());
     LAKEKIT_CHECK(records_.add(record));
     if (number == entries_.size()) return entries_.add({added, added});
@@ -335,9 +336,9 @@ class Merger {
   Schema schema_;
   Schema decoded_;
   std::vector<Rows> rows_ = std::vector<Rows>(1);
-  KeyIndex index_;
-  Array<Entry> entries_;  // by key number
-  Array<Record> records_;
+  BytesDictionary index_{false};
+  PlainArray<Entry> entries_;  // by key number
+  PlainArray<Record> records_;
   std::string key_text_;
 };
 

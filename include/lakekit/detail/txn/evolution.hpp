@@ -18,8 +18,10 @@ Status replace_schema(Staging& staging, const Schema& input, const TableDefiniti
 
 /// Stages `metadata`, once its key and its rules are seen to fit its schema.
 Status stage_metadata(Staging& staging, delta::Metadata metadata, Change change = {});
-/// A field of some input as a table holds it when it is added: in Delta's types, unmapped, and nullable.
+/// A field of some input as a table holds it when it is added: in Delta's types, and without another table's rules.
 Field added_field(const Field& field);
+/// `after`, with a record of each type that is wider than in `before`. Any new fields come last.
+std::vector<Field> with_type_changes(std::span<const Field> before, std::span<const Field> after);
 
 /// Stages the columns and struct fields of `input` that the table lacks, as nullable; and wider types, if the table has
 /// type widening. Stages nothing if there are none.

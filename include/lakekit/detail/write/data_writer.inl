@@ -10,9 +10,9 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/compression/compression.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/files/file_maker.hpp"
-#include "lakekit/detail/delta/files/partitioner.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
 #include "lakekit/detail/snapshot/files/state.hpp"
 #include "lakekit/detail/write/buckets.hpp"
@@ -49,8 +49,7 @@ struct DataWriter::State {
   }
 
   Status write_partitioned(const Batch& rows) {
-    if (!partitioner) partitioner.emplace(table->partition_fields);
-    LAKEKIT_TRY(const auto ids, partitioner->number(rows));
+    LAKEKIT_TRY(const auto ids, places.number(project(rows, table->partition_fields).columns));
     LAKEKIT_TRY(const auto ranges, group_rows(ids, order, counts));
     const std::span<const uint32_t> grouped(order.as<uint32_t>(), rows.rows);
     const Batch stored = maker.stored_columns(rows);
@@ -80,11 +79,11 @@ struct DataWriter::State {
     for (uint32_t id = 0; id < partitions.size(); ++id) {
       delta::OpenFile& file = open[id < open.size() ? id : 0];
       if (id >= open.size()) {
-        LAKEKIT_CHECK(waiting->drain(id, [&](const Batch& rows) { return maker.write(rows, partitions[id], file); }));
+        LAKEKIT_CHECK(waiting->read(id, [&](const Batch& rows) { return maker.write(rows, partitions[id], file); }));
       }
       LAKEKIT_CHECK(maker.close(partitions[id], file));
     }
-    partitioner.reset();
+    places = DistinctRows(Sameness::partition);
     waiting.reset();
     partitions.clear();
     partition_memory = {};
@@ -97,7 +96,7 @@ struct DataWriter::State {
   const size_t columns;
   delta::FileMaker maker;
   std::vector<delta::OpenFile> open;  // by partition number
-  std::optional<delta::Partitioner> partitioner;
+  DistinctRows places{Sameness::partition};
   std::vector<delta::StringMap> partitions;
   Reservation partition_memory;
   std::optional<Buckets> waiting;

@@ -5,6 +5,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/cast/field_union.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit::detail {
@@ -66,24 +67,54 @@ inline Type common_number(const Type& a, const Type& b) {
   return Type::decimal(whole + scale, scale);
 }
 
-inline std::optional<Type> common_nested(const Type& a, const Type& b) {
-  std::vector<Field> fields(a.fields().begin(), a.fields().end());
-  for (Field& field : fields) field.nullable |= !find_field(b.fields(), field.name);
-  for (const Field& field : b.fields()) {
-    if (const auto match = find_field(a.fields(), field.name)) {
-      const auto type = common_type(fields[*match].type, field.type);
-      if (!type) return std::nullopt;
-      fields[*match].type = *type;
-      fields[*match].nullable |= field.nullable;
-    } else {
-      fields.push_back(field);
-      fields.back().nullable = true;
-    }
+inline Status take_common_type(Field& field, const Field& other, const std::string&) {
+  const auto type = common_type(field.type, other.type);
+  if (!type) return fail(Errc::invalid_argument, "no common type");
+  field.type = *type;
+  return {};
+}
+
+inline Status demand_same(Field& field, const Field& other, const std::string& path) {
+  if (field.name != other.name) {
+    return fail(Errc::invalid_data, "column ", path, " is spelt ", quote_name(other.name), ", not ",
+                quote_name(field.name));
   }
-  return a.with_fields(std::move(fields));
+  if (field.type.id() == TypeId::null) field.type = other.type;
+  if (other.type.id() == TypeId::null || field.type == other.type) return {};
+  return fail(Errc::invalid_data, "column ", path, " is ", other.type.to_string(), ", not ", field.type.to_string());
 }
 
 }  // namespace casting
+
+LAKEKIT_INLINE Result<std::vector<Field>> unite_fields(std::span<const Field> base, std::span<const Field> more,
+                                                       NotNull not_null, SettleField settle,
+                                                       const std::string& prefix) {
+  std::vector<Field> fields(base.begin(), base.end());
+  for (Field& field : fields) field.nullable |= not_null == NotNull::gives_way;  // until `more` shows otherwise
+  for (size_t at = 0; at < more.size(); ++at) {
+    Field other = more[at];
+    const auto index = at < base.size() && base[at].name == other.name ? at : find_field(base, other.name);
+    if (!index) {
+      other.nullable = true;
+      fields.push_back(std::move(other));
+      continue;
+    }
+    Field& field = fields[*index];
+    field.nullable = base[*index].nullable || (other.nullable && not_null == NotNull::gives_way);
+    const std::string path = prefix + quote_name(field.name);
+    if (field.type.is_nested() && field.type.id() == other.type.id()) {
+      LAKEKIT_TRY(auto inner, unite_fields(field.type.fields(), other.type.fields(), not_null, settle, path + "."));
+      field.type = other.type = field.type.with_fields(std::move(inner));
+    }
+    LAKEKIT_CHECK(settle(field, other, path));
+  }
+  return fields;
+}
+
+LAKEKIT_INLINE Result<Schema> union_of(const Schema& base, const Schema& more) {
+  LAKEKIT_TRY(auto fields, unite_fields(base.fields(), more.fields(), NotNull::gives_way, casting::demand_same));
+  return Schema(std::move(fields));
+}
 
 LAKEKIT_INLINE Status check_cast(const Type& from, const Type& to, CastMode mode) {
   if (from.id() == TypeId::null || from == to || casting::flat_types_convert(from, to, mode)) return {};
@@ -116,7 +147,8 @@ LAKEKIT_INLINE std::optional<Type> common_type(const Type& a, const Type& b) {
   }
   if (a.id() != b.id()) return std::nullopt;
   if (a.id() == TypeId::time) return a.unit() > b.unit() ? a : b;
-  return casting::common_nested(a, b);
+  auto fields = unite_fields(a.fields(), b.fields(), NotNull::gives_way, casting::take_common_type);
+  return fields ? std::optional(a.with_fields(*std::move(fields))) : std::nullopt;
 }
 
 LAKEKIT_INLINE Type as_decimal(const Type& type) {

@@ -48,7 +48,7 @@ LAKEKIT_INLINE Status check_stored_keys(txn::Staging& staging) {
   staging.reads().filters.emplace_back();
 
   const ScanOptions keys = {.columns = key};
-  writing::RowHashes hashes(*staging.location().storage, staging.location().path);
+  writing::RowHashes hashes(staging.location(), Sameness::equal);
   LAKEKIT_TRY(Scan scan, table.scan(keys));
   while (true) {
     LAKEKIT_TRY(const Batch* rows, scan.next());

@@ -32,8 +32,7 @@ class CommitRows final : public BatchSource {
 
   /// Reads every file once, to find the rows that the commit only copied.
   Status leave_out_copies() {
-    const delta::TableLocation& location = table_.state().location;
-    writing::RowHashes hashes(*location.storage, location.path);
+    writing::RowHashes hashes(table_.state().location, Sameness::identical);
     uint64_t removed_rows = 0;  // which come first
     for (const ChangedFile& file : files_) {
       LAKEKIT_TRY(Scan scan, open(file));

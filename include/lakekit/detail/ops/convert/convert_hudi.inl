@@ -7,11 +7,11 @@
 #include "lakekit/detail/codec/hash.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/field_union.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
 #include "lakekit/detail/hudi/format/access.hpp"
 #include "lakekit/detail/ops/convert/adoption.hpp"
-#include "lakekit/detail/txn/schema_union.hpp"
 #include "lakekit/detail/write/row_checks.hpp"
 
 namespace lakekit::detail::converting {
@@ -52,7 +52,7 @@ class HudiConverter {
     LAKEKIT_CHECK(conversion_.examine(files));
     // After a change of type, say, only Hudi's reader makes the old files fit.
     const bool reuse = std::all_of(files.begin(), files.end(), [&](const Candidate& file) {
-      return !file.fault && file.remarks.empty() && txn::union_of(staging_.definition().schema, file.schema);
+      return !file.fault && file.remarks.empty() && union_of(staging_.definition().schema, file.schema);
     });
     if (!reuse) files.clear();
     ScanOptions columns{.resources = conversion_.options.resources};

@@ -6,12 +6,12 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/field_union.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
 #include "lakekit/detail/ops/convert/adoption.hpp"
 #include "lakekit/detail/storage/path.hpp"
-#include "lakekit/detail/txn/schema_union.hpp"
 
 namespace lakekit::detail::converting {
 
@@ -117,7 +117,7 @@ class FolderConverter {
     Schema merged = typical.schema;
     for (Candidate& file : files_) {
       if (file.fault) continue;
-      Result<Schema> both = txn::union_of(merged, file.schema);
+      Result<Schema> both = union_of(merged, file.schema);
       if (both) {
         merged = *std::move(both);
       } else {
@@ -128,9 +128,9 @@ class FolderConverter {
   }
 
   const Candidate& first_to_clash_with(const Candidate& file, const Candidate& typical) const {
-    if (!txn::union_of(typical.schema, file.schema)) return typical;
+    if (!union_of(typical.schema, file.schema)) return typical;
     return *std::find_if(files_.begin(), files_.end(), [&](const Candidate& other) {
-      return &other == &file || (!other.fault && !txn::union_of(other.schema, file.schema));
+      return &other == &file || (!other.fault && !union_of(other.schema, file.schema));
     });
   }
 

@@ -133,10 +133,10 @@ class Cells {
   Status drain(uint32_t cell, writing::DataWriter& writer) {
     const uint64_t count = buckets_.rows_in(cell);
     if (count <= 2 * cell_rows || extents_[cell].least == extents_[cell].greatest) {
-      return buckets_.drain(cell, [&](const Batch& rows) { return writer.write(rows); });
+      return buckets_.read(cell, [&](const Batch& rows) { return writer.write(rows); });
     }
     Cells finer(table_, curve_, finer_cuts(extents_[cell], count), memory_bytes_ / 2);
-    LAKEKIT_CHECK(buckets_.drain(cell, [&](const Batch& rows) { return finer.add(rows); }));
+    LAKEKIT_CHECK(buckets_.read(cell, [&](const Batch& rows) { return finer.add(rows); }));
     for (uint32_t part = 0; part <= finer.cuts_.size(); ++part) LAKEKIT_CHECK(finer.drain(part, writer));
     return {};
   }

@@ -205,7 +205,7 @@ LAKEKIT_INLINE Status Editor::rewrite(size_t file) {
     counts_.copied += kept.rows;
     return writer_.write(kept);
   }));
-  return successors_.drain(static_cast<uint32_t>(file), [&](const Batch& changed) { return writer_.write(changed); });
+  return successors_.read(static_cast<uint32_t>(file), [&](const Batch& changed) { return writer_.write(changed); });
 }
 
 LAKEKIT_INLINE Status Editor::rewrite_files(delta::Actions& actions) {

@@ -1,4 +1,4 @@
-// Record keys: which columns make them, and hashing and finding them.
+// Record keys: which columns make them, and hashing them.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,6 @@
 
 #include "lakekit/api/core/resources.hpp"
 #include "lakekit/api/data/batch.hpp"
-#include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/delta/schema/definition.hpp"
 
 namespace lakekit::detail::rows {
@@ -64,31 +63,6 @@ class KeyFilter {
 
   Buffer words_;
   size_t mask_ = 0;
-};
-
-/// Numbers the distinct keys of one batch, which it borrows, in the order they first come.
-class KeyIndex {
- public:
-  static constexpr uint32_t none = UINT32_MAX;
-
-  static Result<KeyIndex> make(const Batch& rows, size_t width);
-
-  size_t size() const { return size_; }
-  /// The number of each row's key.
-  std::span<const uint32_t> numbers() const { return numbers_; }
-  /// The same for another batch, with `none` for a key that is not here.
-  Result<std::vector<uint32_t>> find(const Batch& others) const;
-
- private:
-  size_t slot_for(const Batch& rows, size_t row, uint64_t hash) const;
-
-  const Batch* rows_ = nullptr;
-  size_t width_ = 0;
-  uint32_t size_ = 0;
-  Reservation memory_;
-  std::vector<uint64_t> hashes_;
-  std::vector<uint32_t> slots_;
-  std::vector<uint32_t> numbers_;
 };
 
 }  // namespace lakekit::detail::rows

@@ -1,4 +1,4 @@
-// Hashing and finding record keys.
+// Hashing record keys.
 #pragma once
 
 #include <algorithm>
@@ -88,7 +88,7 @@ LAKEKIT_INLINE Status hash_keys(const Batch& rows, size_t width, std::vector<uin
   uint64_t* const out = hashes.data();
   const size_t count = rows.rows;
   for (const Column& column : std::span(rows.columns).first(width)) {
-    if (fits_int64(column.type.layout())) {
+    if (fits_int64(column.type.layout()) && column.null_count == 0) {
       LAKEKIT_TRY(const Buffer numbers, as_int64(column));
       const uint64_t* const words = numbers.as<uint64_t>();
       for (size_t row = 0; row < count; ++row) out[row] = mix(out[row], words[row]);
@@ -106,47 +106,6 @@ LAKEKIT_INLINE Result<KeyFilter> KeyFilter::make(uint64_t keys) {
   std::fill_n(filter.words_.data(), filter.words_.size(), uint8_t{0});
   filter.mask_ = filter.words_.size() / 8 - 1;
   return filter;
-}
-
-/// The slot that holds the key, or the empty one where it belongs.
-LAKEKIT_INLINE size_t KeyIndex::slot_for(const Batch& rows, size_t row, uint64_t hash) const {
-  const size_t mask = slots_.size() - 1;
-  for (size_t slot = static_cast<size_t>(hash) & mask;; slot = (slot + 1) & mask) {
-    const uint32_t held = slots_[slot];
-    if (held == none || (hashes_[held] == hash && compare_keys(*rows_, held, rows, row, width_) == 0)) return slot;
-  }
-}
-
-LAKEKIT_INLINE Result<KeyIndex> KeyIndex::make(const Batch& rows, size_t width) {
-  KeyIndex index;
-  index.rows_ = &rows;
-  index.width_ = width;
-  const size_t slots = std::bit_ceil(2 * rows.rows + 1);
-  LAKEKIT_CHECK(index.memory_.grow(uint64_t{4} * slots + uint64_t{12} * rows.rows));
-  LAKEKIT_CHECK(hash_keys(rows, width, index.hashes_));
-  index.slots_.assign(slots, none);
-  index.numbers_.resize(rows.rows);
-  for (uint32_t row = 0; row < rows.rows; ++row) {
-    uint32_t& held = index.slots_[index.slot_for(rows, row, index.hashes_[row])];
-    if (held == none) {
-      held = row;
-      index.numbers_[row] = index.size_++;
-    }
-    index.numbers_[row] = index.numbers_[held];
-  }
-  return index;
-}
-
-LAKEKIT_INLINE Result<std::vector<uint32_t>> KeyIndex::find(const Batch& others) const {
-  std::vector<uint32_t> found(others.rows);
-  if (others.rows == 0) return found;
-  std::vector<uint64_t> hashes;
-  LAKEKIT_CHECK(hash_keys(others, width_, hashes));
-  for (size_t row = 0; row < others.rows; ++row) {
-    const uint32_t held = slots_[slot_for(others, row, hashes[row])];
-    found[row] = held == none ? none : numbers_[held];
-  }
-  return found;
 }
 
 }  // namespace lakekit::detail::rows

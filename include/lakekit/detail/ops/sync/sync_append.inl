@@ -7,11 +7,11 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/field_union.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
 #include "lakekit/detail/ops/sync/shipment.hpp"
 #include "lakekit/detail/ops/upkeep/sweep.hpp"
 #include "lakekit/detail/snapshot/files/list_memory.hpp"
-#include "lakekit/detail/txn/schema_union.hpp"
 
 namespace lakekit::detail::syncing {
 
@@ -72,7 +72,7 @@ inline Result<Schema> schema_for_both(const delta::Definition& target, const del
     if (found != source.metadata.configuration.end() && found->second == rule) continue;
     return fail(Errc::invalid_data, "it lacks the target's constraint ", key, " = ", quote(rule));
   }
-  LAKEKIT_TRY(Schema both, txn::union_of(target.schema, source.schema));
+  LAKEKIT_TRY(Schema both, union_of(target.schema, source.schema));
   LAKEKIT_CHECK(check_field_rules(target.schema.fields(), source.schema.fields()));
   return both;
 }

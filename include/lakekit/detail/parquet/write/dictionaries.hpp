@@ -1,19 +1,16 @@
-// Hash tables that number distinct values in the order they first come, and keep them in PLAIN form.
+// Numbering the distinct numbers of a column in the order they first come, and keeping them in PLAIN form.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <span>
-#include <string_view>
 
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/parquet/write/values.hpp"
 
 namespace lakekit::detail::pq_write {
-
-/// Fibonacci hashing, which spreads a dense range of numbers with almost no collisions.
-inline constexpr uint64_t golden_multiplier = 0x9e3779b97f4a7c15;
 
 /// True if the first `values` of a chunk repeat so seldom that they must come from more than a dictionary should hold.
 /// Draws from `n` equally likely values repeat about `values * values / (2 * n)` times.
@@ -23,28 +20,6 @@ constexpr bool too_varied(size_t distinct, size_t values) {
   return values >= telling_values && repeats < values / 4 &&
          repeats * 2 * most_useful_entries < uint64_t{values} * values;
 }
-
-/// Open addressing, kept sparse because a second probe is a mispredicted branch.
-class Slots {
- public:
-  static constexpr uint32_t empty = UINT32_MAX;
-
-  /// Empties the table, with room for more than `entries`.
-  Status reset(size_t entries);
-  /// The entries it takes before it should be reset.
-  size_t room() const { return room_; }
-  uint32_t* data() { return table_.as<uint32_t>(); }
-  size_t mask() const { return table_.size() / sizeof(uint32_t) - 1; }
-  /// A hash shifted right by this is its first slot.
-  unsigned shift() const { return shift_; }
-  void insert(uint64_t hash, uint32_t index);
-  void clear() { room_ = 0; }
-
- private:
-  Buffer table_;
-  size_t room_ = 0;
-  unsigned shift_ = 0;
-};
 
 /// `out[i] = table[keys[i] - low]`, eight at a time, up to the first eight that hold an empty slot. Returns how many
 /// are done.
@@ -158,41 +133,6 @@ class NumberDictionary {
   Slots slots_;
   Buffer direct_;  // the index of `direct_low_` and of each value after it, once known
   Word direct_low_ = 0;
-};
-
-/// For byte arrays.
-class BytesDictionary {
- public:
-  explicit BytesDictionary(bool with_lengths) : with_lengths_(with_lengths) {}
-
-  size_t size() const { return entries_.size() / sizeof(Entry); }
-  Bytes plain() const { return plain_.bytes(); }
-  /// The value at `index`. Eight bytes from its start may be read.
-  std::string_view operator[](size_t index) const {
-    const Entry& entry = entries_.as<Entry>()[index];
-    return {plain_.as<char>() + entry.offset, entry.size};
-  }
-  void clear();
-
-  /// Writes the index of each value.
-  Status look_up(std::span<const std::string_view> values, uint32_t* out);
-
- private:
-  /// Up to 16 bytes are told apart by `head`, `tail` and `size` alone.
-  struct Entry {
-    uint64_t head = 0;
-    uint64_t tail = 0;
-    uint32_t size = 0;
-    uint32_t offset = 0;
-  };
-  static Entry entry_for(std::string_view value);
-  static uint64_t hash(const Entry& entry);
-  Result<uint32_t> insert(std::string_view value, Entry entry);
-
-  bool with_lengths_;
-  Buffer plain_;
-  Buffer entries_;
-  Slots slots_;
 };
 
 }  // namespace lakekit::detail::pq_write

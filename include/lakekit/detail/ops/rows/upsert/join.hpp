@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/ops/rows/upsert/deleted_keys.hpp"
 #include "lakekit/detail/ops/rows/upsert/events.hpp"
 
@@ -51,11 +52,11 @@ class Join {
  private:
   /// What the table has for a key.
   struct Incumbent {
-    uint32_t stored = KeyIndex::none;
-    uint32_t deleted = KeyIndex::none;
+    uint32_t stored = DistinctRows::none;
+    uint32_t deleted = DistinctRows::none;
   };
 
-  Join(const JoinLayout& layout, const Batch& events, KeyIndex index);
+  Join(const JoinLayout& layout, const Batch& events);
 
   int compare_ordering(const Batch& a, uint32_t a_row, const Batch& b, uint32_t b_row) const;
   bool is_delete(uint32_t event) const;
@@ -72,7 +73,7 @@ class Join {
   const Batch* events_;
   const Batch* stored_ = nullptr;
   const Batch* deleted_ = nullptr;
-  KeyIndex index_;
+  DistinctRows index_;
   Reservation memory_;
   std::vector<uint32_t> newest_;   // by key: the event that wins among the input's
   std::vector<uint32_t> last_;     // by key: the event that came last

@@ -10,22 +10,21 @@
 
 namespace lakekit::detail::rows {
 
-LAKEKIT_INLINE Join::Join(const JoinLayout& layout, const Batch& events, KeyIndex index)
-    : layout_(layout), events_(&events), index_(std::move(index)) {}
+LAKEKIT_INLINE Join::Join(const JoinLayout& layout, const Batch& events) : layout_(layout), events_(&events) {}
 
 LAKEKIT_INLINE Result<Join> Join::make(const JoinLayout& layout, const Batch& events) {
-  LAKEKIT_TRY(KeyIndex index, KeyIndex::make(events, layout.key_width));
-  Join join(layout, events, std::move(index));
+  Join join(layout, events);
+  LAKEKIT_TRY(const auto numbers, join.index_.number(std::span(events.columns).first(layout.key_width)));
   const size_t keys = join.index_.size();
   LAKEKIT_CHECK(join.memory_.grow(uint64_t{16} * keys + uint64_t{4} * events.rows));
-  join.newest_.assign(keys, KeyIndex::none);
-  join.last_.assign(keys, KeyIndex::none);
+  join.newest_.assign(keys, DistinctRows::none);
+  join.last_.assign(keys, DistinctRows::none);
   join.earlier_.resize(events.rows);
   for (uint32_t event = 0; event < events.rows; ++event) {
-    const uint32_t key = join.index_.numbers()[event];
+    const uint32_t key = numbers[event];
     join.earlier_[event] = std::exchange(join.last_[key], event);
     uint32_t& newest = join.newest_[key];
-    if (newest == KeyIndex::none || join.compare_ordering(events, event, events, newest) >= 0) newest = event;
+    if (newest == DistinctRows::none || join.compare_ordering(events, event, events, newest) >= 0) newest = event;
   }
   return join;
 }
@@ -52,7 +51,7 @@ LAKEKIT_INLINE const std::vector<uint32_t>& Join::history_of(uint32_t key) {
   history_ = {newest_[key]};
   if (is_whole(newest_[key])) return history_;
   history_.clear();
-  for (uint32_t event = last_[key]; event != KeyIndex::none; event = earlier_[event]) history_.push_back(event);
+  for (uint32_t event = last_[key]; event != DistinctRows::none; event = earlier_[event]) history_.push_back(event);
   std::sort(history_.begin(), history_.end(), [&](uint32_t a, uint32_t b) {
     const int order = compare_ordering(*events_, a, *events_, b);
     return order != 0 ? order > 0 : a > b;
@@ -83,20 +82,21 @@ LAKEKIT_INLINE Result<Batch> Join::effective_events() {
 
 /// Gives each key the one of `rows` with the greatest ordering value, and returns the key of each row.
 LAKEKIT_INLINE Result<std::vector<uint32_t>> Join::find_incumbents(const Batch& rows, uint32_t Incumbent::*role) {
-  LAKEKIT_TRY(std::vector<uint32_t> keys, index_.find(rows));
+  if (rows.rows == 0) return std::vector<uint32_t>();
+  LAKEKIT_TRY(const auto keys, index_.find(std::span(rows.columns).first(layout_.key_width)));
   for (uint32_t row = 0; row < rows.rows; ++row) {
-    if (keys[row] == KeyIndex::none) continue;
+    if (keys[row] == DistinctRows::none) continue;
     uint32_t& held = incumbents_[keys[row]].*role;
-    if (held == KeyIndex::none || compare_ordering(rows, row, rows, held) > 0) held = row;
+    if (held == DistinctRows::none || compare_ordering(rows, row, rows, held) > 0) held = row;
   }
-  return keys;
+  return std::vector(keys.begin(), keys.end());
 }
 
 /// False for a late event. A tie goes to the newcomer.
 LAKEKIT_INLINE bool Join::applies(uint32_t event, uint32_t key) const {
   const Incumbent& held = incumbents_[key];
-  if (held.stored != KeyIndex::none) return compare_ordering(*events_, event, *stored_, held.stored) >= 0;
-  if (held.deleted == KeyIndex::none) return true;
+  if (held.stored != DistinctRows::none) return compare_ordering(*events_, event, *stored_, held.stored) >= 0;
+  if (held.deleted == DistinctRows::none) return true;
   return compare_ordering(*events_, event, *deleted_, held.deleted) >= (is_delete(event) ? 1 : 0);
 }
 
@@ -106,11 +106,11 @@ LAKEKIT_INLINE size_t Join::merge_row(uint32_t key, BatchBuilder& merged) {
   while (!applies(history.back(), key)) history = history.first(history.size() - 1);
   const bool afresh = is_delete(history.back());
   if (afresh) history = history.first(history.size() - 1);
-  const uint32_t stored = afresh ? KeyIndex::none : incumbents_[key].stored;
+  const uint32_t stored = afresh ? DistinctRows::none : incumbents_[key].stored;
   for (size_t column = 0; column < merged.schema().size(); ++column) {
     const auto giver =
         std::find_if(history.begin(), history.end(), [&](uint32_t event) { return !keeps(event, column); });
-    if (giver == history.end() && stored != KeyIndex::none) {
+    if (giver == history.end() && stored != DistinctRows::none) {
       merged.column(column).append_rows(stored_->columns[layout_.stored_row() + column], stored, 1);
     } else {  // an event holds the default in a column that it leaves out
       const uint32_t event = giver == history.end() ? history[0] : *giver;
@@ -147,7 +147,7 @@ LAKEKIT_INLINE Status Join::write_merged(std::span<const uint32_t> keys, bool re
 LAKEKIT_INLINE void Join::remove_stored(std::span<const uint32_t> stored_keys, Editor& editor) const {
   for (uint32_t row = 0; row < stored_keys.size(); ++row) {
     const uint32_t key = stored_keys[row];
-    if (key == KeyIndex::none || !applies(newest_[key], key)) continue;
+    if (key == DistinctRows::none || !applies(newest_[key], key)) continue;
     const Positions at(*stored_);
     const bool replaced = incumbents_[key].stored == row && !is_delete(newest_[key]);
     editor.remove(static_cast<size_t>(at.files[row]), static_cast<uint64_t>(at.rows[row]), replaced);
@@ -169,7 +169,7 @@ LAKEKIT_INLINE Status Join::decide(const Batch& stored, const Batch& deleted, Jo
   for (uint32_t key = 0; key < index_.size(); ++key) {
     const uint32_t event = newest_[key];
     if (!applies(event, key)) continue;
-    const bool exists = incumbents_[key].stored != KeyIndex::none;
+    const bool exists = incumbents_[key].stored != DistinctRows::none;
     output.effective += exists || !is_delete(event);
     if (is_delete(event)) {
       deletes.push_back(event);

@@ -4,12 +4,12 @@
 #include <optional>
 
 #include "lakekit/api/ops/rows.hpp"
-#include "lakekit/detail/ops/rows/upsert/spool.hpp"
+#include "lakekit/detail/ops/rows/editor.hpp"
 
 namespace lakekit::detail::rows {
 
 /// Reads `source` into `spool`, or with a null `source` reads `spool` again, and stages the change to the rows.
-Result<RowCounts> merge(Staging& staging, BatchSource* source, Spool& spool, const UpsertOptions& options,
+Result<RowCounts> merge(Staging& staging, BatchSource* source, writing::Spool& spool, const UpsertOptions& options,
                         std::optional<Compression> compression = std::nullopt);
 
 }  // namespace lakekit::detail::rows

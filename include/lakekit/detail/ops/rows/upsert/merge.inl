@@ -21,6 +21,8 @@
 
 namespace lakekit::detail::rows {
 
+using writing::Spool;
+
 /// One input of the join: rows by bucket, and those of the buckets that are being joined.
 class JoinSide {
  public:
@@ -32,7 +34,7 @@ class JoinSide {
     if (!loaded_) loaded_.emplace(rows.schema);
     ids_.resize(rows.rows);
     for (size_t row = 0; row < rows.rows; ++row) {
-      // The top 20 bits, scaled: `KeyIndex` and `KeyFilter` use the low ones.
+      // The top 20 bits, scaled: `KeyFilter` uses the low ones.
       ids_[row] = static_cast<uint32_t>((hashes[row] >> 44) * bucket_count_ >> 20);
     }
     return buckets_.add(rows, ids_);
@@ -40,7 +42,7 @@ class JoinSide {
 
   /// `after_each` is called as the rows come.
   Status load(uint32_t bucket, const std::function<Status()>& after_each = nullptr) {
-    return buckets_.drain(bucket, [&](const Batch& rows) {
+    return buckets_.read(bucket, [&](const Batch& rows) {
       put_back(rows);
       return after_each ? after_each() : Status();
     });
@@ -59,7 +61,7 @@ class JoinSide {
 
 class Merger {
  public:
-  Merger(const delta::TableLocation& table, const Spool& spool, const Survey& survey, JoinOutput& output)
+  Merger(const delta::TableLocation& table, Spool& spool, const Survey& survey, JoinOutput& output)
       : spool_(spool),
         survey_(survey),
         output_(output),
@@ -181,7 +183,7 @@ class Merger {
     return join.decide(stored, deleted, output_);
   }
 
-  const Spool& spool_;
+  Spool& spool_;
   const Survey& survey_;
   JoinOutput& output_;
   const Identity& identity_;
@@ -197,7 +199,7 @@ class Merger {
   std::vector<uint32_t> candidates_;
 };
 
-inline Status write_winners(const Spool& spool, JoinOutput& output) {
+inline Status write_winners(Spool& spool, JoinOutput& output) {
   size_t first = 0;
   std::vector<uint8_t> chosen;
   return spool.for_each([&](const Batch& input) -> Status {

@@ -26,7 +26,7 @@ inline Status prepare_table(Staging& staging, const Schema& input, const UpsertO
   return txn::ensure_table(staging, input, options.definition);
 }
 
-inline Result<RowCounts> stage_upsert(Transaction& transaction, BatchSource* source, Spool& spool,
+inline Result<RowCounts> stage_upsert(Transaction& transaction, BatchSource* source, writing::Spool& spool,
                                       const UpsertOptions& options) {
   Staging& staging = Staging::of(transaction);
   RowCounts counts;
@@ -47,7 +47,7 @@ inline Result<RowCounts> stage_upsert(Transaction& transaction, BatchSource* sou
 LAKEKIT_INLINE Result<RowCounts> write_keyed(Transaction& transaction, BatchSource& input,
                                              std::optional<Compression> compression) {
   Staging& staging = Staging::of(transaction);
-  Spool spool(input.schema(), staging.location());
+  writing::Spool spool(input.schema(), staging.location());
   return merge(staging, &input, spool, {}, compression);
 }
 
@@ -66,7 +66,7 @@ LAKEKIT_INLINE Result<RowCounts> upsert(Transaction& transaction, BatchSource& r
   const detail::txn::Staging& staging = detail::txn::Staging::of(transaction);
   const detail::BudgetScope budget(staging.options().resources.memory);
   while (true) {
-    detail::rows::Spool spool(rows.schema(), staging.location());
+    detail::writing::Spool spool(rows.schema(), staging.location());
     Result<RowCounts> counts = detail::rows::stage_upsert(transaction, &rows, spool, options);
     if (counts || counts.error().code() != Errc::widened) return counts;
   }
@@ -77,7 +77,7 @@ LAKEKIT_INLINE Result<RowReport> upsert(Table& table, BatchSource& rows, const U
   using namespace detail::rows;
   RowReport changed;
   RowCounts latest;
-  std::optional<Spool> spool;
+  std::optional<detail::writing::Spool> spool;
   const auto stage = [&](Transaction& transaction, BatchSource* source) -> Status {
     if (source) {
       add_counts(changed, std::exchange(latest, {}));
