@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs what the S3 and Spark tests run against, under $LAKEKIT_PEERS (default: ~/.cache/lakekit-peers).
 #
-#   install-peers.sh [minio] [spark] [spark-s3]      default: minio spark
+#   install-peers.sh [minio] [spark] [spark-s3] [hudi]      default: minio spark
 #
 # minio needs micromamba; spark needs Java 17, Maven and Python's venv module; spark-s3 adds 600 MB of Hadoop jars.
+# hudi needs what spark needs, and brings a Spark of its own, since Hudi 1.0 runs on Spark 3.5.
 set -eu
 peers=${LAKEKIT_PEERS:-$HOME/.cache/lakekit-peers}
 [ $# -gt 0 ] || set -- minio spark
@@ -28,8 +29,13 @@ for part; do
     jar s3-jars org.apache.hadoop hadoop-aws 3.4.1
     jar s3-jars software.amazon.awssdk bundle 2.24.6
     ;;
+  hudi)
+    jar hudi-jars org.apache.hudi hudi-spark3.5-bundle_2.12 1.0.2
+    [ -x "$peers/hudi/bin/pip" ] || python3 -m venv "$peers/hudi"
+    "$peers/hudi/bin/pip" install -q --no-compile pyspark==3.5.6
+    ;;
   *)
-    echo "install-peers.sh: unknown part '$part'; choose from minio, spark and spark-s3" >&2
+    echo "install-peers.sh: unknown part '$part'; choose from minio, spark, spark-s3 and hudi" >&2
     exit 2
     ;;
   esac
