@@ -34,13 +34,14 @@ struct Copier {
 
   /// Copies the files, durably. One that neither side has is no error, and shows in its outcome.
   Status copy(std::span<FileCopy> files) const;
+  /// Waits for what is left of the time that `bytes` may take. A clock that jumps can only cancel the wait.
+  void pace(uint64_t bytes, Timestamp started) const;
 
  private:
   Result<bool> is_there(const std::string& path, uint64_t size) const;
   Result<bool> has_same_bytes(const ReadableFile& from, const std::string& path) const;
   Status send(const ReadableFile& from, const std::string& path) const;
   Status copy_one(FileCopy& file) const;
-  void pace(uint64_t bytes, Timestamp started) const;
 };
 
 }  // namespace lakekit::detail::syncing

@@ -38,7 +38,6 @@ LAKEKIT_INLINE Result<bool> Copier::has_same_bytes(const ReadableFile& from, con
   return fail(Errc::already_exists, path, ": another file has this name; choose an empty folder");
 }
 
-/// Waits for what is left of the time that `bytes` may take. A clock that jumps can only cancel the wait.
 LAKEKIT_INLINE void Copier::pace(uint64_t bytes, Timestamp started) const {
   if (bandwidth == 0) return;
   const Duration allowed(static_cast<int64_t>(1e6 * static_cast<double>(bytes) / static_cast<double>(bandwidth)));

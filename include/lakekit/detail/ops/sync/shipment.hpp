@@ -33,31 +33,36 @@ struct Route {
   Result<std::optional<Position>> resume_point() const;
 };
 
+/// A target of another format overrides the virtual calls, and leaves `target` at version -1.
 class Shipment : public Route {
  public:
   Shipment(Route route, SyncReport& totals) : Route(std::move(route)), totals(totals) {}
+  virtual ~Shipment() = default;
 
   /// Charges for shipping files whose `table::listed_size` is `bytes`, until the next commit is made.
   Status charge(uint64_t bytes);
   uint64_t charged() const { return memory_.bytes(); }
   /// Points `file` at its place in the target, which depends only on the source table and the file's path there.
-  void relocate(delta::FileAction& file) const;
+  virtual void relocate(delta::FileAction& file) const;
   /// Relocates `file`, and adds the copy that puts it there.
   Status plan_copy(delta::FileAction& file, std::vector<FileCopy>& copies) const;
   /// Adds the copies of the files that hold deletion vectors.
   Status plan_vector_copies(std::span<const delta::AddFile> adds, std::vector<FileCopy>& copies) const;
-  Status copy(std::span<FileCopy> copies);
+  virtual Status copy(std::span<FileCopy> copies);
   /// Commits `change` to the target, with the anchors that say that it now has the source up to `position`.
-  Status commit(txn::Change change, Position position, uint64_t skipped_commits = 0, uint64_t lost_commits = 0);
+  virtual Status commit(txn::Change change, Position position, uint64_t skipped_commits = 0, uint64_t lost_commits = 0);
   /// The source's metadata as the target is to have it: under its own id, and with its own housekeeping.
   delta::Metadata adopted(delta::Metadata metadata) const;
 
   SyncReport& totals;
   std::optional<Position> reached = std::nullopt;  ///< What the target is known to have.
 
- private:
+ protected:
   Reservation memory_;
 };
+
+/// False if the source's history is not the one of which a target has `received` a part.
+Result<bool> has_history(const Route& route, Position received);
 
 /// True if nothing in the commit concerns a target, as when it only moves a sync position.
 bool is_bookkeeping(const delta::Actions& actions);

@@ -17,16 +17,21 @@ namespace lakekit::detail::syncing {
 
 inline constexpr std::string_view reset_remedy = "pass --reset to overwrite the target with the source";
 
-/// Refuses a source whose history is not the one that the target has `received`.
-inline Status check_same_history(const Route& route, Position received) {
+LAKEKIT_INLINE Result<bool> has_history(const Route& route, Position received) {
+  if (route.source.state().version < received.version) return false;
   int64_t hash =
       route.record.shipped && route.record.shipped->version == received.version ? route.record.shipped->hash : 0;
-  const bool behind = route.source.state().version < received.version;
-  if (hash == 0 && !behind) {
+  if (hash == 0) {
     LAKEKIT_TRY(const auto commit, read_source_commit(route.from(), received.version));
     if (commit) hash = commit->position.hash;
   }
-  if (!behind && (hash == received.hash || hash == 0 || received.hash == 0)) return {};
+  return hash == received.hash || hash == 0 || received.hash == 0;
+}
+
+inline Status check_same_history(const Route& route, Position received) {
+  LAKEKIT_TRY(const bool same, has_history(route, received));
+  if (same) return {};
+  const bool behind = route.source.state().version < received.version;
   return fail(
       Errc::invalid_argument, route.from().path, ": ", route.to().path, " has received ", behind ? "" : "another ",
       "version ", received.version, " of this table", behind ? ", which it does not have" : "",

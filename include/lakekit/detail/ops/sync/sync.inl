@@ -7,6 +7,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/ops/sync/foreign_target.hpp"
 #include "lakekit/detail/ops/sync/shipment.hpp"
 #include "lakekit/detail/storage/path.hpp"
 #include "lakekit/detail/txn/table_state.hpp"
@@ -68,11 +69,12 @@ inline bool may_pass(const Error& error) {
 
 class Syncer {
  public:
-  Syncer(Table& source, Destination destination, SyncOptions options)
+  Syncer(Table& source, Destination destination, const SyncOptions& options, ForeignTarget* foreign)
       : source_(source),
         clock_(*source.options().storage),
         destination_(std::move(destination)),
-        options_(std::move(options)) {}
+        options_(options),
+        foreign_(foreign) {}
 
   Result<SyncReport> run() {
     LAKEKIT_TRY(const bool introduced, introduce());
@@ -106,6 +108,18 @@ class Syncer {
   }
 
   Status pass() {
+    PassResult result;
+    Status status = foreign_ ? foreign_->pass(destination_.name, options_, totals_, result) : pass_to_delta(result);
+    if (result.reached) {
+      reached_ = result.reached;
+      totals_.source_version = reached_->version;
+      options_.reset = false;
+    }
+    if (status) seen_ = result.seen;
+    return status;
+  }
+
+  Status pass_to_delta(PassResult& result) {
     if (!target_) {
       LAKEKIT_TRY(target_, destination_.open(source_));
     }
@@ -122,13 +136,8 @@ class Syncer {
     if (append && !shipment.reached && options_.read_only_source) {
       LAKEKIT_CHECK(check_appendable(shipment.source, options_));
     }
-    const Status status = append ? ship_appends(shipment) : ship_mirror(shipment);
-    if (shipment.reached) {
-      reached_ = shipment.reached;
-      totals_.source_version = reached_->version;
-      options_.reset = false;
-    }
-    if (status) seen_ = shipment.source.state().version;
+    Status status = append ? ship_appends(shipment) : ship_mirror(shipment);
+    result = {shipment.reached, shipment.source.state().version};
     return status;
   }
 
@@ -180,6 +189,7 @@ class Syncer {
   Storage& clock_;
   Destination destination_;
   SyncOptions options_;
+  ForeignTarget* foreign_;
   std::optional<Table> target_;
   SyncReport totals_;
   Version seen_ = -1;  ///< The source's version in the last pass that got to its end.
@@ -224,21 +234,19 @@ inline Result<std::optional<Position>> ask_target(const Table& source, const Des
   return route.resume_point();
 }
 
-}  // namespace detail::syncing
-
-LAKEKIT_INLINE Result<SyncReport> sync(Table& source, std::string_view target, const SyncOptions& options) {
-  using namespace detail::syncing;
-  const detail::BudgetScope budget(source.options().resources.memory);
+LAKEKIT_INLINE Result<SyncReport> run_sync(Table& source, std::string_view target, const SyncOptions& options,
+                                           ForeignTarget* foreign) {
+  const BudgetScope budget(source.options().resources.memory);
   LAKEKIT_TRY(Destination destination, Destination::of(source, target, options));
-  return Syncer(source, std::move(destination), options).run();
+  return Syncer(source, std::move(destination), options, foreign).run();
 }
 
-LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string_view target,
-                                                const SyncOptions& options) {
-  using namespace detail::syncing;
-  const detail::BudgetScope budget(source.options().resources.memory);
+LAKEKIT_INLINE Result<SyncBacklog> measure_backlog(const Table& source, std::string_view target,
+                                                   const SyncOptions& options, ForeignTarget* foreign) {
+  const BudgetScope budget(source.options().resources.memory);
   LAKEKIT_TRY(const Destination destination, Destination::of(source, target, options));
-  const Result<std::optional<Position>> answer = ask_target(source, destination, options);
+  const Result<std::optional<Position>> answer =
+      foreign ? foreign->position(destination.name, options) : ask_target(source, destination, options);
   if (!answer && answer.error().code() != Errc::io) return answer.error();
   LAKEKIT_TRY(const Snapshot snapshot, source.refresh());
   const SourceRecord record = record_in(snapshot, destination.name);
@@ -248,6 +256,17 @@ LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string
   }
   LAKEKIT_CHECK(count_backlog(snapshot, record, options.mode, backlog));
   return backlog;
+}
+
+}  // namespace detail::syncing
+
+LAKEKIT_INLINE Result<SyncReport> sync(Table& source, std::string_view target, const SyncOptions& options) {
+  return detail::syncing::run_sync(source, target, options, nullptr);
+}
+
+LAKEKIT_INLINE Result<SyncBacklog> sync_backlog(const Table& source, std::string_view target,
+                                                const SyncOptions& options) {
+  return detail::syncing::measure_backlog(source, target, options, nullptr);
 }
 
 LAKEKIT_INLINE Status forget_sync_target(Table& source, std::string_view target, const SyncOptions& options) {
