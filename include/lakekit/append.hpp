@@ -3,6 +3,7 @@
 
 #include "lakekit/parquet_writer.hpp"
 
+#include "lakekit/api/table/appender.hpp"
 #include "lakekit/api/table/definition.hpp"
 #include "lakekit/api/table/health.hpp"
 
@@ -32,4 +33,13 @@
 
 #include "lakekit/detail/delta/files/file_maker.inl"
 #include "lakekit/detail/delta/files/row_rules.inl"
+
+#include "lakekit/detail/delta/journal/blocks.inl"
+#include "lakekit/detail/delta/journal/payload_reader.inl"
+#include "lakekit/detail/delta/journal/payload_writer.inl"
+
+#include "lakekit/detail/delta/append/appender.inl"
+#include "lakekit/detail/delta/append/blind_writer.inl"
+#include "lakekit/detail/delta/append/followed_log.inl"
+#include "lakekit/detail/delta/append/preparation.inl"
 #endif

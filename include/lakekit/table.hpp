@@ -8,6 +8,7 @@
 #include "lakekit/api/ops/alter.hpp"
 #include "lakekit/api/ops/changes.hpp"
 #include "lakekit/api/ops/convert.hpp"
+#include "lakekit/api/ops/journal.hpp"
 #include "lakekit/api/ops/manifest.hpp"
 #include "lakekit/api/ops/optimize.hpp"
 #include "lakekit/api/ops/restore.hpp"
@@ -37,6 +38,8 @@
 #include "lakekit/detail/txn/transaction.inl"
 
 #include "lakekit/detail/ops/dataset/open_dataset.inl"
+
+#include "lakekit/detail/ops/journal/journal.inl"
 
 #include "lakekit/detail/ops/changes/changed_files.inl"
 #include "lakekit/detail/ops/changes/changes.inl"

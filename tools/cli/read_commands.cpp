@@ -3,6 +3,7 @@
 #include "cli/call.hpp"
 #include "cli/table_flags.hpp"
 #include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/ops/journal.hpp"
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 
@@ -10,7 +11,12 @@ namespace lakekit::cli {
 namespace {
 
 Result<std::unique_ptr<Dataset>> open_path(Call& call) {
-  LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint"}));
+  LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint", "journal"}));
+  if (call.has("journal")) {
+    LAKEKIT_TRY(const Table table, call.open_table());
+    LAKEKIT_TRY(Snapshot newest, snapshot_with_journal(table));
+    return std::make_unique<Snapshot>(std::move(newest));
+  }
   return open_dataset(
       call.path(),
       {.as_of = as_of(call), .read_optimized = call.text("view") == "read-optimized", .resources = call.resources()});
@@ -132,6 +138,7 @@ Commands read_commands() {
            {"count", Kind::toggle, "", "print only the number of rows"},
            {"explain", Kind::toggle, "", "run the scan, and print what it read and skipped"},
            {"view", Kind::choice, "snapshot|read-optimized", "read-optimized leaves out a Hudi table's log files"},
+           {"journal", Kind::toggle, "", "also the rows that wait in the table's journals"},
            output_flag,
            row_format_flag,
        })),

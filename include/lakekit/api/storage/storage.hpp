@@ -100,6 +100,8 @@ class OwnedFile {
 
   /// Writes at `offset`, which is at most the file's length. Not buffered.
   virtual Status write_at(uint64_t offset, Bytes bytes) = 0;
+  /// Cuts it down to `size` bytes.
+  virtual Status truncate(uint64_t size) = 0;
   /// Makes what was written survive a power cut.
   virtual Status sync() = 0;
 };

@@ -22,6 +22,8 @@ inline constexpr std::string_view savepoint_anchor = "lakekit:savepoint:";
 inline constexpr std::string_view unshipped_anchor = "lakekit:unshipped:";
 /// Names the file `_deleted_keys/NAME-VERSION.parquet`. Vacuum removes the old files there that no anchor names.
 inline constexpr std::string_view deleted_keys_anchor = "lakekit:deleted-keys:";
+/// The name is a journal's, and the version is the number of its last row that was committed.
+inline constexpr std::string_view journal_anchor = "lakekit:journal:";
 inline constexpr std::string_view deleted_keys_folder = "_deleted_keys";
 
 struct Anchor {

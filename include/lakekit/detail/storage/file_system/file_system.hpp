@@ -23,6 +23,7 @@ class FileHandle {
   virtual Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) = 0;
   virtual Errno append(Bytes bytes) = 0;
   virtual Errno write_at(uint64_t offset, Bytes bytes) = 0;
+  virtual Errno truncate(uint64_t size) = 0;
   /// Asks for a range to be written out in the background, so that `sync` has less to wait for. It promises nothing.
   virtual void start_sync(uint64_t /*offset*/, uint64_t /*size*/) {}
   virtual Errno sync() = 0;

@@ -36,6 +36,7 @@ class LockedFile final : public OwnedFile {
   explicit LockedFile(std::string_view name) : path(name) {}
 
   Status write_at(uint64_t offset, Bytes bytes) override { return checked(handle->write_at(offset, bytes), "write"); }
+  Status truncate(uint64_t size) override { return checked(handle->truncate(size), "shorten"); }
   Status sync() override { return checked(handle->sync(), "sync"); }
   Status checked(Errno code, const char* action) const { return code ? system_error(code, action, path) : Status(); }
 

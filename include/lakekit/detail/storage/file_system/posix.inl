@@ -71,6 +71,10 @@ class Descriptor final : public FileHandle {
     return LAKEKIT_DETAIL_LARGE(lseek)(descriptor_, static_cast<int64_t>(offset), SEEK_SET) < 0 ? errno : append(bytes);
   }
 
+  Errno truncate(uint64_t size) override {
+    return errno_of(retry([&] { return LAKEKIT_DETAIL_LARGE(ftruncate)(descriptor_, static_cast<int64_t>(size)); }));
+  }
+
 #ifdef SYNC_FILE_RANGE_WRITE
   void start_sync(uint64_t offset, uint64_t size) override {
     ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);

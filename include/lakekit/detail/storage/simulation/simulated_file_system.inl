@@ -51,6 +51,14 @@ class SimulatedFileSystem::Handle final : public FileHandle {
                 [&] { return offset > node_->bytes.size() ? EINVAL : write(static_cast<size_t>(offset), bytes); });
   }
 
+  Errno truncate(uint64_t size) override {
+    return call("write", [&] {
+      if (size > node_->bytes.size()) return EINVAL;
+      disk_.tree.truncate(*node_, static_cast<size_t>(size));
+      return 0;
+    });
+  }
+
   Errno sync() override {
     return call("sync", [&] {
       if (disk_.counters.syncs++ == disk_.faults.ignored_sync) return 0;

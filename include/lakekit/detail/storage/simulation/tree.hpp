@@ -55,6 +55,8 @@ class Tree {
   Errno remove(std::string_view path);
   /// `offset` is at most the file's length.
   void write(Node& file, size_t offset, Bytes bytes);
+  /// It lasts at once.
+  void truncate(Node& file, size_t size);
   /// Loses or damages what is not synced; see `FaultStorage::power_cycle`.
   void lose_power(uint64_t seed);
 

@@ -182,6 +182,13 @@ LAKEKIT_INLINE void Tree::write(Node& file, size_t offset, Bytes bytes) {
   if (file.names > 0) bytes_stored_ += file.bytes.size() - before;
 }
 
+LAKEKIT_INLINE void Tree::truncate(Node& file, size_t size) {
+  if (file.names > 0) bytes_stored_ -= file.bytes.size() - size;
+  file.bytes.resize(size);
+  file.synced_size = std::min(file.synced_size, size);
+  std::erase_if(file.overwritten, [&](const auto& block) { return block.first + block.second.size() > size; });
+}
+
 LAKEKIT_INLINE void Tree::recount(Node& folder) {
   for (auto& entry : folder.entries) {
     Node& node = *entry.second;
