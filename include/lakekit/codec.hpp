@@ -21,6 +21,7 @@
 #include "lakekit/detail/codec/compression/compression.inl"
 #include "lakekit/detail/codec/compression/lz4.inl"
 #include "lakekit/detail/codec/compression/snappy.inl"
+#include "lakekit/detail/codec/compression/stream.inl"
 
 #include "lakekit/detail/codec/json/node.inl"
 #include "lakekit/detail/codec/json/parse_number.inl"

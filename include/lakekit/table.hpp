@@ -13,6 +13,7 @@
 #include "lakekit/api/ops/optimize.hpp"
 #include "lakekit/api/ops/restore.hpp"
 #include "lakekit/api/ops/rows.hpp"
+#include "lakekit/api/ops/sources.hpp"
 #include "lakekit/api/ops/sync.hpp"
 #include "lakekit/api/ops/upkeep.hpp"
 #include "lakekit/api/ops/verify.hpp"
@@ -38,6 +39,7 @@
 #include "lakekit/detail/txn/transaction.inl"
 
 #include "lakekit/detail/ops/dataset/open_dataset.inl"
+#include "lakekit/detail/ops/dataset/sources.inl"
 
 #include "lakekit/detail/ops/journal/journal.inl"
 

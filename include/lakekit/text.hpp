@@ -9,6 +9,7 @@
 #if LAKEKIT_BODIES
 #include "lakekit/detail/input/text/evidence.inl"
 #include "lakekit/detail/input/text/input_file.inl"
+#include "lakekit/detail/input/text/raw_file.inl"
 #include "lakekit/detail/input/text/source.inl"
 #include "lakekit/detail/input/text/spelling.inl"
 #include "lakekit/detail/input/text/window.inl"
@@ -22,14 +23,21 @@
 
 #include "lakekit/detail/input/csv/column_reader.inl"
 #include "lakekit/detail/input/csv/layout.inl"
+#include "lakekit/detail/input/csv/rows.inl"
 #include "lakekit/detail/input/csv/source.inl"
 #include "lakekit/detail/input/csv/splitter.inl"
+
+#include "lakekit/detail/input/files/hive.inl"
+#include "lakekit/detail/input/files/listing.inl"
 
 #include "lakekit/detail/input/concatenation.inl"
 #include "lakekit/detail/input/input.inl"
 
 #include "lakekit/detail/input/changelog/connect.inl"
 #include "lakekit/detail/input/changelog/debezium.inl"
+#include "lakekit/detail/input/changelog/event.inl"
+#include "lakekit/detail/input/changelog/sent_as.inl"
 
 #include "lakekit/detail/output/output.inl"
+#include "lakekit/detail/output/write_text.inl"
 #endif

@@ -80,7 +80,7 @@ TEST_CASE("a row knows its line") {
 }
 
 TEST_CASE("archives are refused with a remedy") {
-  check_refused(read_text("\x1f\x8b\x08..."), "zcat");
+  check_refused(read_text("BZh91AY&SY..."), "bzcat");
   check_refused(read_text("PK\x03\x04..."), "save the sheet as CSV");
 }
 

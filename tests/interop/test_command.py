@@ -51,7 +51,7 @@ def test_the_manual_names_exactly_the_commands_and_flags_there_are(lakekit):
     [
         (["scna"], "did you mean scan?"),
         (["scan"], "PATH is missing"),
-        (["scan", "a", "b"], "one operand too many"),
+        (["info", "a", "b"], "one operand too many"),
         (["scan", ""], "an operand is empty"),
         (["scan", "a", "--colums", "x"], "did you mean --columns?"),
         (["scan", "a", "--limit"], "needs a value"),
@@ -138,7 +138,7 @@ def test_output_keeps_links_and_permissions_and_refuses_what_it_cannot_write(lak
     assert private.stat().st_mode & 0o777 == 0o600
     for folder in (tmp_path, f"{tmp_path}/new/"):
         assert "this is a folder" in lakekit.refusal("scan", table, "--output", folder)
-    for name in ("out.tsv", "out.csv.gz"):
+    for name in ("out.xlsx", "out.csv.xz"):
         assert "--format" in lakekit.refusal("scan", table, "--output", tmp_path / name, code=2)
     assert "No space left" in lakekit.refusal("scan", table, "--output", "/dev/full")
 

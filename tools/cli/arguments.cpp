@@ -106,7 +106,7 @@ Result<const Flag*> find_flag(const Command& command, std::string_view word) {
 Status check_operands(const Command& command, std::span<const std::string> given) {
   const std::vector<std::string_view> wanted = detail::split(command.operands, ' ');
   if (given.size() < wanted.size() && !wanted[given.size()].starts_with('[')) {
-    return fail(Errc::invalid_argument, wanted[given.size()], " is missing");
+    return fail(Errc::invalid_argument, wanted[given.size()].substr(0, wanted[given.size()].find('.')), " is missing");
   }
   if (given.size() > wanted.size() && !command.operands.ends_with("...")) {
     return fail(Errc::invalid_argument, quote(given[wanted.size()]), " is one operand too many");

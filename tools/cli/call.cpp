@@ -86,7 +86,10 @@ Status Call::print(BatchSource& rows) {
   const std::string chosen = has("format") || file.empty() ? format() : format_for_file(file);
   if (chosen.empty()) {
     return misuse("the ending of ", detail::quote(file),
-                  " promises a format that is not on offer; use .csv, .jsonl or .parquet, or give --format");
+                  " promises a format that is not on offer; use .csv, .tsv, .jsonl or .parquet, or give --format");
+  }
+  if (compression_for_file(file) != Compression::none && chosen != "csv" && chosen != "tsv" && chosen != "jsonl") {
+    return misuse("the ending of ", detail::quote(file), " asks for compression, which is for CSV, TSV and JSON Lines");
   }
   ProgressSource counted(rows, progress_);
   return print_rows(counted, chosen, file, resources_);

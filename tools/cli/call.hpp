@@ -55,7 +55,7 @@ class Call : public Arguments {
   /// From now on SIGINT and SIGTERM set the returned flag instead of ending the process.
   const std::atomic<bool>* catch_stop_signals();
 
-  /// The format in force: `table`, `csv`, `jsonl`, `parquet` or `null`.
+  /// The format in force: `table`, `csv`, `tsv`, `jsonl`, `parquet` or `null`.
   std::string format() const;
   /// Prints rows to standard output or `--output`. A batch without rows flushes what has been printed.
   Status print(BatchSource& rows);

@@ -9,7 +9,7 @@ namespace lakekit::cli {
 
 Commands all_commands() {
   static constexpr Flag common_flags[] = {
-      {"format", Kind::choice, "table|csv|jsonl", "a table on a terminal, else CSV"},
+      {"format", Kind::choice, "table|csv|jsonl|tsv", "a table on a terminal, else CSV"},
       threads_flag,
       memory_limit_flag,
       {"quiet", Kind::toggle, "", "print no progress, remarks or summary"},

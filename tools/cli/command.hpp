@@ -45,11 +45,11 @@ struct Command {
 using Commands = std::vector<Command>;
 
 /// `--format` for a command that prints rows of data.
-inline constexpr Flag row_format_flag = {"format", Kind::choice, "table|csv|jsonl|parquet|null",
+inline constexpr Flag row_format_flag = {"format", Kind::choice, "table|csv|jsonl|tsv|parquet|null",
                                          "a table on a terminal, else CSV; null decodes and only counts"};
 /// `--output` for such a command.
 inline constexpr Flag output_flag = {"output", Kind::text, "FILE",
-                                     "write to a file, whole or not at all; its ending suggests the format"};
+                                     "write to a file, whole or not at all; its ending says the format, as .csv.gz"};
 
 Commands read_commands();
 Commands write_commands();

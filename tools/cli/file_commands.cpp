@@ -1,9 +1,10 @@
 // inspect and rewrite.
 
 #include "cli/call.hpp"
+#include "cli/input_flags.hpp"
+#include "lakekit/api/ops/sources.hpp"
 #include "lakekit/api/parquet/reader.hpp"
 #include "lakekit/api/parquet/writer.hpp"
-#include "lakekit/api/text/input.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/snapshot/codes/describe.hpp"
 
@@ -64,8 +65,10 @@ Status run_inspect(Call& call) {
 }
 
 // In the order of `ParquetEncoding`.
-constexpr std::string_view encoding_names =
-    "automatic|plain|dictionary|rle|delta_binary_packed|delta_length_byte_array|delta_byte_array|byte_stream_split";
+constexpr std::string_view encoding_help =
+    "automatic|plain|dictionary|rle|delta_binary_packed|delta_length_byte_array|delta_byte_array|byte_stream_split; "
+    "without COL=, that of the input's text";
+constexpr std::string_view encoding_names = encoding_help.substr(0, encoding_help.find(';'));
 
 Result<ParquetEncoding> parse_encoding(Call& call, std::string_view name) {
   const std::vector<std::string_view> known = detail::split(encoding_names, '|');
@@ -98,15 +101,23 @@ Result<ParquetWriteOptions> parquet_options(Call& call) {
   set(options.row_group_bytes, call.size("row-group-size"));
   set(options.page_rows, call.number("page-rows"));
   set(options.page_bytes, call.size("page-size"));
-  for (const auto& [column, name] : call.pairs("encoding")) {
-    LAKEKIT_TRY(options.encodings[column], parse_encoding(call, name));
+  for (const std::string& pair : call.texts("encoding")) {
+    const size_t equals = pair.find('=');
+    if (equals == pair.npos) continue;  // the input's
+    const std::string column(detail::trim(std::string_view(pair).substr(0, equals)));
+    if (column.empty()) return call.misuse("--encoding: expected COL=NAME, not ", detail::quote(pair));
+    LAKEKIT_TRY(const ParquetEncoding encoding, parse_encoding(call, std::string_view(pair).substr(equals + 1)));
+    if (options.encodings.try_emplace(column, encoding).first->second != encoding) {
+      return call.misuse("--encoding gives ", detail::quote(column), " twice");
+    }
   }
   return options;
 }
 
 Status run_rewrite(Call& call) {
   LAKEKIT_TRY(const ParquetWriteOptions options, parquet_options(call));
-  LAKEKIT_TRY(const auto input, open_input(call.path(), {.resources = call.resources()}));
+  LAKEKIT_TRY(const InputOptions reading, input_options(call));
+  LAKEKIT_TRY(const auto input, open_sources({&call.path(), 1}, reading));
   ProgressSource rows(*input, call.progress());
   while (true) {
     LAKEKIT_TRY(ParquetWriter writer, ParquetWriter::create(call.operands()[1], rows.schema(), options));
@@ -130,14 +141,12 @@ Commands file_commands() {
        {{"show", Kind::choice, "file|chunks|pages",
          "for Parquet, one row for the file, for each column of each row group (default), or for each page"}},
        run_inspect},
-      {"rewrite",
-       "INPUT FILE",
-       "Write a Parquet, CSV or JSON Lines file as a Parquet file, with a layout of your choice",
+      {"rewrite", "INPUT FILE", "Write a file, a folder or a table as one Parquet file, with a layout of your choice",
        "lakekit rewrite in.parquet out.parquet --encoding celsius=byte_stream_split --bloom-filter id",
-       {
+       with_input_flags({
            {"compression", Kind::choice, "zstd|snappy|none|gzip|brotli", "default: zstd"},
            {"level", Kind::number, "N", "of compression"},
-           {"encoding", Kind::pairs, "COL=NAME", encoding_names},
+           {"encoding", Kind::texts, "COL=NAME", encoding_help},
            {"row-group-rows", Kind::number, "N", "at most; default 1048576"},
            {"row-group-size", Kind::size, "SIZE", "at most, roughly; default 64MiB"},
            {"page-rows", Kind::number, "N", "at most; default 32768"},
@@ -146,7 +155,7 @@ Commands file_commands() {
            {"bloom-filter", Kind::names, "a,b", "columns that get one"},
            {"no-statistics", Kind::toggle, "", "write no bounds and null counts"},
            {"no-page-index", Kind::toggle, "", "write no page index"},
-       },
+       }),
        run_rewrite},
   };
 }

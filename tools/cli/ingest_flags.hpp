@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "cli/call.hpp"
+#include "cli/input_flags.hpp"
 #include "cli/table_flags.hpp"
+#include "lakekit/api/ops/sources.hpp"
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/api/text/input.hpp"
 #include "lakekit/detail/core/strings.hpp"
@@ -18,15 +20,8 @@ inline std::vector<Flag> with_ingest_flags(std::vector<Flag> flags) {
                    txn_flag,
                    {"commit-every", Kind::text, "ROWS|DURATION", "commit as the input arrives, and on SIGTERM"},
                    durability_flag,
-                   {"input-format", Kind::choice, "csv|tsv|jsonl|parquet", "if not as detected"},
-                   {"delimiter", Kind::text, "CHAR", "between the fields of a CSV file; tab is a tab"},
-                   {"no-header", Kind::toggle, "", "the first line is data"},
-                   {"skip-lines", Kind::number, "N", "lines above the header"},
-                   {"null", Kind::texts, "TEXT", "a field that means null"},
-                   {"decimal-mark", Kind::choice, ".|,", "if not as detected"},
-                   {"date-order", Kind::choice, "dmy|mdy", "how to read 01/02/2024"},
                });
-  return flags;
+  return with_input_flags(std::move(flags));
 }
 
 /// The first operand, which need not be a table yet.
@@ -40,36 +35,14 @@ inline std::span<const std::string> input_paths(const Call& call) {
   return std::span(call.operands()).subspan(1);
 }
 
-/// All but `schema`.
-inline Result<InputOptions> input_options(Call& call) {
-  if (std::count(input_paths(call).begin(), input_paths(call).end(), "-") > 1) {
-    return call.misuse("standard input can be read only once");
-  }
-  InputOptions options = {.widen = !call.has("commit-every"),
-                          .header = !call.has("no-header"),
-                          .skip_lines = call.number("skip-lines"),
-                          .nulls = call.texts("null"),
-                          .resources = call.resources()};
-  const std::pair<const char*, InputFormat> formats[] = {{"csv", InputFormat::csv},
-                                                         {"tsv", InputFormat::tsv},
-                                                         {"jsonl", InputFormat::jsonl},
-                                                         {"parquet", InputFormat::parquet}};
-  for (const auto& [name, format] : formats) {
-    if (call.text("input-format") == name) options.format = format;
-  }
-  if (call.has("delimiter")) {
-    const std::string delimiter = call.text("delimiter");
-    const bool is_tab = delimiter == "tab" || delimiter == "\\t";
-    if (!is_tab && (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0)) {
-      return call.misuse("--delimiter takes tab, or one ASCII character that is no quote or line end");
-    }
-    options.delimiter = is_tab ? '\t' : delimiter[0];
-  }
-  if (call.has("decimal-mark")) options.decimal_mark = call.text("decimal-mark")[0];
-  if (call.has("date-order")) {
-    options.date_order = call.text("date-order") == "dmy" ? DateOrder::day_first : DateOrder::month_first;
-  }
-  return options;
+/// The columns that `--key` names, or else the table's key.
+inline std::vector<std::string> key_columns(const Call& call, const Table& table) {
+  const Result<Snapshot> stored = table.snapshot();
+  if (call.has("key") || !stored) return call.names("key");
+  const std::string names = stored->properties()["lakekit.key"];
+  std::vector<std::string> key;
+  for (const std::string_view name : detail::split(names, ',')) key.emplace_back(detail::trim(name));
+  return key;
 }
 
 /// From `--txn` and `--commit-every`. With the latter, SIGTERM and SIGINT become requests to stop.

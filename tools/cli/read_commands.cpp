@@ -1,25 +1,32 @@
 // scan, info, files and history.
 
 #include "cli/call.hpp"
+#include "cli/input_flags.hpp"
 #include "cli/table_flags.hpp"
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/api/ops/journal.hpp"
+#include "lakekit/api/ops/sources.hpp"
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 
 namespace lakekit::cli {
 namespace {
 
-Result<std::unique_ptr<Dataset>> open_path(Call& call) {
+Result<std::unique_ptr<Dataset>> open_path(Call& call, bool takes_inputs = false) {
   LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint", "journal"}));
   if (call.has("journal")) {
+    if (call.operands().size() > 1) return call.misuse("--journal is for one table");
     LAKEKIT_TRY(const Table table, call.open_table());
     LAKEKIT_TRY(Snapshot newest, snapshot_with_journal(table));
     return std::make_unique<Snapshot>(std::move(newest));
   }
-  return open_dataset(
-      call.path(),
-      {.as_of = as_of(call), .read_optimized = call.text("view") == "read-optimized", .resources = call.resources()});
+  SourceOptions options = {.dataset = {.as_of = as_of(call),
+                                       .read_optimized = call.text("view") == "read-optimized",
+                                       .resources = call.resources()}};
+  if (!takes_inputs) return open_dataset(call.path(), options.dataset);
+  LAKEKIT_TRY(options.input, input_options(call));
+  if (!call.has("where") && !call.has("order-by")) options.most_rows = call.number("limit");
+  return open_sources_as_dataset(call.operands(), options);
 }
 
 Status explain_scan(Call& call, Scan& scan) {
@@ -54,7 +61,7 @@ Status run_scan(Call& call) {
     return call.misuse("--format ", call.text("format"), " is for rows, and --",
                        call.has("count") ? "count" : "explain", " prints none");
   }
-  LAKEKIT_TRY(const auto dataset, open_path(call));
+  LAKEKIT_TRY(const auto dataset, open_path(call, true));
   const ScanOptions options = scan_options(call, call.resources());
   if (call.has("count")) {
     LAKEKIT_TRY(const uint64_t count, dataset->count(options));
@@ -132,16 +139,16 @@ Status run_history(Call& call) {
 
 Commands read_commands() {
   return {
-      {"scan", "PATH", "Print the rows of a Delta table, a Hudi table or a Parquet file",
+      {"scan", "PATH...", "Print the rows of a Delta or Hudi table, or of Parquet, CSV and JSON files",
        "lakekit scan readings --columns at,celsius --where \"sensor = 'roof' AND celsius > 30\" --version 3",
-       with_time_travel(with_selection({
+       with_input_flags(with_time_travel(with_selection({
            {"count", Kind::toggle, "", "print only the number of rows"},
            {"explain", Kind::toggle, "", "run the scan, and print what it read and skipped"},
            {"view", Kind::choice, "snapshot|read-optimized", "read-optimized leaves out a Hudi table's log files"},
            {"journal", Kind::toggle, "", "also the rows that wait in the table's journals"},
            output_flag,
            row_format_flag,
-       })),
+       }))),
        run_scan},
       {"info", "PATH", "Describe a table or file: version, size, schema, properties",
        "lakekit info readings --format jsonl", with_time_travel({}), run_info},

@@ -11,6 +11,9 @@ namespace {
 Result<UpsertOptions> upsert_options(Call& call) {
   const std::string changelog = call.text("changelog");
   if (changelog == "debezium" && call.has("op-column")) return call.misuse("Debezium events have no --op-column");
+  if (changelog != "debezium" && (call.has("source-table") || call.has("sent-as"))) {
+    return call.misuse("--source-table and --sent-as are for --changelog debezium");
+  }
   UpsertOptions options = {.definition = definition_of(call),
                            .partial = call.has("partial"),
                            .op_column = call.text("op-column"),
@@ -19,17 +22,23 @@ Result<UpsertOptions> upsert_options(Call& call) {
   return options;
 }
 
-/// For `--changelog flags` without `--op-column`.
-Result<std::string> usual_op_column(Call& call, const Schema& input) {
-  for (const char* name : {"op", "_op"}) {
-    if (input.find(name)) return name;
+/// The column that says I, U or D. AWS DMS leaves it out of the files of a full load, which hold only inserts.
+Result<std::string> op_column_of(Call& call, const Schema& input, const std::string& named) {
+  if (input.find(named) || (named.empty() && !call.has("changelog"))) return named;
+  for (const char* usual : {"op", "_op"}) {
+    if (input.find(usual)) return named.empty() ? usual : named;
   }
-  return call.misuse("the input has no column 'op'; name the one that says I, U or D with --op-column");
+  if (named.empty())
+    return call.misuse("the input has no column 'op'; name the one that says I, U or D with --op-column");
+  call.remark(detail::concat("the input has no column ", detail::quote(named),
+                             ", so it is a full load: every row is upserted"));
+  return "";
 }
 
 Result<std::unique_ptr<BatchSource>> open_upsert_input(Call& call, const Table& table, const UpsertOptions& options,
                                                        InputOptions reading) {
   reading.partial = options.partial;
+  reading.key = key_columns(call, table);
   std::string ordering = options.definition.ordering;
   if (const auto stored = table.snapshot()) {
     reading.schema = stored->schema();
@@ -37,8 +46,8 @@ Result<std::unique_ptr<BatchSource>> open_upsert_input(Call& call, const Table& 
   } else if (options.definition.key.empty() && stored.error().code() == Errc::not_found) {
     return detail::fail(Errc::not_found, stored.error().message(), "; to create one, name its --key");
   }
-  if (call.text("changelog") == "debezium") return open_debezium(input_paths(call), ordering, reading);
-  return open_inputs(input_paths(call), reading);
+  if (call.text("changelog") != "debezium") return open_sources(input_paths(call), reading);
+  return open_debezium(input_paths(call), ordering, reading, {call.texts("source-table"), call.pairs("sent-as")});
 }
 
 Status run_upsert(Call& call) {
@@ -47,9 +56,7 @@ Status run_upsert(Call& call) {
   LAKEKIT_TRY(const CommitOptions commits, commit_options(call));
   LAKEKIT_TRY(Table table, open_for_ingest(call));
   LAKEKIT_TRY(const auto input, open_upsert_input(call, table, options, std::move(reading)));
-  if (call.has("changelog") && options.op_column.empty()) {
-    LAKEKIT_TRY(options.op_column, usual_op_column(call, input->schema()));
-  }
+  LAKEKIT_TRY(options.op_column, op_column_of(call, input->schema(), options.op_column));
   ProgressSource rows(*input, call.progress());
   LAKEKIT_TRY(const RowReport changed, naming_inputs(call, upsert(table, rows, options, commits)));
   remark_on(call, {.commits = changed.commits, .stopped = changed.stopped});
@@ -112,6 +119,8 @@ Commands row_commands() {
            {"changelog", Kind::choice, "debezium|flags",
             "the input is change events, which may delete; --ordering may be source.lsn"},
            {"op-column", Kind::text, "COL", "holds I, U or D, and is not stored; op by default"},
+           {"source-table", Kind::texts, "NAME", "read only this table's Debezium events; may be a pattern"},
+           {"sent-as", Kind::pairs, "COL=HOW", "for Debezium events without schemas: s, ms, us, ns, base64 or text"},
        })),
        run_upsert},
       {"delete",

@@ -15,7 +15,6 @@
 #include "lakekit/api/storage/storage.hpp"
 #include "lakekit/api/text/output.hpp"
 #include "lakekit/detail/core/strings.hpp"
-#include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::cli {
@@ -86,28 +85,15 @@ Status print_table(BatchSource& rows, const Sink& sink) {
   return sink(detail::as_bytes(table.finish()));
 }
 
-Status print_lines(BatchSource& rows, bool as_json, const Sink& sink) {
-  std::string text;
-  if (!as_json) append_csv_header(text, rows.schema());
-  LAKEKIT_CHECK(for_each_batch(rows, [&](const Batch& batch) -> Status {
-    // Text can be many times the size of its batch, so a long batch goes out in parts.
-    constexpr size_t part_rows = 512;
-    for (size_t start = 0; start < batch.rows; start += part_rows) {
-      LAKEKIT_TRY(const Batch part, detail::slice(batch, start, std::min(part_rows, batch.rows - start)));
-      LAKEKIT_CHECK(as_json ? append_jsonl(text, part) : append_csv(text, part));
-      LAKEKIT_CHECK(sink(detail::as_bytes(text)));
-      text.clear();
-    }
-    return batch.rows == 0 ? sink(detail::as_bytes(std::exchange(text, {}))) : Status();
-  }));
-  return sink(detail::as_bytes(text));
-}
-
-Status print_to(const Sink& sink, BatchSource& rows, std::string_view format, const Resources& resources) {
+Status print_to(const Sink& sink, BatchSource& rows, std::string_view format, Compression compression,
+                const Resources& resources) {
   if (format == "null") return print_count(rows, sink);
   if (format == "parquet") return print_parquet(rows, sink, resources);
   if (format == "table") return print_table(rows, sink);
-  return print_lines(rows, format == "jsonl", sink);
+  const OutputFormat text = format == "jsonl" ? OutputFormat::jsonl
+                            : format == "tsv" ? OutputFormat::tsv
+                                              : OutputFormat::csv;
+  return write_text(rows, sink, {text, compression});
 }
 
 // A device or a named pipe, such as /dev/stdout, must be written to and not replaced.
@@ -141,18 +127,27 @@ Status write_standard_output(std::string_view text) {
   });
 }
 
-std::string format_for_file(std::string_view file) {
+Compression compression_for_file(std::string_view file) {
   const std::string name = detail::to_lower(file);
+  return name.ends_with(".gz") ? Compression::gzip : name.ends_with(".zst") ? Compression::zstd : Compression::none;
+}
+
+std::string format_for_file(std::string_view file) {
+  const bool compressed = compression_for_file(file) != Compression::none;
+  const std::string name = detail::to_lower(compressed ? file.substr(0, file.rfind('.')) : file);
   const auto ends_in = [&name](std::initializer_list<std::string_view> endings) {
     return std::any_of(endings.begin(), endings.end(), [&name](std::string_view one) { return name.ends_with(one); });
   };
   if (ends_in({".parquet", ".pq"})) return "parquet";
   if (ends_in({".jsonl", ".ndjson", ".json"})) return "jsonl";
-  return ends_in({".tsv", ".gz", ".zst", ".bz2", ".xz", ".zip", ".xlsx", ".arrow", ".avro", ".orc"}) ? "" : "csv";
+  if (ends_in({".tsv", ".tab"})) return "tsv";
+  return ends_in({".tar", ".gz", ".zst", ".bz2", ".xz", ".zip", ".xlsx", ".arrow", ".avro", ".orc"}) ? "" : "csv";
 }
 
 Status print_rows(BatchSource& rows, std::string_view format, const std::string& file, const Resources& resources) {
-  const auto print = [&](const Sink& sink) { return print_to(sink, rows, format, resources); };
+  const auto print = [&](const Sink& sink) {
+    return print_to(sink, rows, format, compression_for_file(file), resources);
+  };
   if (file.empty()) return Outlet(STDOUT_FILENO, "standard output").use(print);
   if (is_stream(file)) {
     const int descriptor = ::open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "lakekit/api/codec/compression.hpp"
 #include "lakekit/api/core/resources.hpp"
 #include "lakekit/api/data/batch.hpp"
 
@@ -14,6 +15,8 @@ Status write_standard_output(std::string_view text);
 
 /// The format that a file's ending suggests: CSV if it says nothing, and empty if it names one that is not written.
 std::string format_for_file(std::string_view file);
+/// For the endings `.gz` and `.zst`.
+Compression compression_for_file(std::string_view file);
 
 /// An empty `file` is standard output.
 Status print_rows(BatchSource& rows, std::string_view format, const std::string& file, const Resources& resources);

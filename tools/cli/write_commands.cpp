@@ -38,7 +38,8 @@ Status run_write(Call& call) {
   if (const auto stored = table.snapshot(); stored && !options.schema && !options.overwrite_schema) {
     reading.schema = stored->schema();
   }
-  LAKEKIT_TRY(const auto input, open_inputs(input_paths(call), reading));
+  if (!options.schema) reading.key = key_columns(call, table);
+  LAKEKIT_TRY(const auto input, open_sources(input_paths(call), reading));
   ProgressSource rows(*input, call.progress());
   LAKEKIT_TRY(const WriteReport written, naming_inputs(call, table.write(rows, options, commits)));
   remark_on(call, written);
@@ -107,7 +108,7 @@ Status run_alter(Call& call) {
 
 Commands write_commands() {
   return {
-      {"write", "TABLE INPUT...", "Load CSV, TSV, JSON Lines or Parquet into a table, which is created if missing",
+      {"write", "TABLE INPUT...", "Load files, folders or tables into a table, which is created if missing",
        "lakekit write readings june.csv july.csv --partition-by day",
        with_ingest_flags(with_definition({
            mode_flag,

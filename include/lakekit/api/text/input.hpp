@@ -1,6 +1,7 @@
 // Reading CSV, TSV, JSON Lines and Parquet files as a stream of batches.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -30,6 +31,9 @@ enum class DateOrder : uint8_t {
   month_first,
 };
 
+/// Appends to `utf8` the whole characters at the front of `bytes`, and returns how many bytes they took.
+using TextDecoder = std::function<Result<size_t>(std::string_view bytes, std::string& utf8)>;
+
 /// How to read an input.
 struct InputOptions {
   InputFormat format = InputFormat::detect;
@@ -51,20 +55,50 @@ struct InputOptions {
 
   std::shared_ptr<Storage> storage = nullptr;  ///< Null: chosen by the path.
   Resources resources = {};
+
+  /// Around a CSV field; `'\0'` for none. By default `"`, unless the text reads as well without quoting.
+  std::optional<char> quote = std::nullopt;
+  bool backslash_escapes = false;  ///< In CSV, `\t`, `\n`, `\"` and the like stand for characters, and `\N` is null.
+  /// The types of some columns. They win over `schema`, and are taken at their word: `007` in a long is just 7.
+  Schema types = {};
+  bool all_text = false;  ///< Columns without a type in `types` or `schema` are strings.
+  /// Columns whose values must stay distinct: `1.1` and `1.10` stay text, and `007` is refused if `schema` says long.
+  std::vector<std::string> key = {};
+  /// Makes a decoder for each reading of a text. Null: the text is UTF-8, UTF-16 or Windows-1252.
+  std::function<Result<TextDecoder>()> decoder = nullptr;
+  /// Is told, in one line each, of lines that were skipped, and of guesses that another reading was possible for.
+  std::function<void(std::string_view remark)> on_remark = nullptr;
+  /// If set, a row of text that is malformed or does not fit its types comes here, once, and the reading goes on.
+  std::function<Status(std::string_view row, const Error& reason)> on_reject = nullptr;
 };
 
-/// Opens a path or URL, or standard input for `-`, and reads enough of it to know the schema. The source keeps the file
-/// open, and a copy of `options`.
+/// Opens a file, a folder or a pattern such as `logs/*.csv.gz`, or standard input for `-`, and reads enough of it to
+/// know the schema. Folders named `day=2024-01-31` give a column. The source keeps a copy of `options`.
+/// `open_sources` reads tables too.
 Result<std::unique_ptr<BatchSource>> open_input(std::string_view path, const InputOptions& options = {});
 /// Several inputs, one after another, with their columns matched by name.
 Result<std::unique_ptr<BatchSource>> open_inputs(std::span<const std::string> paths, const InputOptions& options = {});
 
 /// Opens files of Debezium JSON events, bare or with their schemas, as rows for `upsert`.
 ///
-/// The columns are those of the rows, then `_op` (`I`, `U`, `D`, or `T` for a truncation), then `_unchanged`, which
-/// lists the columns whose value the event did not carry. If `ordering` is a field of the envelope, such as
-/// `source.lsn` or `ts_ms`, and not of the rows, it becomes a column of that name. `upsert` refuses a truncation.
+/// The columns are those of the rows, then `_op` (`I`, `U`, `D`, `K` for the new half of a key change that lacks
+/// values, or `T` for a truncation), then `_unchanged`, which lists the columns whose value the event did not carry. If
+/// `ordering` is a field of the envelope, such as `source.lsn` or `ts_ms`, and not of the rows, it becomes a column of
+/// that name. `upsert` refuses a truncation.
 Result<std::unique_ptr<BatchSource>> open_debezium(std::span<const std::string> paths, std::string_view ordering,
                                                    const InputOptions& options = {});
+
+/// What Debezium's events may not say about themselves.
+struct DebeziumOptions {
+  /// The source tables whose events are read: `orders`, `public.orders`, `orders_*`. If empty, there must be only one.
+  std::vector<std::string> source_tables = {};
+  /// For events without schemas, by column: `s`, `ms`, `us` or `ns` for a timestamp, `base64` or `text` for a decimal.
+  /// `upsert` stores this with the table, as it does what the events themselves showed.
+  Properties sent_as = {};
+};
+
+/// The same, with more said about the events.
+Result<std::unique_ptr<BatchSource>> open_debezium(std::span<const std::string> paths, std::string_view ordering,
+                                                   const InputOptions& options, const DebeziumOptions& events);
 
 }  // namespace lakekit

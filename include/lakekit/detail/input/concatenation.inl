@@ -1,6 +1,8 @@
 // Several inputs as one stream.
 #pragma once
 
+#include <algorithm>
+
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/detail/core/resources.hpp"
@@ -74,8 +76,20 @@ class Concatenation final : public BatchSource {
         decided[index] = true;
       }
     }
+    for (Field& field : fields) {
+      if (field.type.is_float() && !fits_double(field.name)) field.type = TypeId::string;
+      if (const auto stated = match_field(options_.types.fields(), field.name))
+        field.type = options_.types[*stated].type;
+    }
     if (lists_unchanged) fields.push_back(unchanged_field());
     return fields;
+  }
+
+  bool fits_double(std::string_view name) const {
+    return std::all_of(inputs_.begin(), inputs_.end(), [name](const auto& input) {
+      const std::optional<size_t> column = input->schema().find(name);
+      return !column || input->schema()[*column].type.is_float() || input->fits_double(*column);
+    });
   }
 
   /// What the batch lists itself, and the columns that its input lacks.

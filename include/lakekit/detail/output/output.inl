@@ -55,9 +55,10 @@ inline Status append_entries(std::string& out, const Column& column, size_t row)
 }
 
 /// Quotes what would not read back the same otherwise.
-inline void append_csv_field(std::string& out, std::string_view text) {
+inline void append_csv_field(std::string& out, std::string_view text, char delimiter) {
   bool special = text.empty() || text.front() == ' ' || text.back() == ' ';
-  for (const char letter : text) special |= letter == ',' || letter == '"' || static_cast<unsigned char>(letter) < ' ';
+  for (const char letter : text)
+    special |= letter == delimiter || letter == '"' || static_cast<unsigned char>(letter) < ' ';
   if (!special) {
     out += text;
     return;
@@ -71,16 +72,17 @@ inline void append_csv_field(std::string& out, std::string_view text) {
   out += '"';
 }
 
-inline Status append_csv_value(std::string& out, const Column& column, size_t row, std::string& scratch) {
+inline Status append_csv_value(std::string& out, const Column& column, size_t row, char delimiter,
+                               std::string& scratch) {
   if (column.is_null(row)) return {};
   if (has_short_text(column.type)) return append_cell(out, column, row);
   if (column.type.id() == TypeId::string) {
-    append_csv_field(out, column.bytes_at(row));
+    append_csv_field(out, column.bytes_at(row), delimiter);
     return {};
   }
   scratch.clear();
   LAKEKIT_CHECK(append_cell(scratch, column, row));
-  append_csv_field(out, scratch);
+  append_csv_field(out, scratch, delimiter);
   return {};
 }
 
@@ -120,28 +122,36 @@ LAKEKIT_INLINE Status append_cell(std::string& out, const Column& column, size_t
   return {};
 }
 
-}  // namespace detail
-
-LAKEKIT_INLINE void append_csv_header(std::string& out, const Schema& schema) {
+LAKEKIT_INLINE void append_delimited_header(std::string& out, const Schema& schema, char delimiter) {
   for (size_t i = 0; i < schema.size(); ++i) {
-    if (i != 0) out += ',';
-    detail::output::append_csv_field(out, schema[i].name);
+    if (i != 0) out += delimiter;
+    output::append_csv_field(out, schema[i].name, delimiter);
   }
   out += '\n';
 }
 
-LAKEKIT_INLINE Status append_csv(std::string& out, const Batch& batch) {
+LAKEKIT_INLINE Status append_delimited(std::string& out, const Batch& batch, char delimiter) {
   std::string scratch;
   for (size_t row = 0; row < batch.rows; ++row) {
     for (size_t i = 0; i < batch.columns.size(); ++i) {
-      if (i != 0) out += ',';
+      if (i != 0) out += delimiter;
       if (batch.columns[i].type.id() == TypeId::null) continue;
-      const Status status = detail::output::append_csv_value(out, batch.columns[i], row, scratch);
-      if (!status) return status.error().at("column ", detail::quote(batch.schema[i].name));
+      const Status status = output::append_csv_value(out, batch.columns[i], row, delimiter, scratch);
+      if (!status) return status.error().at("column ", quote(batch.schema[i].name));
     }
     out += '\n';
   }
   return {};
+}
+
+}  // namespace detail
+
+LAKEKIT_INLINE void append_csv_header(std::string& out, const Schema& schema) {
+  detail::append_delimited_header(out, schema, ',');
+}
+
+LAKEKIT_INLINE Status append_csv(std::string& out, const Batch& batch) {
+  return detail::append_delimited(out, batch, ',');
 }
 
 LAKEKIT_INLINE Status append_jsonl(std::string& out, const Batch& batch) {

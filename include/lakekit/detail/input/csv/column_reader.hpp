@@ -16,6 +16,8 @@ struct Fields {
   size_t stride;
   size_t rows;
   std::span<const std::string> nulls;  ///< Unquoted texts that mean null.
+  Dialect dialect;
+  size_t* altered;  ///< Is lowered to the first row whose value is `Outcome::altered`.
 
   Cell operator[](size_t row) const { return first[row * stride]; }
   bool is_null(Cell cell) const;

@@ -40,6 +40,7 @@ inline void mark_null(Column& column, size_t row) {
   const size_t width = reading.type.width();
   std::memcpy(column.values.data() + row * width, value, width);
   if (outcome == input::Outcome::null) mark_null(column, row);
+  if (outcome == input::Outcome::altered) *fields.altered = std::min(*fields.altered, row);
   return outcome != input::Outcome::misfit;
 }
 
@@ -68,8 +69,9 @@ inline size_t read_numeric_column(const Fields& fields, const input::Reading& re
   if (type.id() == TypeId::int32) return read(FastInteger<int32_t>());
   if (type.id() == TypeId::int16) return read(FastInteger<int16_t>());
   if (type.id() == TypeId::int8) return read(FastInteger<int8_t>());
-  if (type.id() == TypeId::float64) return read(FastReal<double>{reading.mark});
-  if (type.id() == TypeId::float32) return read(FastReal<float>{reading.mark});
+  if (reading.key && (type.is_float() || type.scale() != 0)) return read(NeverFast());
+  if (type.id() == TypeId::float64) return read(FastReal<double>{reading.mark, reading.stated});
+  if (type.id() == TypeId::float32) return read(FastReal<float>{reading.mark, true});
   if (type.id() == TypeId::date) return read(FastDate());
   if (type.is_timestamp() && type.unit() == TimeUnit::micros) return read(FastTimestamp());
   if (type.id() == TypeId::decimal && type.layout() == Layout::int64) {
@@ -97,7 +99,7 @@ inline Status read_strings(const Fields& given, Column& column) {
       std::memcpy(out, fields.text + cell.begin, 32);
       out += cell.size();
     } else {
-      out += text_of(fields.text, cell, scratch).copy(out, cell.size());
+      out += text_of(fields.text, cell, fields.dialect, scratch).copy(out, cell.size());
     }
     offsets[row + 1] = static_cast<int32_t>(out - start);
   }
@@ -114,14 +116,14 @@ inline Result<size_t> read_by_builder(const Fields& fields, const input::Reading
   json::Reader reader;
   std::string scratch;
   for (size_t row = 0; row < fields.rows; ++row) {
-    const std::string_view text = text_of(fields.text, fields[row], scratch);
+    const std::string_view text = text_of(fields.text, fields[row], fields.dialect, scratch);
     if (fields.is_null(fields[row]) || (reading.type.is_nested() && input::is_null_word(text))) {
       builder.append_nulls();
     } else if (reading.type.is_nested()) {
       reader.reset(text);
       jsonl::Misfit misfit;
       if (!shape.append(reader, builder, misfit) || !reader.finish()) return row;
-    } else if (!append_text(builder, text, reading)) {
+    } else if (append_text(builder, text, reading) == input::Outcome::misfit) {
       return row;
     }
   }

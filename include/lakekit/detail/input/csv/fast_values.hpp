@@ -4,6 +4,7 @@
 // word.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -74,6 +75,7 @@ template <class T>
 struct FastReal {
   using Element = T;
   char mark;
+  bool may_round;
 
   bool operator()(const char* at, const char* end, T& out) const {
     constexpr bool single = sizeof(T) == 4;
@@ -91,7 +93,9 @@ struct FastReal {
       magnitude = load<T>(&bits);
     }
     out = plain.negative ? -magnitude : magnitude;
-    return true;
+    if (may_round || plain.digits < 1'000'000'000'000'000) return true;
+    char text[max_scalar_text];
+    return std::equal(at, end, text, write_real(text, out));
   }
 };
 
@@ -164,7 +168,9 @@ class FastTimestamp {
       const char* start = ++at;
       take_digits(at, end, fraction);
       if (at == start || at - start > 9 || at > end) return false;
-      fraction = fraction * small_powers[9 - (at - start)] / 1000;
+      fraction *= small_powers[9 - (at - start)];
+      if (at - start > 6 && fraction % 1000 != 0) return false;
+      fraction /= 1000;
     }
     const std::string_view zone(at, static_cast<size_t>(end - at));
     const auto seconds = days * seconds_per_day + static_cast<int64_t>(hour * 3600 + minute * 60 + second);

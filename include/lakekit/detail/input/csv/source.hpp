@@ -11,12 +11,15 @@ namespace lakekit::detail::csv {
 
 class Source final : public input::TextSource {
  public:
-  Source(input::Window window, const InputOptions& options) : TextSource(std::move(window), options) {}
+  Source(input::Window window, const InputOptions& options) : TextSource(std::move(window), options) {
+    if (options.backslash_escapes) options_.nulls.emplace_back("\\N");
+  }
 
   LAKEKIT_INLINE std::string place_of(size_t row) const override;
   bool is_undecided(size_t column) const override {
     return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred;
   }
+  bool fits_double(size_t column) const override { return columns_[shown_[column]].evidence.fits_double(); }
 
  private:
   struct Slot {
@@ -30,6 +33,11 @@ class Source final : public input::TextSource {
     bool text_fills_row = false;  ///< No column has a number or a date in that row.
   };
 
+  struct Reject {
+    std::string_view row;
+    Error reason;
+  };
+
   LAKEKIT_INLINE Result<bool> read_layout(std::string_view text, bool last) override;
   LAKEKIT_INLINE void restart() override;
   LAKEKIT_INLINE void forget() override;
@@ -39,12 +47,19 @@ class Source final : public input::TextSource {
   LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) override;
 
   Result<size_t> split_rows(std::string_view text, bool last);
-  Error wrong_width(const char* row, size_t width) const;
+  std::string_view row_from(const char* begin) const;
+  bool fit_width();
+  Status check_line_ends(std::string_view row);
+  Error bad_quote(Splitter::Row fault) const;
+  Error wrong_width(std::string_view row, size_t width) const;
   Fields fields_of(size_t slot) const;
   bool has_typed_field(size_t row) const;
   void observe_column(Slot& slot, const Fields& fields);
   Status check_stray_rows() const;
   Error misfit(size_t slot, size_t row);
+  void remark_on_altered(size_t slot, size_t row);
+  Status drop_misfits();
+  Status hand_over_rejects();
 
   FileLayout layout_;
   std::vector<Slot> columns_;
@@ -53,6 +68,11 @@ class Source final : public input::TextSource {
   const char* text_ = nullptr;
   size_t rows_ = 0;
   size_t to_skip_ = 0;
+  bool converting_ = false;
+  bool after_return_ = false;  // the text so far ends in CR, which may be half of a CRLF
+  mutable size_t altered_ = 0;
+  std::vector<std::string_view> row_texts_;  // only if rows may be rejected
+  std::vector<Reject> rejects_;
 };
 
 }  // namespace lakekit::detail::csv

@@ -15,12 +15,11 @@ LAKEKIT_INLINE Result<bool> Source::read_layout(std::string_view, bool) {
   layout_ = *std::move(layout);
   std::vector<Field> named;
   for (const std::string& name : layout_.names) {
-    Slot slot{.name = name.empty() ? concat("column", columns_.size() + 1) : name, .unnamed = name.empty()};
-    if (const auto index = options_.schema ? input::match_field(options_.schema->fields(), slot.name) : std::nullopt) {
-      const Field& field = (*options_.schema)[*index];
-      slot = {.name = field.name};
-      slot.evidence.declared = field.type;
-    }
+    const std::string own = name.empty() ? concat("column", columns_.size() + 1) : name;
+    input::Target target = input::target_of(options_, own);
+    const bool wanted = target.evidence.stated || (options_.schema && options_.schema->find(target.name));
+    Slot slot{std::move(target.name), name.empty() && !wanted, std::move(target.evidence)};
+    if (slot.unnamed) slot.evidence.declared.reset();  // for all text: only its values show if it is a column
     named.push_back({slot.name});
     columns_.push_back(std::move(slot));
   }
@@ -29,66 +28,27 @@ LAKEKIT_INLINE Result<bool> Source::read_layout(std::string_view, bool) {
     return Error(Errc::invalid_data, distinct.error().message())
         .at(window_.place(window_.text().data() + layout_.data_start - 1));
   }
+  if (const size_t lines = layout_.title_lines) {
+    remark("title", concat(window_.name(), ": skipped ", lines, lines == 1 ? " line" : " lines",
+                           " above the header, as a ", "title; --skip-lines says how many there are"));
+  }
   return true;
 }
 
 LAKEKIT_INLINE void Source::restart() {
   to_skip_ = layout_.data_start;
   splitter_ = {};
+  after_return_ = false;
   rows_ = 0;
 }
 
 LAKEKIT_INLINE void Source::forget() {
-  for (Slot& slot : columns_) {
-    input::Evidence fresh;
-    fresh.declared = slot.evidence.declared;
-    slot = {slot.name, slot.unnamed, fresh, slot.reading};
-  }
-}
-
-LAKEKIT_INLINE Error Source::wrong_width(const char* row, size_t width) const {
-  const std::string_view line(row, static_cast<size_t>(text_ + splitter_.position() - row));
-  const char* remedy = width > columns_.size() ? "; quote a value that holds the delimiter" : "";
-  return fail(Errc::invalid_data, window_.place(row), ": ", width, width == 1 ? " field" : " fields", " in ",
-              quote(trim(line)), ", but ", options_.header ? "the header" : "the first row", " has ", columns_.size(),
-              remedy);
-}
-
-/// Splits the whole rows of `text`, sets `rows_`, and returns their length.
-LAKEKIT_INLINE Result<size_t> Source::split_rows(std::string_view text, bool last) {
-  const size_t skipped = std::min(to_skip_, text.size());
-  to_skip_ -= skipped;
-  text.remove_prefix(skipped);
-  text_ = text.data();
-  LAKEKIT_CHECK(splitter_.start(text, layout_.delimiter, last));
-  for (rows_ = 0;;) {
-    const char* begin = text_ + splitter_.position();
-    const Splitter::Row found = splitter_.next_row();
-    if (found == Splitter::Row::none) return skipped + splitter_.position();
-    if (found != Splitter::Row::whole) {
-      return fail(
-          Errc::invalid_data, window_.place(text_ + splitter_.fault()),
-          found == Splitter::Row::unclosed_quote ? ": a quote is never closed" : ": text follows a closing quote",
-          "; write a quote inside a quoted field as \"\"");
-    }
-    if (splitter_.row_is_blank()) {
-      splitter_.drop_row();
-      continue;
-    }
-    const std::span<Cell> row = splitter_.row();
-    if (row.size() != columns_.size()) return wrong_width(begin, row.size());
-    ++rows_;
-    if (!layout_.spaced) continue;
-    for (Cell& cell : row) {
-      while (!cell.is_quoted() && cell.size() != 0 && text_[cell.begin] == ' ') {
-        cell = {cell.begin + 1, cell.size() - 1};
-      }
-    }
-  }
+  for (Slot& slot : columns_) slot = {slot.name, slot.unnamed, slot.evidence.unobserved(), slot.reading};
 }
 
 LAKEKIT_INLINE Fields Source::fields_of(size_t slot) const {
-  return {text_, splitter_.cells() + (rows_ == 0 ? 0 : slot), columns_.size(), rows_, options_.nulls};
+  const Cell* first = splitter_.cells() + (rows_ == 0 ? 0 : slot);
+  return {text_, first, columns_.size(), rows_, options_.nulls, layout_.dialect, &altered_};
 }
 
 LAKEKIT_INLINE bool Source::has_typed_field(size_t row) const {
@@ -118,6 +78,7 @@ LAKEKIT_INLINE void Source::observe_column(Slot& slot, const Fields& fields) {
 }
 
 LAKEKIT_INLINE Result<size_t> Source::observe(std::string_view text, bool last) {
+  converting_ = false;
   LAKEKIT_TRY(const size_t used, split_rows(text, last));
   for (size_t slot = 0; slot < columns_.size(); ++slot) observe_column(columns_[slot], fields_of(slot));
   return used;
@@ -134,7 +95,7 @@ LAKEKIT_INLINE Status Source::check_stray_rows() const {
     }
     return fail(Errc::invalid_data, window_.name(), ", line ", slot.text_line, ": this looks like a row of ",
                 slot.text_says_total ? "totals" : "units or names", ", the only text in column ", quote(slot.name),
-                "; remove it, or give the types with --schema");
+                "; remove it, or give ", input::type_flag(slot.name, "string"), " if it is data");
   }
   return {};
 }
@@ -142,12 +103,14 @@ LAKEKIT_INLINE Status Source::check_stray_rows() const {
 LAKEKIT_INLINE Result<bool> Source::plan() {
   LAKEKIT_CHECK(check_stray_rows());
   input::Conventions conventions = input::Conventions::of(options_);
-  conventions.point_is_usual = layout_.delimiter != ';';
+  conventions.point_is_usual = layout_.dialect.delimiter != ';';
   for (const Slot& slot : columns_) slot.evidence.teach(conventions);
   bool changed = false;
   std::vector<Field> fields;
   shown_.clear();
+  plan_remarks_.clear();
   for (Slot& slot : columns_) {
+    if (slot.unnamed && options_.all_text && !slot.evidence.is_empty()) slot.evidence.declared = TypeId::string;
     Result<input::Reading> reading = slot.evidence.resolve(conventions);
     if (!reading) return reading.error().at(window_.name(), ", line ", slot.doubt_line, ", column ", quote(slot.name));
     const bool shown = !slot.unnamed || !reading->undecided;
@@ -155,6 +118,9 @@ LAKEKIT_INLINE Result<bool> Source::plan() {
     changed |= slot.reading != *reading;
     slot.reading = *reading;
     if (!shown) continue;
+    if (const std::string said = slot.evidence.remark(*reading, conventions, slot.name); !said.empty()) {
+      plan_remarks_.push_back(concat(window_.name(), ", column ", quote(slot.name), ": ", said));
+    }
     fields.push_back({slot.name, reading->type});
     shown_.push_back(static_cast<size_t>(&slot - columns_.data()));
   }
@@ -166,21 +132,71 @@ LAKEKIT_INLINE Error Source::misfit(size_t slot, size_t row) {
   const Cell cell = fields_of(slot)[row];
   std::string scratch;
   bool settled;
-  const std::string cause = explain_misfit(text_of(text_, cell, scratch), columns_[slot].reading, settled);
+  const std::string cause = explain_misfit(text_of(text_, cell, layout_.dialect, scratch), columns_[slot].reading,
+                                           columns_[slot].name, settled);
   may_widen_ = !settled;
   return fail(Errc::invalid_data, window_.place(text_ + cell.begin), ", column ", quote(columns_[slot].name), ": ",
               cause);
 }
 
+LAKEKIT_INLINE void Source::remark_on_altered(size_t slot, size_t row) {
+  const Cell cell = fields_of(slot)[row];
+  const std::string column = concat("column ", quote(columns_[slot].name));
+  remark(column, concat(window_.place(text_ + cell.begin), ", ", column, ": ",
+                        explain_altered({text_ + cell.begin, cell.size()}, columns_[slot].reading),
+                        ", and so may others be; a string would keep the text"));
+}
+
+/// Moves the rows that have a value that does not fit to `rejects_`.
+LAKEKIT_INLINE Status Source::drop_misfits() {
+  std::vector<bool> is_bad(rows_);
+  std::vector<size_t> bad;
+  Column unused;
+  for (size_t slot = 0; slot < columns_.size(); ++slot) {
+    for (size_t row = 0; row < rows_;) {
+      Fields part = fields_of(slot);
+      part.first += row * part.stride;
+      part.rows = std::min<size_t>(rows_ - row, 256);
+      LAKEKIT_TRY(const size_t read, read_column(part, columns_[slot].reading, unused));
+      row += read;
+      if (read == part.rows) continue;
+      if (!is_bad[row]) {
+        rejects_.push_back({row_texts_[row], misfit(slot, row)});
+        bad.push_back(row);
+      }
+      is_bad[row++] = true;
+    }
+  }
+  std::sort(bad.begin(), bad.end());
+  splitter_.drop_rows(bad, columns_.size());
+  rows_ -= bad.size();
+  may_widen_ = false;
+  return {};
+}
+
+LAKEKIT_INLINE Status Source::hand_over_rejects() {
+  const auto is_earlier = [](const Reject& a, const Reject& b) { return a.row.data() < b.row.data(); };
+  std::sort(rejects_.begin(), rejects_.end(), is_earlier);
+  for (const Reject& reject : rejects_) LAKEKIT_CHECK(options_.on_reject(reject.row, reject.reason));
+  return {};
+}
+
 LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) {
+  converting_ = true;
   LAKEKIT_TRY(const size_t used, split_rows(text, last));
+  if (rejects()) {
+    LAKEKIT_CHECK(drop_misfits());
+    LAKEKIT_CHECK(hand_over_rejects());
+  }
   batch_.columns.resize(shown_.size());
   batch_.rows = rows_;
   size_t bad_row = rows_, bad_slot = 0;
   Column hidden;
   for (size_t slot = 0, index = 0; slot < columns_.size(); ++slot) {
     Column& column = index < shown_.size() && shown_[index] == slot ? batch_.columns[index++] : hidden;
+    altered_ = rows_;
     LAKEKIT_TRY(const size_t read, read_column(fields_of(slot), columns_[slot].reading, column));
+    if (altered_ != rows_) remark_on_altered(slot, altered_);
     if (read < bad_row) {
       bad_row = read;
       bad_slot = slot;

@@ -15,7 +15,7 @@ inline bool inside(std::string_view name, Misfit& misfit) {
 }
 
 LAKEKIT_INLINE bool Shape::refuse(std::string_view text, Misfit& misfit) const {
-  misfit.cause = explain_misfit(text, reading_, misfit.settled);
+  misfit.cause = explain_misfit(text, reading_, name_, misfit.settled);
   return false;
 }
 
@@ -30,7 +30,8 @@ LAKEKIT_INLINE bool Shape::append_object(json::Reader& reader, ColumnBuilder& bu
       if (!reader.next_key(key)) break;
       const Shape* child = find(key);
       if (!child) {
-        misfit.cause = key.empty() ? "a key is empty" : "the first rows did not have this key; name it in --schema";
+        misfit.cause =
+            key.empty() ? "a key is empty" : "the first rows did not have this key; give its column a type with --type";
         return inside(key, misfit);
       }
       index = static_cast<size_t>(child - children_.data());
@@ -56,7 +57,9 @@ LAKEKIT_INLINE bool Shape::append_map(json::Reader& reader, ColumnBuilder& build
   for (std::string_view key; reader.next_key(key);) {
     const Shape& keys = entry.children_[0];
     const bool null_key = keys.type().layout() != Layout::bytes && input::is_null_word(input::trim_spaces(key));
-    if (null_key || !append_text(entries.child(0), key, keys.reading_)) return keys.refuse(key, misfit);
+    if (null_key || append_text(entries.child(0), key, keys.reading_) == input::Outcome::misfit) {
+      return keys.refuse(key, misfit);
+    }
     if (!entry.children_[1].append(reader, entries.child(1), misfit)) return false;
     entries.close_nested();
   }
@@ -65,18 +68,21 @@ LAKEKIT_INLINE bool Shape::append_map(json::Reader& reader, ColumnBuilder& build
 }
 
 /// JSON's numbers have a point, whatever the mark of those in strings.
-LAKEKIT_INLINE bool Shape::append_number(std::string_view text, ColumnBuilder& builder) const {
+LAKEKIT_INLINE input::Outcome Shape::append_number(std::string_view text, ColumnBuilder& builder) const {
   if (int64_t integer; type().id() == TypeId::int64 && parse_integer(text, integer)) {
     builder.append_number(integer);
-    return true;
+    return input::Outcome::value;
   }
-  const bool surely_exact = text.size() < 16 || text.find('.') != text.npos;
-  if (double real; type().id() == TypeId::float64 && surely_exact && parse_real(text, real)) {
+  const bool surely_exact = type().id() == TypeId::float64 && text.size() < 16 && !reading_.key;
+  if (double real; surely_exact && parse_real(text, real) && (real > 1e-300 || real < -1e-300)) {
     builder.append_number(real);
-    return true;
+    return input::Outcome::value;
   }
+  if (type().layout() == Layout::bytes) return input::Outcome::misfit;
   if (reading_.mark == '.') return append_text(builder, text, reading_);
-  return input::append_text(builder, text, {.type = type(), .inferred = reading_.inferred});
+  input::Reading with_point = reading_;
+  with_point.mark = '.';
+  return append_text(builder, text, with_point);
 }
 
 LAKEKIT_INLINE bool Shape::append_scalar(json::Reader& reader, json::Kind kind, ColumnBuilder& builder,
@@ -95,10 +101,13 @@ LAKEKIT_INLINE bool Shape::append_scalar(json::Reader& reader, json::Kind kind, 
   if (type().is_nested() || (is_string && never_in_string && !input::is_null_word(input::trim_spaces(text)))) {
     return refuse(text, misfit);
   }
-  const bool fits = is_string || type().id() == TypeId::string
-                        ? append_text(builder, text, reading_)
-                        : type().layout() != Layout::bytes && append_number(text, builder);
-  return fits || refuse(text, misfit);
+  const input::Outcome outcome =
+      is_string || type().id() == TypeId::string ? append_text(builder, text, reading_) : append_number(text, builder);
+  if (outcome == input::Outcome::altered && !std::exchange(remarked_, true)) {
+    misfit.remark +=
+        concat(misfit.remark.empty() ? "" : "; ", "column ", quote(name_), ": ", explain_altered(text, reading_));
+  }
+  return outcome != input::Outcome::misfit || refuse(text, misfit);
 }
 
 LAKEKIT_INLINE bool Shape::append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {

@@ -25,6 +25,13 @@ LAKEKIT_INLINE Shape Shape::declared(std::string name, const Type& type) {
   return shape;
 }
 
+LAKEKIT_INLINE Shape Shape::of(const input::Target& target) {
+  Shape shape = target.evidence.declared ? declared(target.name, *target.evidence.declared) : Shape();
+  shape.name_ = target.name;
+  shape.evidence_ = target.evidence;
+  return shape;
+}
+
 LAKEKIT_INLINE void Shape::redeclare(const Type& type) {
   Shape fixed = declared(name_, type);
   fixed.seen_ = seen_;
@@ -39,6 +46,12 @@ LAKEKIT_INLINE Shape& Shape::add(Shape child) {
   child.plain_name_ = json::find_special(child.name_.data(), end) == end;
   index_of_key_[child.name_] = children_.size();
   return children_.emplace_back(std::move(child));
+}
+
+LAKEKIT_INLINE void Shape::redefine(size_t child, const input::Target& target) {
+  Shape shape = of(target);
+  shape.plain_name_ = children_[child].plain_name_;
+  children_[child] = std::move(shape);
 }
 
 LAKEKIT_INLINE Shape* Shape::find(std::string_view key) {
@@ -69,9 +82,9 @@ LAKEKIT_INLINE void Shape::observe_object(json::Reader& reader, Survey& survey, 
     if (!child && depth != 0 && (key.empty() || children_.size() >= most_struct_fields)) become(Form::text);
     if (!child && form_ == Form::object && !key.empty()) {
       survey.too_wide |= ++survey.shapes > input::max_columns;
-      Shape added;
-      added.name_ = key;
-      if (!survey.too_wide) child = &add(std::move(added));
+      const input::Target target =
+          depth == 0 ? input::target_of(*survey.options, key) : input::Target{std::string(key)};
+      if (!survey.too_wide) child = &add(of(target));
     }
     if (child) {
       child->observe(reader, survey, depth + 1);
@@ -113,6 +126,15 @@ LAKEKIT_INLINE void Shape::observe(json::Reader& reader, Survey& survey, int dep
 LAKEKIT_INLINE void Shape::teach(input::Conventions& conventions) const {
   evidence_.teach(conventions);
   for (const Shape& child : children_) child.teach(conventions);
+}
+
+LAKEKIT_INLINE void Shape::list_remarks(const input::Conventions& conventions,
+                                        std::vector<std::string>& remarks) const {
+  for (const Shape& child : children_) {
+    const std::string said = child.is_nested() ? "" : child.evidence_.remark(child.reading_, conventions, child.name_);
+    if (!said.empty()) remarks.push_back(concat("column ", quote(child.name_), ": ", said));
+    child.list_remarks(conventions, remarks);
+  }
 }
 
 LAKEKIT_INLINE Type Shape::nested_type() const {

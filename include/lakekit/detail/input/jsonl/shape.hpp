@@ -14,11 +14,13 @@ namespace lakekit::detail::jsonl {
 struct Misfit {
   std::string column = {};  ///< Its path.
   std::string cause = {};
-  bool settled = false;  ///< No wider type could help.
+  bool settled = false;     ///< No wider type could help.
+  std::string remark = {};  ///< On a value that was read, and lost something.
 };
 
 /// What an observation may use, and what it found.
 struct Survey {
+  const InputOptions* options = nullptr;  ///< They speak of the top-level keys.
   size_t shapes = 0;
   bool too_wide = false;
   bool found_doubt = false;  ///< A value with two readings, the first of its column.
@@ -31,6 +33,9 @@ class Shape {
   /// Of a given type; a struct still gains the fields that it lacks.
   static Shape declared(std::string name, const Type& type);
 
+  /// A top-level column.
+  static Shape of(const input::Target& target);
+
   /// Takes a given type in place of the inferred one.
   void redeclare(const Type& type);
 
@@ -38,18 +43,24 @@ class Shape {
   /// As of the last `plan`.
   const Type& type() const { return reading_.type; }
   bool is_undecided() const { return !evidence_.declared && !is_nested() && evidence_.is_empty(); }
+  bool fits_double() const { return evidence_.fits_double(); }
   bool was_seen() const { return seen_; }
   std::vector<Shape>& children() { return children_; }
   const std::vector<Shape>& children() const { return children_; }
   /// The field for `key`, in any spelling that `match_field` allows, or null.
   Shape* find(std::string_view key);
   Shape& add(Shape child);
+  /// Makes a child, which has seen no value yet, what `target` says.
+  void redefine(size_t child, const input::Target& target);
 
   /// Learns from the next value. Faults are left in `reader`.
   void observe(json::Reader& reader, Survey& survey, int depth = 0);
   void teach(input::Conventions& conventions) const;
   /// Chooses the type; true if the reading changed. Unless `may_widen`, a column without values takes any as text.
   Result<bool> plan(const input::Conventions& conventions, bool may_widen = false);
+
+  /// Adds what a person should know of the latest `plan`, for each column below this one.
+  void list_remarks(const input::Conventions& conventions, std::vector<std::string>& remarks) const;
 
   /// Reads the next value. False if it does not fit; faults are left in `reader`.
   bool append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
@@ -67,12 +78,13 @@ class Shape {
   bool append_object(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
   bool append_map(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
   bool append_scalar(json::Reader& reader, json::Kind kind, ColumnBuilder& builder, Misfit& misfit);
-  bool append_number(std::string_view text, ColumnBuilder& builder) const;
+  input::Outcome append_number(std::string_view text, ColumnBuilder& builder) const;
   bool refuse(std::string_view text, Misfit& misfit) const;
 
   std::string name_;
   Form form_ = Form::scalar;
   bool seen_ = false;
+  bool remarked_ = false;
   bool plain_name_ = false;  // JSON spells it without escapes
   input::Evidence evidence_;
   input::Reading reading_;

@@ -15,10 +15,15 @@ class Source : public input::TextSource {
 
   LAKEKIT_INLINE std::string place_of(size_t row) const final;
   LAKEKIT_INLINE bool is_undecided(size_t column) const final;
+  LAKEKIT_INLINE bool fits_double(size_t column) const final;
 
  protected:
   /// The row that a record stands for, as a JSON object; empty for none. Errors need no place.
   virtual Result<std::string_view> row_of(std::string_view record) { return record; }
+  /// A second row of the record that `row_of` was last given; empty for none.
+  virtual std::string_view next_row() { return {}; }
+  /// Called before each plan. True if what was observed since the last one changes how values are read.
+  virtual bool settle() { return false; }
   /// Columns that go last, in this order.
   virtual std::span<const std::string_view> trailing_columns() const { return {}; }
 
@@ -41,8 +46,11 @@ class Source : public input::TextSource {
 
   Result<std::string_view> take_record(std::string_view& text, bool last);
   Result<std::string_view> take_value(std::string_view& text, bool last);
-  Result<bool> start_row(std::string_view record);
+  Status start_row(std::string_view record, std::string_view row);
   Status finish_row(std::string_view record);
+  Status observe_record(std::string_view record);
+  Status append_row(std::string_view record, std::string_view row, ColumnBuilder& builder);
+  Status convert_record(std::string_view record, ColumnBuilder& absent);
   void choose_columns();
   void list_absent(ColumnBuilder& absent) const;
   Status finish_batch(ColumnBuilder& absent);
@@ -55,6 +63,8 @@ class Source : public input::TextSource {
   uint64_t doubt_line_ = 0;
   std::vector<size_t> shown_;  // the child of `root_` for each column of the schema
   std::optional<ColumnBuilder> builder_;
+  std::optional<ColumnBuilder>
+      trial_;  // takes each row first if rows may be rejected, since a misfit leaves half of one
   std::vector<const char*> row_starts_;
 };
 

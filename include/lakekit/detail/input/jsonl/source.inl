@@ -10,7 +10,12 @@
 namespace lakekit::detail::jsonl {
 
 LAKEKIT_INLINE Source::Source(input::Window window, const InputOptions& options)
-    : TextSource(std::move(window), options), root_(Shape::declared("", options.schema.value_or(Schema()).as_type())) {}
+    : TextSource(std::move(window), options), root_(Shape::declared("", options.schema.value_or(Schema()).as_type())) {
+  survey_.options = &options_;
+  for (size_t index = 0; index < root_.children().size(); ++index) {
+    root_.redefine(index, input::target_of(options_, root_.children()[index].name()));
+  }
+}
 
 /// A value of any number of lines, or nothing if the text ends inside it.
 LAKEKIT_INLINE Result<std::string_view> Source::take_value(std::string_view& text, bool last) {
@@ -53,7 +58,11 @@ LAKEKIT_INLINE Result<std::string_view> Source::take_record(std::string_view& te
 LAKEKIT_INLINE Result<bool> Source::read_layout(std::string_view text, bool last) {
   one_per_line_ = false;
   array_ = Array::none;
-  LAKEKIT_TRY(const std::string_view first, take_record(text, last));
+  const Result<std::string_view> taken = take_record(text, last);
+  one_per_line_ = !taken && rejects() && array_ == Array::none;
+  if (one_per_line_) return true;
+  if (!taken) return taken.error();
+  const std::string_view first = *taken;
   if (first.empty()) return last;
   const size_t next = text.find_first_not_of(" \t\r,");
   one_per_line_ = array_ == Array::none && first.find('\n') == first.npos && next != text.npos && text[next] == '\n';
@@ -66,14 +75,11 @@ LAKEKIT_INLINE void Source::restart() {
   row_starts_ = {};
 }
 
-/// Puts `reader_` on the record's row. False if it has none.
-LAKEKIT_INLINE Result<bool> Source::start_row(std::string_view record) {
-  const Result<std::string_view> row = row_of(record);
-  if (!row) return row.error().at(window_.place(record.data()));
-  if (row->empty()) return false;
-  rewritten_ = row->data() != record.data();
-  reader_.reset(*row);
-  if (reader_.peek() == json::Kind::object) return true;
+/// Puts `reader_` on a row of the record.
+LAKEKIT_INLINE Status Source::start_row(std::string_view record, std::string_view row) {
+  rewritten_ = row.data() != record.data();
+  reader_.reset(row);
+  if (reader_.peek() == json::Kind::object) return {};
   return fail(Errc::invalid_data, window_.place(record.data()), ": expected a JSON object, found ", quote(record));
 }
 
@@ -86,18 +92,37 @@ LAKEKIT_INLINE Status Source::finish_row(std::string_view record) {
               ": bad JSON: ", reader_.fault());
 }
 
+LAKEKIT_INLINE Status Source::observe_record(std::string_view record) {
+  const Result<std::string_view> first = row_of(record);
+  if (!first) return first.error().at(window_.place(record.data()));
+  for (std::string_view row = *first; !row.empty(); row = next_row()) {
+    if (rejects()) {  // a malformed row must teach nothing
+      LAKEKIT_CHECK(start_row(record, row));
+      reader_.skip();
+      LAKEKIT_CHECK(finish_row(record));
+    }
+    LAKEKIT_CHECK(start_row(record, row));
+    root_.observe(reader_, survey_);
+    LAKEKIT_CHECK(finish_row(record));
+  }
+  return {};
+}
+
+/// True for a fault of one record, and not of how the input is being read.
+inline bool can_reject(const Status& outcome) {
+  return !outcome && outcome.error().code() == Errc::invalid_data;
+}
+
 LAKEKIT_INLINE Result<size_t> Source::observe(std::string_view text, bool last) {
   for (std::string_view rest = text;;) {
     LAKEKIT_TRY(const std::string_view record, take_record(rest, last));
     if (record.empty()) return text.size() - rest.size();
-    LAKEKIT_TRY(const bool has_row, start_row(record));
-    if (!has_row) continue;
-    root_.observe(reader_, survey_);
-    LAKEKIT_CHECK(finish_row(record));
+    const Status observed = observe_record(record);
+    if (!observed && !(rejects() && can_reject(observed))) return observed.error();
     if (survey_.found_doubt && doubt_line_ == 0) doubt_line_ = window_.line_of(record.data());
     if (survey_.too_wide) {
       return fail(Errc::invalid_data, window_.place(record.data()), ": more than ", input::max_columns,
-                  " different keys; give a map or variant type with --schema");
+                  " different keys; give a map or variant type with --type");
     }
   }
 }
@@ -120,11 +145,21 @@ LAKEKIT_INLINE void Source::choose_columns() {
 }
 
 LAKEKIT_INLINE Result<bool> Source::plan() {
+  for (const Field& field : options_.types.fields()) {
+    if (root_.find(field.name)) continue;
+    // An endless stream cannot start again for a key that comes late; any other input is searched for it.
+    if (!options_.widen) root_.add(Shape::of(input::target_of(options_, field.name)));
+    if (options_.widen && !surveyed_) return fail(Errc::invalid_data, "the first rows lack ", quote(field.name));
+  }
+  const bool resettled = settle();
   if (root_.children().empty()) return fail(Errc::invalid_data, window_.name(), " is empty");
   input::Conventions conventions = input::Conventions::of(options_);
   root_.teach(conventions);
   const Result<bool> changed = root_.plan(conventions, options_.widen);
   if (!changed) return changed.error().at(window_.name(), ", from line ", doubt_line_);
+  plan_remarks_.clear();
+  root_.list_remarks(conventions, plan_remarks_);
+  for (std::string& said : plan_remarks_) said = concat(window_.name(), ", ", said);
   choose_columns();
   std::vector<Field> fields;
   for (const size_t index : shown_) fields.push_back(root_.type().fields()[index]);
@@ -132,11 +167,15 @@ LAKEKIT_INLINE Result<bool> Source::plan() {
   const bool gained = fields.size() != schema().size();
   batch_ = {.schema = std::move(fields)};
   builder_.reset();
-  return *changed || gained;
+  return *changed || gained || resettled;
 }
 
 LAKEKIT_INLINE bool Source::is_undecided(size_t column) const {
   return column < shown_.size() && root_.children()[shown_[column]].is_undecided();
+}
+
+LAKEKIT_INLINE bool Source::fits_double(size_t column) const {
+  return column >= shown_.size() || root_.children()[shown_[column]].fits_double();
 }
 
 LAKEKIT_INLINE void Source::declare(size_t column, const Type& type) {
@@ -167,7 +206,35 @@ LAKEKIT_INLINE Status Source::finish_batch(ColumnBuilder& absent) {
   return {};
 }
 
+LAKEKIT_INLINE Status Source::append_row(std::string_view record, std::string_view row, ColumnBuilder& builder) {
+  LAKEKIT_CHECK(start_row(record, row));
+  Misfit misfit;
+  if (!root_.append(reader_, builder, misfit) && !reader_.failed()) {
+    may_widen_ = !misfit.settled;
+    return fail(Errc::invalid_data, window_.place(record.data()), ", column ", quote(misfit.column), ": ",
+                misfit.cause);
+  }
+  if (!misfit.remark.empty()) {
+    remark(misfit.remark, concat(window_.place(record.data()), ", ", misfit.remark,
+                                 ", and so may others be; a string would keep the text"));
+  }
+  return finish_row(record);
+}
+
+LAKEKIT_INLINE Status Source::convert_record(std::string_view record, ColumnBuilder& absent) {
+  const Result<std::string_view> first = row_of(record);
+  if (!first) return first.error().at(window_.place(record.data()));
+  for (std::string_view row = *first; !row.empty(); row = next_row()) {
+    if (trial_) LAKEKIT_CHECK(append_row(record, row, *trial_));
+    LAKEKIT_CHECK(append_row(record, row, *builder_));
+    row_starts_.push_back(record.data());
+    if (options_.partial) list_absent(absent);
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) {
+  if (rejects()) trial_.emplace(root_.type());
   if (!builder_) builder_.emplace(root_.type());
   ColumnBuilder absent(input::unchanged_field().type);
   batch_.columns.clear();
@@ -178,16 +245,12 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
   while (row_starts_.size() < most_rows) {
     LAKEKIT_TRY(const std::string_view record, take_record(rest, last));
     if (record.empty()) break;
-    LAKEKIT_TRY(const bool has_row, start_row(record));
-    if (!has_row) continue;
-    if (Misfit misfit; !root_.append(reader_, *builder_, misfit) && !reader_.failed()) {
-      may_widen_ = !misfit.settled;
-      return fail(Errc::invalid_data, window_.place(record.data()), ", column ", quote(misfit.column), ": ",
-                  misfit.cause);
-    }
-    LAKEKIT_CHECK(finish_row(record));
-    row_starts_.push_back(record.data());
-    if (options_.partial) list_absent(absent);
+    const Status converted = convert_record(record, absent);
+    if (converted) continue;
+    if (!rejects() || !can_reject(converted)) return converted.error();
+    may_widen_ = false;
+    trial_.emplace(root_.type());
+    LAKEKIT_CHECK(options_.on_reject(record, converted.error()));
   }
   LAKEKIT_CHECK(finish_batch(absent));
   return text.size() - rest.size();

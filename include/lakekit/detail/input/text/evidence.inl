@@ -14,22 +14,59 @@ LAKEKIT_INLINE Conventions Conventions::of(const InputOptions& options) {
   return {options.decimal_mark, options.date_order, options.decimal_mark != 0, options.date_order != DateOrder::detect};
 }
 
-LAKEKIT_INLINE void Evidence::Numbers::add(const Number& number) {
+inline bool is_address(const Number& number) {
+  if (number.groups != 3 || number.separator != '.' || !is_digit(number.plain[0])) return false;
+  for (std::string_view rest = number.plain; rest.size() >= 3; rest.remove_suffix(3)) {
+    if (rest.substr(rest.size() - 3) > "255") return false;
+  }
+  return true;
+}
+
+LAKEKIT_INLINE void Evidence::Numbers::add(std::string_view text, const Number& number, Fit fit) {
   ++count;
   whole_digits = std::max(whole_digits, number.whole_digits);
   scale = std::max(scale, number.scale);
   has_fraction |= !number.is_integer;
   has_real_only |= number.is_real_only;
-  has_long |= number.is_long;
+  has_long |= number.is_long || fit == Fit::rounded;
   int64_t ignored;
   beyond_int64 |= number.is_long && !parse_integer(number.plain, ignored);
+  has_point |= number.scale != 0;
+  has_bare_exponent |= number.is_real_only && number.whole_digits > 1 && text.find_first_of("+-") == text.npos;
+  has_integer |= number.is_integer;
+  has_point_zero |= number.plain.ends_with(".0");
+  all_shortest &= number.is_shortest && fit != Fit::rendering;
+  all_addresses &= is_address(number);
+  if (number.groups != 0) separator = number.separator;
+  fewest_groups = std::min(fewest_groups, number.groups);
+  most_groups = std::max(most_groups, number.groups);
+  if (number.is_respelled && respelled.empty()) respelled = text;
 }
 
-LAKEKIT_INLINE Type Evidence::Numbers::type() const {
+/// Dots and spaces part addresses, versions and telephone numbers as well as thousands. Amounts have fractions or
+/// differ in length, and have dots only in a file with decimal commas.
+LAKEKIT_INLINE bool Evidence::Numbers::may_be_identifiers(const Conventions& conventions) const {
+  if (has_fraction || most_groups < 2 || (separator != '.' && separator != ' ')) return false;
+  const bool alike = fewest_groups == most_groups;
+  if (separator == ' ') return alike && conventions.mark != ',' && !conventions.forced_mark;
+  return conventions.mark == ',' ? all_addresses : alike || conventions.point_is_usual;
+}
+
+LAKEKIT_INLINE Type Evidence::Numbers::type(bool is_key) const {
+  if (has_bare_exponent && !has_point) return TypeId::string;
+  if (is_key && (!all_shortest || (has_integer && has_point_zero))) return TypeId::string;
   if (!has_fraction && !beyond_int64) return TypeId::int64;
   if (!has_long) return TypeId::float64;
   if (has_real_only || whole_digits + scale > 38 || (has_fraction && scale == 0)) return TypeId::string;
   return Type::decimal(38, static_cast<int>(scale));
+}
+
+LAKEKIT_INLINE Evidence Evidence::unobserved() const {
+  Evidence fresh;
+  fresh.declared = declared;
+  fresh.stated = stated;
+  fresh.key = key;
+  return fresh;
 }
 
 LAKEKIT_INLINE bool Evidence::is_open() const {
@@ -40,16 +77,20 @@ LAKEKIT_INLINE bool Evidence::is_open() const {
 LAKEKIT_INLINE bool Evidence::observe_number(std::string_view text) {
   std::string scratch;
   Number number;
+  Fit fit = Fit::same;
   const auto counts = [&](char mark) {
-    double real;
-    return read_number(text, mark, scratch, number) && (declared || !number.is_code) &&
-           ((!number.is_real_only && number.whole_digits < 300) || parse_real(number.plain, real));
+    if (!read_number(text, mark, scratch, number) || (!declared && number.is_code)) return false;
+    const bool is_short = !number.is_real_only && number.whole_digits + number.scale <= 15;
+    double real = 0;
+    if (!is_short && !parse_real(number.plain, real)) return false;
+    fit = is_short || number.is_integer || declared ? Fit::same : fit_in_double(number, real);
+    return true;
   };
   const bool with_point = counts('.');
-  if (with_point) with_point_.add(number);
+  if (with_point) with_point_.add(text, number, fit);
   const bool has_mark = std::any_of(text.begin(), text.end(), [](char c) { return c == '.' || c == ','; });
   const bool with_comma = has_mark ? counts(',') : with_point;
-  if (with_comma) with_comma_.add(number);
+  if (with_comma) with_comma_.add(text, number, fit);
   if (with_point && with_comma && has_mark && doubtful_.empty()) doubtful_ = text;
   numbers_ += with_point || with_comma;
   return with_point || with_comma;
@@ -65,7 +106,15 @@ LAKEKIT_INLINE bool Evidence::observe_moment(std::string_view text) {
   ++moments_;
   day_first_ += day_first;
   month_first_ += month_first;
-  has_time_ |= first.has_time || second.has_time;
+  const DateTime& moment = day_first ? first : second;
+  has_time_ |= moment.has_time;
+  if (moment.nanos % 1000 != 0 && too_fine_.empty()) too_fine_ = text;
+  // `5.1.2600` is a version and `7440-6-4` a part number.
+  const int32_t year = civil_from_days(moment.days).year;
+  const bool is_iso = (text.size() == 10 && text[4] == '-') || !is_digit(text[0]);
+  has_likely_date_ |= is_iso || moment.has_time || (year >= 1500 && year < 2200) || year == 9999;
+  const bool lacks_century = !is_iso && text.find(zero_padded(static_cast<uint64_t>(year), 4)) == text.npos;
+  if (lacks_century && short_year_.empty()) short_year_ = text;
   if (!plain && day_first && month_first && doubtful_.empty()) doubtful_ = text;
   return true;
 }
@@ -90,17 +139,26 @@ LAKEKIT_INLINE void Evidence::observe_string(std::string_view text) {
 LAKEKIT_INLINE void Evidence::observe_literal(std::string_view text) {
   if (declared) return;
   observe(text);
+  with_point_.has_bare_exponent = false;
   with_comma_ = {};
   doubtful_.clear();
 }
 
 LAKEKIT_INLINE void Evidence::teach(Conventions& conventions) const {
   if (!declared && texts_ != 0) return;
-  if (conventions.mark == 0 && with_point_.count != with_comma_.count) {
-    conventions.mark = with_point_.count > with_comma_.count ? '.' : ',';
+  const bool by_point = with_point_.count > with_comma_.count;
+  const bool proves_mark =
+      with_point_.count != with_comma_.count &&
+      (by_point || !with_comma_.may_be_identifiers({.point_is_usual = conventions.point_is_usual}));
+  if (proves_mark && !conventions.forced_mark) {
+    const char mark = by_point ? '.' : ',';
+    conventions.marks_differ |= conventions.mark != 0 && conventions.mark != mark;
+    conventions.mark = conventions.marks_differ ? '\0' : mark;
   }
-  if (conventions.order == DateOrder::detect && day_first_ != month_first_) {
-    conventions.order = day_first_ > month_first_ ? DateOrder::day_first : DateOrder::month_first;
+  if (day_first_ != month_first_ && !conventions.forced_order) {
+    const DateOrder order = day_first_ > month_first_ ? DateOrder::day_first : DateOrder::month_first;
+    conventions.orders_differ |= conventions.order != DateOrder::detect && conventions.order != order;
+    conventions.order = conventions.orders_differ ? DateOrder::detect : order;
   }
 }
 
@@ -129,14 +187,18 @@ LAKEKIT_INLINE Result<DateOrder> Evidence::resolve_order(const Conventions& conv
 }
 
 LAKEKIT_INLINE Result<Reading> Evidence::resolve(const Conventions& conventions) const {
-  Reading reading{.type = declared.value_or(TypeId::string), .inferred = !declared};
+  Reading reading{.type = declared.value_or(TypeId::string), .inferred = !declared, .stated = stated, .key = key};
   const auto only = [&](uint64_t count) { return count != 0 && count == typed() + texts_; };
   if (declared ? declared->is_numeric() : only(numbers_)) {
     LAKEKIT_TRY(reading.mark, resolve_mark(conventions));
     const Numbers& numbers = reading.mark == '.' ? with_point_ : with_comma_;
-    if (!declared && numbers.count == numbers_) reading.type = numbers.type();
-  } else if (declared ? is_numeric_layout(declared->layout()) : only(moments_)) {
+    if (!declared && numbers.count == numbers_ && !numbers.may_be_identifiers(conventions)) {
+      reading.type = numbers.type(key);
+    }
+  } else if (declared ? is_numeric_layout(declared->layout())
+                      : only(moments_) && has_likely_date_ && too_fine_.empty()) {
     LAKEKIT_TRY(reading.order, resolve_order(conventions));
+    reading.order_given = conventions.forced_order;
     const uint64_t read = reading.order == DateOrder::month_first ? month_first_ : day_first_;
     if (!declared && read == moments_) reading.type = has_time_ ? TypeId::timestamp : TypeId::date;
   } else if (!declared && only(booleans_)) {
@@ -144,6 +206,49 @@ LAKEKIT_INLINE Result<Reading> Evidence::resolve(const Conventions& conventions)
   }
   reading.undecided = !declared && is_empty();
   return reading;
+}
+
+LAKEKIT_INLINE std::string Evidence::remark(const Reading& reading, const Conventions& conventions,
+                                            std::string_view column) const {
+  const Numbers& numbers = reading.mark == '.' ? with_point_ : with_comma_;
+  if (reading.type.id() == TypeId::string) {
+    if (declared || texts_ != 0) return "";
+    if (moments_ == typed() && !too_fine_.empty()) {
+      return concat(quote(too_fine_), " is finer than a microsecond, so the column is text; ",
+                    type_flag(column, "timestamp"), " rounds it down");
+    }
+    if (numbers.count != typed() || !numbers.may_be_identifiers(conventions)) return "";
+    return concat(quote(numbers.respelled), " may be an identifier, so the column is text; ", type_flag(column, "long"),
+                  " reads it as a number");
+  }
+  if (stated) return "";
+  if (reading.type.is_numeric()) {
+    const bool borrowed = !doubtful_.empty() && with_point_.count == with_comma_.count;
+    const bool is_usual = !conventions.point_is_usual && !borrowed && !numbers.may_be_identifiers(conventions);
+    if (numbers.respelled.empty() || conventions.forced_mark || is_usual) return "";
+    return concat(explain_altered(numbers.respelled, reading), "; --decimal-mark sets the mark, and ",
+                  type_flag(column, "string"), " keeps the text");
+  }
+  if (!doubtful_.empty() && day_first_ == month_first_ && !conventions.forced_order && moments_ != 0) {
+    return concat(explain_altered(doubtful_, reading), ", in the order of another column; --date-order sets it");
+  }
+  if (declared || short_year_.empty()) return "";
+  return concat(explain_altered(short_year_, reading), "; ", type_flag(column, "string"), " keeps the text");
+}
+
+LAKEKIT_INLINE Target target_of(const InputOptions& options, std::string_view name) {
+  Target target{.name = std::string(name)};
+  if (options.all_text) target.evidence.declared = TypeId::string;
+  if (const auto index = options.schema ? match_field(options.schema->fields(), name) : std::nullopt) {
+    target.name = (*options.schema)[*index].name;
+    target.evidence.declared = (*options.schema)[*index].type;
+  }
+  if (const auto index = match_field(options.types.fields(), target.name)) {
+    target.evidence.declared = options.types[*index].type;
+    target.evidence.stated = true;
+  }
+  for (const std::string& part : options.key) target.evidence.key |= equals_ignoring_case(part, target.name);
+  return target;
 }
 
 inline std::string without_spacing(std::string_view name) {

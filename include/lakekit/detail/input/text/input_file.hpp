@@ -1,48 +1,55 @@
-// The bytes of one input, which can be read again even if it is a pipe.
+// The content of one input, decompressed if it is gzip or zstd.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "lakekit/api/text/input.hpp"
-#include "lakekit/detail/storage/file_system/input_stream.hpp"
+#include "lakekit/detail/codec/compression/stream.hpp"
+#include "lakekit/detail/input/text/raw_file.hpp"
 
 namespace lakekit::detail::input {
 
+/// The functions are those of `RawFile`.
 class InputFile {
  public:
-  /// Waits for the first few bytes.
   static Result<InputFile> open(std::string_view path, const InputOptions& options);
 
-  /// For messages.
-  const std::string& name() const { return name_; }
-  /// The first four bytes or more, unless the input is shorter.
-  std::string_view head() const { return head_; }
-  bool is_pipe() const { return pipe_ != nullptr; }
+  const std::string& name() const { return raw_.name(); }
+  std::string_view head() const { return is_compressed() ? std::string_view(head_) : raw_.head(); }
+  bool is_pipe() const { return raw_.is_pipe(); }
+  bool is_compressed() const { return compression_ != Compression::none; }
 
-  /// True once `read` would not wait, false if `timeout` passes first.
   Result<bool> wait(Duration timeout);
-  /// At least one byte; 0 at the end.
   Result<size_t> read(std::span<uint8_t> out);
-  /// Goes back to the first byte. A file stays closed until it is read again.
   Status rewind();
-  /// All of it, for reading in any order.
-  Result<std::shared_ptr<ReadableFile>> whole();
+  /// Not for a compressed file.
+  Result<std::shared_ptr<ReadableFile>> whole() { return raw_.whole(); }
 
  private:
-  Status read_head();
-  void start_spool(const InputOptions& options);
-  Result<size_t> read_pipe(std::span<uint8_t> out);
+  /// A decompression under way.
+  struct Flow {
+    std::unique_ptr<StreamCodec> codec = nullptr;
+    Buffer packed = {};
+    Buffer plain = {};
+    Bytes packed_left = {};
+    Bytes plain_left = {};
+    bool packed_ended = false;
+    bool ended = false;
+  };
 
-  std::string name_;
+  explicit InputFile(RawFile raw) : raw_(std::move(raw)), compression_(stream_compression(raw_.head())) {}
+
+  Status start_flow();
+  Result<bool> decompress(size_t wanted, std::optional<Duration> timeout);
+
+  RawFile raw_;
+  Compression compression_;
   std::string head_;
-  Location location_;
-  std::shared_ptr<ReadableFile> file_;
-  std::unique_ptr<InputStream> pipe_;
-  std::shared_ptr<SpillFile> spool_;  // all that the pipe has given
-  Status spool_status_;               // a failure matters only once the copy is needed
-  uint64_t position_ = 0;
-  bool pipe_ended_ = false;
+  Flow flow_;
 };
+
+/// `name` in lower case, without an ending such as `.gz`.
+std::string plain_name(std::string_view name);
 
 }  // namespace lakekit::detail::input

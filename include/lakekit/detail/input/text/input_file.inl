@@ -1,95 +1,79 @@
-// Files and spooled pipes.
+// Decompressing an input as it is read.
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/input/text/input_file.hpp"
 
 namespace lakekit::detail::input {
 
 LAKEKIT_INLINE Result<InputFile> InputFile::open(std::string_view path, const InputOptions& options) {
-  InputFile input;
-  input.name_ = path == "-" ? "standard input" : path;
-  if (path == "-" || (!options.storage && is_local_stream(path))) {
-    LAKEKIT_TRY(input.pipe_, open_local_stream(path));
-  } else {
-    LAKEKIT_TRY(input.location_, open_storage(path, options.storage));
-  }
-  LAKEKIT_CHECK(input.read_head());
-  if (input.pipe_ && (options.widen || input.head_.starts_with("PAR1"))) input.start_spool(options);
+  LAKEKIT_TRY(RawFile raw, RawFile::open(path, options));
+  InputFile input(std::move(raw));
+  if (!input.is_compressed()) return input;
+  LAKEKIT_CHECK(input.decompress(4, std::nullopt));
+  input.head_ = as_text(input.flow_.plain_left).substr(0, 64);
   return input;
 }
 
-LAKEKIT_INLINE Status InputFile::read_head() {
-  std::string head;
-  for (uint8_t bytes[64]; head.size() < 4;) {
-    LAKEKIT_TRY(const size_t count, read(bytes));
-    if (count == 0) break;
-    head += as_text({bytes, count});
-  }
-  head_ = std::move(head);
-  position_ = 0;
+LAKEKIT_INLINE Status InputFile::start_flow() {
+  Result<std::unique_ptr<StreamCodec>> codec = start_decompressing(compression_);
+  if (!codec) return codec.error().at(name());
+  const size_t size = std::max<size_t>(memory_share(128 << 10, 64), 1 << 10);
+  LAKEKIT_CHECK(flow_.packed.reset(size));
+  LAKEKIT_CHECK(flow_.plain.reset(size));
+  flow_.codec = *std::move(codec);
   return {};
 }
 
-LAKEKIT_INLINE void InputFile::start_spool(const InputOptions& options) {
-  const char* folder = std::getenv("TMPDIR");
-  auto spool = (options.storage ? options.storage : local_storage())->create_spill(folder && *folder ? folder : "/tmp");
-  spool_status_ = spool ? (*spool)->append(as_bytes(head_)) : Status(spool.error());
-  if (spool_status_) spool_ = *std::move(spool);
+/// Goes on until `wanted` bytes are ready or the input ends. False if a pipe stays silent for `timeout` first.
+LAKEKIT_INLINE Result<bool> InputFile::decompress(size_t wanted, std::optional<Duration> timeout) {
+  if (!flow_.codec) LAKEKIT_CHECK(start_flow());
+  while (flow_.plain_left.size() < wanted && !flow_.ended) {
+    const size_t held = flow_.plain_left.size();  // only the head is gathered, and it lies at the front
+    const std::span<uint8_t> room(flow_.plain.data() + held, flow_.plain.size() - held);
+    const Result<size_t> count = flow_.codec->run(flow_.packed_left, room, flow_.packed_ended);
+    if (!count) return count.error().at(name());
+    flow_.plain_left = flow_.plain.bytes().first(held + *count);
+    if (*count != 0) continue;
+    flow_.ended = flow_.packed_ended;
+    if (flow_.ended) break;
+    LAKEKIT_TRY(const bool ready, timeout ? raw_.wait(*timeout) : Result<bool>(true));
+    if (!ready) return false;
+    LAKEKIT_TRY(const size_t read, raw_.read({flow_.packed.data(), flow_.packed.size()}));
+    flow_.packed_left = flow_.packed.bytes().first(read);
+    flow_.packed_ended = read == 0;
+  }
+  return true;
 }
 
 LAKEKIT_INLINE Result<bool> InputFile::wait(Duration timeout) {
-  if (!pipe_ || pipe_ended_ || position_ < (spool_ ? spool_->size() : head_.size())) return true;
-  return pipe_->wait(timeout);
-}
-
-LAKEKIT_INLINE Result<size_t> InputFile::read_pipe(std::span<uint8_t> out) {
-  if (pipe_ended_) return size_t{0};
-  LAKEKIT_TRY(const size_t count, pipe_->read(out));
-  pipe_ended_ = count == 0;
-  if (spool_) spool_status_ = spool_->append(out.first(count));
-  if (!spool_status_) spool_.reset();
-  return count;
+  return is_compressed() ? decompress(1, timeout) : raw_.wait(timeout);
 }
 
 LAKEKIT_INLINE Result<size_t> InputFile::read(std::span<uint8_t> out) {
-  if (!pipe_) LAKEKIT_CHECK(whole());
-  const ReadableFile* stored = pipe_ ? spool_.get() : file_.get();
-  size_t count = 0;
-  if (stored && position_ < stored->size()) {
-    count = static_cast<size_t>(std::min<uint64_t>(out.size(), stored->size() - position_));
-    LAKEKIT_CHECK(stored->read_into(position_, out.first(count)));
-  } else if (pipe_ && position_ < head_.size()) {
-    count = head_.copy(reinterpret_cast<char*>(out.data()), out.size(), static_cast<size_t>(position_));
-  } else if (pipe_) {
-    LAKEKIT_TRY(count, read_pipe(out));
-  }
-  position_ += count;
+  if (!is_compressed()) return raw_.read(out);
+  LAKEKIT_CHECK(decompress(1, std::nullopt));
+  const size_t count = std::min(out.size(), flow_.plain_left.size());
+  std::copy_n(flow_.plain_left.begin(), count, out.begin());
+  flow_.plain_left = flow_.plain_left.subspan(count);
   return count;
 }
 
 LAKEKIT_INLINE Status InputFile::rewind() {
-  if (!spool_status_) return spool_status_.error().at(name_, " could not be kept for a second reading");
-  if (pipe_ && !spool_) return fail(Errc::invalid_argument, name_, " cannot be read twice");
-  file_.reset();
-  position_ = 0;
+  LAKEKIT_CHECK(raw_.rewind());
+  flow_ = {};
   return {};
 }
 
-LAKEKIT_INLINE Result<std::shared_ptr<ReadableFile>> InputFile::whole() {
-  if (!pipe_) {
-    if (!file_) {
-      LAKEKIT_TRY(file_, location_.storage->open(location_.path));
-    }
-    return file_;
+LAKEKIT_INLINE std::string plain_name(std::string_view name) {
+  for (const std::string_view ending : {".gz", ".gzip", ".zst", ".zstd"}) {
+    if (to_lower(name).ends_with(ending)) return to_lower(name.substr(0, name.size() - ending.size()));
   }
-  LAKEKIT_TRY(Buffer piece, Buffer::allocate(64 << 10));
-  while (spool_ && !pipe_ended_) LAKEKIT_CHECK(read_pipe({piece.data(), piece.size()}));
-  LAKEKIT_CHECK(rewind());
-  return spool_;
+  return to_lower(name);
 }
 
 }  // namespace lakekit::detail::input

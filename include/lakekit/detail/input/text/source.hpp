@@ -1,8 +1,8 @@
 // What all inputs have in common, and what the text formats have: sampling, widening and waiting.
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +29,11 @@ class Input : public BatchSource {
   virtual Status rewind() = 0;
   /// True if the column is a string only for want of values.
   virtual bool is_undecided(size_t /*column*/) const { return false; }
+  /// False if the column may hold a number that a double would round.
+  virtual bool fits_double(size_t column) const {
+    const Type& type = schema()[column].type;
+    return type.id() != TypeId::decimal || type.precision() <= 15;
+  }
   /// Reads its columns as the types that `schema` has for them, if it can.
   virtual Status adopt(const Schema& /*schema*/) { return {}; }
 };
@@ -61,6 +66,12 @@ class TextSource : public Input {
   /// Makes `batch_` of whole records at the front of `text`, and returns their length.
   virtual Result<size_t> convert(std::string_view text, bool last) = 0;
 
+  /// Tells the caller, unless something was said on this `topic` before.
+  void remark(std::string_view topic, std::string_view line);
+  /// Counts a row that is left out, for one remark on all of them. `why` is a literal.
+  void count_skipped(const char* row, const char* why);
+  bool rejects() const { return options_.on_reject != nullptr; }
+
   Window window_;
   InputOptions options_;
   Batch batch_;
@@ -68,6 +79,8 @@ class TextSource : public Input {
   bool may_widen_ = false;
   /// True once every record has been observed.
   bool surveyed_ = false;
+  /// Remarks on the latest `plan`, which are made if it is used.
+  std::vector<std::string> plan_remarks_;
 
  private:
   enum class Progress : uint8_t { advanced, idle, ended };
@@ -77,14 +90,14 @@ class TextSource : public Input {
   Result<Progress> advance(Step step);
   Status survey();
   Error widen(Error cause);
+  void report_skipped();
 
   Status failure_;
+  std::set<std::string, std::less<>> topics_;
+  uint64_t skipped_ = 0;
+  uint64_t first_skipped_line_ = 0;
+  const char* why_skipped_ = "";
 };
-
-/// `open_inputs`; or with `make_text`, which may be null, inputs in a text format of its own.
-using MakeText = std::function<std::unique_ptr<TextSource>(Window)>;
-Result<std::unique_ptr<BatchSource>> open_all(std::span<const std::string> paths, const InputOptions& options,
-                                              const MakeText& make_text);
 
 /// Rows of all `inputs`, with the union of their columns.
 Result<std::unique_ptr<BatchSource>> concatenate(std::vector<std::unique_ptr<Input>> inputs,

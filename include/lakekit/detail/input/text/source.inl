@@ -36,6 +36,8 @@ LAKEKIT_INLINE Status TextSource::start() {
   LAKEKIT_CHECK(observe(window_.text(), window_.at_end()));
   surveyed_ = window_.at_end();
   restart();
+  // A row is rejected once, so there can be no second start.
+  if (rejects() && options_.widen && !surveyed_) LAKEKIT_CHECK(survey());
   const Result<bool> planned = plan();
   if (planned) return {};
   if (surveyed_ || !options_.widen) return planned.error();
@@ -64,6 +66,7 @@ LAKEKIT_INLINE Result<TextSource::Progress> TextSource::advance(Step step) {
 
 LAKEKIT_INLINE Status TextSource::rewind() {
   restart();
+  skipped_ = 0;
   batch_.columns.clear();
   return window_.rewind();
 }
@@ -87,6 +90,23 @@ LAKEKIT_INLINE Error TextSource::widen(Error cause) {
   return fail(Errc::widened, window_.name(), ": a late value changed the inferred types; read it again");
 }
 
+LAKEKIT_INLINE void TextSource::remark(std::string_view topic, std::string_view line) {
+  if (options_.on_remark && topics_.emplace(topic).second) options_.on_remark(line);
+}
+
+LAKEKIT_INLINE void TextSource::count_skipped(const char* row, const char* why) {
+  if (skipped_++ == 0) first_skipped_line_ = window_.line_of(row);
+  why_skipped_ = why;
+}
+
+LAKEKIT_INLINE void TextSource::report_skipped() {
+  const uint64_t count = std::exchange(skipped_, 0);
+  if (count == 0 || !options_.on_remark) return;
+  const std::string line = concat(window_.name(), ": skipped ", count, count == 1 ? " row " : " rows ", why_skipped_,
+                                  count == 1 ? ", at line " : ", the first at line ", first_skipped_line_);
+  options_.widen ? remark("skipped", line) : options_.on_remark(line);
+}
+
 LAKEKIT_INLINE Result<const Batch*> TextSource::next() {
   const BudgetScope scope(options_.resources.memory);
   while (failure_) {
@@ -95,11 +115,17 @@ LAKEKIT_INLINE Result<const Batch*> TextSource::next() {
       Error error = widen(progress.error());
       if (error.code() == Errc::widened) return error;
       failure_ = std::move(error);
-    } else if (*progress == Progress::ended) {
-      return nullptr;
-    } else if (*progress == Progress::idle || batch_.rows != 0) {
-      return &batch_;
+      break;
     }
+    for (const std::string& line : std::exchange(plan_remarks_, {})) remark(line, line);
+    if (window_.fell_back()) {
+      remark("encoding",
+             concat(window_.name(), " is not UTF-8, and is read as Windows-1252; --encoding names another"));
+    }
+    // An endless stream has no end to wait for.
+    if (*progress == Progress::ended || (*progress == Progress::idle && !options_.widen)) report_skipped();
+    if (*progress == Progress::ended) return nullptr;
+    if (*progress == Progress::idle || batch_.rows != 0) return &batch_;
   }
   return failure_.error();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdio>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/json/scientific.hpp"
@@ -75,11 +76,13 @@ inline bool take_ledger_sign(std::string_view& text) {
 }
 
 /// Drops thousands separators, and makes the mark a point.
-inline bool make_plain(std::string_view text, char mark, std::string& plain) {
+inline bool make_plain(std::string_view text, char mark, std::string& plain, Number& found) {
   plain = take_ledger_sign(text) || take_prefix(text, "-") ? "-" : take_prefix(text, "+") ? "+" : "";
   const std::string_view first = take_while(text, is_digit);
   plain += first;
-  while (take_group_separator(text, mark)) {
+  for (std::string_view before = text; take_group_separator(text, mark); before = text) {
+    if (found.groups++ != 0 && found.separator != before[0]) return false;
+    found.separator = before[0];
     const std::string_view group = take_while(text, is_digit);
     if (first.empty() || first.size() > 3 || first[0] == '0' || group.size() != 3) return false;
     plain += group;
@@ -94,7 +97,7 @@ LAKEKIT_INLINE bool read_number(std::string_view text, char mark, std::string& s
   found = {.plain = text};
   if (!number::split_scientific(text, parts) || (mark != '.' && text.find('.') != text.npos)) {
     const bool is_ascii = std::none_of(text.begin(), text.end(), [](char letter) { return (letter & 0x80) != 0; });
-    if (text.empty() || !make_plain(is_ascii ? text : narrowed(text), mark, scratch)) return false;
+    if (text.empty() || !make_plain(is_ascii ? text : narrowed(text), mark, scratch, found)) return false;
     found.plain = scratch;
     if (!number::split_scientific(scratch, parts)) {
       double special;
@@ -111,7 +114,34 @@ LAKEKIT_INLINE bool read_number(std::string_view text, char mark, std::string& s
                   (found.is_integer &&
                    ((found.plain[0] == '+' && parts.whole.size() > 7) || text.back() == ')' || text.back() == '-'));
   found.is_long = found.is_integer && (parts.whole.size() > 18 || parts.digits > uint64_t{1} << 53);
+  found.is_respelled = found.plain != text || text[0] == '+';
+  found.is_shortest =
+      !found.is_respelled && !found.is_real_only && !found.is_code && !parts.whole.empty() &&
+      (found.is_integer || parts.fraction == "0" || (!parts.fraction.empty() && parts.fraction.back() != '0'));
   return true;
+}
+
+/// The digits from the first to the last that is not zero.
+inline std::string significant_digits(std::string_view number) {
+  std::string digits(number.substr(0, number.find_first_of("eE")));
+  std::erase_if(digits, [](char letter) { return !is_digit(letter); });
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits.erase(0, digits.find_first_not_of('0'));
+}
+
+LAKEKIT_INLINE Fit fit_in_double(const Number& number, double real) {
+  constexpr size_t always_kept = 15;
+  const bool is_normal = real > 1e-300 || real < -1e-300;
+  if (number.whole_digits + number.scale <= always_kept && (is_normal || !number.is_real_only)) return Fit::same;
+  char text[max_scalar_text];
+  const std::string_view shortest(text, static_cast<size_t>(write_real(text, real) - text));
+  if (shortest == number.plain) return Fit::same;
+  const std::string digits = significant_digits(number.plain);
+  if (digits == significant_digits(shortest)) return Fit::same;
+  // With a few decimals it is an amount, whose last digit counts even if a double happens to round to it.
+  if ((number.scale < 10 && !number.is_real_only) || digits.size() > sizeof text - 16) return Fit::rounded;
+  std::snprintf(text, sizeof text, "%.*e", static_cast<int>(digits.size()) - 1, real);
+  return digits == significant_digits(text) ? Fit::rendering : Fit::rounded;
 }
 
 /// A part of a date: a number, or the name of a month.
@@ -136,7 +166,7 @@ inline bool take_date_part(std::string_view& text, DatePart& part) {
 }
 
 inline bool arrange_date(const DatePart (&parts)[3], char separator, DateOrder order, bool short_years,
-                         CivilDate& date) {
+                         bool order_given, CivilDate& date) {
   const auto& [first, second, third] = parts;
   if (first.digits == 4) {
     date = {first.value, second.value, third.value};
@@ -147,14 +177,15 @@ inline bool arrange_date(const DatePart (&parts)[3], char separator, DateOrder o
   if ((first.digits == 0 && second.digits == 0) || (!named && separator == ' ')) return false;
   if (third.digits != 4 && !(third.digits == 2 && (short_years || named))) return false;
   if (named) order = first.digits == 0 ? DateOrder::month_first : DateOrder::day_first;
-  if (!named && separator == '.') order = DateOrder::day_first;
+  if (!named && separator == '.' && !order_given) order = DateOrder::day_first;
   const int32_t year = third.value + (third.digits == 4 ? 0 : third.value < 69 ? 2000 : 1900);
   date = order == DateOrder::month_first ? CivilDate{year, first.value, second.value}
                                          : CivilDate{year, second.value, first.value};
   return order != DateOrder::detect || first.value == second.value;
 }
 
-LAKEKIT_INLINE bool read_moment(std::string_view text, DateOrder order, bool short_years, DateTime& moment) {
+LAKEKIT_INLINE bool read_moment(std::string_view text, DateOrder order, bool short_years, DateTime& moment,
+                                bool order_given) {
   if (parse_date_time(text, moment)) return true;
   DatePart parts[3];
   if (!take_date_part(text, parts[0]) || text.empty()) return false;
@@ -165,7 +196,7 @@ LAKEKIT_INLINE bool read_moment(std::string_view text, DateOrder order, bool sho
   if (separator == ' ') take_prefix(text, ",");
   CivilDate date;
   if (!take_prefix(text, {&separator, 1}) || !take_date_part(text, parts[2]) ||
-      !arrange_date(parts, separator, order, short_years, date) || !is_real_date(date)) {
+      !arrange_date(parts, separator, order, short_years, order_given, date) || !is_real_date(date)) {
     return false;
   }
   moment = {.days = days_from_civil(date)};
@@ -173,40 +204,73 @@ LAKEKIT_INLINE bool read_moment(std::string_view text, DateOrder order, bool sho
   return (take_prefix(text, ", ") || take_prefix(text, " ") || take_prefix(text, "T")) && parse_clock(text, moment);
 }
 
-inline bool read_amount(std::string_view text, const Reading& reading, void* out) {
+/// For a value that loses something in its type. An inferred type gives way, and a key must not become another.
+inline Outcome with_loss(const Reading& reading) {
+  return reading.stated ? Outcome::value : reading.inferred || reading.key ? Outcome::misfit : Outcome::altered;
+}
+
+inline Outcome read_double(const Number& found, const Reading& reading, double& out) {
+  if (!parse_real(found.plain, out)) return Outcome::misfit;
+  if (reading.stated) return Outcome::value;
+  const Fit fit = fit_in_double(found, out);
+  if (fit == Fit::rounded || (reading.key && (fit != Fit::same || !found.is_shortest))) return with_loss(reading);
+  return fit == Fit::rendering && reading.inferred ? Outcome::altered : Outcome::value;
+}
+
+inline Outcome read_amount(std::string_view text, const Reading& reading, void* out) {
   const Type& type = reading.type;
   std::string scratch;
   Number found;
-  if (!read_number(text, reading.mark, scratch, found)) return false;
+  if (!read_number(text, reading.mark, scratch, found)) return Outcome::misfit;
   if (reading.inferred) {
     const bool usual = type.is_float() ? !found.is_long : type.scale() == 0 ? found.is_integer : !found.is_real_only;
-    if (!usual || found.is_code) return false;
+    if (!usual || (reading.key && !found.is_shortest)) return Outcome::misfit;
   }
-  if (type.id() == TypeId::float64) return parse_real(found.plain, *static_cast<double*>(out));
-  if (type.id() == TypeId::float32) return parse_real(found.plain, *static_cast<float*>(out));
-  Int128 value;
-  const bool fits = parse_integral(found.plain, type, value);
-  store(out, value);
-  return fits;
+  Outcome outcome = Outcome::misfit;
+  if (type.id() == TypeId::float64) {
+    outcome = read_double(found, reading, *static_cast<double*>(out));
+  } else if (type.id() == TypeId::float32) {
+    if (parse_real(found.plain, *static_cast<float*>(out))) outcome = Outcome::value;
+  } else if (Int128 value; parse_integral(found.plain, type, value)) {
+    store(out, value);
+    outcome = Outcome::value;
+  }
+  const bool loses = found.is_code || (reading.key && found.plain[0] == '+');
+  return loses && outcome != Outcome::misfit ? with_loss(reading) : outcome;
 }
 
-inline bool read_temporal(std::string_view text, const Reading& reading, void* out) {
+inline bool read_infinity(std::string_view text, const Type& type, void* out) {
+  const bool past = take_prefix(text, "-");
+  if (text != "infinity") return false;
+  if (type.id() == TypeId::date) {
+    store(out, static_cast<int32_t>(days_from_civil(past ? first_day : last_day)));
+    return true;
+  }
+  store(out, past ? infinite_past : infinite_future);
+  return type.is_timestamp() && type.unit() == TimeUnit::micros;
+}
+
+inline Outcome read_temporal(std::string_view text, const Reading& reading, void* out) {
   const Type& type = reading.type;
   DateTime moment;
-  const bool valid = type.id() == TypeId::time ? parse_clock(text, moment) && !moment.has_zone
-                                               : read_moment(text, reading.order, !reading.inferred, moment);
-  if (!valid) return false;
-  if (type.id() != TypeId::date) return to_ticks(moment, type.unit(), *static_cast<int64_t*>(out));
+  const bool valid = type.id() == TypeId::time
+                         ? parse_clock(text, moment) && !moment.has_zone
+                         : read_moment(text, reading.order, !reading.inferred, moment, reading.order_given);
+  if (!valid) return !reading.inferred && read_infinity(text, type, out) ? Outcome::value : Outcome::misfit;
+  if (type.id() != TypeId::date) {
+    if (!to_ticks(moment, type.unit(), *static_cast<int64_t*>(out))) return Outcome::misfit;
+    return moment.nanos % (1'000'000'000 / ticks_per_second(type.unit())) == 0 ? Outcome::value : with_loss(reading);
+  }
   const auto days = static_cast<int32_t>(moment.days);
   store(out, days);
-  return days == moment.days && (reading.inferred ? !moment.has_time : moment.nanos == 0);
+  const bool fits = days == moment.days && (reading.inferred ? !moment.has_time : moment.nanos == 0);
+  return fits ? Outcome::value : Outcome::misfit;
 }
 
 LAKEKIT_INLINE Outcome read_numeric(std::string_view text, const Reading& reading, void* out) {
   text = trim_spaces(text);
   if (is_null_word(text)) return Outcome::null;
-  const bool fits = reading.type.is_numeric() ? read_amount(text, reading, out) : read_temporal(text, reading, out);
-  return fits ? Outcome::value : Outcome::misfit;
+  return reading.type.is_numeric() ? read_amount(text, reading, out) : read_temporal(text, reading, out);
 }
 
 inline bool append_other(ColumnBuilder& builder, std::string_view text, const Reading& reading) {
@@ -230,54 +294,100 @@ inline bool append_other(ColumnBuilder& builder, std::string_view text, const Re
   return true;
 }
 
-LAKEKIT_INLINE bool append_text(ColumnBuilder& builder, std::string_view text, const Reading& reading) {
+LAKEKIT_INLINE Outcome append_text(ColumnBuilder& builder, std::string_view text, const Reading& reading) {
   const Type& type = reading.type;
   if (type.id() == TypeId::string) {
-    if (reading.undecided && !is_null_word(trim_spaces(text))) return false;
+    if (reading.undecided && !is_null_word(trim_spaces(text))) return Outcome::misfit;
     builder.append_bytes(text);
-    return true;
+    return Outcome::value;
   }
   if (!is_numeric_layout(type.layout())) {
     text = trim_spaces(text);
-    if (type.id() == TypeId::binary || !is_null_word(text)) return append_other(builder, text, reading);
+    if (type.id() == TypeId::binary || !is_null_word(text)) {
+      return append_other(builder, text, reading) ? Outcome::value : Outcome::misfit;
+    }
     builder.append_nulls();
-    return true;
+    return Outcome::null;
   }
   alignas(8) uint8_t value[16];
   const Outcome outcome = read_numeric(text, reading, value);
   if (outcome == Outcome::null) builder.append_nulls();
-  if (outcome == Outcome::value) {
+  if (outcome <= Outcome::altered) {
     visit_numeric(type.layout(), [&]<class T>(T) { builder.append_number(load<T>(value)); });
   }
-  return outcome != Outcome::misfit;
+  return outcome;
 }
 
-LAKEKIT_INLINE std::string explain_misfit(std::string_view text, const Reading& reading, bool& settled) {
+LAKEKIT_INLINE std::string type_flag(std::string_view column, std::string_view type) {
+  return concat("--type '", quote_name(column), ' ', type, '\'');
+}
+
+inline bool reads_as(std::string_view text, const Reading& reading) {
+  alignas(8) uint8_t value[16];
+  return read_numeric(text, reading, value) != Outcome::misfit;
+}
+
+LAKEKIT_INLINE std::string explain_altered(std::string_view text, const Reading& reading) {
+  ColumnBuilder builder(reading.type);
+  append_text(builder, text,
+              {.type = reading.type,
+               .mark = reading.mark,
+               .order = reading.order,
+               .stated = true,
+               .order_given = reading.order_given});
+  const Result<Column> column = builder.finish();
+  const bool known = column && column->length == 1;
+  return concat(quote(text), " is read as the ", reading.type.to_string(), ' ',
+                known ? to_text(column->value_at(0)) : "nearest to it");
+}
+
+/// How a number that is too large or too fine for its column can be loaded; empty if `text` is no number.
+inline std::string room_for(std::string_view text, const Reading& reading, std::string_view column) {
+  std::string scratch;
+  Number found;
+  if (!reading.type.is_numeric() || reading.stated) return "";
+  const bool is_number = read_number(trim_spaces(text), reading.mark, scratch, found);
+  const std::string change = concat("alter --change-column '", quote_name(column), ' ');
+  if (reading.type.id() == TypeId::decimal && (is_number || text.ends_with("INFINITY"))) {
+    return concat("; text holds any number: give ", type_flag(column, "string"), " for a new column, or run ", change,
+                  "string'");
+  }
+  if (!is_number) return "";
+  const char* wider = !found.is_integer ? "double" : found.whole_digits > 18 ? "decimal(38,0)" : "long";
+  return concat("; ", change, wider, "' makes room for it");
+}
+
+LAKEKIT_INLINE std::string explain_misfit(std::string_view text, const Reading& reading, std::string_view column,
+                                          bool& settled) {
   const Type& type = reading.type;
   settled = false;
   if (reading.inferred) {
     return concat(quote(text), " does not fit the type ", type.to_string(),
-                  " that the first rows showed; give the types with --schema");
+                  " that the first rows showed; give one, as in ", type_flag(column, "string"));
   }
   const std::string start = concat(quote(text), " is not a valid ", type.to_string());
   if (is_numeric_layout(type.layout())) {
-    alignas(8) uint8_t value[16];
     Reading other = reading;
+    other.stated = true;
+    if (reads_as(text, other)) {
+      settled = true;
+      return concat(explain_altered(text, reading), ", which may be the key of another row; if they are one, give ",
+                    type_flag(column, type.to_string()), ", and if not, the key must be a string");
+    }
     other.mark = reading.mark == '.' ? ',' : '.';
-    if (read_numeric(text, other, value) == Outcome::value) {
+    if (reads_as(text, other)) {
       return concat(start, " with '", reading.mark, "' as the decimal mark; --decimal-mark sets it");
     }
     for (const DateOrder order : {DateOrder::day_first, DateOrder::month_first}) {
       other.order = order;
-      if (read_numeric(text, other, value) == Outcome::value) {
-        return concat(start, " in the order of the other dates; --date-order sets it");
-      }
+      if (reads_as(text, other)) return concat(start, " in the order of the other dates; --date-order sets it");
     }
   }
   settled = true;
   if (type.id() == TypeId::date) return start + "; write it as 2024-01-31";
   if (type.is_timestamp()) return start + "; write it as 2024-01-31T08:15:00Z";
-  return type.id() == TypeId::binary || type.id() == TypeId::fixed_binary ? start + "; write it in base64" : start;
+  if (type.id() == TypeId::binary || type.id() == TypeId::fixed_binary) return start + "; write it in base64";
+  return start + room_for(text, reading, column);
 }
 
 }  // namespace lakekit::detail::input

@@ -10,13 +10,19 @@ namespace lakekit::detail::input {
 
 class Window {
  public:
-  explicit Window(InputFile file) : file_(std::move(file)) {}
+  using MakeDecoder = std::function<Result<TextDecoder>()>;
+
+  /// `make_decoder` may be null.
+  Window(InputFile file, MakeDecoder make_decoder) : file_(std::move(file)), make_decoder_(std::move(make_decoder)) {}
 
   const std::string& name() const { return file_.name(); }
   /// What has been read and not consumed. It is followed by a zero byte and by `Buffer::padding - 1` more.
   std::string_view text() const { return buffer_.text().substr(start_, decoded_ - start_); }
   /// True if `text` reaches the end of the input.
   bool at_end() const { return at_end_; }
+
+  /// True once the text has turned out not to be UTF-8, and is taken for Windows-1252.
+  bool fell_back() const { return encoding_ == Encoding::windows_1252; }
 
   /// Reads until `text` has `wanted` bytes or the input ends. A silent pipe is given up on after a tenth of a second.
   Status fill(size_t wanted);
@@ -30,16 +36,20 @@ class Window {
   uint64_t line_of(const char* at) const;
 
  private:
-  enum class Encoding : uint8_t { unknown, ascii, utf8, windows_1252, utf16_little, utf16_big };
+  enum class Encoding : uint8_t { unknown, ascii, utf8, windows_1252, utf16_little, utf16_big, given };
 
   void slide();
   Status detect_encoding();
   Status decode();
   Status check_utf8();
   Status decode_windows_1252(std::string_view raw, std::string& out);
-  size_t decode_utf16(std::string_view raw, std::string& out) const;
+  Result<size_t> decode_utf16(std::string_view raw, std::string& out) const;
+  Result<size_t> decode_given(std::string_view raw, std::string& out);
+  std::string place_after(std::string_view converted) const;
 
   InputFile file_;
+  MakeDecoder make_decoder_;
+  TextDecoder decoder_;
   Buffer buffer_;           // consumed text, then `text`, then from `decoded_` the bytes just read
   std::string unfinished_;  // the first bytes of a character that a read cut in two
   size_t start_ = 0;

@@ -71,15 +71,20 @@ LAKEKIT_INLINE Status Window::rewind() {
   start_ = 0;
   if (file_.is_pipe() && !has_slid_) return {};
   LAKEKIT_CHECK(file_.rewind());
-  *this = Window(std::move(file_));
+  *this = Window(std::move(file_), std::move(make_decoder_));
   return {};
 }
 
 LAKEKIT_INLINE Status Window::detect_encoding() {
+  if (make_decoder_) {
+    LAKEKIT_TRY(decoder_, make_decoder_());
+    encoding_ = Encoding::given;
+    return {};
+  }
   const std::string_view head = file_.head();
   const auto starts = [&](std::string_view mark) { return head.starts_with(mark); };
   if (starts({"\xff\xfe\0\0", 4}) || starts({"\0\0\xfe\xff", 4})) {
-    return fail(Errc::unsupported, name(), " is UTF-32; save it as UTF-8");
+    return fail(Errc::unsupported, name(), " is UTF-32; read it with --encoding UTF-32");
   }
   const bool marked_wide = starts("\xff\xfe") || starts("\xfe\xff");
   const bool wide = head.size() >= 4 && (head[0] == 0) != (head[1] == 0) && (head[0] == 0) == (head[2] == 0);
@@ -126,15 +131,28 @@ LAKEKIT_INLINE Status Window::decode_windows_1252(std::string_view raw, std::str
     run = byte < 0x80 || byte == 0xa0 ? 0 : run + 1;
     if (run > 4 || (code_point == 0 && byte != 0)) {
       return fail(Errc::invalid_data, place(reinterpret_cast<const char*>(&byte)),
-                  ": the text is not UTF-8, UTF-16 or Windows-1252; convert it to UTF-8, for example with iconv");
+                  ": the text is not UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding");
     }
     append_utf8(out, code_point);
   }
   return {};
 }
 
-/// Returns how many bytes it took. A lone surrogate becomes U+FFFD.
-LAKEKIT_INLINE size_t Window::decode_utf16(std::string_view raw, std::string& out) const {
+/// The place that the text reaches with `converted` after it.
+LAKEKIT_INLINE std::string Window::place_after(std::string_view converted) const {
+  return concat(name(), ", line ", line_of(buffer_.as<char>() + decoded_) + count_byte(converted, '\n'));
+}
+
+/// Returns how many bytes it took.
+LAKEKIT_INLINE Result<size_t> Window::decode_given(std::string_view raw, std::string& out) {
+  Result<size_t> taken = decoder_(raw, out);
+  if (!taken) return taken.error().at(place_after(out));
+  if (decoded_ == 0 && !has_slid_ && out.starts_with("\xef\xbb\xbf")) out.erase(0, 3);
+  return taken;
+}
+
+/// Returns how many bytes it took.
+LAKEKIT_INLINE Result<size_t> Window::decode_utf16(std::string_view raw, std::string& out) const {
   const auto unit = [&](size_t at) -> char32_t {
     const auto bits = load<uint16_t>(raw.data() + at);
     return encoding_ == Encoding::utf16_big ? __builtin_bswap16(bits) : bits;
@@ -148,7 +166,10 @@ LAKEKIT_INLINE size_t Window::decode_utf16(std::string_view raw, std::string& ou
         code_point = 0x10000 + ((code_point & 1023) << 10 | (unit(at += 2) & 1023));
       }
     }
-    append_utf8(out, code_point >> 11 == 0xd800 >> 11 ? 0xfffd : code_point);
+    if (code_point >> 11 == 0xd800 >> 11) {
+      return fail(Errc::invalid_data, place_after(out), ": half of a UTF-16 character is missing");
+    }
+    append_utf8(out, code_point);
   }
   return at;
 }
@@ -161,7 +182,8 @@ LAKEKIT_INLINE Status Window::decode() {
   if (encoding_ == Encoding::windows_1252) {
     LAKEKIT_CHECK(decode_windows_1252(std::exchange(raw, {}), converted));
   } else if (encoding_ > Encoding::windows_1252) {
-    raw.remove_prefix(decode_utf16(raw, converted));
+    LAKEKIT_TRY(const size_t taken, decoder_ ? decode_given(raw, converted) : decode_utf16(raw, converted));
+    raw.remove_prefix(taken);
   }
   if (at_end_ && !raw.empty()) return fail(Errc::invalid_data, place(raw.data()), ": it ends inside a character");
   unfinished_ = raw;

@@ -7,33 +7,12 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/field_union.hpp"
-#include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/input/files/hive.hpp"
 #include "lakekit/detail/ops/convert/adoption.hpp"
-#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::converting {
-
-/// Markers, checksums and unfinished work, which Hive and Spark pass over too.
-inline bool is_hidden(const FileInfo& file) {
-  for (const std::string_view part : split(file.name, '/')) {
-    if (part.starts_with('.') || (part.starts_with('_') && part.find('=') == part.npos)) return true;
-  }
-  return file.size == 0 && !file.name.ends_with(".parquet");
-}
-
-inline delta::StringMap values_in_folders(std::string_view path) {
-  delta::StringMap values;
-  for (const std::string_view part : split(parent_path(path), '/')) {
-    const size_t equals = part.find('=');
-    if (equals == part.npos || equals == 0) continue;
-    const std::string_view text = part.substr(equals + 1);
-    values.emplace_back(percent_decode(part.substr(0, equals)), std::nullopt);
-    if (!text.empty() && text != "__HIVE_DEFAULT_PARTITION__") values.back().second = percent_decode(text);
-  }
-  return values;
-}
 
 inline std::vector<std::string> partition_names(const Candidate& file) {
   std::vector<std::string> names;
@@ -79,17 +58,9 @@ class FolderConverter {
   Status find_files() {
     LAKEKIT_TRY(auto entries, folder_.storage->list(folder_.path, {.recursive = true}));
     for (FileInfo& entry : entries) {
-      if (const size_t log = entry.name.find("/_delta_log/"); log != entry.name.npos) {
-        return fail(Errc::invalid_argument, folder_.file(entry.name.substr(0, log)),
-                    ": this is a Delta table, and a table cannot hold another");
-      }
-      // Only its own metadata says which of such a folder's files count.
-      if (entry.name.starts_with("_spark_metadata/") || entry.name.ends_with(".metadata.json")) {
-        return fail(Errc::unsupported, folder_.path, ": ", entry.name, " marks an Iceberg table or a Spark stream's ",
-                    "output, whose files may be unfinished or replaced; export its rows to a plain folder first");
-      }
-      if (is_hidden(entry)) continue;
-      delta::StringMap values = values_in_folders(entry.name);
+      LAKEKIT_CHECK(hive::check_plain_folder(folder_.path, entry.name));
+      if (hive::is_hidden(entry)) continue;
+      delta::StringMap values = hive::values_in_folders(entry.name);
       files_.push_back({.info = std::move(entry), .partition_values = std::move(values)});
     }
     if (!files_.empty()) return {};
@@ -134,19 +105,13 @@ class FolderConverter {
     });
   }
 
-  /// A type that gives back every value as it is spelt, so that `007` stays a string.
   Type inferred_type(size_t column) const {
-    for (const Type type : {TypeId::int64, TypeId::date}) {
-      size_t fitting = 0, others = 0;
-      for (const Candidate& file : files_) {
-        if (file.fault || !file.partition_values[column].second) continue;
-        const std::string& text = *file.partition_values[column].second;
-        const Result<Value> value = parse_value(text, type);
-        ++(value && to_text(*value) == text ? fitting : others);
-      }
-      if (fitting > 0 && others == 0) return type;
+    std::vector<std::string_view> texts;
+    for (const Candidate& file : files_) {
+      if (!file.fault && file.partition_values[column].second)
+        texts.emplace_back(*file.partition_values[column].second);
     }
-    return TypeId::string;
+    return hive::type_of_values(texts);
   }
 
   void type_partition_column(size_t column) {

@@ -95,7 +95,7 @@ LAKEKIT_INLINE Result<Column> EventReader::read_deletes(const Batch& input, cons
       set_bit(deletes.values.data(), row);
     } else if (op == "t") {
       return delta::row_error(source, row, "a truncation is not applied; delete all rows, and go on after this event");
-    } else if (op != "i" && op != "u" && op != "insert" && op != "update") {
+    } else if (!op.empty() && op != "i" && op != "u" && op != "k" && op != "insert" && op != "update") {
       return delta::row_error(source, row, concat("the operation ", quote(op), " is not I, U or D"));
     }
   }
