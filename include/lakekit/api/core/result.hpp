@@ -11,6 +11,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/concat.hpp"
+#include "lakekit/detail/core/literals.hpp"
 
 namespace lakekit {
 

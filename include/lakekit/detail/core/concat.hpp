@@ -24,7 +24,7 @@ constexpr PartKind part_kind() {
   if (std::signed_integral<Part>) return PartKind::signed_number;
   if (std::integral<Part>) return PartKind::unsigned_number;
   if (std::same_as<Part, std::string>) return PartKind::string;
-  return std::same_as<Part, std::string_view> ? PartKind::view : PartKind::c_string;
+  return std::derived_from<Part, std::string_view> ? PartKind::view : PartKind::c_string;
 }
 
 /// The kinds of all the parts, the first in the lowest bits.
@@ -45,6 +45,8 @@ template <class Part>
 requires(part_kind<Part>() != PartKind::c_string) [[gnu::always_inline]] inline auto as_argument(const Part& part) {
   if constexpr (std::integral<Part>) {
     return static_cast<uint64_t>(part);
+  } else if constexpr (part_kind<Part>() == PartKind::view) {
+    return static_cast<const std::string_view*>(&part);
   } else {
     return &part;
   }

@@ -17,12 +17,12 @@ enum class Case : uint8_t { lower, upper };
 /// Latin, Greek and Cyrillic letters, one for one.
 std::string with_case(std::string_view text, Case wanted);
 /// Equal under `with_case`.
-bool equals_ignoring_case(std::string_view a, std::string_view b);
+bool equals_ignoring_case(std::string_view a, Label b);
 /// Without leading and trailing ASCII white space.
 std::string_view trim(std::string_view text);
 /// Empty parts are kept; empty text has no parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
-std::string join(std::span<const std::string> parts, std::string_view separator);
+std::string join(std::span<const std::string> parts, Label separator);
 
 /// All of `text` as a decimal integer with an optional sign.
 std::optional<int64_t> parse_int(std::string_view text);
@@ -46,7 +46,7 @@ void append_base64(std::string& out, Bytes bytes);
 std::optional<std::string> decode_base64(std::string_view text);
 
 /// `%XX` for every byte but ASCII letters, digits and those in `keep`.
-std::string percent_encode(std::string_view text, std::string_view keep);
+std::string percent_encode(std::string_view text, Label keep);
 /// Decodes `%XX` once. A `+` and a malformed escape stay as they are.
 std::string percent_decode(std::string_view text);
 

@@ -55,7 +55,7 @@ LAKEKIT_INLINE std::string with_case(std::string_view text, Case wanted) {
   return out;
 }
 
-LAKEKIT_INLINE bool equals_ignoring_case(std::string_view a, std::string_view b) {
+LAKEKIT_INLINE bool equals_ignoring_case(std::string_view a, Label b) {
   if (a.size() != b.size()) return false;
   for (size_t index = 0; index < a.size(); ++index) {
     if ((a[index] | b[index]) & 0x80) return with_case(a, Case::lower) == with_case(b, Case::lower);
@@ -82,7 +82,7 @@ LAKEKIT_INLINE std::vector<std::string_view> split(std::string_view text, char s
   return parts;
 }
 
-LAKEKIT_INLINE std::string join(std::span<const std::string> parts, std::string_view separator) {
+LAKEKIT_INLINE std::string join(std::span<const std::string> parts, Label separator) {
   std::string out;
   for (size_t index = 0; index < parts.size(); ++index) {
     if (index != 0) out += separator;
@@ -218,7 +218,7 @@ LAKEKIT_INLINE std::optional<std::string> decode_base64(std::string_view text) {
   return out;
 }
 
-LAKEKIT_INLINE std::string percent_encode(std::string_view text, std::string_view keep) {
+LAKEKIT_INLINE std::string percent_encode(std::string_view text, Label keep) {
   constexpr char digits[] = "0123456789ABCDEF";
   std::string out;
   for (const char letter : text) {

@@ -72,7 +72,7 @@ class Parser {
   Status end() { return trim(text_).empty() ? Status() : expected("a comma or the end"); }
 
  private:
-  Error expected(std::string_view what) {
+  Error expected(Label what) {
     const std::string_view rest = trim(text_);
     return fail(Errc::invalid_argument, "expected ", what, " at ", rest.empty() ? "the end" : quote(rest));
   }

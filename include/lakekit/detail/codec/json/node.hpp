@@ -18,7 +18,7 @@ struct Node {
   std::vector<Node> children = {};  ///< Elements or members, in order.
 
   /// The last member called `name`.
-  const Node& operator[](std::string_view name) const;
+  const Node& operator[](Label name) const;
   /// Neither missing nor null.
   bool has_value() const { return kind > Kind::null; }
   bool is_true() const { return kind == Kind::boolean && text == "true"; }

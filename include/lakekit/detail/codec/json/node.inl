@@ -8,7 +8,7 @@
 
 namespace lakekit::detail::json {
 
-LAKEKIT_INLINE const Node& Node::operator[](std::string_view name) const {
+LAKEKIT_INLINE const Node& Node::operator[](Label name) const {
   for (size_t i = kind == Kind::object ? children.size() : 0; i-- > 0;) {
     if (children[i].key == name) return children[i];
   }

@@ -76,7 +76,7 @@ class Reader {
   /// Passes white space; 0 at the end.
   char next_letter() { return at_ != end_ && static_cast<unsigned char>(*at_) > ' ' ? *at_ : pass_space(); }
   char pass_space();
-  bool take_word(std::string_view word);
+  bool take_word(Label word);
   void enter(char bracket, const char* what);
   bool next_member(char closer);
   std::string_view read_string(std::string& scratch);

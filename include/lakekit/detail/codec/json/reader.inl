@@ -84,7 +84,7 @@ LAKEKIT_INLINE char Reader::pass_space() {
   return at_ == end_ ? '\0' : *at_;
 }
 
-LAKEKIT_INLINE bool Reader::take_word(std::string_view word) {
+LAKEKIT_INLINE bool Reader::take_word(Label word) {
   if (static_cast<size_t>(end_ - at_) < word.size() || std::memcmp(at_, word.data(), word.size()) != 0) return false;
   at_ += word.size();
   return true;

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "lakekit/detail/core/literals.hpp"
+
 namespace lakekit::detail::json {
 
 /// Appends `text` in quotes, with escapes. A byte that is not UTF-8 becomes U+FFFD.
@@ -22,7 +24,7 @@ class Writer {
   Writer& end_object() { return close('}'); }
   Writer& begin_array() { return open('['); }
   Writer& end_array() { return close(']'); }
-  Writer& key(std::string_view name);
+  Writer& key(Label name);
 
   Writer& null() { return raw("null"); }
   Writer& boolean(bool value) { return raw(value ? "true" : "false"); }
@@ -31,7 +33,7 @@ class Writer {
   Writer& real(double number);
   Writer& string(std::string_view text);
   /// A value that is JSON already.
-  Writer& raw(std::string_view json);
+  Writer& raw(Label json);
 
  private:
   Writer& open(char bracket);

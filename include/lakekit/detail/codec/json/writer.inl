@@ -55,7 +55,7 @@ LAKEKIT_INLINE std::string quoted(std::string_view text) {
   return out;
 }
 
-LAKEKIT_INLINE Writer& Writer::raw(std::string_view json) {
+LAKEKIT_INLINE Writer& Writer::raw(Label json) {
   if (after_value_) *out_ += ',';
   *out_ += json;
   after_value_ = true;
@@ -74,7 +74,7 @@ LAKEKIT_INLINE Writer& Writer::close(char bracket) {
   return *this;
 }
 
-LAKEKIT_INLINE Writer& Writer::key(std::string_view name) {
+LAKEKIT_INLINE Writer& Writer::key(Label name) {
   string(name);
   *out_ += ':';
   after_value_ = false;

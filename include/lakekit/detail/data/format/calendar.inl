@@ -28,7 +28,7 @@ struct Cursor {
     at += found;
     return found;
   }
-  bool take_word(std::string_view word) {
+  bool take_word(Label word) {
     if (!equals_ignoring_case(rest().substr(0, word.size()), word)) return false;
     at += word.size();
     return true;

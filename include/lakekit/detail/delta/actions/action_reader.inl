@@ -246,7 +246,7 @@ inline void read_commit_info(json::Reader& reader, CommitInfo& info) {
 
 LAKEKIT_INLINE void read_action(json::Reader& reader, std::string_view name, Actions& actions) {
   if (reader.take_null()) return;
-  const auto entered = [&](std::string_view wanted) {
+  const auto entered = [&](Label wanted) {
     if (name == wanted) reader.enter_object();
     return name == wanted;
   };

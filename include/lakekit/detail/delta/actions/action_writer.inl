@@ -6,15 +6,15 @@
 
 namespace lakekit::detail::delta {
 
-inline void write_field(json::Writer& writer, std::string_view key, const std::optional<int64_t>& number) {
+inline void write_field(json::Writer& writer, Label key, const std::optional<int64_t>& number) {
   if (number) writer.key(key).integer(*number);
 }
 
-inline void write_unless_empty(json::Writer& writer, std::string_view key, std::string_view text) {
+inline void write_unless_empty(json::Writer& writer, Label key, std::string_view text) {
   if (!text.empty()) writer.key(key).string(text);
 }
 
-inline void write_field(json::Writer& writer, std::string_view key, const StringMap& map) {
+inline void write_field(json::Writer& writer, Label key, const StringMap& map) {
   writer.key(key).begin_object();
   for (const auto& [name, value] : map) {
     writer.key(name);
@@ -23,13 +23,13 @@ inline void write_field(json::Writer& writer, std::string_view key, const String
   writer.end_object();
 }
 
-inline void write_field(json::Writer& writer, std::string_view key, const Properties& properties) {
+inline void write_field(json::Writer& writer, Label key, const Properties& properties) {
   writer.key(key).begin_object();
   for (const auto& [name, value] : properties) writer.key(name).string(value);
   writer.end_object();
 }
 
-inline void write_field(json::Writer& writer, std::string_view key, const std::vector<std::string>& strings) {
+inline void write_field(json::Writer& writer, Label key, const std::vector<std::string>& strings) {
   writer.key(key).begin_array();
   for (const std::string& text : strings) writer.string(text);
   writer.end_array();

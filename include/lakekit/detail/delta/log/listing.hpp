@@ -21,7 +21,7 @@ struct LogName {
 
 std::optional<LogName> parse_log_name(std::string_view name);
 /// The version in twenty digits, then `suffix`.
-std::string log_name(Version version, std::string_view suffix);
+std::string log_name(Version version, Label suffix);
 
 /// A checkpoint with all its parts.
 struct CheckpointFiles {

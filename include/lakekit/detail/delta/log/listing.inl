@@ -46,7 +46,7 @@ LAKEKIT_INLINE std::optional<LogName> parse_log_name(std::string_view name) {
   return known ? std::optional(parsed) : std::nullopt;
 }
 
-LAKEKIT_INLINE std::string log_name(Version version, std::string_view suffix) {
+LAKEKIT_INLINE std::string log_name(Version version, Label suffix) {
   return zero_padded(static_cast<uint64_t>(version), 20).append(suffix);
 }
 

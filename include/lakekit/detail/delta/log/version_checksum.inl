@@ -77,7 +77,7 @@ LAKEKIT_INLINE Result<std::optional<VersionSummary>> read_version_checksum(const
   Actions& actions = summary.actions;
   FileTotals& totals = summary.totals;
   json::Reader reader(bytes->text());
-  const auto read_list = [&](std::string_view action) {
+  const auto read_list = [&](Label action) {
     if (reader.peek() != json::Kind::array) return reader.skip(), false;
     for (reader.enter_array(); reader.next_element();) read_action(reader, action, actions);
     return true;

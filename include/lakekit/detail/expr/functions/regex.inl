@@ -32,9 +32,9 @@ class Regex::Compiler {
   static constexpr size_t max_steps = 10'000;
   static constexpr int64_t unbounded = -1;
 
-  static Error refuse(std::string_view cause) { return fail(Errc::invalid_data, cause); }
+  static Error refuse(Label cause) { return fail(Errc::invalid_data, cause); }
 
-  bool accept(std::string_view text) {
+  bool accept(Label text) {
     if (!rest_.starts_with(text)) return false;
     rest_.remove_prefix(text.size());
     return true;

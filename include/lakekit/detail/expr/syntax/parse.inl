@@ -22,15 +22,15 @@ inline const Function* find_function(std::string_view lower_name) {
   return nullptr;
 }
 
-inline NodePtr make_call(std::string_view name, const std::vector<NodePtr>& arguments) {
+inline NodePtr make_call(Label name, const std::vector<NodePtr>& arguments) {
   return make({.op = Op::call, .operands = arguments, .function = find_function(name)});
 }
 
-inline NodePtr make_call(std::string_view name, const NodePtr& argument) {
+inline NodePtr make_call(Label name, const NodePtr& argument) {
   return make_call(name, std::vector{argument});
 }
 
-inline NodePtr make_call(std::string_view name, const NodePtr& first, const NodePtr& second) {
+inline NodePtr make_call(Label name, const NodePtr& first, const NodePtr& second) {
   return make_call(name, std::vector{first, second});
 }
 
@@ -99,28 +99,28 @@ class Parser {
     return text;
   }
 
-  NodePtr refuse(std::string_view cause, Errc code = Errc::invalid_argument) {
+  NodePtr refuse(Label cause, Errc code = Errc::invalid_argument) {
     if (status_) status_ = fail(code, "expression ", quote(sql_), ", position ", token_.start + 1, ": ", cause);
     token_ = {};
     return make_null();
   }
 
-  NodePtr expected(std::string_view what) {
+  NodePtr expected(Label what) {
     if (token_.kind == Kind::end) return refuse(concat("expected ", what, " before the end"));
     return refuse(concat("expected ", what, ", not ", quote(token_.text)));
   }
 
-  bool sees(std::string_view word) const {
+  bool sees(Label word) const {
     return (token_.kind == Kind::word || token_.kind == Kind::symbol) && equals_ignoring_case(token_.text, word);
   }
 
-  bool accept(std::string_view word) {
+  bool accept(Label word) {
     if (!sees(word)) return false;
     take();
     return true;
   }
 
-  void expect(std::string_view word) {
+  void expect(Label word) {
     if (!accept(word)) expected(quote(word));
   }
 

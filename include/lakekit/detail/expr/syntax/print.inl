@@ -67,7 +67,7 @@ inline std::string operand_sql(const Node& parent, size_t index) {
   return bare ? to_sql(operand) : concat('(', to_sql(operand), ')');
 }
 
-inline std::string operands_sql(const Node& node, size_t first, std::string_view separator) {
+inline std::string operands_sql(const Node& node, size_t first, Label separator) {
   std::string sql;
   for (size_t index = first; index < node.operands.size(); ++index) {
     if (index != first) sql += separator;

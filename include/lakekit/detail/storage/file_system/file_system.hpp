@@ -72,7 +72,7 @@ class FileSystem {
 std::shared_ptr<Storage> storage_on(std::shared_ptr<FileSystem> file_system);
 
 /// "PATH: cannot ACTION: REASON", with the code that fits.
-Error system_error(Errno code, std::string_view action, std::string_view path);
+Error system_error(Errno code, Label action, std::string_view path);
 
 /// `$TMPDIR`, or `/tmp`.
 std::string system_temporary_folder();

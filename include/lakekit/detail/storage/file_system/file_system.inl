@@ -202,7 +202,7 @@ LAKEKIT_INLINE std::shared_ptr<Storage> storage_on(std::shared_ptr<FileSystem> f
   return std::make_shared<disk::DiskStorage>(std::move(file_system));
 }
 
-LAKEKIT_INLINE Error system_error(Errno code, std::string_view action, std::string_view path) {
+LAKEKIT_INLINE Error system_error(Errno code, Label action, std::string_view path) {
   Errc kind = Errc::io;
   if (disk::is_missing(code)) kind = Errc::not_found;
   if (code == EEXIST) kind = Errc::already_exists;

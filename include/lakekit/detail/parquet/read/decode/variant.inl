@@ -54,7 +54,7 @@ inline std::optional<pq::variant::Primitive> primitive_of(const Type& type) {
   }
 }
 
-inline Error bad_shredding(std::string_view cause) {
+inline Error bad_shredding(Label cause) {
   return fail(Errc::corrupt, "invalid variant: ", cause);
 }
 
