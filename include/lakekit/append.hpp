@@ -22,6 +22,7 @@
 #include "lakekit/detail/delta/schema/statistics.inl"
 
 #include "lakekit/detail/delta/log/anchors.inl"
+#include "lakekit/detail/delta/log/clustering.inl"
 #include "lakekit/detail/delta/log/commit_file.inl"
 #include "lakekit/detail/delta/log/head.inl"
 #include "lakekit/detail/delta/log/health.inl"

@@ -20,9 +20,11 @@
 #include "lakekit/detail/expr/syntax/lexer.inl"
 #include "lakekit/detail/expr/syntax/parse.inl"
 #include "lakekit/detail/expr/syntax/print.inl"
+#include "lakekit/detail/expr/syntax/quoted_names.inl"
 
 #include "lakekit/detail/expr/bind.inl"
 #include "lakekit/detail/expr/bound.inl"
+#include "lakekit/detail/expr/column_default.inl"
 #include "lakekit/detail/expr/evaluate.inl"
 #include "lakekit/detail/expr/pruning.inl"
 #endif

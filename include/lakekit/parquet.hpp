@@ -8,9 +8,11 @@
 #include "lakekit/api/query/scan.hpp"
 
 #if LAKEKIT_BODIES
+#include "lakekit/detail/parquet/read/file/arrow_schema.inl"
 #include "lakekit/detail/parquet/read/file/convert.inl"
 #include "lakekit/detail/parquet/read/file/file.inl"
 #include "lakekit/detail/parquet/read/file/pages.inl"
+#include "lakekit/detail/parquet/read/file/spark_calendar.inl"
 #include "lakekit/detail/parquet/read/file/statistics.inl"
 #include "lakekit/detail/parquet/read/file/tree.inl"
 #include "lakekit/detail/parquet/read/file/writers.inl"

@@ -35,6 +35,7 @@
 #include "lakekit/detail/txn/schema_merge.inl"
 #include "lakekit/detail/txn/staging.inl"
 #include "lakekit/detail/txn/steps.inl"
+#include "lakekit/detail/txn/stored_rows.inl"
 #include "lakekit/detail/txn/table_state.inl"
 #include "lakekit/detail/txn/transaction.inl"
 
@@ -62,7 +63,6 @@
 #include "lakekit/detail/ops/write/write.inl"
 
 #include "lakekit/detail/ops/alter/alter.inl"
-#include "lakekit/detail/ops/alter/stored_rows.inl"
 
 #include "lakekit/detail/ops/optimize/cluster.inl"
 #include "lakekit/detail/ops/optimize/curve.inl"

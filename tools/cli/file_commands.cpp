@@ -115,9 +115,18 @@ Result<ParquetWriteOptions> parquet_options(Call& call) {
 }
 
 Status run_rewrite(Call& call) {
-  LAKEKIT_TRY(const ParquetWriteOptions options, parquet_options(call));
-  LAKEKIT_TRY(const InputOptions reading, input_options(call));
+  LAKEKIT_TRY(ParquetWriteOptions options, parquet_options(call));
+  LAKEKIT_TRY(InputOptions reading, input_options(call));
+  size_t files = 0;
+  reading.on_metadata = [&](Properties metadata) {
+    ++files;
+    options.metadata.merge(metadata);
+  };
   LAKEKIT_TRY(const auto input, open_sources({&call.path(), 1}, reading));
+  if (files > 1 && !options.metadata.empty()) {
+    call.remark("the key-value metadata of the input files is left out, since each file's describes only that file");
+    options.metadata.clear();
+  }
   ProgressSource rows(*input, call.progress());
   while (true) {
     LAKEKIT_TRY(ParquetWriter writer, ParquetWriter::create(call.operands()[1], rows.schema(), options));

@@ -1,6 +1,7 @@
 // upsert, delete and update.
 
 #include "cli/call.hpp"
+#include "cli/column_names.hpp"
 #include "cli/ingest_flags.hpp"
 #include "lakekit/api/text/input.hpp"
 #include "lakekit/table.hpp"
@@ -58,8 +59,10 @@ Status run_upsert(Call& call) {
   LAKEKIT_TRY(const auto input, open_upsert_input(call, table, options, std::move(reading)));
   LAKEKIT_TRY(options.op_column, op_column_of(call, input->schema(), options.op_column));
   ProgressSource rows(*input, call.progress());
+  const Schema before = columns_of(table);
   LAKEKIT_TRY(const RowReport changed, naming_inputs(call, upsert(table, rows, options, commits)));
   remark_on(call, {.commits = changed.commits, .stopped = changed.stopped});
+  remark_on_names(call, table, before);
   return call.report({{"version", changed.version},
                       {"inserted", changed.inserted},
                       {"updated", changed.updated},

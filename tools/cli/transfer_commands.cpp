@@ -1,6 +1,7 @@
 // sync, convert and manifest.
 
 #include "cli/call.hpp"
+#include "cli/column_names.hpp"
 #include "lakekit/table.hpp"
 
 namespace lakekit::cli {
@@ -70,6 +71,8 @@ Status run_convert(Call& call) {
                                     .properties = call.pairs("property"),
                                     .resources = call.resources()}));
   for (const std::string& remark : done.remarks) call.remark(remark);
+  const std::string output = call.has("output") ? call.text("output") : std::string(call.path());
+  if (const auto table = Table::open(output, {.resources = call.resources()})) remark_on_names(call, *table, {});
   return call.report(
       {{"version", 0}, {"files", done.files}, {"rows", done.rows}, {"rows_rewritten", done.rows_rewritten}});
 }

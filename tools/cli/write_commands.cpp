@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/call.hpp"
+#include "cli/column_names.hpp"
 #include "cli/ingest_flags.hpp"
 #include "lakekit/api/ops/alter.hpp"
 
@@ -41,8 +42,10 @@ Status run_write(Call& call) {
   if (!options.schema) reading.key = key_columns(call, table);
   LAKEKIT_TRY(const auto input, open_sources(input_paths(call), reading));
   ProgressSource rows(*input, call.progress());
+  const Schema before = columns_of(table);
   LAKEKIT_TRY(const WriteReport written, naming_inputs(call, table.write(rows, options, commits)));
   remark_on(call, written);
+  remark_on_names(call, table, before);
   return call.report({{"version", written.version}, {"rows", written.rows}, {"commits", written.commits}});
 }
 
@@ -73,12 +76,6 @@ Result<Alteration> alteration_of(Call& call) {
   return alteration;
 }
 
-bool maps_columns(const Snapshot& table) {
-  const Properties properties = table.properties();
-  const auto mode = properties.find("delta.columnMapping.mode");
-  return mode != properties.end() && mode->second != "none";
-}
-
 const std::vector<Flag> alter_flags = {
     {"add-column", Kind::texts, "'c int'", "a new column, null in old rows; 'a.b int' adds a field to a struct"},
     {"rename-column", Kind::pairs, "OLD=NEW", "switches column mapping on"},
@@ -101,6 +98,7 @@ Status run_alter(Call& call) {
   if (!maps_columns(before) && maps_columns(after)) {
     call.remark("column mapping is on now; older engines cannot read this table or write to it");
   }
+  remark_on_names(call, table, before.schema());
   return call.report({{"version", version}, {"schema", after.schema().to_string()}});
 }
 

@@ -70,6 +70,8 @@ struct InputOptions {
   std::function<void(std::string_view remark)> on_remark = nullptr;
   /// If set, a row of text that is malformed or does not fit its types comes here, once, and the reading goes on.
   std::function<Status(std::string_view row, const Error& reason)> on_reject = nullptr;
+  /// Is given, once for each Parquet file, the part of its key-value metadata that holds for a copy of its rows.
+  std::function<void(Properties metadata)> on_metadata = nullptr;
 };
 
 /// Opens a file, a folder or a pattern such as `logs/*.csv.gz`, or standard input for `-`, and reads enough of it to

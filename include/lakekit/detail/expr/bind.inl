@@ -277,7 +277,8 @@ inline Result<Type> lettered_type(char letter, const Type& given, const Type& co
     return Type(plain[index]);
   }
   if (letter == 'c') return common;
-  if (letter == 'n') return given.is_numeric() ? given : TypeId::float64;
+  if (letter == 'm' && given.is_integer()) return *common_type(given, TypeId::int8);
+  if (letter == 'n' || letter == 'm') return given.is_numeric() ? given : TypeId::float64;
   if (letter == 'w') {
     if (given.id() != TypeId::decimal) return Type(TypeId::int64);
     return Type::decimal(std::min(given.precision() - given.scale() + 1, 38), 0);

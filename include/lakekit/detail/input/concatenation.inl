@@ -8,7 +8,9 @@
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/durations.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/expr/column_default.hpp"
 #include "lakekit/detail/input/text/source.hpp"
 
 namespace lakekit::detail::input {
@@ -20,7 +22,8 @@ class Concatenation final : public BatchSource {
 
   /// Settles the schema, and goes to the first row.
   Status start() {
-    batch_ = {.schema = merged_fields()};
+    LAKEKIT_TRY(std::vector<Field> fields, merged_fields());
+    batch_ = {.schema = std::move(fields)};
     for (const auto& input : inputs_) {
       LAKEKIT_CHECK(input->adopt(schema()));
       LAKEKIT_CHECK(input->rewind());
@@ -54,7 +57,7 @@ class Concatenation final : public BatchSource {
 
  private:
   /// A column that no input has a value for is a string, and one whose types have nothing in common is one too.
-  std::vector<Field> merged_fields() const {
+  Result<std::vector<Field>> merged_fields() const {
     std::vector<Field> fields;
     std::vector<bool> decided;
     bool lists_unchanged = options_.partial;
@@ -69,6 +72,9 @@ class Concatenation final : public BatchSource {
         if (index == fields.size()) {
           fields.push_back({field.name, field.type});
           decided.push_back(false);
+        }
+        if (Status shared = share_duration_units(fields[index], field); !shared) {
+          return shared.error().at(input->place_of(0));
         }
         if (input->is_undecided(column)) continue;
         Type& type = fields[index].type;
@@ -116,10 +122,18 @@ class Concatenation final : public BatchSource {
     return lists.finish();
   }
 
+  /// The table cannot tell that one of the inputs lacked the column, so its default is filled in here.
+  Result<Column> absent_column(const Field& field, size_t rows) const {
+    const std::optional<size_t> declared = options_.schema ? options_.schema->find(field.name) : std::nullopt;
+    LAKEKIT_TRY(const Value given, default_of(declared ? (*options_.schema)[*declared] : field));
+    LAKEKIT_TRY(const Value value, given.is_null() ? Value::null(field.type) : cast(given, field.type));
+    return repeat(value, rows);
+  }
+
   Result<Column> column_of(const Batch& batch, const Field& field) const {
     if (field.name == unchanged_column) return unchanged_of(batch);
     const std::optional<size_t> index = batch.schema.find(field.name);
-    if (!index) return repeat(Value::null(field.type), batch.rows);
+    if (!index) return absent_column(field, batch.rows);
     size_t failed_row = 0;
     Result<Column> column = cast(batch.columns[*index], field.type, CastMode::exact, &failed_row);
     if (!column) return column.error().at(place_of(failed_row), ", column ", quote(field.name));

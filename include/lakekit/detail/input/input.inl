@@ -11,6 +11,7 @@
 #include "lakekit/detail/input/csv/source.hpp"
 #include "lakekit/detail/input/input.hpp"
 #include "lakekit/detail/input/jsonl/source.hpp"
+#include "lakekit/detail/parquet/read/file/spark_calendar.hpp"
 
 namespace lakekit {
 namespace detail::input {
@@ -82,11 +83,16 @@ inline Result<std::unique_ptr<Input>> open_parquet(InputFile opened, const Input
     return fail(Errc::unsupported, opened.name(), " is Parquet inside gzip or zstd; unpack it");
   if (opened.is_pipe() && !opened.head().starts_with("PAR1"))
     return fail(Errc::invalid_data, opened.name(), " is not Parquet");
-  const auto start = [file = std::make_shared<InputFile>(std::move(opened)),
-                      resources = options.resources]() -> Result<Scan> {
+  const auto start = [file = std::make_shared<InputFile>(std::move(opened)), resources = options.resources,
+                      on_metadata = options.on_metadata]() mutable -> Result<Scan> {
     LAKEKIT_TRY(std::shared_ptr<ReadableFile> bytes, file->whole());
     LAKEKIT_CHECK(file->rewind());  // so that only the scan keeps it open
     LAKEKIT_TRY(const ParquetReader reader, ParquetReader::open(std::move(bytes), {.resources = resources}));
+    if (const auto tell = std::exchange(on_metadata, nullptr)) {
+      Properties metadata = reader.metadata();
+      std::erase_if(metadata, [](const auto& entry) { return pq_read::is_calendar_key(entry.first); });
+      tell(std::move(metadata));
+    }
     return reader.scan({.resources = resources});
   };
   return open_scanned(start, options);

@@ -37,9 +37,10 @@ inline Status check_added_rows(const delta::Definition& table, const ReadSet& re
 inline Status check_removed_files(const ReadSet& reads, const delta::Actions& ours, const delta::Actions& rival) {
   if (rival.removes.empty()) return {};
   std::set<std::string> removed;
-  for (const delta::RemoveFile& remove : ours.removes) removed.insert(remove.path);
+  for (const delta::RemoveFile& remove : ours.removes) removed.insert(delta::path_key(remove.path));
   for (const delta::RemoveFile& remove : rival.removes) {
-    if (reads.all_files || reads.files.contains(remove.path) || removed.contains(remove.path)) {
+    const std::string path = delta::path_key(remove.path);
+    if (reads.all_files || reads.files.contains(path) || removed.contains(path)) {
       return fail(Errc::conflict, "removed or changed ", remove.path, ", which this one depends on");
     }
   }

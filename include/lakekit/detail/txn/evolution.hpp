@@ -10,7 +10,7 @@ namespace lakekit::detail::txn {
 Status create_table(Staging& staging, const Schema& input, const TableDefinition& definition);
 
 /// The same if the table is missing. For one that exists, refuses a `definition` that contradicts it, and stages the
-/// key, ordering column and properties that it lacks.
+/// key, ordering column and properties that it lacks. A new key is checked against the stored rows.
 Status ensure_table(Staging& staging, const Schema& input, const TableDefinition& definition);
 
 /// Stages `input` and `definition` in place of the table's schema and partitioning. Its files must all be removed.

@@ -5,7 +5,9 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/log/clustering.hpp"
 #include "lakekit/detail/txn/evolution.hpp"
+#include "lakekit/detail/txn/stored_rows.hpp"
 #include "lakekit/detail/write/row_checks.hpp"
 
 namespace lakekit::detail::txn {
@@ -14,6 +16,7 @@ LAKEKIT_INLINE Status stage_metadata(Staging& staging, delta::Metadata metadata,
   change.actions.metadata = std::move(metadata);
   LAKEKIT_CHECK(staging.stage(std::move(change)));
   LAKEKIT_CHECK(delta::check_named_columns(staging.definition()));
+  LAKEKIT_CHECK(delta::check_clustering(staging.base().state(), staging.definition()));
   LAKEKIT_TRY(const Snapshot view, staging.view());
   LAKEKIT_CHECK(writing::RowChecks::make(view));
   return {};
@@ -53,7 +56,8 @@ LAKEKIT_INLINE Status ensure_table(Staging& staging, const Schema& input, const 
   if (missing.empty()) return {};
   delta::Metadata metadata = table.metadata;
   LAKEKIT_CHECK(delta::set_properties(metadata, missing));
-  return stage_metadata(staging, std::move(metadata));
+  LAKEKIT_CHECK(stage_metadata(staging, std::move(metadata)));
+  return missing.contains(delta::property::key) ? check_stored_keys(staging) : Status();
 }
 
 LAKEKIT_INLINE Status replace_schema(Staging& staging, const Schema& input, const TableDefinition& definition) {

@@ -15,7 +15,9 @@ namespace lakekit::detail::txn {
 inline std::vector<Field> without_rules(std::span<const Field> given) {
   std::vector<Field> fields(given.begin(), given.end());
   for (Field& field : fields) {
-    std::erase_if(field.metadata, [](const auto& entry) { return entry.first.starts_with("delta."); });
+    std::erase_if(field.metadata, [](const auto& entry) {
+      return entry.first.starts_with("delta.") || entry.first == delta::default_key;
+    });
     field.id.reset();
     if (field.type.is_nested()) field.type = field.type.with_fields(without_rules(field.type.fields()));
   }

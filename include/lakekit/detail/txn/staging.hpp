@@ -28,7 +28,7 @@ struct Change {
 /// What a transaction's outcome depends on. Files that it removes and `txn`s that it sets count without being listed.
 struct ReadSet {
   std::vector<Expr> filters = {};              ///< A rival must add no row that may match one. Empty `Expr`: any row.
-  std::set<std::string> files = {};            ///< A rival must remove none of these paths.
+  std::set<std::string> files = {};            ///< A rival must remove none of these, by `path_key`.
   bool all_files = false;                      ///< Nor any other.
   std::vector<std::string> app_prefixes = {};  ///< A rival must set no `txn` that starts with one.
   bool serializable = false;                   ///< Blind appends count too, whatever the table's isolation level.

@@ -71,7 +71,7 @@ LAKEKIT_INLINE Result<std::vector<snapshot::MatchedFile>> Staging::read_files(co
   if (where.empty()) {
     reads_.all_files = true;
   } else {
-    for (const snapshot::MatchedFile& file : files) reads_.files.insert(file.add.path);
+    for (const snapshot::MatchedFile& file : files) reads_.files.insert(delta::path_key(file.add.path));
   }
   return files;
 }

@@ -5,9 +5,12 @@
 #include "lakekit/detail/codec/json/node.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
+#include "lakekit/detail/data/durations.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/expr/column_default.hpp"
+#include "lakekit/detail/expr/syntax/quoted_names.hpp"
 #include "lakekit/detail/snapshot/files/state.hpp"
 #include "lakekit/detail/write/length_limits.hpp"
 #include "lakekit/detail/write/row_checks.hpp"
@@ -36,7 +39,7 @@ struct RowChecks::Rules {
 
   /// `type` is null for a test.
   Result<BoundExpr> bind(std::string_view what, std::string_view sql, const Type* type) const {
-    const auto parsed = Expr::parse(sql);
+    const auto parsed = Expr::parse(with_backticks(sql, table->schema));
     if (!parsed) return parsed.error().at(what);
     auto bound =
         type ? BoundExpr::bind_as(*parsed, table->schema, *type) : BoundExpr::bind_filter(*parsed, table->schema);
@@ -67,15 +70,6 @@ struct RowChecks::Rules {
     LAKEKIT_TRY(BoundExpr value, bind(what, *sql, &field.type));
     generated.push_back({std::move(value), concat(what, " does not equal ", *sql, "; leave it out"), index});
     return {};
-  }
-
-  /// The column for a field that the input lacks. Generated ones are filled in afterwards.
-  Result<Column> missing_column(const Field& field, const Batch& rows) const {
-    const auto sql = delta::metadata_text(field, delta::default_key);
-    if (!sql) return repeat(Value::null(field.type), rows.rows);
-    LAKEKIT_TRY(BoundExpr value, bind(concat("the default of ", quote(field.name)), *sql, &field.type));
-    if (!value.columns().empty()) return fail(Errc::corrupt, "the default of ", quote(field.name), " names a column");
-    return value.evaluate(rows);
   }
 };
 
@@ -120,6 +114,8 @@ LAKEKIT_INLINE Status RowChecks::check_columns(const Schema& input) const {
     }
     const Status fits = check_cast(field.type, schema[*index].type);
     if (!fits) return fail(Errc::invalid_data, "column ", quote(field.name), ": ", fits.error().message());
+    Field stored = schema[*index];
+    LAKEKIT_CHECK(share_duration_units(stored, field));
   }
   for (const Field& field : schema.fields()) {
     const bool computed = field.metadata.contains(delta::generation_key) || field.metadata.contains(delta::default_key);
@@ -127,6 +123,12 @@ LAKEKIT_INLINE Status RowChecks::check_columns(const Schema& input) const {
     return fail(Errc::invalid_data, "the input lacks the column ", quote(field.name), ", which is NOT NULL");
   }
   return {};
+}
+
+/// The column for a field that the input lacks. Generated ones are filled in afterwards.
+inline Result<Column> missing_column(const Field& field, size_t rows) {
+  LAKEKIT_TRY(const Value value, default_of(field));
+  return repeat(value, rows);
 }
 
 inline Status check_shape(const Batch& batch) {
@@ -146,7 +148,7 @@ LAKEKIT_INLINE Result<Batch> RowChecks::conform(const Batch& input, const BatchS
     const auto given = in_place ? index : input.schema.find(field.name);
     size_t failed_row = 0;
     auto column = given ? cast(input.columns[*given], field.type, CastMode::exact, &failed_row)
-                        : rules_->missing_column(field, rows);
+                        : missing_column(field, rows.rows);
     if (!column && given && column.error().code() == Errc::invalid_data) {
       return delta::row_error(source, failed_row, concat("column ", quote(field.name), ": ", column.error().message()));
     }

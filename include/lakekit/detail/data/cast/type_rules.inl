@@ -6,6 +6,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
 #include "lakekit/detail/data/cast/field_union.hpp"
+#include "lakekit/detail/data/durations.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit::detail {
@@ -79,6 +80,7 @@ inline Status demand_same(Field& field, const Field& other, const std::string& p
     return fail(Errc::invalid_data, "column ", path, " is spelt ", quote_name(other.name), ", not ",
                 quote_name(field.name));
   }
+  LAKEKIT_CHECK(share_duration_units(field, other));
   if (field.type.id() == TypeId::null) field.type = other.type;
   if (other.type.id() == TypeId::null || field.type == other.type) return {};
   return fail(Errc::invalid_data, "column ", path, " is ", other.type.to_string(), ", not ", field.type.to_string());

@@ -64,8 +64,8 @@ struct CdcFile : FileAction {};
 RemoveFile removal_of(const AddFile& add, int64_t now_millis, bool data_change = true);
 /// Equal exactly for actions on the same logical file.
 std::string file_key(const FileAction& file);
-/// The two halves of that test. `/a`, `file:/a` and `file:///a` are one path.
-std::string_view path_key(std::string_view path);
+/// The two halves of that test. `/a`, `file:/a` and `file:///a` are one path, and so are `a%26b` and `a&b`.
+std::string path_key(std::string_view path);
 bool same_vector(const std::optional<DeletionVector>& a, const std::optional<DeletionVector>& b);
 
 struct Protocol {
@@ -95,7 +95,7 @@ struct Metadata {
 struct SetTransaction {
   std::string app_id = {};
   int64_t version = 0;
-  std::optional<int64_t> last_updated = std::nullopt;  ///< Without it, no engine expires the action.
+  std::optional<int64_t> last_updated = std::nullopt;  ///< Without it, only Spark expires the action.
 
   bool operator==(const SetTransaction&) const = default;
 };

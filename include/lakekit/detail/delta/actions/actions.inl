@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/actions/actions.hpp"
 
 namespace lakekit::detail::delta {
@@ -20,9 +21,9 @@ LAKEKIT_INLINE RemoveFile removal_of(const AddFile& add, int64_t now_millis, boo
   return remove;
 }
 
-LAKEKIT_INLINE std::string_view path_key(std::string_view path) {
-  if (path.starts_with("file:///")) return path.substr(7);
-  return path.starts_with("file:/") ? path.substr(5) : path;
+LAKEKIT_INLINE std::string path_key(std::string_view path) {
+  if (path.starts_with("file:/")) path.remove_prefix(path.starts_with("file:///") ? 7 : 5);
+  return percent_decode(path);
 }
 
 LAKEKIT_INLINE bool same_vector(const std::optional<DeletionVector>& a, const std::optional<DeletionVector>& b) {
@@ -32,7 +33,7 @@ LAKEKIT_INLINE bool same_vector(const std::optional<DeletionVector>& a, const st
 
 LAKEKIT_INLINE std::string file_key(const FileAction& file) {
   const std::optional<DeletionVector>& vector = file.deletion_vector;
-  if (!vector) return std::string(path_key(file.path));
+  if (!vector) return path_key(file.path);
   return concat(path_key(file.path), '\0', vector->storage_type, vector->path_or_inline, '@',
                 vector->offset.value_or(-1));
 }

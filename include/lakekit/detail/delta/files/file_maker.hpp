@@ -68,6 +68,7 @@ class FileMaker {
   const std::shared_ptr<pq_write::Workers> workers_;
   std::vector<size_t> stored_fields_;
   Schema file_schema_;
+  Status refusal_;  // why no file can be started
   ParquetWriteOptions parquet_;
   std::vector<StatisticsLeaf> statistics_leaves_;
   std::vector<AddFile> closed_;

@@ -5,9 +5,11 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/compression/compression.hpp"
+#include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/core/uuid.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/files/file_maker.hpp"
+#include "lakekit/detail/delta/log/clustering.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
 
 namespace lakekit::detail::delta {
@@ -20,14 +22,36 @@ inline Compression compression_of(const Definition& table) {
   return named ? *named : default_compression;
 }
 
-/// Spark 4.0 cannot open a file with Parquet's variant annotation, and the table's schema says as much without it.
-inline Field with_variants_as_structs(Field field) {
+/// False if files cannot leave out the void parts of `type`, since nothing would be left of a struct, list or map.
+inline bool can_omit_voids(const Type& type, bool is_map_entry = false) {
+  size_t voids = 0;
+  for (const Field& field : type.fields()) {
+    voids += field.type.id() == TypeId::null;
+    if (!can_omit_voids(field.type, type.id() == TypeId::map)) return false;
+  }
+  return voids == 0 || (voids < type.fields().size() && !is_map_entry);
+}
+
+/// Files hold no void fields. A variant is a plain struct there, since Spark 4.0 cannot open a file with Parquet's
+/// variant annotation, and the table's schema says as much without it.
+inline Field as_stored(Field field) {
   if (!field.type.is_nested()) return field;
   std::vector<Field> children;
-  for (const Field& child : field.type.fields()) children.push_back(with_variants_as_structs(child));
+  for (const Field& child : field.type.fields()) {
+    if (child.type.id() != TypeId::null) children.push_back(as_stored(child));
+  }
   field.type = field.type.id() == TypeId::variant ? Type::structure(std::move(children))
                                                   : field.type.with_fields(std::move(children));
   return field;
+}
+
+/// True if the column had void fields.
+inline bool drop_voids(Column& column) {
+  bool dropped =
+      std::erase_if(column.children, [](const Column& child) { return child.type.id() == TypeId::null; }) > 0;
+  for (Column& child : column.children) dropped |= drop_voids(child);
+  if (dropped) column.type = as_stored({.type = column.type}).type;
+  return dropped;
 }
 
 LAKEKIT_INLINE uint64_t target_file_size(const Definition& table, uint64_t given) {
@@ -47,7 +71,7 @@ LAKEKIT_INLINE FileMaker::FileMaker(const LogHead& table, const FileOptions& opt
   const uint64_t near_target = 2 * std::clamp<uint64_t>(target_size_, 32 << 10, parquet_.row_group_bytes / 2);
   parquet_.row_group_bytes = std::min({row_group_bytes, options.row_group_bytes, static_cast<size_t>(near_target)});
   if (options.change_data) return;
-  statistics_leaves_ = statistics_leaves(*table_);
+  statistics_leaves_ = statistics_leaves(*table_, clustering_columns(table));
   for (const std::string& name : table_->settings.key) {
     const std::optional<size_t> field = table_->schema.find(name);
     if (field && !table_->is_partition_field(*field)) parquet_.bloom_filters.push_back(table_->physical[*field].name);
@@ -65,8 +89,14 @@ inline void FileMaker::choose_columns() {
   for (size_t index = 0; index < table_->physical.size(); ++index) {
     const Field& field = table_->physical[index];
     if (field.type.id() == TypeId::null || (table_->is_partition_field(index) && !with_partitions)) continue;
+    if (!can_omit_voids(field.type)) {
+      refusal_ =
+          fail(Errc::unsupported, location_.path, ": no file can hold column ", quote(table_->schema[index].name),
+               ", as it has a list, map or struct of void; drop it, or overwrite the schema");
+      continue;
+    }
     stored_fields_.push_back(index);
-    fields.push_back(with_variants_as_structs(field));
+    fields.push_back(as_stored(field));
   }
   if (options_.change_data) {
     stored_fields_.push_back(table_->physical.size());
@@ -78,11 +108,12 @@ inline void FileMaker::choose_columns() {
 LAKEKIT_INLINE Batch FileMaker::stored_columns(const Batch& rows) const {
   Batch stored{.schema = file_schema_, .rows = rows.rows};
   stored.columns.reserve(stored_fields_.size());
-  for (const size_t field : stored_fields_) stored.columns.push_back(rows.columns[field]);
+  for (const size_t field : stored_fields_) drop_voids(stored.columns.emplace_back(rows.columns[field]));
   return stored;
 }
 
 inline Result<OpenFile> FileMaker::start(const StringMap& partition) {
+  if (!refusal_) return refusal_.error();
   OpenFile open;
   const bool compressed = parquet_.compression != Compression::none;
   open.relative_path =

@@ -64,9 +64,16 @@ LAKEKIT_INLINE Status check_column(const Field& field, const Column& column, boo
       if (!fault.empty()) return row_error(source, row, concat("column '", fault));
     }
   }
-  if (!partitions || field.nullable || field.type.layout() != Layout::bytes) return {};
+  const bool binary = field.type.id() == TypeId::binary;
+  if (!partitions || (field.nullable && !binary) || field.type.layout() != Layout::bytes) return {};
   for (size_t row = 0; row < column.length; ++row) {
-    if (!column.bytes_at(row).empty()) continue;
+    if (column.is_null(row)) continue;
+    if (binary && !is_utf8(column.bytes_at(row))) {
+      return row_error(source, row,
+                       concat("column ", quote(field.name), " holds bytes that are not UTF-8, which the log cannot ",
+                              "keep as a partition value; partition by another column"));
+    }
+    if (field.nullable || !column.bytes_at(row).empty()) continue;
     return row_error(source, row,
                      concat("column ", quote(field.name), " is NOT NULL, and an empty partition value reads as null"));
   }

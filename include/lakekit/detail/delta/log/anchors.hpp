@@ -1,6 +1,6 @@
 // State of our own, anchored in the log by `txn` actions, which every engine's checkpoints keep.
 //
-// An anchor's application id is its kind followed by a name. It has no `lastUpdated`, so it never expires. A `txn`
+// An anchor's application id is its kind followed by a name. A `txn`
 // cannot be removed, so a negative version means that the anchor was dropped.
 #pragma once
 
@@ -39,6 +39,10 @@ std::vector<Anchor> anchors_of(const LogHead& head, std::string_view kind);
 std::string deleted_keys_file(const Anchor& anchor);
 /// The version that a savepoint keeps, or an error that lists the savepoints there are.
 Result<Version> savepoint_version(const LogHead& head, std::string_view name);
+
+/// Dates the anchors of a commit after `head` in the far future, and repeats those of `head` that have no date. Under a
+/// transaction retention, Spark forgets every `txn` whose `lastUpdated` is old or missing.
+void protect_anchors(const LogHead& head, Actions& actions);
 
 /// Refuses an id that is malformed, or could be taken for an anchor.
 Status check_txn(const TxnId& txn);

@@ -1,6 +1,8 @@
 // Setting and finding anchors.
 #pragma once
 
+#include <algorithm>
+
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
@@ -36,6 +38,21 @@ LAKEKIT_INLINE Result<Version> savepoint_version(const LogHead& head, std::strin
   }
   return fail(Errc::not_found, head.location.path, ": there is no savepoint ", quote(name), "; the table has ",
               names.empty() ? "none" : join(names, ", "));
+}
+
+LAKEKIT_INLINE void protect_anchors(const LogHead& head, Actions& actions) {
+  constexpr int64_t year_9999 = 253'370'764'800'000;
+  const auto is_exposed = [](const SetTransaction& txn) {
+    return txn.app_id.starts_with(anchor_prefix) && txn.version >= 0 && !txn.last_updated;
+  };
+  std::vector<SetTransaction>& own = actions.transactions;
+  for (const auto& entry : *head.transactions) {
+    const auto replaces = [&](const SetTransaction& txn) { return txn.app_id == entry.first; };
+    if (is_exposed(entry.second) && std::none_of(own.begin(), own.end(), replaces)) own.push_back(entry.second);
+  }
+  for (SetTransaction& txn : own) {
+    if (is_exposed(txn)) txn.last_updated = year_9999;
+  }
 }
 
 LAKEKIT_INLINE Status check_txn(const TxnId& txn) {

@@ -1,6 +1,8 @@
 // Paths in a table.
 #pragma once
 
+#include <algorithm>
+
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/log/listing.hpp"
@@ -38,7 +40,11 @@ LAKEKIT_INLINE Result<std::string> resolve_path(const TableLocation& table, std:
 }
 
 LAKEKIT_INLINE std::string encode_path(std::string_view relative) {
-  return percent_encode(relative, "/=-_.~");
+  // deltalake spells a path anew when it removes the file, and this is its spelling. In the first part, a colon would
+  // end a scheme.
+  constexpr std::string_view bare = ":/=-_.~!$&'()+,;@";
+  const size_t first = std::min(relative.find('/'), relative.size());
+  return percent_encode(relative.substr(0, first), bare.substr(1)) + percent_encode(relative.substr(first), bare);
 }
 
 }  // namespace lakekit::detail::delta

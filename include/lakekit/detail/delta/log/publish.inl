@@ -6,6 +6,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/log/anchors.hpp"
 #include "lakekit/detail/delta/log/commit_file.hpp"
 #include "lakekit/detail/delta/log/publish.hpp"
 
@@ -65,6 +66,7 @@ LAKEKIT_INLINE Status Publisher::stamp_time() {
 
 LAKEKIT_INLINE Status Publisher::prepare() {
   attempt_ = actions_;
+  protect_anchors(tip_, attempt_);
   LAKEKIT_CHECK(assign_row_ids(tip_, attempt_));
   LAKEKIT_CHECK(stamp_time());
   text_ = encode_commit(attempt_);

@@ -14,7 +14,7 @@ Result<Schema> physical_schema(const Schema& logical, ColumnMapping mode);
 /// holds unmapped keeps its name as its physical name, so switch mapping on with the old schema first, then rename.
 Status set_schema(Metadata& metadata, const Schema& schema);
 
-/// `field` without the ids and physical names of another table, at any depth.
+/// `field` without the ids, physical names and type changes of another table, at any depth.
 Field without_mapping(const Field& field);
 
 }  // namespace lakekit::detail::delta

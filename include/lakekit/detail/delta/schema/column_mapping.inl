@@ -20,7 +20,8 @@ inline std::optional<int64_t> column_id(const Field& field) {
   return entry == field.metadata.end() ? std::nullopt : parse_int(entry->second);
 }
 
-/// Changes the members of structs, at any depth. List elements and map entries have no names of their own to map.
+/// Changes the members of structs, at any depth. List elements, map entries and the parts of a user-defined type have
+/// no names of their own to map.
 class MemberEditor {
  public:
   virtual ~MemberEditor() = default;
@@ -32,7 +33,8 @@ class MemberEditor {
       const std::optional<size_t> found = find_field(old.fields(), field.name);
       const Field* before = found ? &old.fields()[*found] : nullptr;
       if (type.id() == TypeId::structure && !is_map_entry) edit(field, before);
-      if (!field.type.is_nested() || field.type.id() == TypeId::variant) continue;
+      if (!field.type.is_nested() || field.type.id() == TypeId::variant || field.metadata.contains(user_type_key))
+        continue;
       field.type =
           field.type.with_fields(edit_fields(field.type, before ? before->type : Type(), type.id() == TypeId::map));
     }
@@ -79,6 +81,7 @@ struct IdAssigner final : MemberEditor {
 struct MappingEraser final : MemberEditor {
   void edit(Field& field, const Field*) override {
     std::erase_if(field.metadata, [](const auto& entry) { return entry.first.starts_with("delta.columnMapping."); });
+    field.metadata.erase(type_changes_key);
     field.id.reset();
   }
 };

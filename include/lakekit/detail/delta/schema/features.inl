@@ -37,7 +37,7 @@ inline constexpr Feature known_features[] = {
     {"inCommitTimestamp", 1, 7, property::in_commit_timestamps},
     {"rowTracking", 1, 7, "delta.enableRowTracking"},
     {"timestampNtz", 3, 7},
-    {"typeWidening", 3, 7, property::type_widening},
+    {"typeWidening", 3, 7, property::type_widening, type_changes_key},
     {"typeWidening-preview", 3, 7},
     {"v2Checkpoint", 3, 7},
     {"vacuumProtocolCheck", 3, 7},
@@ -82,7 +82,7 @@ inline bool is_in_use(const Feature& feature, const Properties& configuration, c
   if (feature.name == "v2Checkpoint") return read_settings(configuration).v2_checkpoints;
   if (feature.name == "timestampNtz") return any_field(schema.fields(), TypeId::timestamp_ntz, {});
   if (feature.name == "variantType") return any_field(schema.fields(), TypeId::variant, {});
-  if (!feature.column_key.empty()) return any_field(schema.fields(), std::nullopt, feature.column_key);
+  if (!feature.column_key.empty() && any_field(schema.fields(), std::nullopt, feature.column_key)) return true;
   const auto entry = configuration.lower_bound(feature.property);
   if (feature.property.empty() || entry == configuration.end()) return false;
   if (feature.property.ends_with('.')) return entry->first.starts_with(feature.property);
@@ -139,18 +139,23 @@ inline void raise_versions(Protocol& protocol, int reader_version, int writer_ve
 }
 
 inline void add_feature(Protocol& protocol, const Feature& feature) {
-  if (has_feature(protocol, feature.name) || has_feature(protocol, concat(feature.name, "-preview"))) return;
+  if (has_feature(protocol, concat(feature.name, "-preview"))) return;
   raise_versions(protocol, feature.reader_version, feature.writer_version);
-  if (protocol.min_writer_version >= 7) protocol.writer_features.emplace_back(feature.name);
-  if (protocol.min_reader_version >= 3 && feature.reader_version > 1)
-    protocol.reader_features.emplace_back(feature.name);
+  const auto list_in = [&](std::vector<std::string>& names) {
+    if (!lists(names, feature.name)) names.emplace_back(feature.name);
+  };
+  if (protocol.min_writer_version >= 7) list_in(protocol.writer_features);
+  if (protocol.min_reader_version >= 3 && feature.reader_version > 1) list_in(protocol.reader_features);
 }
 
 /// Honours `delta.feature.NAME`, `delta.minReaderVersion` and `delta.minWriterVersion`.
 inline Status add_requested(Protocol& protocol, const Properties& configuration) {
   for (const auto& [key, value] : configuration) {
     const auto number = static_cast<int>(std::clamp<int64_t>(parse_int(value).value_or(0), 0, 99));
-    if (key == "delta.minReaderVersion") raise_versions(protocol, number, number == 2 ? 5 : 0);
+    if (key == "delta.minReaderVersion") {
+      if (number == 2 && protocol.min_reader_version < 2) add_feature(protocol, *find_feature("columnMapping"));
+      raise_versions(protocol, number, 0);
+    }
     if (key == "delta.minWriterVersion") raise_versions(protocol, 0, number);
     if (!key.starts_with(property::feature_prefix)) continue;
     const std::string_view name = std::string_view(key).substr(key.rfind('.') + 1);
@@ -171,6 +176,10 @@ LAKEKIT_INLINE Result<Protocol> required_protocol(const Protocol& current, const
   }
   LAKEKIT_CHECK(add_requested(protocol, metadata.configuration));
   if (has_feature(protocol, "rowTracking")) add_feature(protocol, *find_feature("domainMetadata"));
+  if (has_feature(protocol, "variantShredding")) add_feature(protocol, *find_feature("variantType"));
+  for (const std::string& name : protocol.reader_features) {
+    if (!lists(protocol.writer_features, name)) protocol.writer_features.push_back(name);
+  }
   return protocol;
 }
 

@@ -65,6 +65,7 @@ LAKEKIT_INLINE Result<Properties> properties_of(const TableDefinition& definitio
 
 LAKEKIT_INLINE Status set_properties(Metadata& metadata, const Properties& given) {
   LAKEKIT_TRY(const Properties checked, checked_properties(given));
+  respell_intervals(metadata.configuration);
   const ColumnMapping before = read_settings(metadata.configuration).column_mapping;
   for (const auto& [name, value] : checked) {
     if (name == property::max_column_id || name == property::in_commit_timestamps_version ||

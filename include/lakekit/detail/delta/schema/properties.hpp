@@ -80,5 +80,7 @@ std::vector<std::string> unknown_properties(const Properties& configuration);
 /// For properties that a user sets: refuses a malformed value and an unknown `delta.` or `lakekit.upkeep` name, and
 /// respells names and values as Spark needs them (`7d` becomes `interval 7 days`).
 Result<Properties> checked_properties(const Properties& given);
+/// Does that for the stored durations, which an earlier lakekit may have left in a spelling that Spark refuses.
+void respell_intervals(Properties& configuration);
 
 }  // namespace lakekit::detail::delta

@@ -1,6 +1,8 @@
 // Reading and checking table properties.
 #pragma once
 
+#include <algorithm>
+
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/schema/properties.hpp"
@@ -86,7 +88,7 @@ class SettingsReader {
       refuse(name, "a duration such as 7d");
       return if_malformed;
     }
-    if (name.starts_with("delta.") && !value->starts_with("interval ")) checked[std::string(name)] = interval(*parsed);
+    if (name.starts_with("delta.") && !is_plain_interval(*value)) checked[std::string(name)] = interval(*parsed);
     return std::min(*parsed, forever);
   }
 
@@ -98,13 +100,25 @@ class SettingsReader {
     return list;
   }
 
+  /// Spark takes only whole numbers of units that are spelt out, and deltalake only one such term.
+  static bool is_plain_interval(std::string_view text) {
+    if (text.ends_with('s')) text.remove_suffix(1);
+    const std::vector<std::string_view> words = split(text, ' ');
+    const std::vector<std::string_view> units = split("week day hour minute second millisecond microsecond", ' ');
+    return words.size() == 3 && words[0] == "interval" && parse_int(words[1]).value_or(INT64_MAX) <= INT32_MAX &&
+           std::count(units.begin(), units.end(), words[2]) != 0;
+  }
+
   static std::string interval(Duration duration) {
-    constexpr std::pair<const char*, int64_t> units[] = {
-        {" days", 86'400'000'000}, {" hours", 3'600'000'000}, {" minutes", 60'000'000}, {" seconds", 1'000'000}};
+    constexpr std::pair<const char*, int64_t> units[] = {{" days", 86'400'000'000},
+                                                         {" hours", 3'600'000'000},
+                                                         {" minutes", 60'000'000},
+                                                         {" seconds", 1'000'000},
+                                                         {" milliseconds", 1000}};
     for (const auto& [unit, micros] : units) {
       if (duration.count() % micros == 0) return concat("interval ", duration.count() / micros, unit);
     }
-    return concat("interval ", duration.count() / 1000, " milliseconds");
+    return concat("interval ", duration.count(), " microseconds");
   }
 
   void read_formats(TableSettings& settings);
@@ -196,6 +210,15 @@ LAKEKIT_INLINE std::vector<std::string> unknown_properties(const Properties& con
     if (to_lower(name).starts_with("lakekit") && !reader.knows(name)) unknown.push_back(name);
   }
   return unknown;
+}
+
+LAKEKIT_INLINE void respell_intervals(Properties& configuration) {
+  SettingsReader reader(configuration);
+  reader.read_all();
+  for (auto& [name, value] : configuration) {
+    const auto checked = reader.checked.find(name);
+    if (checked != reader.checked.end() && name.ends_with("Duration")) value = checked->second;
+  }
 }
 
 LAKEKIT_INLINE Result<Properties> checked_properties(const Properties& given) {

@@ -16,6 +16,8 @@ inline constexpr const char* generation_key = "delta.generationExpression";
 inline constexpr const char* default_key = "CURRENT_DEFAULT";
 /// Spark stores `char(n)` and `varchar(n)` as strings, and here the column's type as it was declared.
 inline constexpr const char* declared_type_key = "__CHAR_VARCHAR_TYPE_STRING";
+/// Not stored as metadata: the JSON of a user-defined type, whose values are held as its storage type.
+inline constexpr const char* user_type_key = "lakekit.userDefinedType";
 
 /// Column metadata lands in `Field::metadata`; `Field::id` stays unset.
 Result<Schema> parse_schema(std::string_view json);

@@ -59,6 +59,7 @@ inline Result<Type> parse_type(const json::Node& node, int depth);
 inline Result<Field> parse_field(const json::Node& type, const json::Node& nullable, int depth) {
   Field field;
   LAKEKIT_TRY(field.type, parse_type(type, depth + 1));
+  if (type["type"].text == "udt") field.metadata[user_type_key] = type.to_json();
   field.nullable = !nullable.has_value() || nullable.is_true();
   return field;
 }
@@ -104,13 +105,24 @@ LAKEKIT_INLINE Result<Schema> parse_schema(std::string_view text) {
 
 inline Status write_type(json::Writer& writer, const Type& type);
 
+inline Status write_type_of(json::Writer& writer, const Field& field) {
+  const auto user_type = field.metadata.find(user_type_key);
+  if (user_type == field.metadata.end()) return write_type(writer, field.type);
+  LAKEKIT_TRY(const json::Node node, json::parse(user_type->second));
+  LAKEKIT_TRY(const Type stored, parse_type(node, 0));
+  if (stored != field.type) return fail(Errc::invalid_argument, "a user-defined type cannot be changed");
+  writer.raw(user_type->second);
+  return {};
+}
+
 inline Status write_struct(json::Writer& writer, std::span<const Field> fields) {
   writer.begin_object().key("type").string("struct").key("fields").begin_array();
   for (const Field& field : fields) {
-    const Status written = write_type(writer.begin_object().key("name").string(field.name).key("type"), field.type);
+    const Status written = write_type_of(writer.begin_object().key("name").string(field.name).key("type"), field);
     if (!written) return written.error().at("column ", quote(field.name));
     writer.key("nullable").boolean(field.nullable).key("metadata").begin_object();
     for (const auto& [key, value] : field.metadata) {
+      if (key == user_type_key) continue;
       json::parse(value) ? writer.key(key).raw(value) : writer.key(key).string(value);
     }
     writer.end_object().end_object();
@@ -123,12 +135,12 @@ inline Status write_type(json::Writer& writer, const Type& type) {
   if (type.id() == TypeId::structure) return write_struct(writer, type.fields());
   if (type.id() == TypeId::list) {
     const Field& element = type.fields()[0];
-    LAKEKIT_CHECK(write_type(writer.begin_object().key("type").string("array").key("elementType"), element.type));
+    LAKEKIT_CHECK(write_type_of(writer.begin_object().key("type").string("array").key("elementType"), element));
     writer.key("containsNull").boolean(element.nullable).end_object();
   } else if (type.id() == TypeId::map) {
     const std::span<const Field> entry = type.fields()[0].type.fields();
-    LAKEKIT_CHECK(write_type(writer.begin_object().key("type").string("map").key("keyType"), entry[0].type));
-    LAKEKIT_CHECK(write_type(writer.key("valueType"), entry[1].type));
+    LAKEKIT_CHECK(write_type_of(writer.begin_object().key("type").string("map").key("keyType"), entry[0]));
+    LAKEKIT_CHECK(write_type_of(writer.key("valueType"), entry[1]));
     writer.key("valueContainsNull").boolean(entry[1].nullable).end_object();
   } else {
     const std::string name = primitive_name(type);

@@ -32,8 +32,9 @@ struct StatisticsLeaf {
 };
 
 /// The leaves that get statistics under the table's properties, in schema order. Key and ordering columns always do;
-/// partition columns never.
-std::vector<StatisticsLeaf> statistics_leaves(const Definition& table);
+/// partition columns never. `required` has the physical names of more that do.
+std::vector<StatisticsLeaf> statistics_leaves(const Definition& table,
+                                              std::span<const std::vector<std::string>> required = {});
 /// The leaf at `path`.
 StatisticsLeaf leaf_at(const Definition& table, std::span<const size_t> path);
 

@@ -27,7 +27,8 @@ LAKEKIT_INLINE StatisticsLeaf leaf_at(const Definition& table, std::span<const s
 
 class LeafChooser {
  public:
-  explicit LeafChooser(const Definition& table) : table_(table), named_(table.settings.key) {
+  LeafChooser(const Definition& table, std::span<const std::vector<std::string>> required)
+      : table_(table), required_(required), named_(table.settings.key) {
     const TableSettings& settings = table.settings;
     named_.push_back(settings.ordering);
     named_.push_back(settings.upkeep.age_column);
@@ -46,7 +47,7 @@ class LeafChooser {
       path_.push_back(i);
       if (fields[i].type.id() == TypeId::structure) {
         visit(fields[i].type.fields(), name + '.', named);
-      } else if (left_-- > 0 || named) {
+      } else if (left_-- > 0 || named || is_required()) {
         leaves.push_back(leaf_at(table_, path_));
       }
       path_.pop_back();
@@ -56,14 +57,20 @@ class LeafChooser {
   std::vector<StatisticsLeaf> leaves;
 
  private:
+  bool is_required() const {
+    return !required_.empty() && std::count(required_.begin(), required_.end(), leaf_at(table_, path_).names) != 0;
+  }
+
   const Definition& table_;
+  std::span<const std::vector<std::string>> required_;
   std::vector<std::string> named_;
   std::vector<size_t> path_;
   int64_t left_ = 0;
 };
 
-LAKEKIT_INLINE std::vector<StatisticsLeaf> statistics_leaves(const Definition& table) {
-  LeafChooser chooser(table);
+LAKEKIT_INLINE std::vector<StatisticsLeaf> statistics_leaves(const Definition& table,
+                                                             std::span<const std::vector<std::string>> required) {
+  LeafChooser chooser(table, required);
   chooser.visit(table.schema.fields(), "", false);
   return std::move(chooser.leaves);
 }

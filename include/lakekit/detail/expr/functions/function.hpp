@@ -41,8 +41,8 @@ struct Function {
 
   char name[18];  ///< Arrays, since each pointer in a table costs a relocation that is larger than these.
   /// A letter for each parameter: `s` string, `i` int, `l` long (never from a fraction), `f` double, `d` date, `t`
-  /// timestamp, `n` any number, `a` any type, `c` the type that all `c`s have in common, `x` an array or map, `k` its
-  /// index or key, `e` its element. Those after `|` are optional, and `*` repeats the last.
+  /// timestamp, `n` any number, `m` one with a sign, `a` any type, `c` the type that all `c`s have in common, `x` an
+  /// array or map, `k` its index or key, `e` its element. Those after `|` are optional, and `*` repeats the last.
   char parameters[5];
   /// One of those letters, where `a` is the first argument's type; or `b` boolean, `w` the first argument without its
   /// fraction, `r` the same type with room to round up.

@@ -152,7 +152,7 @@ inline Status array_contains(const Call& call) {
 
 LAKEKIT_INLINE std::span<const Function> value_functions() {
   static constexpr Function functions[] = {
-      {"negative", "n", 'a', values::negative, 0, Function::fallible},
+      {"negative", "m", 'a', values::negative, 0, Function::fallible},
       {"abs", "n", 'a', values::absolute, 0, Function::fallible},
       {"floor", "n", 'w', values::whole, 0, Function::fallible},
       {"ceil", "n", 'w', values::whole, 1, Function::fallible},

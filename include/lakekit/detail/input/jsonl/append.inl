@@ -3,6 +3,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/cast/cast.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/input/jsonl/shape.hpp"
 #include "lakekit/detail/input/variant/variant.hpp"
@@ -44,10 +45,25 @@ LAKEKIT_INLINE bool Shape::append_object(json::Reader& reader, ColumnBuilder& bu
     if (!child.append(reader, builder.child(index), misfit)) return inside(child.name_, misfit);
   }
   for (size_t index = 0; found != children_.size() && index < children_.size(); ++index) {
-    if (!had(children_[index])) builder.child(index).append_nulls();
+    const Shape& child = children_[index];
+    if (!had(child) && !child.append_absent(builder.child(index), misfit)) return inside(child.name_, misfit);
   }
   builder.close_nested();
   return true;
+}
+
+LAKEKIT_INLINE bool Shape::append_absent(ColumnBuilder& builder, Misfit& misfit) const {
+  if (!default_) {
+    builder.append_nulls();
+    return true;
+  }
+  const Result<Value> value = *default_ ? cast(**default_, type()) : default_->error();
+  if (value) {
+    builder.append_value(*value);
+  } else {
+    misfit = {.cause = value.error().message(), .settled = true};
+  }
+  return static_cast<bool>(value);
 }
 
 LAKEKIT_INLINE bool Shape::append_map(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,9 @@ class Shape {
   /// Adds what a person should know of the latest `plan`, for each column below this one.
   void list_remarks(const input::Conventions& conventions, std::vector<std::string>& remarks) const;
 
+  /// What `append` gives this field in an object that lacks it; or why there is no such value.
+  void set_default(Result<Value> value) { default_ = std::make_shared<const Result<Value>>(std::move(value)); }
+
   /// Reads the next value. False if it does not fit; faults are left in `reader`.
   bool append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
   /// After `append` of an object: whether it had this field.
@@ -76,6 +80,7 @@ class Shape {
   void observe_scalar(json::Reader& reader, json::Kind kind, Survey& survey);
   Type nested_type() const;
   bool append_object(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
+  bool append_absent(ColumnBuilder& builder, Misfit& misfit) const;
   bool append_map(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
   bool append_scalar(json::Reader& reader, json::Kind kind, ColumnBuilder& builder, Misfit& misfit);
   input::Outcome append_number(std::string_view text, ColumnBuilder& builder) const;
@@ -90,6 +95,7 @@ class Shape {
   input::Reading reading_;
   std::vector<Shape> children_;  // fields; or the element; or a map's `key_value`
   std::map<std::string, size_t, std::less<>> index_of_key_;
+  std::shared_ptr<const Result<Value>> default_;
   uint64_t objects_read_ = 0;
   uint64_t stamp_ = 0;  // the parent's count when this field was last read
 };

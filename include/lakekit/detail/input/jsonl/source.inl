@@ -5,6 +5,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/expr/column_default.hpp"
 #include "lakekit/detail/input/jsonl/source.hpp"
 
 namespace lakekit::detail::jsonl {
@@ -236,6 +237,10 @@ LAKEKIT_INLINE Status Source::convert_record(std::string_view record, ColumnBuil
 LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) {
   if (rejects()) trial_.emplace(root_.type());
   if (!builder_) builder_.emplace(root_.type());
+  for (size_t index = 0; options_.schema && index < options_.schema->size(); ++index) {
+    const Field& field = (*options_.schema)[index];
+    if (field.metadata.contains(column_default_key)) root_.children()[index].set_default(default_of(field));
+  }
   ColumnBuilder absent(input::unchanged_field().type);
   batch_.columns.clear();
   row_starts_.clear();

@@ -9,9 +9,10 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/schema/column_mapping.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
+#include "lakekit/detail/expr/syntax/quoted_names.hpp"
 #include "lakekit/detail/expr/syntax/rewrite.hpp"
-#include "lakekit/detail/ops/alter/stored_rows.hpp"
 #include "lakekit/detail/txn/evolution.hpp"
+#include "lakekit/detail/txn/stored_rows.hpp"
 
 namespace lakekit {
 namespace detail::altering {
@@ -91,8 +92,8 @@ class Alterer {
     return {};
   }
 
-  static Status check_unused_by(const NamePath& path, std::string_view sql, std::string_view user) {
-    LAKEKIT_TRY(const Expr expression, Expr::parse(sql));
+  Status check_unused_by(const NamePath& path, std::string_view sql, std::string_view user) const {
+    LAKEKIT_TRY(const Expr expression, Expr::parse(with_backticks(sql, schema_)));
     for (const NamePath& used : referenced_paths(expression)) {
       if (!overlaps(path, used)) continue;
       return fail(Errc::invalid_argument, "column ", quote(join(path, ".")), " is used by ", user, "; drop that first");
@@ -261,7 +262,7 @@ class Alterer {
     if (find_constraint(name) != properties().end()) {
       return fail(Errc::invalid_argument, "there is a constraint ", quote(name), " already; drop it first");
     }
-    properties()[constraint_property(name)] = trim(sql);
+    properties()[constraint_property(name)] = with_backticks(trim(sql), schema_);
     return {};
   }
 
@@ -310,13 +311,13 @@ inline Status stage_alteration(txn::Staging& staging, const Alteration& alterati
   for (const auto& [name, sql] : metadata.configuration) {
     const auto stored = old.metadata.configuration.find(name);
     if (!name.starts_with(prefix) || (stored != old.metadata.configuration.end() && stored->second == sql)) continue;
-    LAKEKIT_CHECK(check_stored_rows(staging, std::string_view(name).substr(prefix.size()), sql));
+    LAKEKIT_CHECK(txn::check_stored_rows(staging, std::string_view(name).substr(prefix.size()), sql));
   }
   const std::vector<std::string>& key = staging.definition().settings.key;
   const auto sets_key = [](const auto& entry) { return equals_ignoring_case(entry.first, delta::property::key); };
   const bool new_key = key != old.settings.key &&
                        std::any_of(alteration.set_properties.begin(), alteration.set_properties.end(), sets_key);
-  return new_key && !key.empty() ? check_stored_keys(staging) : Status();
+  return new_key && !key.empty() ? txn::check_stored_keys(staging) : Status();
 }
 
 }  // namespace detail::altering

@@ -16,10 +16,10 @@ namespace lakekit::detail::changes {
 inline void add_difference(std::vector<ChangedFile>& changed, ChangedFile::Kind kind,
                            std::span<const delta::FileAction* const> files,
                            std::span<const delta::FileAction* const> others) {
-  std::map<std::string_view, const delta::FileAction*> by_path;
-  for (const delta::FileAction* other : others) by_path[other->path] = other;
+  std::map<std::string, const delta::FileAction*> by_path;
+  for (const delta::FileAction* other : others) by_path[delta::path_key(other->path)] = other;
   for (const delta::FileAction* file : files) {
-    const auto twin = by_path.find(file->path);
+    const auto twin = by_path.find(delta::path_key(file->path));
     if (twin == by_path.end()) {
       changed.push_back({kind, *file});
     } else if (twin->second->deletion_vector) {

@@ -219,14 +219,14 @@ class DeltaFeed final : public ChangeFeed {
 
   /// A `remove` need not repeat its file's partition values.
   Status complete_removes(std::vector<delta::RemoveFile>& removes) const {
-    std::map<std::string_view, delta::RemoveFile*> bare;
+    std::map<std::string, delta::RemoveFile*> bare;
     for (delta::RemoveFile& remove : removes) {
-      if (remove.data_change && remove.partition_values.empty()) bare[remove.path] = &remove;
+      if (remove.data_change && remove.partition_values.empty()) bare[delta::path_key(remove.path)] = &remove;
     }
     if (bare.empty() || shape_->state().definition->partition_fields.empty()) return {};
     LAKEKIT_TRY(const Snapshot before, load(position_ - 1));
     return before.state().files.for_each([&](const delta::AddFile& add) -> Status {
-      const auto found = bare.find(add.path);
+      const auto found = bare.find(delta::path_key(add.path));
       if (found != bare.end()) found->second->partition_values = add.partition_values;
       return {};
     });

@@ -5,6 +5,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/parallel.hpp"
+#include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
@@ -86,6 +87,10 @@ inline Status check_partition_column(const pq_read::File& file, const Field& fie
 
 inline Status describe_file(const pq_read::File& file, const Properties& properties, Candidate& candidate) {
   LAKEKIT_CHECK(check_names(file.tree().schema.fields()));
+  for (const auto& [name, text] : candidate.partition_values) {
+    if (is_utf8(name) && is_utf8(text.value_or(""))) continue;
+    return fail(Errc::invalid_data, "the name of its folder is not UTF-8, which a partition value must be");
+  }
   LAKEKIT_TRY(const Type type, adopted_type(file.tree().schema.as_type(), "", candidate.remarks));
   candidate.schema = std::vector<Field>(type.fields().begin(), type.fields().end());
   candidate.rows = file.rows();
@@ -130,6 +135,11 @@ inline uint64_t memory_for(const Candidate& file) {
   return sizeof file + snapshot::copies_in_commit * snapshot::listed_size(add);
 }
 
+inline bool is_identical(const Schema& a, const Schema& b) {
+  return a == b && std::equal(a.fields().begin(), a.fields().end(), b.fields().begin(),
+                              [](const Field& x, const Field& y) { return x.metadata == y.metadata; });
+}
+
 LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) {
   constexpr size_t round = 64;
   uint64_t needed = 0;
@@ -139,7 +149,7 @@ LAKEKIT_INLINE Status Conversion::examine(std::vector<Candidate>& files) {
         parallel_for(options.resources, end - first, [&](size_t i) { return examine_file(*this, files[first + i]); }));
     for (size_t i = first; i < end; ++i) {
       // Most files have the same columns, and can share the memory for them.
-      const bool shared = i > 0 && files[i].schema == files[i - 1].schema;
+      const bool shared = i > 0 && is_identical(files[i].schema, files[i - 1].schema);
       if (shared) files[i].schema = files[i - 1].schema;
       needed += memory_for(files[i]) + (shared || i == 0 ? 0 : files[i].schema.size() * sizeof(Field));
     }

@@ -8,6 +8,7 @@
 #include "lakekit/api/ops/restore.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/clustering.hpp"
 #include "lakekit/detail/ops/verify/file_check.hpp"
 #include "lakekit/detail/snapshot/history.hpp"
 #include "lakekit/detail/txn/staging.hpp"
@@ -78,6 +79,14 @@ inline Result<std::vector<delta::SetTransaction>> restored_deleted_keys(const Sn
   return changes;
 }
 
+/// The clustering columns must be columns of the restored schema.
+inline std::vector<delta::DomainMetadata> restored_clustering(const delta::LogHead& old, const delta::LogHead& newest) {
+  if (delta::clustering_columns(old) == delta::clustering_columns(newest)) return {};
+  const auto domain = old.domains->find(delta::clustering_domain);
+  if (domain != old.domains->end()) return {domain->second};
+  return {{delta::clustering_domain, R"({"clusteringColumns":[]})"}};
+}
+
 inline Status stage_restore(txn::Staging& staging, const AsOf& as_of, RestoreReport& done) {
   LAKEKIT_TRY(const Snapshot newest, staging.view());
   LAKEKIT_TRY(const Snapshot old, snapshot::snapshot_as_of(newest, as_of));
@@ -97,6 +106,7 @@ inline Status stage_restore(txn::Staging& staging, const AsOf& as_of, RestoreRep
   delta::Metadata metadata = restored_metadata(old.state().definition->metadata, current.metadata);
   if (metadata != current.metadata) actions.metadata = std::move(metadata);
   if (old.state().definition->protocol != current.protocol) actions.protocol = old.state().definition->protocol;
+  actions.domains = restored_clustering(old.state(), newest.state());
   done = {-1, old.version(), actions.adds.size(), actions.removes.size()};
   change.metrics = {{"numRestoredFiles", done.files_restored}, {"numRemovedFiles", done.files_removed}};
   return staging.stage(std::move(change));

@@ -11,8 +11,8 @@ namespace lakekit::detail::rows {
 Result<RowCounts> delete_matching(Transaction& transaction, const Expr& where);
 
 /// Adds whole rows to a keyed table: each key ends up once, with its greatest ordering value. `input` is raw: this
-/// conforms and checks it.
-Result<RowCounts> write_keyed(Transaction& transaction, BatchSource& input,
-                              std::optional<Compression> compression = std::nullopt);
+/// conforms and checks it. With `only_new_keys`, a row that would replace a stored one, or come too late, is an error.
+Result<RowCounts> write_keyed(Transaction& transaction, BatchSource& input, std::optional<Compression> compression,
+                              bool only_new_keys);
 
 }  // namespace lakekit::detail::rows

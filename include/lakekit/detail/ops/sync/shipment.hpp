@@ -13,6 +13,9 @@
 
 namespace lakekit::detail::syncing {
 
+/// Every commit that `sync` makes in a target names its source under this parameter.
+inline constexpr const char* source_parameter = "syncSource";
+
 /// The two tables as one pass finds them.
 struct Route {
   const SyncOptions& options;

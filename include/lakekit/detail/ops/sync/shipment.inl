@@ -12,6 +12,7 @@
 #include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 #include "lakekit/detail/snapshot/files/list_memory.hpp"
 #include "lakekit/detail/storage/path.hpp"
+#include "lakekit/detail/txn/table_state.hpp"
 
 namespace lakekit::detail::syncing {
 
@@ -136,12 +137,14 @@ LAKEKIT_INLINE Status Shipment::commit(txn::Change change, Position position, ui
   // Readers of the target get its whole retention period, however late the removal arrives.
   for (delta::RemoveFile& file : change.actions.removes) file.deletion_timestamp = staging.now_millis();
   if (change.operation.empty()) change.operation = "SYNC";
-  change.parameters["syncSource"] = source_name();
+  change.parameters[source_parameter] = source_name();
   change.parameters["syncSourceVersion"] = concat(position.version);
   if (lost_commits > 0) change.metrics.emplace_back("numLostCommits", lost_commits);
   LAKEKIT_CHECK(staging.stage(std::move(change)));
   LAKEKIT_TRY(const Version version, transaction.commit());
   memory_ = {};
+  // The commit stands even if there was no memory for its snapshot.
+  if (txn::TableState::of(target_table).cached().version() < version) LAKEKIT_CHECK(target_table.refresh());
   LAKEKIT_TRY(target, target_table.snapshot({.version = version}));
   reached = position;
   totals.source_version = position.version;

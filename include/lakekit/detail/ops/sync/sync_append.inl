@@ -8,6 +8,8 @@
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/field_union.hpp"
+#include "lakekit/detail/delta/log/clustering.hpp"
+#include "lakekit/detail/delta/schema/features.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
 #include "lakekit/detail/ops/sync/shipment.hpp"
 #include "lakekit/detail/ops/upkeep/sweep.hpp"
@@ -75,6 +77,34 @@ inline Result<Schema> schema_for_both(const delta::Definition& target, const del
   LAKEKIT_TRY(Schema both, union_of(target.schema, source.schema));
   LAKEKIT_CHECK(check_field_rules(target.schema.fields(), source.schema.fields()));
   return both;
+}
+
+/// Gives `fields` the records of widening that only `source` has. True if `source` has any.
+inline bool take_type_changes(std::vector<Field>& fields, std::span<const Field> source) {
+  bool widened = false;
+  for (const Field& twin : source) {
+    Field& field = fields[*find_field(fields, twin.name)];
+    if (const auto changes = twin.metadata.find(delta::type_changes_key); changes != twin.metadata.end()) {
+      field.metadata.insert(*changes);
+      widened = true;
+    }
+    std::vector<Field> inner(field.type.fields().begin(), field.type.fields().end());
+    if (!take_type_changes(inner, twin.type.fields())) continue;
+    field.type = field.type.with_fields(std::move(inner));
+    widened = true;
+  }
+  return widened;
+}
+
+/// A clustered table needs statistics for its clustering columns in every file.
+inline Status check_statistics_for_clustering(const delta::LogHead& target, const delta::LogHead& source) {
+  const auto leaves = delta::statistics_leaves(*source.definition, delta::clustering_columns(source));
+  for (const std::vector<std::string>& column : delta::clustering_columns(target)) {
+    if (std::any_of(leaves.begin(), leaves.end(), [&](const auto& leaf) { return leaf.names == column; })) continue;
+    return fail(Errc::invalid_argument, source.location.path, " keeps no statistics for ", quote(join(column, ".")),
+                ", by which ", target.location.path, " is clustered; name it in ", delta::property::statistics_columns);
+  }
+  return {};
 }
 
 inline Status check_unmapped(const delta::TableLocation& source, const delta::Definition& table) {
@@ -183,9 +213,17 @@ class Appender {
       return fail(Errc::invalid_argument, shipment_.from().path, " does not fit ", shipment_.to().path, ": ",
                   both.error().message());
     }
-    if (both->as_type() == target->schema.as_type()) return {};
+    LAKEKIT_CHECK(check_statistics_for_clustering(shipment_.target.state(), shipment_.source.state()));
+    // Only the first snapshot can hold files from before a widening: later ones come with the schema of their commit.
+    std::vector<Field> fields(both->fields().begin(), both->fields().end());
+    const bool has_narrow_files = !shipment_.reached && take_type_changes(fields, definition_->schema.fields());
+    if (has_narrow_files && !delta::has_feature(target->protocol, "typeWidening")) {
+      return fail(Errc::invalid_argument, shipment_.from().path, " may hold files of narrower types than ",
+                  shipment_.to().path, " has; set ", delta::property::type_widening, " there");
+    }
+    if (!has_narrow_files && both->as_type() == target->schema.as_type()) return {};
     actions.metadata = target->metadata;
-    LAKEKIT_TRY(actions.metadata->schema_string, delta::schema_to_json(*both));
+    LAKEKIT_TRY(actions.metadata->schema_string, delta::schema_to_json(std::move(fields)));
     return {};
   }
 

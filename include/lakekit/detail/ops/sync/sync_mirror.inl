@@ -6,6 +6,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/ops/sync/shipment.hpp"
 #include "lakekit/detail/snapshot/files/list_memory.hpp"
 #include "lakekit/detail/storage/path.hpp"
@@ -17,19 +18,33 @@ inline Error diverged(const Route& route, std::string_view how) {
               "; pass --reset to overwrite it with the source");
 }
 
+/// A `remove` must repeat its `add` byte for byte, and an earlier lakekit escaped more characters.
+inline Status spell_as_in_target(const Shipment& shipment, std::span<delta::RemoveFile> removes) {
+  std::map<std::string, delta::RemoveFile*> doubtful;
+  for (delta::RemoveFile& file : removes) {
+    if (file.path != percent_encode(percent_decode(file.path), "/=-_.~")) doubtful[delta::file_key(file)] = &file;
+  }
+  if (doubtful.empty()) return {};
+  return shipment.target.state().files.for_each([&](const delta::AddFile& add) {
+    if (const auto found = doubtful.find(delta::file_key(add)); found != doubtful.end()) found->second->path = add.path;
+    return Status();
+  });
+}
+
 /// Makes `actions`, which name the source's files, fit the target, and gives the copies that they need.
 inline Result<std::vector<FileCopy>> translate(const Shipment& shipment, delta::Actions& actions) {
   std::vector<FileCopy> copies;
   for (delta::AddFile& file : actions.adds) LAKEKIT_CHECK(shipment.plan_copy(file, copies));
   for (delta::CdcFile& file : actions.cdcs) LAKEKIT_CHECK(shipment.plan_copy(file, copies));
   for (delta::RemoveFile& file : actions.removes) shipment.relocate(file);
+  LAKEKIT_CHECK(spell_as_in_target(shipment, actions.removes));
   LAKEKIT_CHECK(shipment.plan_vector_copies(actions.adds, copies));
 
   std::erase_if(actions.transactions, [](const auto& transaction) { return !is_mirrored(transaction); });
   for (const delta::SetTransaction& anchor : actions.transactions) {
     if (!anchor.app_id.starts_with(delta::deleted_keys_anchor) || anchor.version < 0) continue;
     const std::string name = anchor.app_id.substr(delta::deleted_keys_anchor.size());
-    const std::string relative = join_path(delta::deleted_keys_folder, file_name(name));
+    const std::string relative = delta::deleted_keys_file({std::string(file_name(name)), anchor.version});
     copies.push_back({.from = shipment.from().file(relative), .to = relative});
   }
 
@@ -146,8 +161,7 @@ LAKEKIT_INLINE Status check_mirror(const Route& route) {
     if (!commit && version == *ours) continue;
     if (!commit) return diverged(route, concat("its log no longer says what its version ", version, " did"));
     const delta::Actions& actions = commit->actions;
-    const auto is_ours = [](const auto& anchor) { return anchor.app_id.starts_with(mirror_anchor); };
-    if (std::any_of(actions.transactions.begin(), actions.transactions.end(), is_ours)) continue;
+    if (actions.info && actions.info->parameters.contains(source_parameter)) continue;
     LAKEKIT_TRY(const bool redefined, actions.metadata ? redefines(route, version, *actions.metadata) : false);
     if (actions.adds.empty() && actions.removes.empty() && !redefined) continue;
     return diverged(route, concat("another writer changed it in its version ", version));

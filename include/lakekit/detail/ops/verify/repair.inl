@@ -50,7 +50,7 @@ inline Result<Version> commit_cures(const Diagnosis& diagnosis, uint64_t rows_lo
     if (std::any_of(change.actions.removes.begin(), change.actions.removes.end(), same)) continue;
     change.actions.adds.push_back(*finding.corrected);
     change.actions.adds.back().data_change = false;
-    staging.reads().files.insert(finding.corrected->path);
+    staging.reads().files.insert(delta::path_key(finding.corrected->path));
   }
   change.metrics = {{"numRemovedFiles", change.actions.removes.size()}, {"numLostRows", rows_lost}};
   LAKEKIT_CHECK(staging.stage(std::move(change)));

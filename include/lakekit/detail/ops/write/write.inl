@@ -149,7 +149,7 @@ inline Status prepare_table(Transaction& transaction, const Schema& input, const
 inline Status store_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options) {
   txn::Staging& staging = txn::Staging::of(transaction);
   if (staging.definition().settings.key.empty()) return add_rows(staging, source, options.compression);
-  LAKEKIT_CHECK(rows::write_keyed(transaction, source, options.compression));
+  LAKEKIT_CHECK(rows::write_keyed(transaction, source, options.compression, !options.replace_where.empty()));
   return {};
 }
 

@@ -153,6 +153,14 @@ struct FileMetadata {
   std::vector<std::pair<std::string, std::string>> key_values = {};
   std::string created_by = {};
   std::vector<ColumnOrder> column_orders = {};  ///< One for each leaf. Encoding takes none to mean `type_defined`.
+
+  /// Null if `key_values` lacks it.
+  const std::string* value_of(std::string_view key) const {
+    for (const auto& [name, value] : key_values) {
+      if (name == key) return &value;
+    }
+    return nullptr;
+  }
 };
 
 /// The header of any page; the members that its type lacks are ignored.

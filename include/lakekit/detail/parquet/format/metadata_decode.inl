@@ -228,7 +228,9 @@ inline void decode(MetadataReader& in, thrift::Wire type, RowGroup& group) {
 
 inline void decode(MetadataReader& in, thrift::Wire type, std::pair<std::string, std::string>& entry) {
   for (auto field = in.enter(type); in.next(field);) {
-    if (!take_field(in, field, 1, entry.first) && !take_field(in, field, 2, entry.second)) in.skip(field.type);
+    const bool is_text = field.type == thrift::Wire::binary;  // fastparquet 0.8 wrote numbers and lists too
+    const bool known = is_text && (take_field(in, field, 1, entry.first) || take_field(in, field, 2, entry.second));
+    if (!known) in.skip(field.type);
   }
 }
 
@@ -252,6 +254,7 @@ LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memo
                        take_field(in, field, 7, metadata.column_orders);
     if (!known) in.skip(field.type);
   }
+  std::erase_if(metadata.key_values, [](const auto& entry) { return entry.first.empty(); });
   if (metadata.schema.empty() || !has_row_groups) in.reject("no schema or no list of row groups");
   LAKEKIT_CHECK(in.outcome());
   return metadata;

@@ -18,7 +18,10 @@ class PathHashes {
     hashes_.reserve(capacity);
   }
 
-  static uint32_t hash(std::string_view path) { return static_cast<uint32_t>(xxh3(as_bytes(delta::path_key(path)))); }
+  static uint32_t hash(std::string_view path) {
+    const bool is_key = path.find('%') == path.npos && !path.starts_with("file:");
+    return static_cast<uint32_t>(is_key ? xxh3(as_bytes(path)) : xxh3(as_bytes(delta::path_key(path))));
+  }
 
   size_t size() const { return hashes_.size(); }
   uint32_t hash_of(size_t entry) const { return hashes_[entry]; }
@@ -73,8 +76,8 @@ class FileList::Changes {
     std::optional<size_t> found;
     hashes.for_each_match(PathHashes::hash(path), [&](size_t entry) {
       const delta::FileAction& file = *files_[entry];
-      if (delta::path_key(file.path) == delta::path_key(path) && delta::same_vector(file.deletion_vector, vector))
-        found = entry;
+      const bool same_path = file.path == path || delta::path_key(file.path) == delta::path_key(path);
+      if (same_path && delta::same_vector(file.deletion_vector, vector)) found = entry;
     });
     return found;
   }

@@ -136,6 +136,11 @@ inline int rename_no_replace([[maybe_unused]] const char* from, [[maybe_unused]]
 #endif
 }
 
+/// Spark keeps a checksum beside each local file that it writes, and refuses a later file of that name by it.
+inline void remove_hadoop_checksum(std::string_view path) {
+  ::unlink(join_path(parent_path(path), concat('.', file_name(path), ".crc")).c_str());
+}
+
 /// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
 inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
   out.is_folder = type == DT_DIR;
@@ -183,7 +188,10 @@ class PosixFileSystem final : public FileSystem {
 
   Errno move(const std::string& from, const std::string& to, MoveMode mode) override {
     if (mode == MoveMode::no_replace) return errno_of(rename_no_replace(from.c_str(), to.c_str()));
-    if (mode == MoveMode::replace) return errno_of(::rename(from.c_str(), to.c_str()));
+    if (mode == MoveMode::replace) {
+      remove_hadoop_checksum(to);
+      return errno_of(::rename(from.c_str(), to.c_str()));
+    }
     const Errno code = errno_of(::link(from.c_str(), to.c_str()));
     // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
     FileStatus status;
@@ -193,6 +201,7 @@ class PosixFileSystem final : public FileSystem {
 
   Errno remove(const std::string& path) override {
     if (path.find('\0') != std::string::npos) return EINVAL;
+    remove_hadoop_checksum(path);
     return errno_of(std::remove(path.c_str()));
   }
 

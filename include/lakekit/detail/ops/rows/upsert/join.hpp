@@ -32,6 +32,7 @@ struct JoinOutput {
   Editor& editor;
   DeletedKeys& deleted_keys;
   const EventReader& reader;
+  bool only_new_keys = false;  ///< A key that the table holds, or remembers as deleted later, is an error.
   /// A bit for each event that is to be written as it came. That is left to a pass over the input, which keeps its
   /// order, and with it any clustering.
   Buffer inserts = {};
@@ -59,6 +60,7 @@ class Join {
   Join(const JoinLayout& layout, const Batch& events);
 
   int compare_ordering(const Batch& a, uint32_t a_row, const Batch& b, uint32_t b_row) const;
+  Error key_taken(uint32_t event) const;
   bool is_delete(uint32_t event) const;
   bool is_whole(uint32_t event) const;
   bool keeps(uint32_t event, size_t column) const;

@@ -5,6 +5,8 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/data/builder.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/ops/rows/upsert/join.hpp"
 
@@ -154,6 +156,15 @@ LAKEKIT_INLINE void Join::remove_stored(std::span<const uint32_t> stored_keys, E
   }
 }
 
+LAKEKIT_INLINE Error Join::key_taken(uint32_t event) const {
+  std::vector<std::string> values;
+  for (size_t column = 0; column < layout_.key_width; ++column) {
+    values.push_back(quote(to_text(events_->columns[column].value_at(event))));
+  }
+  return fail(Errc::invalid_data, "the key ", join(values, ", "), " is stored outside the rows to replace, or was ",
+              "deleted by a later event; replace more rows, or use upsert");
+}
+
 LAKEKIT_INLINE Status Join::decide(const Batch& stored, const Batch& deleted, JoinOutput& output) {
   stored_ = &stored;
   deleted_ = &deleted;
@@ -168,8 +179,9 @@ LAKEKIT_INLINE Status Join::decide(const Batch& stored, const Batch& deleted, Jo
   const uint64_t* const numbers = events_->columns[layout_.number()].values.as<uint64_t>();
   for (uint32_t key = 0; key < index_.size(); ++key) {
     const uint32_t event = newest_[key];
-    if (!applies(event, key)) continue;
     const bool exists = incumbents_[key].stored != DistinctRows::none;
+    if (output.only_new_keys && (exists || !applies(event, key))) return key_taken(event);
+    if (!applies(event, key)) continue;
     output.effective += exists || !is_delete(event);
     if (is_delete(event)) {
       deletes.push_back(event);

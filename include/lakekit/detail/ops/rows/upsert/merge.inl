@@ -226,7 +226,8 @@ inline Result<std::vector<snapshot::MatchedFile>> find_files(Staging& staging, c
 }
 
 LAKEKIT_INLINE Result<RowCounts> merge(Staging& staging, BatchSource* source, Spool& spool,
-                                       const UpsertOptions& options, std::optional<Compression> compression) {
+                                       const UpsertOptions& options, std::optional<Compression> compression,
+                                       bool only_new_keys) {
   LAKEKIT_TRY(const Snapshot view, staging.view());
   LAKEKIT_TRY(const EventReader reader, EventReader::make(view, spool.schema(), options));
   Survey survey(view.state().definition->schema, reader.identity());
@@ -248,7 +249,7 @@ LAKEKIT_INLINE Result<RowCounts> merge(Staging& staging, BatchSource* source, Sp
   LAKEKIT_TRY(Editor editor, Editor::open(staging, std::move(files), compression));
   LAKEKIT_TRY(DeletedKeys deleted_keys, DeletedKeys::open(staging, reader.identity()));
   const bool all_new = survey.ascending() && editor.file_count() == 0 && deleted_keys.empty();
-  JoinOutput output = {editor, deleted_keys, reader};
+  JoinOutput output = {editor, deleted_keys, reader, only_new_keys};
   LAKEKIT_TRY(output.inserts, make_bitmap(static_cast<size_t>(survey.rows()), all_new));
   LAKEKIT_TRY(output.updates, make_bitmap(static_cast<size_t>(survey.rows()), false));
   if (!all_new) LAKEKIT_CHECK(Merger(staging.location(), spool, survey, output).run());

@@ -45,10 +45,10 @@ inline Result<RowCounts> stage_upsert(Transaction& transaction, BatchSource* sou
 }
 
 LAKEKIT_INLINE Result<RowCounts> write_keyed(Transaction& transaction, BatchSource& input,
-                                             std::optional<Compression> compression) {
+                                             std::optional<Compression> compression, bool only_new_keys) {
   Staging& staging = Staging::of(transaction);
   writing::Spool spool(input.schema(), staging.location());
-  return merge(staging, &input, spool, {}, compression);
+  return merge(staging, &input, spool, {}, compression, only_new_keys);
 }
 
 inline void add_counts(RowCounts& total, const RowCounts& more) {

@@ -9,6 +9,7 @@
 #include "lakekit/detail/core/half.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/parquet/read/file/convert.hpp"
+#include "lakekit/detail/parquet/read/file/spark_calendar.hpp"
 
 namespace lakekit::detail::pq_read {
 
@@ -62,7 +63,7 @@ inline bool is_big_endian(const Leaf& leaf) {
 }
 
 LAKEKIT_INLINE bool is_stored_as_held(const Leaf& leaf) {
-  return leaf.stored_width == leaf.type.width() && !is_big_endian(leaf);
+  return leaf.stored_width == leaf.type.width() && !is_big_endian(leaf) && leaf.calendar == Calendar::gregorian;
 }
 
 LAKEKIT_INLINE Status convert_values(const Leaf& leaf, const uint8_t* stored, size_t stored_width, size_t count,
@@ -89,7 +90,7 @@ LAKEKIT_INLINE Status convert_values(const Leaf& leaf, const uint8_t* stored, si
   } else {
     convert_integers<int32_t, Int128>(stored, count, out);
   }
-  return {};
+  return leaf.calendar == Calendar::gregorian ? Status() : to_gregorian(leaf, out, count);
 }
 
 LAKEKIT_INLINE Value value_from_plain(const Leaf& leaf, std::string_view plain) {
@@ -103,6 +104,8 @@ LAKEKIT_INLINE Value value_from_plain(const Leaf& leaf, std::string_view plain) 
   if (!is_numeric_layout(type.layout()) || !convert_values(leaf, as_bytes(padded).data(), plain.size(), 1, held)) {
     return Value::null(type);
   }
+  // A change of calendar does not keep the order of all timestamps, so a bound that it moves is none.
+  if (leaf.calendar != Calendar::gregorian && as_text({held, type.width()}) != plain) return Value::null(type);
   if (type.is_float()) return Value::from_real(type, type.width() == 4 ? load<float>(held) : load<double>(held));
   return Value::from_integer(type, visit_numeric(type.layout(), [&held](auto number) -> Int128 {
                                if constexpr (std::is_integral_v<decltype(number)>) {
@@ -117,7 +120,7 @@ LAKEKIT_INLINE std::optional<std::string> plain_from_value(const Leaf& leaf, con
   if (leaf.type.layout() == Layout::bytes || leaf.type.layout() == Layout::fixed) return value.bytes();
   const bool integer = leaf.physical == pq::Physical::int32 || leaf.physical == pq::Physical::int64;
   const bool decimal = is_big_endian(leaf) && leaf.physical == pq::Physical::fixed && leaf.stored_width <= 16;
-  if (!integer && !decimal) return std::nullopt;
+  if ((!integer && !decimal) || leaf.calendar != Calendar::gregorian) return std::nullopt;
   char bytes[16];
   store(bytes, value.wide());
   std::string plain(bytes, leaf.stored_width);

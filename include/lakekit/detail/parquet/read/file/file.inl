@@ -9,7 +9,9 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/parquet/format/bloom.hpp"
 #include "lakekit/detail/parquet/format/integrity.hpp"
+#include "lakekit/detail/parquet/read/file/arrow_schema.hpp"
 #include "lakekit/detail/parquet/read/file/file.hpp"
+#include "lakekit/detail/parquet/read/file/spark_calendar.hpp"
 #include "lakekit/detail/parquet/read/file/writers.hpp"
 
 namespace lakekit::detail::pq_read {
@@ -63,6 +65,8 @@ LAKEKIT_INLINE Status File::read_metadata() {
   if (!tree) return in_footer(tree.error());
   tree_ = *std::move(tree);
   doubt_statistics(metadata_.created_by, tree_.leaves);
+  note_calendars(metadata_, tree_.leaves);
+  note_durations(metadata_, tree_);
   if (Status checked = check_row_groups(); !checked) return in_footer(checked.error());
   return {};
 }

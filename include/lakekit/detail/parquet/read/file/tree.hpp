@@ -19,6 +19,9 @@ struct Levels {
   uint8_t repetition = 0;
 };
 
+/// How a leaf counts days. The hybrid calendar is the Julian one up to 4 October 1582.
+enum class Calendar : uint8_t { gregorian, hybrid, hybrid_in_local_time };
+
 /// A column that has pages.
 struct Leaf {
   std::string path = {};  ///< The format's names, joined with dots.
@@ -31,6 +34,7 @@ struct Leaf {
   std::string refusal = {};         ///< Why it cannot be read, if it cannot.
   bool false_bounds = false;        ///< Its writer is known to get them wrong.
   bool false_null_counts = false;   ///< Likewise.
+  Calendar calendar = Calendar::gregorian;
 };
 
 struct Node {

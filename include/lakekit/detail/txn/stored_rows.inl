@@ -6,14 +6,15 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
-#include "lakekit/detail/ops/alter/stored_rows.hpp"
+#include "lakekit/detail/expr/syntax/quoted_names.hpp"
+#include "lakekit/detail/txn/stored_rows.hpp"
 #include "lakekit/detail/write/row_checks.hpp"
 #include "lakekit/detail/write/row_hashes.hpp"
 
-namespace lakekit::detail::altering {
+namespace lakekit::detail::txn {
 
-LAKEKIT_INLINE Status check_stored_rows(txn::Staging& staging, std::string_view name, const std::string& sql) {
-  LAKEKIT_TRY(const Expr test, Expr::parse(sql));
+LAKEKIT_INLINE Status check_stored_rows(Staging& staging, std::string_view name, const std::string& sql) {
+  LAKEKIT_TRY(const Expr test, Expr::parse(with_backticks(sql, staging.definition().schema)));
   const Expr broken = !test || test.is_null();
   LAKEKIT_TRY(const Snapshot table, staging.view());
   staging.reads().filters.push_back(broken);
@@ -41,7 +42,7 @@ inline Result<std::string> describe_row(Scan scan, uint64_t row) {
   }
 }
 
-LAKEKIT_INLINE Status check_stored_keys(txn::Staging& staging) {
+LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
   LAKEKIT_TRY(const Snapshot table, staging.view());
   const std::vector<std::string>& key = staging.definition().settings.key;
   const std::string refusal = concat(staging.location().path, ": ", quote(join(key, ",")), " cannot be the key: ");
@@ -73,4 +74,4 @@ LAKEKIT_INLINE Status check_stored_keys(txn::Staging& staging) {
               "); overwrite the table with its own rows and this key, which keeps one of each");
 }
 
-}  // namespace lakekit::detail::altering
+}  // namespace lakekit::detail::txn
