@@ -4,6 +4,7 @@ import datetime as dt
 import json
 from decimal import Decimal
 
+import logs
 import pytest
 from harness import peer
 from spark_session import Spark, SparkError
@@ -348,3 +349,126 @@ def test_spark_works_on_the_targets_of_sync(table, lakekit, tmp_path):
     lakekit.run("sync", tmp_path / "source", tmp_path / "mirror", "--mode", "mirror")
     table.path = tmp_path / "mirror"
     table.agree(numbered(range(3)) + numbered([3], "b"))
+
+
+def checkpointed_by_spark(table, *settings):
+    pairs = ", ".join(f"'{name}' = '{value}'" for name, value in [("delta.checkpointInterval", 1), *settings])
+    table.theirs(f"alter table $t set tblproperties ({pairs})")
+
+
+def test_short_anchors_outlive_spark_s_transaction_retention(table, lakekit, tmp_path):
+    source = tmp_path / "source"
+    lakekit.run("write", source, "-", "--input-format", "csv", stdin="id\n1\n")
+    lakekit.run("sync", source, table.path, "--read-only-source")
+    table.ours("savepoint", "keep")
+    table.load([{"id": 2}], "--txn", "undated:1")
+    logs.edit(table.path, "txn", lambda txn: {"appId": "undated", "version": 1} if txn["appId"] == "undated" else txn)
+    checkpointed_by_spark(table, ("delta.setTransactionRetentionDuration", "interval 30 days"))
+    (checkpoint,) = (table.path / "_delta_log").glob("*.checkpoint.parquet")
+    kept = {txn["appId"] for txn in pq.read_table(checkpoint)["txn"].to_pylist() if txn}
+    assert kept == {txn["appId"] for txn in logs.actions(table.path, "txn")} - {"undated"}
+    table.keep_only_newest_checkpoint()
+    assert "keep" in table.ours("savepoint").stdout
+    assert lakekit.rows("sync", source, table.path, "--read-only-source")[0]["commits"] == 0
+
+
+def test_spark_changes_rows_under_odd_partition_values(table):
+    values = ["AT&T", "a+b c", "1,2;3@(4)!$", "é:'*%"]
+    table.load([{"id": n, "v": v, "b": v.encode()} for n, v in enumerate(values * 2)], "--partition-by", "v,b")
+    table.theirs("delete from $t where id < 4")
+    table.theirs("insert into $t select id + 4, v, b from $t")
+    table.ours("delete", "--where", "id < 8")
+    table.agree([{"id": n + 8, "v": v, "b": v.encode()} for n, v in enumerate(values)])
+
+
+def test_spark_parses_our_intervals(table):
+    name = "delta.deletedFileRetentionDuration"
+    table.load(numbered([1]), *properties(f"{name}=interval 30.5 days", "delta.logRetentionDuration=interval 45d"))
+    table.theirs("vacuum $t dry run")
+    with pytest.raises(SparkError, match="30d"):
+        table.theirs(f"alter table $t set tblproperties ('{name}' = 'interval 30d')")
+
+
+def test_spark_alters_a_table_with_a_space_in_a_name_only_under_column_mapping(table):
+    assert "Spark" in table.load([{"id": 1, "first name": "Ada"}]).stderr
+    table.theirs("insert into $t values (2, 'Bob')")
+    with pytest.raises(SparkError, match="invalid character"):
+        table.theirs("alter table $t add column z int")
+    table.ours("alter", *properties("delta.columnMapping.mode=name"), "--add-constraint", "named=\"first name\" > ''")
+    table.theirs("alter table $t add column z int")
+    with pytest.raises(SparkError, match="CHECK constraint"):
+        table.theirs("insert into $t values (3, '', 1)")
+    assert table.agree() == [1, 2]
+
+
+def test_spark_reads_a_checkpoint_that_replaced_its_own(table):
+    table.load(numbered([1, 2]))
+    checkpointed_by_spark(table)
+    (side,) = (table.path / "_delta_log").glob(".*.checkpoint.parquet.crc")
+    stale = side.read_bytes()
+    table.ours("checkpoint")
+    table.path = table.path.rename(f"{table.path}-ours")
+    for file in (table.path / "_delta_log").glob("*00.*"):
+        file.unlink()
+    assert table.agree() == [1, 2]
+    (table.path / "_delta_log" / side.name).write_bytes(stale)
+    table.path = table.path.rename(f"{table.path}-stale")
+    with pytest.raises(SparkError, match=r"(?i)checksum|FAILED_READ_FILE|footer"):
+        table.theirs("select * from $t")
+
+
+def test_spark_keeps_its_vector_type_and_reads_void_fields(table):
+    def array(element):
+        return {"type": "array", "elementType": element, "containsNull": False}
+
+    parts = [("type", "byte"), ("size", "integer"), ("indices", array("integer")), ("values", array("double"))]
+    stored = logs.struct(*(logs.field(name, kind, nullable=name != "type") for name, kind in parts))
+    classes = {"class": "org.apache.spark.ml.linalg.VectorUDT", "pyClass": "pyspark.ml.linalg.VectorUDT"}
+    partly_void = logs.struct(logs.field("a", "long"), logs.field("nothing", "void"))
+    kinds = {"id": "long", "v": {"type": "udt", **classes, "sqlType": stored}, "s": partly_void}
+    logs.create(table.path, [logs.field(name, kind) for name, kind in kinds.items()])
+    row = '{"id":1,"v":{"type":1,"values":[1.5,2]},"s":{"a":7}}'
+    table.ours("write", "-", "--input-format", "jsonl", stdin=row)
+    table.ours("alter", "--add-column", "z int", "--rename-column", "v=w")
+    assert table.theirs("select cast(w as string) w, s.a from $t") == [{"w": "[1.5,2.0]", "a": 7}]
+
+
+def test_spark_goes_on_clustering_and_we_use_its_defaults(table):
+    table.theirs(
+        "create table $t (id long, v string default 'none', s struct<c: long>) using delta cluster by (s.c) "
+        "tblproperties ('delta.feature.allowColumnDefaults' = 'supported')"
+    )
+    rows = '{"id":1,"s":{"c":5}}\n{"id":2,"v":"b","s":{"c":6}}'
+    table.ours("write", "-", "--input-format", "jsonl", *properties("delta.dataSkippingNumIndexedCols=1"), stdin=rows)
+    assert json.loads(logs.actions(table.path, "add")[0]["stats"])["maxValues"] == {"id": 2, "s": {"c": 6}}
+    assert "clustered by 's.c'" in table.ours("alter", "--drop-column", "s", code=1).stderr
+    table.ours("alter", "--rename-column", "s=t", "--unset-property", "delta.dataSkippingNumIndexedCols")
+    table.theirs("optimize $t")
+    table.agree([{"id": 1, "v": "none", "t": {"c": 5}}, {"id": 2, "v": "b", "t": {"c": 6}}])
+
+
+@pytest.mark.parametrize("stored_as", ["INT96", "TIMESTAMP_MICROS"])
+def test_spark_s_legacy_calendar(table, stored_as):
+    days = ["0001-01-01", "0700-03-01", "1500-02-28", "1582-10-04", "1582-10-15", "1899-12-31", "2024-02-29"]
+    values = ", ".join(f"({n}, date'{day}', timestamp'{day} 01:02:03.000004')" for n, day in enumerate(days))
+    settings = {"datetimeRebaseModeInWrite": "LEGACY", "int96RebaseModeInWrite": "LEGACY"}
+    settings["outputTimestampType"] = stored_as
+    for name, value in settings.items():
+        table.theirs(f"set spark.sql.parquet.{name} = {value}")
+    try:
+        table.theirs(f"create table $t using delta as select * from values {values} as t(id, day, at)")
+    finally:
+        for name in settings:
+            table.theirs(f"reset spark.sql.parquet.{name}")
+    wanted = [{"id": n, "day": day, "at": f"{day}T01:02:03.000004Z"} for n, day in enumerate(days)]
+    assert table.lakekit.rows("scan", table.path) == wanted
+    table.ours("delete", "--where", "day = '2024-02-29'")
+    seen = table.theirs("select cast(day as string) day, cast(at as string) at from $t order by id")
+    assert seen == [{"day": day, "at": f"{day} 01:02:03.000004"} for day in days[:-1]]
+
+
+def test_spark_finds_nan_in_a_converted_file(table):
+    table.path.mkdir()
+    pq.write_table(pa.table({"id": [1, 2], "x": [1.0, float("nan")]}), table.path / "a.parquet")
+    table.ours("convert")
+    assert table.agree(where="x > 5") == [2]
