@@ -19,6 +19,7 @@
 #include "lakekit/detail/expr/syntax/expr.inl"
 #include "lakekit/detail/expr/syntax/lexer.inl"
 #include "lakekit/detail/expr/syntax/parse.inl"
+#include "lakekit/detail/expr/syntax/phrases.inl"
 #include "lakekit/detail/expr/syntax/print.inl"
 #include "lakekit/detail/expr/syntax/quoted_names.inl"
 

@@ -14,6 +14,7 @@
 #include "lakekit/api/ops/restore.hpp"
 #include "lakekit/api/ops/rows.hpp"
 #include "lakekit/api/ops/sources.hpp"
+#include "lakekit/api/ops/summarize.hpp"
 #include "lakekit/api/ops/sync.hpp"
 #include "lakekit/api/ops/upkeep.hpp"
 #include "lakekit/api/ops/verify.hpp"
@@ -41,6 +42,19 @@
 
 #include "lakekit/detail/ops/dataset/open_dataset.inl"
 #include "lakekit/detail/ops/dataset/sources.inl"
+
+#include "lakekit/detail/ops/order/cutoff.inl"
+#include "lakekit/detail/ops/order/order.inl"
+#include "lakekit/detail/ops/order/ranks.inl"
+#include "lakekit/detail/ops/order/sorter.inl"
+#include "lakekit/detail/ops/order/values.inl"
+
+#include "lakekit/detail/ops/summarize/accumulators.inl"
+#include "lakekit/detail/ops/summarize/group_numbers.inl"
+#include "lakekit/detail/ops/summarize/groups.inl"
+#include "lakekit/detail/ops/summarize/question.inl"
+#include "lakekit/detail/ops/summarize/shortcuts.inl"
+#include "lakekit/detail/ops/summarize/summarize.inl"
 
 #include "lakekit/detail/ops/journal/journal.inl"
 

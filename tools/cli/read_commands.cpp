@@ -1,4 +1,4 @@
-// scan, info, files and history.
+// scan, summarize, info, files and history.
 
 #include "cli/call.hpp"
 #include "cli/input_flags.hpp"
@@ -6,11 +6,18 @@
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/api/ops/journal.hpp"
 #include "lakekit/api/ops/sources.hpp"
+#include "lakekit/api/ops/summarize.hpp"
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/expr/syntax/phrases.hpp"
+#include "lakekit/detail/ops/summarize/question.hpp"
 
 namespace lakekit::cli {
 namespace {
+
+constexpr Flag view_flag = {"view", Kind::choice, "snapshot|read-optimized",
+                            "read-optimized leaves out a Hudi table's log files"};
+constexpr Flag journal_flag = {"journal", Kind::toggle, "", "also the rows that wait in the table's journals"};
 
 Result<std::unique_ptr<Dataset>> open_path(Call& call, bool takes_inputs = false) {
   LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint", "journal"}));
@@ -29,13 +36,12 @@ Result<std::unique_ptr<Dataset>> open_path(Call& call, bool takes_inputs = false
   return open_sources_as_dataset(call.operands(), options);
 }
 
-Status explain_scan(Call& call, Scan& scan) {
-  ProgressSource rows(scan, call.progress());
-  while (true) {
-    LAKEKIT_TRY(const Batch* batch, rows.next());
-    if (!batch) break;
-  }
-  const ScanMetrics metrics = scan.metrics();
+Status read_through(Call& call, BatchSource& source) {
+  ProgressSource rows(source, call.progress());
+  return for_each_batch(rows, [](const Batch&) {});
+}
+
+Status explain(Call& call, const ScanMetrics& metrics) {
   return call.print(Record{
       {"files_total", metrics.files_total},
       {"files_skipped_by_partition", metrics.files_skipped_by_partition},
@@ -54,21 +60,59 @@ Status explain_scan(Call& call, Scan& scan) {
   });
 }
 
-Status run_scan(Call& call) {
+Status print_answer(Call& call, Answer& answer) {
+  if (!call.has("explain")) return call.print(*answer.rows);
+  answer.metrics.rows = 0;
+  LAKEKIT_CHECK(for_each_batch(*answer.rows, [&](const Batch& batch) { answer.metrics.rows += batch.rows; }));
+  return explain(call, answer.metrics);
+}
+
+Status check_output_flags(Call& call) {
   LAKEKIT_CHECK(call.at_most_one_of({"count", "explain", "output"}));
   const bool no_rows_printed = call.has("count") || call.has("explain");
   if ((no_rows_printed && call.text("format") == "parquet") || (call.has("explain") && call.text("format") == "null")) {
     return call.misuse("--format ", call.text("format"), " is for rows, and --",
                        call.has("count") ? "count" : "explain", " prints none");
   }
+  return {};
+}
+
+Status run_scan(Call& call) {
+  LAKEKIT_CHECK(check_output_flags(call));
   LAKEKIT_TRY(const auto dataset, open_path(call, true));
   const ScanOptions options = scan_options(call, call.resources());
   if (call.has("count")) {
     LAKEKIT_TRY(const uint64_t count, dataset->count(options));
     return call.print_text(detail::concat(count, '\n'));
   }
+  if (call.has("order-by")) {
+    LAKEKIT_TRY(Answer answer, scan_ordered(*dataset, call.text("order-by"), options));
+    return print_answer(call, answer);
+  }
   LAKEKIT_TRY(Scan scan, dataset->scan(options));
-  return call.has("explain") ? explain_scan(call, scan) : call.print(scan);
+  if (!call.has("explain")) return call.print(scan);
+  LAKEKIT_CHECK(read_through(call, scan));
+  return explain(call, scan.metrics());
+}
+
+Status run_summarize(Call& call) {
+  LAKEKIT_CHECK(check_output_flags(call));
+  if (call.has("limit") && !call.has("order-by"))
+    return call.misuse("groups come in no order; --limit needs --order-by");
+  for (const std::string& list : call.texts("compute")) {
+    for (const std::string_view item : detail::expr::list_items(list)) {
+      if (const auto parsed = detail::summary::Call::parse(item); !parsed) return call.misuse(parsed.error().message());
+    }
+  }
+  LAKEKIT_TRY(const auto dataset, open_path(call, true));
+  const SummaryOptions options = {call.texts("by"), call.texts("compute"), call.expression("where"), call.resources()};
+  LAKEKIT_TRY(Answer answer, summarize(*dataset, options));
+  if (call.has("order-by")) {
+    LAKEKIT_TRY(Answer ordered, scan_ordered(*answer.rows, call.text("order-by"),
+                                             {.limit = call.number("limit"), .resources = call.resources()}));
+    answer.rows = std::move(ordered.rows);
+  }
+  return print_answer(call, answer);
 }
 
 Status run_info(Call& call) {
@@ -142,14 +186,32 @@ Commands read_commands() {
       {"scan", "PATH...", "Print the rows of a Delta or Hudi table, or of Parquet, CSV and JSON files",
        "lakekit scan readings --columns at,celsius --where \"sensor = 'roof' AND celsius > 30\" --version 3",
        with_input_flags(with_time_travel(with_selection({
+           {"order-by", Kind::text, "'a DESC, b'",
+            "with --limit, only the files that can hold the first rows are read"},
            {"count", Kind::toggle, "", "print only the number of rows"},
            {"explain", Kind::toggle, "", "run the scan, and print what it read and skipped"},
-           {"view", Kind::choice, "snapshot|read-optimized", "read-optimized leaves out a Hudi table's log files"},
-           {"journal", Kind::toggle, "", "also the rows that wait in the table's journals"},
+           view_flag,
+           journal_flag,
            output_flag,
            row_format_flag,
        }))),
        run_scan},
+      {"summarize", "PATH...", "Count, sum and find extremes, for all rows or for each group",
+       "lakekit summarize readings --by sensor --compute 'max_by(celsius, at) AS latest' --compute 'count(*) AS rows'",
+       with_input_flags(with_time_travel({
+           {"by", Kind::texts, "a,b", "a row for each combination of these columns or expressions; AS names one"},
+           {"compute", Kind::texts, "'max(x) AS top'",
+            "count, min, max, sum, avg, min_by or max_by; count(*) by default"},
+           {"where", Kind::expression, "EXPR", "only rows where this SQL is true"},
+           {"order-by", Kind::text, "'top DESC'", "order the rows that come out"},
+           {"limit", Kind::number, "N", "with --order-by, at most N rows"},
+           {"explain", Kind::toggle, "", "print what was read, in place of the rows"},
+           view_flag,
+           journal_flag,
+           output_flag,
+           row_format_flag,
+       })),
+       run_summarize},
       {"info", "PATH", "Describe a table or file: version, size, schema, properties",
        "lakekit info readings --format jsonl", with_time_travel({}), run_info},
       {"files", "PATH", "List the data files", "lakekit files readings --version 3", with_time_travel({}), run_files},

@@ -13,6 +13,8 @@
 
 namespace lakekit {
 
+class Snapshot;
+
 /// A point in a table's history. Set at most one member; none means the newest version.
 struct AsOf {
   std::optional<Version> version = std::nullopt;
@@ -77,6 +79,9 @@ class Dataset {
   virtual std::map<std::string, int64_t> transactions() const { return {}; }
   /// What is particular to the format, for people: `format`, and for a table its protocol, features or type.
   virtual Properties details() const { return {}; }
+
+  /// This dataset if it is a Delta table, else null.
+  virtual const Snapshot* as_snapshot() const { return nullptr; }
 
   /// Reads rows.
   virtual Result<Scan> scan(const ScanOptions& options = {}) const = 0;

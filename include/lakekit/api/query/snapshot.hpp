@@ -27,6 +27,7 @@ class Snapshot final : public Dataset {
   Result<std::vector<HistoryEntry>> history() const override;
   std::map<std::string, int64_t> transactions() const override;
   Properties details() const override;
+  const Snapshot* as_snapshot() const override { return this; }
 
   /// Options that set no memory or threads get the table's.
   Result<Scan> scan(const ScanOptions& options = {}) const override;

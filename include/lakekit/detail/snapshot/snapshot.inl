@@ -42,7 +42,15 @@ class ChosenFiles {
   size_t row_ = 0;
 };
 
-inline ScanOptions with_resources(ScanOptions options, const Resources& table) {
+LAKEKIT_INLINE FileScan segment_scan(const Snapshot& snapshot, std::vector<std::vector<uint32_t>> rows) {
+  FileScan scan = table_scan(snapshot.state().location, *snapshot.state().definition);
+  ChosenFiles files(snapshot);
+  for (std::vector<uint32_t>& some : rows) files.choose(std::move(some));
+  scan.next_file = std::move(files);
+  return scan;
+}
+
+LAKEKIT_INLINE ScanOptions with_resources(ScanOptions options, const Resources& table) {
   Resources& own = options.resources;
   if (!own.memory) own.memory = table.memory;
   if (own.threads <= 1 && !own.executor) own = {own.memory, table.threads, table.executor};

@@ -32,6 +32,15 @@ Result<ScanFile> scan_file_of(const delta::TableLocation& location, const delta:
 /// A scan of these files, each prepared when its turn comes. `ScanFile::number` is the position in `files`.
 FileScan table_scan(const Snapshot& snapshot, std::vector<delta::AddFile> files);
 
+/// A scan of some files of each segment, given by their rows, which ascend.
+FileScan segment_scan(const Snapshot& snapshot, std::vector<std::vector<uint32_t>> rows);
+/// `options` with the table's memory and threads, where they set none.
+ScanOptions with_resources(ScanOptions options, const Resources& table);
+
+/// What a filter is told of one column of a chunk's files.
+Result<ColumnStatistics> file_statistics(const delta::Definition& table, const FileChunk& chunk,
+                                         std::span<const size_t> path);
+
 /// The rows of one segment that a filter leaves; both lists ascend.
 struct SegmentMatch {
   std::vector<uint32_t> rows = {};

@@ -32,6 +32,11 @@ class ChunkStatistics final : public StatisticsSource {
   bool partitions_only_;
 };
 
+LAKEKIT_INLINE Result<ColumnStatistics> file_statistics(const delta::Definition& table, const FileChunk& chunk,
+                                                        std::span<const size_t> path) {
+  return ChunkStatistics(table, chunk, false).statistics(path, {});
+}
+
 inline Status narrow_match(SegmentMatch& match, const BoundExpr& filter, ChunkStatistics statistics) {
   LAKEKIT_TRY(const Verdicts verdicts, prune(filter, statistics));
   std::erase_if(match.rows, [&](uint32_t row) { return !get_bit(verdicts.may_match.data(), row); });
