@@ -1,4 +1,4 @@
-"""Upserts and Z-ordering."""
+"""Upserts, merges and Z-ordering."""
 
 import random
 from collections.abc import Iterator
@@ -24,14 +24,17 @@ def stored(bench: Bench, name: str, rows: pa.Table) -> Path:
     return path
 
 
+def changed_rows(highest_id: int) -> pa.Table:
+    keys = np.random.default_rng(2).choice(highest_id, ROWS // 100, replace=False)
+    return telemetry(len(keys), seed=3).set_column(0, "id", pa.array(keys))
+
+
 def upsert(bench: Bench) -> Iterator[Row]:
-    rows = telemetry(ROWS)
-    keys = np.random.default_rng(2).choice(ROWS, ROWS // 100, replace=False)
-    changes = telemetry(len(keys), seed=3).set_column(0, "id", pa.array(keys))
+    rows, changes = telemetry(ROWS), changed_rows(ROWS)
     source, changes_file = stored(bench, "rows.parquet", rows), stored(bench, "changes.parquet", changes)
     ours, theirs = bench.scratch / OURS, bench.scratch / "deltalake"
 
-    def merge() -> None:
+    def with_deltalake() -> None:
         merger = DeltaTable(theirs).merge(changes, "t.id = s.id", "s", "t", writer_properties=ZSTD)
         merger.when_matched_update_all().when_not_matched_insert_all().execute()
 
@@ -42,10 +45,35 @@ def upsert(bench: Bench) -> Iterator[Row]:
     for kind, title, target in (("cow", "copy-on-write", 2.0), ("mor", "merge-on-read", 10.0)):
         bench.lakekit("write", bench.fresh(f"{OURS}-base"), source, "--key", "id", "--table-type", kind)
         time, peer = bench.against(
-            partial(bench.lakekit, "upsert", ours, changes_file), {"deltalake": merge}, copy_base
+            partial(bench.lakekit, "upsert", ours, changes_file), {"deltalake": with_deltalake}, copy_base
         )
         agree(f"{title} upsert", digest(DeltaTable(theirs).to_pyarrow_table()), digest(str(exported(bench, ours))))
         yield timed_row(f"Upsert 1% of 2M rows, {title}", "telemetry", time, peer, target)
+
+
+def merge(bench: Bench) -> Iterator[Row]:
+    """A tenth of the input is new, and each matching row is updated or deleted on a condition."""
+    rows, changes = telemetry(ROWS), changed_rows(ROWS + ROWS // 9)
+    source, changes_file = stored(bench, "rows.parquet", rows), stored(bench, "changes.parquet", changes)
+    ours, theirs = bench.scratch / OURS, bench.scratch / "deltalake"
+    clauses = ["MATCHED AND s.x < t.x / 10 THEN DELETE", "MATCHED THEN UPDATE SET *", "NOT MATCHED THEN INSERT *"]
+
+    def with_lakekit() -> None:
+        bench.lakekit("merge", ours, changes_file, "--on", "t.id = s.id", *(f"--when={clause}" for clause in clauses))
+
+    def with_deltalake() -> None:
+        merger = DeltaTable(theirs).merge(changes, "t.id = s.id", "s", "t", writer_properties=ZSTD)
+        merger.when_matched_delete("s.x < t.x / 10.0").when_matched_update_all().when_not_matched_insert_all().execute()
+
+    def copy_base(engine: str) -> None:
+        bench.fresh(engine, bench.scratch / f"{engine}-base")
+
+    write_deltalake(bench.fresh("deltalake-base"), rows, writer_properties=ZSTD)
+    for kind, title in (("cow", "copy-on-write"), ("mor", "merge-on-read")):
+        bench.lakekit("write", bench.fresh(f"{OURS}-base"), source, "--table-type", kind)
+        time, peer = bench.against(with_lakekit, {"deltalake": with_deltalake}, copy_base)
+        agree(f"{title} merge", digest(DeltaTable(theirs).to_pyarrow_table()), digest(str(exported(bench, ours))))
+        yield timed_row(f"Merge 1% into 2M rows, {title}", "telemetry", time, peer, 3.0)
 
 
 def share_read_by_boxes(table: Path) -> float:

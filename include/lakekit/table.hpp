@@ -10,6 +10,7 @@
 #include "lakekit/api/ops/convert.hpp"
 #include "lakekit/api/ops/journal.hpp"
 #include "lakekit/api/ops/manifest.hpp"
+#include "lakekit/api/ops/merge.hpp"
 #include "lakekit/api/ops/optimize.hpp"
 #include "lakekit/api/ops/restore.hpp"
 #include "lakekit/api/ops/rows.hpp"
@@ -63,20 +64,30 @@
 #include "lakekit/detail/ops/changes/delta_feed.inl"
 #include "lakekit/detail/ops/changes/hudi_feed.inl"
 
+#include "lakekit/detail/ops/rows/assigner.inl"
 #include "lakekit/detail/ops/rows/editor.inl"
+#include "lakekit/detail/ops/rows/key_bounds.inl"
 #include "lakekit/detail/ops/rows/keys.inl"
 #include "lakekit/detail/ops/rows/modify.inl"
+#include "lakekit/detail/ops/rows/spooled.inl"
 
 #include "lakekit/detail/ops/rows/upsert/deleted_keys.inl"
 #include "lakekit/detail/ops/rows/upsert/events.inl"
 #include "lakekit/detail/ops/rows/upsert/join.inl"
-#include "lakekit/detail/ops/rows/upsert/merge.inl"
-#include "lakekit/detail/ops/rows/upsert/survey.inl"
+#include "lakekit/detail/ops/rows/upsert/passes.inl"
 #include "lakekit/detail/ops/rows/upsert/upsert.inl"
 
+#include "lakekit/detail/ops/rows/merge/clause.inl"
+#include "lakekit/detail/ops/rows/merge/join.inl"
+#include "lakekit/detail/ops/rows/merge/merge.inl"
+#include "lakekit/detail/ops/rows/merge/plan.inl"
+
+#include "lakekit/detail/ops/write/overwrite_partitions.inl"
 #include "lakekit/detail/ops/write/write.inl"
 
 #include "lakekit/detail/ops/alter/alter.inl"
+#include "lakekit/detail/ops/alter/column_types.inl"
+#include "lakekit/detail/ops/alter/stored_rows.inl"
 
 #include "lakekit/detail/ops/optimize/cluster.inl"
 #include "lakekit/detail/ops/optimize/curve.inl"

@@ -43,8 +43,8 @@ def large_input(tmp_path_factory):
     path.unlink()
 
 
-def digest(files):
-    query = "SELECT count(*), sum(hash(p::BIGINT, x, y, noise)) FROM read_parquet(?)"
+def digest(files, y="y"):
+    query = f"SELECT count(*), sum(hash(p::BIGINT, x, {y}, noise)) FROM read_parquet(?)"
     return duckdb.connect(config={"threads": 1}).execute(query, [files]).fetchall()
 
 
@@ -59,6 +59,29 @@ def test_zorder_sorts_a_table_ten_times_the_memory_limit(lakekit, large_input, t
     run_within_limit(lakekit, "write", tmp_path, large_input, "--durability", "none")
     run_within_limit(lakekit, "optimize", tmp_path, "--zorder", "x,y")
     assert digest(deltalake.DeltaTable(tmp_path).file_uris()) == digest([str(large_input)])
+
+
+def test_merge_takes_an_input_and_a_table_ten_times_the_memory_limit(lakekit, large_input, tmp_path):
+    lakekit.run("write", tmp_path, large_input, "--durability", "none")
+    clauses = [
+        "MATCHED AND s.p < 1500 THEN UPDATE SET y = s.y - t.p, noise = s.noise",
+        "NOT MATCHED THEN INSERT *",
+        "NOT MATCHED BY SOURCE THEN DELETE",
+    ]
+    on = ["--on", "t.x = s.x AND s.p % 4 <> 0", "--durability", "none"]
+    run_within_limit(lakekit, "merge", tmp_path, large_input, *on, *(f"--when={clause}" for clause in clauses))
+    changed = "CASE WHEN p < 1500 AND p % 4 <> 0 THEN y - p ELSE y END"
+    assert digest(deltalake.DeltaTable(tmp_path).file_uris()) == digest([str(large_input)], changed)
+
+
+def test_questions_about_ten_times_the_memory_limit(lakekit, large_input, tmp_path):
+    answer = tmp_path / "answer.parquet"
+    one_group_each = ["--by", "x, noise", "--compute", "max(p) AS p, sum(y) AS y"]
+    run_within_limit(lakekit, "summarize", large_input, *one_group_each, "--output", answer)
+    assert digest([str(answer)]) == digest([str(large_input)])
+    run_within_limit(lakekit, "scan", large_input, "--order-by", "x DESC", "--output", answer)
+    assert digest([str(answer)]) == digest([str(large_input)])
+    assert (np.diff(pq.read_table(answer, columns=["x"])["x"].to_numpy()) <= 0).all()
 
 
 SHAPES = {

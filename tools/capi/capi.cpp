@@ -109,12 +109,12 @@ Result<Change> begin_change(const lakekit_table* table, ArrowArrayStream* stream
 Status write(const lakekit_table* table, ArrowArrayStream* rows, const char* const* options, int64_t* version) {
   LAKEKIT_TRY(Change change, begin_change(table, rows, options, {cli::mode_flag, cli::replace_where_flag}));
   LAKEKIT_TRY(const WriteReport written,
-              change.table.write(*change.rows,
-                                 {.mode = cli::mode_of(change.given),
-                                  .replace_where = change.given.expression("replace-where"),
-                                  .merge_schema = change.given.text("merge-schema") == "true",
-                                  .definition = cli::definition_of(change.given)},
-                                 change.commits));
+              cli::write_as_given(change.given, change.table, *change.rows,
+                                  {.mode = cli::mode_of(change.given),
+                                   .replace_where = change.given.expression("replace-where"),
+                                   .merge_schema = change.given.text("merge-schema") == "true",
+                                   .definition = cli::definition_of(change.given)},
+                                  change.commits));
   if (version) *version = written.version;
   return {};
 }

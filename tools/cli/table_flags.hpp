@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/arguments.hpp"
+#include "lakekit/api/ops/rows.hpp"
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/core/strings.hpp"
 
@@ -19,7 +20,7 @@ inline constexpr Flag durability_flag = {"durability", Kind::choice, "full|none"
                                          "none syncs nothing, so a power cut may damage the table"};
 inline constexpr Flag txn_flag = {"txn", Kind::text, "APP:N",
                                   "do nothing if APP has committed N or later; a stream resumes where it stopped"};
-inline constexpr Flag mode_flag = {"mode", Kind::choice, "append|overwrite|error",
+inline constexpr Flag mode_flag = {"mode", Kind::choice, "append|overwrite|overwrite-partitions|error",
                                    "what to do if the table exists; append by default"};
 inline constexpr Flag replace_where_flag = {"replace-where", Kind::expression, "EXPR",
                                             "overwrite only these rows; all input must match too"};
@@ -50,6 +51,13 @@ inline Result<std::optional<TxnId>> txn_of(const Arguments& given) {
 inline WriteMode mode_of(const Arguments& given) {
   if (given.text("mode") == "overwrite") return WriteMode::overwrite;
   return given.text("mode") == "error" ? WriteMode::error : WriteMode::append;
+}
+
+/// `Table::write`, or `overwrite_partitions` if `--mode` asks for that.
+inline Result<WriteReport> write_as_given(const Arguments& given, Table& table, BatchSource& rows,
+                                          const WriteOptions& options, const CommitOptions& commits) {
+  if (given.text("mode") != "overwrite-partitions") return table.write(rows, options, commits);
+  return overwrite_partitions(table, rows, options, commits.txn);
 }
 
 inline std::vector<Flag> with_time_travel(std::vector<Flag> flags) {

@@ -18,6 +18,9 @@ Result<WriteOptions> write_options(Call& call) {
   if (call.has("overwrite-schema") && (mode != "overwrite" || call.has("replace-where"))) {
     return call.misuse("--overwrite-schema needs --mode overwrite, and no --replace-where");
   }
+  if (mode == "overwrite-partitions" && call.has("commit-every")) {
+    return call.misuse("--mode overwrite-partitions makes one commit; leave out --commit-every");
+  }
   WriteOptions options = {.mode = mode_of(call),
                           .replace_where = call.expression("replace-where"),
                           .merge_schema = call.has("merge-schema"),
@@ -43,10 +46,24 @@ Status run_write(Call& call) {
   LAKEKIT_TRY(const auto input, open_sources(input_paths(call), reading));
   ProgressSource rows(*input, call.progress());
   const Schema before = columns_of(table);
-  LAKEKIT_TRY(const WriteReport written, naming_inputs(call, table.write(rows, options, commits)));
+  LAKEKIT_TRY(const WriteReport written, naming_inputs(call, write_as_given(call, table, rows, options, commits)));
   remark_on(call, written);
   remark_on_names(call, table, before);
   return call.report({{"version", written.version}, {"rows", written.rows}, {"commits", written.commits}});
+}
+
+Result<std::vector<Field>> columns_given(Call& call, std::string_view flag) {
+  std::vector<Field> fields;
+  for (const std::string& text : call.texts(flag)) {
+    // A schema has no dotted names, so `a.b int` is read as if the name were quoted.
+    const std::string_view column = detail::trim(text);
+    const std::string_view name = column.substr(0, column.find_first_of(" :`"));
+    const bool dotted = name.find('.') != std::string_view::npos;
+    const auto columns = Schema::parse(dotted ? detail::concat('`', name, '`', column.substr(name.size())) : text);
+    if (!columns) return call.misuse("--", flag, ": ", columns.error().message());
+    fields.insert(fields.end(), columns->fields().begin(), columns->fields().end());
+  }
+  return fields;
 }
 
 Result<Alteration> alteration_of(Call& call) {
@@ -64,15 +81,7 @@ Result<Alteration> alteration_of(Call& call) {
     if (const Result<Expr> parsed = Expr::parse(rule); !parsed)
       return call.misuse("--add-constraint: ", parsed.error().message());
   }
-  for (const std::string& text : call.texts("add-column")) {
-    // A schema has no dotted names, so `a.b int` is read as if the name were quoted.
-    const std::string_view column = detail::trim(text);
-    const std::string_view name = column.substr(0, column.find_first_of(" :`"));
-    const bool dotted = name.find('.') != std::string_view::npos;
-    const auto columns = Schema::parse(dotted ? detail::concat('`', name, '`', column.substr(name.size())) : text);
-    if (!columns) return call.misuse("--add-column: ", columns.error().message());
-    alteration.add_columns.insert(alteration.add_columns.end(), columns->fields().begin(), columns->fields().end());
-  }
+  LAKEKIT_TRY(alteration.add_columns, columns_given(call, "add-column"));
   return alteration;
 }
 
@@ -80,6 +89,8 @@ const std::vector<Flag> alter_flags = {
     {"add-column", Kind::texts, "'c int'", "a new column, null in old rows; 'a.b int' adds a field to a struct"},
     {"rename-column", Kind::pairs, "OLD=NEW", "switches column mapping on"},
     {"drop-column", Kind::names, "c", "switches column mapping on"},
+    {"change-column", Kind::texts, "'c double'",
+     "another type; rewrites the files, unless the table has type widening"},
     {"property", Kind::pairs, "K=V", "set a table property"},
     {"unset-property", Kind::texts, "K", "remove a table property"},
     {"add-constraint", Kind::pairs, "NAME=EXPR", "SQL that must be true of every row, old and new"},
@@ -91,9 +102,13 @@ Status run_alter(Call& call) {
     return call.misuse("say what to change, as with --add-column or --property");
   }
   LAKEKIT_TRY(const Alteration alteration, alteration_of(call));
+  LAKEKIT_TRY(const std::vector<Field> types, columns_given(call, "change-column"));
   LAKEKIT_TRY(Table table, call.open_table());
   LAKEKIT_TRY(const Snapshot before, table.snapshot());
-  LAKEKIT_TRY(const Version version, alter(table, alteration));
+  LAKEKIT_TRY(const Version version, table.transact([&](Transaction& transaction) -> Status {
+    LAKEKIT_CHECK(alter(transaction, alteration));
+    return change_columns(transaction, types);
+  }));
   LAKEKIT_TRY(const Snapshot after, table.snapshot());
   if (!maps_columns(before) && maps_columns(after)) {
     call.remark("column mapping is on now; older engines cannot read this table or write to it");
@@ -116,7 +131,7 @@ Commands write_commands() {
            {"compression", Kind::choice, "zstd|snappy|none", "zstd by default"},
        })),
        run_write},
-      {"alter", "TABLE", "Add, rename or drop columns, and set properties and constraints",
+      {"alter", "TABLE", "Add, rename, retype or drop columns, and set properties and constraints",
        "lakekit alter readings --add-column 'humidity float' --add-constraint 'sane=celsius > -100'", alter_flags,
        run_alter},
   };

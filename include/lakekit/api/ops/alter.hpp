@@ -27,4 +27,11 @@ Status alter(Transaction& transaction, const Alteration& alteration);
 /// Commits `alteration`.
 Result<Version> alter(Table& table, const Alteration& alteration);
 
+/// Gives columns, or fields named as `a.b`, other types. If the table has `delta.enableTypeWidening` and Delta counts
+/// each change as a widening, no file changes. Otherwise every file is rewritten, and a value that does not fit is an
+/// error. After a failure the transaction is as it was before the call.
+Status change_columns(Transaction& transaction, const std::vector<Field>& columns);
+/// The same as one commit.
+Result<Version> change_columns(Table& table, const std::vector<Field>& columns);
+
 }  // namespace lakekit

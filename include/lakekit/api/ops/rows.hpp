@@ -11,10 +11,10 @@ namespace lakekit {
 
 /// What an operation did to rows.
 struct RowCounts {
-  uint64_t inserted = 0;      ///< Rows with a new key.
+  uint64_t inserted = 0;      ///< New rows.
   uint64_t updated = 0;       ///< Stored rows that got new values.
   uint64_t deleted = 0;       ///< Stored rows that went.
-  uint64_t ignored = 0;       ///< Input rows that lost to another with their key, or had nothing to delete.
+  uint64_t ignored = 0;       ///< Input rows that changed nothing, such as those that lost to a later one.
   uint64_t copied = 0;        ///< Unchanged rows that were written again.
   uint64_t files_opened = 0;  ///< Data files of which anything was read.
 };
@@ -32,10 +32,15 @@ Result<RowReport> delete_rows(Table& table, const Expr& where);
 /// The same as a step of a transaction, which after a failure is as it was before the call.
 Result<RowCounts> delete_rows(Transaction& transaction, const Expr& where);
 
+/// Replaces the partitions that `rows` has rows for, and keeps the others, in one commit. It is `Table::write` in all
+/// else, and `options` set no `mode` and no `replace_where`.
+Result<WriteReport> overwrite_partitions(Table& table, BatchSource& rows, const WriteOptions& options = {},
+                                         const std::optional<TxnId>& txn = std::nullopt);
+
 /// `{col("celsius"), col("celsius") + 0.5}`.
 struct Assignment {
   Expr target = {};  ///< A column, or a field of a struct.
-  Expr value = {};   ///< It sees the row as it was before any assignment. A constant is `Expr(0)`.
+  Expr value = {};   ///< It sees the row as it was before any assignment. A constant is `Expr(1)`.
 };
 
 /// Changes the rows where `where` is true. A row whose partition value changes moves; a row's key cannot change.

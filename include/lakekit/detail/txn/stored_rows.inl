@@ -42,35 +42,43 @@ inline Result<std::string> describe_row(Scan scan, uint64_t row) {
   }
 }
 
-LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
+LAKEKIT_INLINE Result<KeyFaults> find_key_faults(Staging& staging, const Expr& where) {
   LAKEKIT_TRY(const Snapshot table, staging.view());
-  const std::vector<std::string>& key = staging.definition().settings.key;
-  const std::string refusal = concat(staging.location().path, ": ", quote(join(key, ",")), " cannot be the key: ");
-  staging.reads().filters.emplace_back();
-
-  const ScanOptions keys = {.columns = key};
+  staging.reads().filters.push_back(where);
+  const ScanOptions keys = {.columns = staging.definition().settings.key, .where = where};
   writing::RowHashes hashes(staging.location(), Sameness::equal);
   LAKEKIT_TRY(Scan scan, table.scan(keys));
+  KeyFaults faults;
   while (true) {
     LAKEKIT_TRY(const Batch* rows, scan.next());
     if (!rows) break;
-    for (size_t column = 0; column < key.size(); ++column) {
-      if (rows->columns[column].null_count == 0) continue;
-      return fail(Errc::invalid_data, refusal, "some rows have a null ", quote(key[column]), "; update or delete them");
+    for (size_t column = 0; column < keys.columns.size(); ++column) {
+      if (rows->columns[column].null_count != 0) return KeyFaults{.null_column = keys.columns[column]};
     }
-    LAKEKIT_CHECK(hashes.add(*rows, key.size()));
+    LAKEKIT_CHECK(hashes.add(*rows, keys.columns.size()));
   }
-
-  uint64_t shared = 0;
   uint64_t first_row = UINT64_MAX;
   LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const writing::RowHashes::Entry> equal) {
-    ++shared;
+    ++faults.repeated;
     first_row = std::min(first_row, equal[0].row);
   }));
-  if (shared == 0) return {};
+  if (faults.repeated == 0) return faults;
   LAKEKIT_TRY(scan, table.scan(keys));
-  LAKEKIT_TRY(const std::string example, describe_row(std::move(scan), first_row));
-  return fail(Errc::invalid_data, refusal, "several rows have ", example, " (repeated keys in all: ", shared,
+  LAKEKIT_TRY(faults.example, describe_row(std::move(scan), first_row));
+  return faults;
+}
+
+LAKEKIT_INLINE Status check_stored_keys(Staging& staging) {
+  const std::vector<std::string>& key = staging.definition().settings.key;
+  const std::string refusal = concat(staging.location().path, ": ", quote(join(key, ",")), " cannot be the key: ");
+  LAKEKIT_TRY(const KeyFaults faults, find_key_faults(staging, {}));
+  if (faults.null_column) {
+    return fail(Errc::invalid_data, refusal, "some rows have a null ", quote(*faults.null_column),
+                "; update or delete them");
+  }
+  if (faults.repeated == 0) return {};
+  return fail(Errc::invalid_data, refusal, "several rows have ", faults.example,
+              " (repeated keys in all: ", faults.repeated,
               "); overwrite the table with its own rows and this key, which keeps one of each");
 }
 

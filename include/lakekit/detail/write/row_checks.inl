@@ -150,7 +150,10 @@ LAKEKIT_INLINE Result<Batch> RowChecks::conform(const Batch& input, const BatchS
     auto column = given ? cast(input.columns[*given], field.type, CastMode::exact, &failed_row)
                         : missing_column(field, rows.rows);
     if (!column && given && column.error().code() == Errc::invalid_data) {
-      return delta::row_error(source, failed_row, concat("column ", quote(field.name), ": ", column.error().message()));
+      const bool too_narrow = field.type.is_numeric() && input.columns[*given].type.is_numeric();
+      return delta::row_error(source, failed_row,
+                              concat("column ", quote(field.name), ": ", column.error().message(),
+                                     too_narrow ? "; alter --change-column gives it a wider type" : ""));
     }
     LAKEKIT_TRY(rows.columns[index], std::move(column));
   }

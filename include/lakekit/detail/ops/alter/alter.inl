@@ -11,6 +11,7 @@
 #include "lakekit/detail/delta/schema/schema_json.hpp"
 #include "lakekit/detail/expr/syntax/quoted_names.hpp"
 #include "lakekit/detail/expr/syntax/rewrite.hpp"
+#include "lakekit/detail/ops/alter/column_types.hpp"
 #include "lakekit/detail/txn/evolution.hpp"
 #include "lakekit/detail/txn/stored_rows.hpp"
 
@@ -74,6 +75,21 @@ class Alterer {
     LAKEKIT_CHECK(delta::set_properties(metadata_, alteration.set_properties));
     for (const auto& [name, sql] : alteration.add_constraints) LAKEKIT_CHECK(add_constraint(name, sql));
     return metadata_;
+  }
+
+  Result<Schema> with_types(const std::vector<Field>& columns) {
+    for (const Field& wanted : columns) {
+      const NamePath path = split_name(schema_.fields(), wanted.name);
+      LAKEKIT_CHECK(check_unused(path));
+      LAKEKIT_CHECK(edit(path, [&](std::vector<Field>& siblings) -> Status {
+        LAKEKIT_TRY(const size_t position, position_of(siblings, path));
+        Result<Field> changed = retyped(siblings[position], wanted);
+        if (!changed) return changed.error().at("column ", quote(wanted.name));
+        siblings[position] = *std::move(changed);
+        return {};
+      }));
+    }
+    return schema_;
   }
 
  private:
@@ -329,6 +345,19 @@ LAKEKIT_INLINE Status alter(Transaction& transaction, const Alteration& alterati
 
 LAKEKIT_INLINE Result<Version> alter(Table& table, const Alteration& alteration) {
   return table.transact([&](Transaction& transaction) { return alter(transaction, alteration); });
+}
+
+LAKEKIT_INLINE Status change_columns(Transaction& transaction, const std::vector<Field>& columns) {
+  auto& staging = detail::txn::Staging::of(transaction);
+  return staging.atomically([&]() -> Status {
+    LAKEKIT_TRY(const Snapshot table, staging.view());
+    LAKEKIT_TRY(const Schema schema, detail::altering::Alterer(*table.state().definition).with_types(columns));
+    return detail::altering::stage_types(staging, schema);
+  });
+}
+
+LAKEKIT_INLINE Result<Version> change_columns(Table& table, const std::vector<Field>& columns) {
+  return table.transact([&](Transaction& transaction) { return change_columns(transaction, columns); });
 }
 
 }  // namespace lakekit

@@ -27,6 +27,9 @@ struct Positions {
   explicit Positions(const Batch& batch)
       : files(batch.columns[batch.columns.size() - 2].values.as<int64_t>()),
         rows(batch.columns.back().values.as<int64_t>()) {}
+
+  size_t file(size_t row) const { return static_cast<size_t>(files[row]); }
+  uint64_t position(size_t row) const { return static_cast<uint64_t>(rows[row]); }
 };
 
 /// One operation's changes to some files, which are known by their position in the list.
@@ -40,12 +43,15 @@ class Editor {
   /// True if `replace` keeps new rows in the file of those they replace, which needs that file.
   bool rewrites() const { return !table_->settings.merge_on_read; }
 
+  /// From now on rows are counted, and no file is written.
+  void only_count() { only_counts_ = true; }
+
   /// Takes out, unread, the files that were matched whole.
   Status drop_matching_files();
   /// The rows of the files that are left, then their `Positions`. No `columns` means none.
   Status scan(std::vector<std::string> columns, const Expr& where, const TakeBatch& take);
-  /// Every column of some rows, then their `Positions`. `wanted` has an entry for each file.
-  Status fetch(std::span<const RoaringBitmap> wanted, const TakeBatch& take);
+  /// The same for some rows. `wanted` has an entry for each file.
+  Status fetch(std::vector<std::string> columns, std::span<const RoaringBitmap> wanted, const TakeBatch& take);
 
   /// Takes a stored row out; `replaced` if a call of `replace` brings its successor.
   void remove(size_t file, uint64_t row, bool replaced);
@@ -95,6 +101,7 @@ class Editor {
   writing::Buckets successors_;               // by the file they will be written with
   std::vector<std::optional<Batch>> places_;  // each file's partition values, once asked for
   RowCounts counts_;
+  bool only_counts_ = false;
 };
 
 }  // namespace lakekit::detail::rows

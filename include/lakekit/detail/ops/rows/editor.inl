@@ -104,9 +104,10 @@ inline bool choose_only(const RoaringBitmap& rows, ScanFile& scanned) {
   return !rows.empty();
 }
 
-LAKEKIT_INLINE Status Editor::fetch(std::span<const RoaringBitmap> wanted, const TakeBatch& take) {
+LAKEKIT_INLINE Status Editor::fetch(std::vector<std::string> columns, std::span<const RoaringBitmap> wanted,
+                                    const TakeBatch& take) {
   const auto choose = [&](size_t file, ScanFile& scanned) { return choose_only(wanted[file], scanned); };
-  return read(0, files_.size(), choose, {.columns = names_of(table_->schema)}, true, take);
+  return read(0, files_.size(), choose, {.columns = std::move(columns)}, true, take);
 }
 
 LAKEKIT_INLINE void Editor::remove(size_t file, uint64_t row, bool replaced) {
@@ -125,6 +126,7 @@ LAKEKIT_INLINE Status Editor::log_change(Batch rows, const char* change_type) {
 
 LAKEKIT_INLINE Status Editor::insert(const Batch& rows) {
   counts_.inserted += rows.rows;
+  if (only_counts_) return {};
   LAKEKIT_CHECK(log_change(rows, "insert"));
   return writer_.write(rows);
 }
@@ -153,6 +155,7 @@ LAKEKIT_INLINE Result<bool> Editor::shares_partition(const Batch& rows, size_t r
 }
 
 LAKEKIT_INLINE Status Editor::replace(const Batch& rows, std::span<const uint32_t> origins) {
+  if (only_counts_) return {};
   LAKEKIT_CHECK(log_change(rows, "update_postimage"));
   std::vector<uint32_t> staying;
   std::vector<uint32_t> homes;
@@ -235,6 +238,7 @@ LAKEKIT_INLINE Status Editor::write_deletion_vectors(delta::Actions& actions) {
 }
 
 LAKEKIT_INLINE Result<RowCounts> Editor::finish() {
+  if (only_counts_) return counts_;
   txn::Change change;
   delta::Actions& actions = change.actions;
   for (const File& file : files_) {

@@ -11,6 +11,7 @@
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/delta/files/row_rules.hpp"
 #include "lakekit/detail/ops/rows/keys.hpp"
 
 namespace lakekit::detail::rows {
@@ -39,12 +40,35 @@ LAKEKIT_INLINE std::vector<size_t> Identity::columns() const {
   return all;
 }
 
+LAKEKIT_INLINE Status Identity::check_present(const delta::Definition& table, const Batch& rows,
+                                              const BatchSource* source) const {
+  for (const size_t index : columns()) {
+    const Column& column = rows.columns[index];
+    const bool empty_is_null = column.type.layout() == Layout::bytes && table.is_partition_field(index);
+    for (size_t row = 0; (column.null_count != 0 || empty_is_null) && row < rows.rows; ++row) {
+      if (!column.is_null(row) && !(empty_is_null && column.bytes_at(row).empty())) continue;
+      return delta::row_error(
+          source, row,
+          concat("the ", index == ordering ? "ordering" : "key", " column ", quote(rows.schema[index].name), " is ",
+                 column.is_null(row) ? "null" : "empty, which a partition stores as null"));
+    }
+  }
+  return {};
+}
+
 LAKEKIT_INLINE std::string KeyPlaces::place_of(size_t row) const {
   std::vector<std::string> parts;
-  for (const size_t column : identity_.key) {
-    parts.push_back(concat(rows_.schema[column].name, " = ", quote(to_text(rows_.columns[column].value_at(row)))));
+  for (const size_t column : key_) {
+    const Value value = rows_.columns[column].value_at(row);
+    parts.push_back(concat(rows_.schema[column].name, " = ", value.is_null() ? "NULL" : quote(to_text(value))));
   }
   return parts.empty() ? "" : "the key " + join(parts, ", ");
+}
+
+LAKEKIT_INLINE std::vector<Expr> columns_at(const Schema& schema, std::span<const size_t> positions) {
+  std::vector<Expr> columns;
+  for (const size_t position : positions) columns.push_back(col(schema[position].name));
+  return columns;
 }
 
 LAKEKIT_INLINE Batch columns_from(const Batch& batch, size_t first, const Schema& schema) {
@@ -99,6 +123,14 @@ LAKEKIT_INLINE Status hash_keys(const Batch& rows, size_t width, std::vector<uin
   return {};
 }
 
+LAKEKIT_INLINE std::vector<uint32_t> buckets_of(std::span<const uint64_t> hashes, uint32_t count) {
+  std::vector<uint32_t> buckets(hashes.size());
+  // The top 20 bits, scaled: `KeyFilter` uses the low ones.
+  for (size_t row = 0; row < hashes.size(); ++row)
+    buckets[row] = static_cast<uint32_t>((hashes[row] >> 44) * count >> 20);
+  return buckets;
+}
+
 LAKEKIT_INLINE Result<KeyFilter> KeyFilter::make(uint64_t keys) {
   const uint64_t most = std::bit_floor(std::max<size_t>(memory_share(64 << 20, 16), 8));
   KeyFilter filter;
@@ -106,6 +138,19 @@ LAKEKIT_INLINE Result<KeyFilter> KeyFilter::make(uint64_t keys) {
   std::fill_n(filter.words_.data(), filter.words_.size(), uint8_t{0});
   filter.mask_ = filter.words_.size() / 8 - 1;
   return filter;
+}
+
+LAKEKIT_INLINE std::vector<uint32_t> KeyFilter::sift(std::vector<uint64_t>& hashes) const {
+  const uint64_t* const words = words_.as<uint64_t>();
+  std::vector<uint32_t> passed;
+  for (size_t row = 0, count = hashes.size(); row < count; ++row) {
+    const uint64_t hash = hashes[row];
+    if ((~words[word_of(hash)] & bits_of(hash)) != 0) continue;
+    hashes[passed.size()] = hash;
+    passed.push_back(static_cast<uint32_t>(row));
+  }
+  hashes.resize(passed.size());
+  return passed;
 }
 
 }  // namespace lakekit::detail::rows

@@ -7,6 +7,7 @@
 #include "lakekit/detail/delta/log/anchors.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
 #include "lakekit/detail/ops/rows/edits.hpp"
+#include "lakekit/detail/ops/write/write.hpp"
 #include "lakekit/detail/txn/evolution.hpp"
 #include "lakekit/detail/txn/ingest.hpp"
 #include "lakekit/detail/txn/staging.hpp"
@@ -16,8 +17,7 @@
 namespace lakekit {
 namespace detail::writing {
 
-/// The step that names a write in the history.
-inline txn::Change write_step(const txn::Staging& staging, std::string_view mode) {
+LAKEKIT_INLINE txn::Change write_step(const txn::Staging& staging, std::string_view mode) {
   txn::Change change = {.operation = "WRITE"};
   change.parameters["mode"] = mode;
   json::Writer partition_by(change.parameters["partitionBy"]);
@@ -122,8 +122,7 @@ inline Status check_agrees(const txn::Staging& staging, const Schema& given) {
   return {};
 }
 
-/// Stages all that comes before the new rows: the table, its schema, and the removal of the rows to be replaced.
-inline Status prepare_table(Transaction& transaction, const Schema& input, const WriteOptions& options) {
+LAKEKIT_INLINE Status prepare_table(Transaction& transaction, const Schema& input, const WriteOptions& options) {
   txn::Staging& staging = txn::Staging::of(transaction);
   const Schema& schema = options.schema ? *options.schema : input;
   const bool replaces_all = options.mode == WriteMode::overwrite && options.replace_where.empty();
@@ -146,10 +145,11 @@ inline Status prepare_table(Transaction& transaction, const Schema& input, const
   return {};
 }
 
-inline Status store_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options) {
+LAKEKIT_INLINE Status store_rows(Transaction& transaction, BatchSource& source, const WriteOptions& options,
+                                 bool only_new_keys) {
   txn::Staging& staging = txn::Staging::of(transaction);
   if (staging.definition().settings.key.empty()) return add_rows(staging, source, options.compression);
-  LAKEKIT_CHECK(rows::write_keyed(transaction, source, options.compression, !options.replace_where.empty()));
+  LAKEKIT_CHECK(rows::write_keyed(transaction, source, options.compression, only_new_keys));
   return {};
 }
 
@@ -160,7 +160,7 @@ inline Status store_matching_rows(Transaction& transaction, BatchSource& source,
   LAKEKIT_CHECK(checks.check_columns(source.schema()));
   LAKEKIT_TRY(BoundExpr test, BoundExpr::bind_filter(options.replace_where, schema));
   MatchingRows matching(source, std::move(checks), schema, std::move(test), options.replace_where);
-  return store_rows(transaction, matching, options);
+  return store_rows(transaction, matching, options, true);
 }
 
 /// `later` rows follow others of the same write, which has dealt with the old rows.
@@ -171,7 +171,7 @@ inline Status write_rows(Transaction& transaction, BatchSource& source, const Wr
   if (options.merge_schema) LAKEKIT_CHECK(txn::merge_schema(staging, source.schema()));
   const bool filtered = !options.replace_where.empty();
   LAKEKIT_CHECK(filtered ? store_matching_rows(transaction, source, options)
-                         : store_rows(transaction, source, options));
+                         : store_rows(transaction, source, options, false));
   const bool overwrites = !later && (filtered || options.mode == WriteMode::overwrite);
   txn::Change change = write_step(staging, overwrites ? "Overwrite" : "Append");
   if (filtered) change.parameters["predicate"] = options.replace_where.to_string();

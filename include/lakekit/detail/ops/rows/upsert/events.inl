@@ -151,17 +151,7 @@ class ChosenPlaces final : public BatchSource {
 
 LAKEKIT_INLINE Status EventReader::check(const Events& events, const BatchSource* source) const {
   const Batch& rows = events.rows;
-  for (const size_t index : identity_.columns()) {
-    const Column& column = rows.columns[index];
-    const bool empty_is_null = column.type.layout() == Layout::bytes && table_->is_partition_field(index);
-    for (size_t row = 0; (column.null_count != 0 || empty_is_null) && row < rows.rows; ++row) {
-      if (!column.is_null(row) && !(empty_is_null && column.bytes_at(row).empty())) continue;
-      return delta::row_error(
-          source, row,
-          concat("the ", index == identity_.ordering ? "ordering" : "key", " column ", quote(rows.schema[index].name),
-                 " is ", column.is_null(row) ? "null" : "empty, which a partition stores as null"));
-    }
-  }
+  LAKEKIT_CHECK(identity_.check_present(*table_, rows, source));
   if (events.unchanged.null_count == rows.rows && count_bits(events.deletes.values.data(), rows.rows) == 0) {
     return checks_.check(rows, source);
   }

@@ -139,7 +139,7 @@ LAKEKIT_INLINE Status Join::write_merged(std::span<const uint32_t> keys, bool re
     for (const uint32_t key : keys) output.effective += merge_row(key, merged) - 1;
     LAKEKIT_TRY(rows, merged.finish());
     LAKEKIT_CHECK(output.reader.checks().regenerate(rows));
-    const KeyPlaces places(output.reader.identity(), rows);
+    const KeyPlaces places(output.reader.identity().key, rows);
     LAKEKIT_CHECK(output.reader.checks().check(rows, &places));
   }
   return replacing ? output.editor.replace(rows, origins) : output.editor.insert(rows);
@@ -152,7 +152,7 @@ LAKEKIT_INLINE void Join::remove_stored(std::span<const uint32_t> stored_keys, E
     if (key == DistinctRows::none || !applies(newest_[key], key)) continue;
     const Positions at(*stored_);
     const bool replaced = incumbents_[key].stored == row && !is_delete(newest_[key]);
-    editor.remove(static_cast<size_t>(at.files[row]), static_cast<uint64_t>(at.rows[row]), replaced);
+    editor.remove(at.file(row), at.position(row), replaced);
   }
 }
 

@@ -9,7 +9,8 @@
 namespace lakekit::detail::rows {
 
 /// Reads `source` into `spool`, or with a null `source` reads `spool` again, and stages the change to the rows.
-Result<RowCounts> merge(Staging& staging, BatchSource* source, writing::Spool& spool, const UpsertOptions& options,
-                        std::optional<Compression> compression = std::nullopt, bool only_new_keys = false);
+Result<RowCounts> upsert_rows(Staging& staging, BatchSource* source, writing::Spool& spool,
+                              const UpsertOptions& options, std::optional<Compression> compression = std::nullopt,
+                              bool only_new_keys = false);
 
 }  // namespace lakekit::detail::rows

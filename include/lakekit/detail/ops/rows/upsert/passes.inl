@@ -15,13 +15,41 @@
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/key_bounds.hpp"
+#include "lakekit/detail/ops/rows/spooled.hpp"
 #include "lakekit/detail/ops/rows/upsert/join.hpp"
-#include "lakekit/detail/ops/rows/upsert/merge.hpp"
-#include "lakekit/detail/ops/rows/upsert/survey.hpp"
+#include "lakekit/detail/ops/rows/upsert/passes.hpp"
 
 namespace lakekit::detail::rows {
 
 using writing::Spool;
+
+/// What the first pass learns.
+struct Survey {
+  Survey(const Schema& table, const Identity& identity) : key(identity.key), bounds(columns_at(table, key)) {}
+
+  void add(const Events& events) {
+    const Batch keys = project(events.rows, key);
+    partial |= events.unchanged.null_count != keys.rows;
+    ascending &= !partial && count_bits(events.deletes.values.data(), keys.rows) == 0 &&
+                 (rows == 0 || compare_keys(latest_keys, latest_keys.rows - 1, keys, 0, key.size()) < 0);
+    for (size_t row = 1; ascending && row < keys.rows; ++row) {
+      ascending = compare_keys(keys, row - 1, keys, row, key.size()) < 0;
+    }
+    bounds.add(keys, ascending);
+    latest_keys = keys;
+    rows += keys.rows;
+    bytes += plain_size(events.rows);
+  }
+
+  std::vector<size_t> key;
+  KeyBounds bounds;
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  bool partial = false;   ///< Some event needs values of the row that it replaces.
+  bool ascending = true;  ///< Every event is a whole row, with a greater key than the one before.
+  Batch latest_keys;
+};
 
 /// One input of the join: rows by bucket, and those of the buckets that are being joined.
 class JoinSide {
@@ -32,12 +60,7 @@ class JoinSide {
   Status add(const Batch& rows, std::span<const uint64_t> hashes) {
     if (rows.rows == 0) return {};
     if (!loaded_) loaded_.emplace(rows.schema);
-    ids_.resize(rows.rows);
-    for (size_t row = 0; row < rows.rows; ++row) {
-      // The top 20 bits, scaled: `KeyFilter` uses the low ones.
-      ids_[row] = static_cast<uint32_t>((hashes[row] >> 44) * bucket_count_ >> 20);
-    }
-    return buckets_.add(rows, ids_);
+    return buckets_.add(rows, buckets_of(hashes, bucket_count_));
   }
 
   /// `after_each` is called as the rows come.
@@ -55,20 +78,19 @@ class JoinSide {
  private:
   writing::Buckets buckets_;
   uint32_t bucket_count_;
-  std::vector<uint32_t> ids_;
   std::optional<BatchBuilder> loaded_;
 };
 
-class Merger {
+class Upserter {
  public:
-  Merger(const delta::TableLocation& table, Spool& spool, const Survey& survey, JoinOutput& output)
+  Upserter(const delta::TableLocation& table, Spool& spool, const Survey& survey, JoinOutput& output)
       : spool_(spool),
         survey_(survey),
         output_(output),
         identity_(output.reader.identity()),
         layout_{.key_width = identity_.key.size(),
                 .ordered = identity_.ordering.has_value(),
-                .whole_events = survey.partial() || (output.editor.rewrites() && output.editor.file_count() != 0)},
+                .whole_events = survey.partial || (output.editor.rewrites() && output.editor.file_count() != 0)},
         round_bytes_(memory_share(1 << 20, 64)),
         bucket_count_(choose_bucket_count()),
         events_(table, bucket_count_),
@@ -76,7 +98,7 @@ class Merger {
         deleted_(table, bucket_count_) {}
 
   Status run() {
-    LAKEKIT_TRY(filter_, KeyFilter::make(survey_.rows()));
+    LAKEKIT_TRY(filter_, KeyFilter::make(survey_.rows));
     LAKEKIT_CHECK(spool_.for_each([&](const Batch& input) { return add_events(input); }));
     LAKEKIT_CHECK(add_stored_rows());
     LAKEKIT_CHECK(output_.deleted_keys.for_each([&](const Batch& keys) { return add_candidates(keys, deleted_); }));
@@ -94,8 +116,8 @@ class Merger {
  private:
   /// The stored rows of a partial upsert may be far wider than its events.
   uint32_t choose_bucket_count() const {
-    const uint64_t needed = (survey_.bytes() + 32 * survey_.rows()) / std::max<size_t>(round_bytes_, 1) + 1;
-    const uint64_t for_stored_rows = survey_.partial() ? std::min<uint64_t>(survey_.rows() / 256, 1024) : 0;
+    const uint64_t needed = (survey_.bytes + 32 * survey_.rows) / std::max<size_t>(round_bytes_, 1) + 1;
+    const uint64_t for_stored_rows = survey_.partial ? std::min<uint64_t>(survey_.rows / 256, 1024) : 0;
     return static_cast<uint32_t>(std::min<uint64_t>(std::max(needed, for_stored_rows), 4096));
   }
 
@@ -113,21 +135,9 @@ class Merger {
     return events_.add(rows, hashes_);
   }
 
-  /// Leaves in `candidates_` the rows whose key may be among the events', and their hashes in `hashes_`.
-  Status find_candidates(const Batch& rows) {
-    LAKEKIT_CHECK(hash_keys(rows, layout_.key_width, hashes_));
-    candidates_.clear();
-    for (uint32_t row = 0, count = static_cast<uint32_t>(rows.rows); row < count; ++row) {
-      if (!filter_.may_hold(hashes_[row])) continue;
-      hashes_[candidates_.size()] = hashes_[row];
-      candidates_.push_back(row);
-    }
-    return {};
-  }
-
   Status add_candidates(const Batch& rows, JoinSide& side) {
-    LAKEKIT_CHECK(find_candidates(rows));
-    LAKEKIT_TRY(const Batch chosen, take(rows, candidates_));
+    LAKEKIT_CHECK(hash_keys(rows, layout_.key_width, hashes_));
+    LAKEKIT_TRY(const Batch chosen, take(rows, filter_.sift(hashes_)));
     return side.add(chosen, hashes_);
   }
 
@@ -139,12 +149,11 @@ class Merger {
   }
 
   Status add_stored_rows() {
-    constexpr uint64_t most_for_bloom_filters = 512;  // with more keys, every row group passes
-    LAKEKIT_TRY(const Expr where, survey_.key_filter(most_for_bloom_filters));
+    LAKEKIT_TRY(const Expr where, survey_.bounds.row_filter());
     Editor& editor = output_.editor;
     std::vector<std::string> names;
     std::vector<size_t> positions;
-    for (const size_t column : survey_.partial() ? identity_.key : identity_.columns()) {
+    for (const size_t column : survey_.partial ? identity_.key : identity_.columns()) {
       const std::string& name = editor.definition().schema[column].name;
       positions.push_back(static_cast<size_t>(std::find(names.begin(), names.end(), name) - names.begin()));
       if (positions.back() == names.size()) names.push_back(name);
@@ -152,16 +161,15 @@ class Merger {
     std::vector<RoaringBitmap> wanted(editor.file_count());
     LAKEKIT_CHECK(editor.scan(names, where, [&](const Batch& scanned) -> Status {
       const Batch rows = led_by(scanned, positions, names.size());
-      if (!survey_.partial()) return add_candidates(rows, stored_);
-      LAKEKIT_CHECK(find_candidates(rows));
+      if (!survey_.partial) return add_candidates(rows, stored_);
+      LAKEKIT_CHECK(hash_keys(rows, layout_.key_width, hashes_));
       const Positions at(rows);
-      for (const uint32_t row : candidates_) {
-        wanted[static_cast<size_t>(at.files[row])].add(static_cast<uint64_t>(at.rows[row]));
-      }
+      for (const uint32_t row : filter_.sift(hashes_)) wanted[at.file(row)].add(at.position(row));
       return {};
     }));
-    return editor.fetch(
-        wanted, [&](const Batch& scanned) { return add_candidates(led_by(scanned, identity_.columns(), 0), stored_); });
+    return editor.fetch(names_of(editor.definition().schema), wanted, [&](const Batch& scanned) {
+      return add_candidates(led_by(scanned, identity_.columns(), 0), stored_);
+    });
   }
 
   /// No number of buckets splits the events of one key, but few of those matter.
@@ -196,7 +204,6 @@ class Merger {
   KeyFilter filter_;
   uint64_t next_number_ = 0;
   std::vector<uint64_t> hashes_;
-  std::vector<uint32_t> candidates_;
 };
 
 inline Status write_winners(Spool& spool, JoinOutput& output) {
@@ -216,47 +223,34 @@ inline Status write_winners(Spool& spool, JoinOutput& output) {
   });
 }
 
-/// The files that may hold one of the keys. A rival that touches those keys then conflicts.
-inline Result<std::vector<snapshot::MatchedFile>> find_files(Staging& staging, const Snapshot& view,
-                                                             const Survey& survey) {
-  constexpr uint64_t cheap_to_sort = 4096;
-  const bool many_files = view.state().files.totals().files > 2;
-  LAKEKIT_TRY(const Expr where, survey.key_filter(many_files ? UINT64_MAX : cheap_to_sort));
-  return staging.read_files(where);
-}
-
-LAKEKIT_INLINE Result<RowCounts> merge(Staging& staging, BatchSource* source, Spool& spool,
-                                       const UpsertOptions& options, std::optional<Compression> compression,
-                                       bool only_new_keys) {
+LAKEKIT_INLINE Result<RowCounts> upsert_rows(Staging& staging, BatchSource* source, Spool& spool,
+                                             const UpsertOptions& options, std::optional<Compression> compression,
+                                             bool only_new_keys) {
   LAKEKIT_TRY(const Snapshot view, staging.view());
   LAKEKIT_TRY(const EventReader reader, EventReader::make(view, spool.schema(), options));
   Survey survey(view.state().definition->schema, reader.identity());
-  const auto look_at = [&](const Batch& input) -> Status {
-    if (input.rows == 0) return {};
-    if (!(input.schema == spool.schema()) || input.columns.size() != input.schema.size()) {
-      return fail(Errc::invalid_argument, "a batch needs the schema of its source, and a column for each field");
-    }
+  LAKEKIT_CHECK(look_through(source, spool, [&](const Batch& input) -> Status {
     LAKEKIT_TRY(const Events events, reader.read(input, source));
     LAKEKIT_CHECK(reader.check(events, source));
     survey.add(events);
-    return source ? spool.add(input) : Status();
-  };
-  LAKEKIT_CHECK(source ? for_each_batch(*source, look_at) : spool.for_each(look_at));
-  if (survey.rows() == 0) return RowCounts{};
-  if (survey.rows() > SIZE_MAX / 2) return fail(Errc::out_of_memory, "too many rows for one commit; commit more often");
+    return {};
+  }));
+  if (survey.rows == 0) return RowCounts{};
 
-  LAKEKIT_TRY(auto files, find_files(staging, view, survey));
+  // A rival that touches these keys then conflicts.
+  LAKEKIT_TRY(const Expr where, survey.bounds.file_filter(view));
+  LAKEKIT_TRY(auto files, staging.read_files(where));
   LAKEKIT_TRY(Editor editor, Editor::open(staging, std::move(files), compression));
   LAKEKIT_TRY(DeletedKeys deleted_keys, DeletedKeys::open(staging, reader.identity()));
-  const bool all_new = survey.ascending() && editor.file_count() == 0 && deleted_keys.empty();
+  const bool all_new = survey.ascending && editor.file_count() == 0 && deleted_keys.empty();
   JoinOutput output = {editor, deleted_keys, reader, only_new_keys};
-  LAKEKIT_TRY(output.inserts, make_bitmap(static_cast<size_t>(survey.rows()), all_new));
-  LAKEKIT_TRY(output.updates, make_bitmap(static_cast<size_t>(survey.rows()), false));
-  if (!all_new) LAKEKIT_CHECK(Merger(staging.location(), spool, survey, output).run());
+  LAKEKIT_TRY(output.inserts, make_bitmap(static_cast<size_t>(survey.rows), all_new));
+  LAKEKIT_TRY(output.updates, make_bitmap(static_cast<size_t>(survey.rows), false));
+  if (!all_new) LAKEKIT_CHECK(Upserter(staging.location(), spool, survey, output).run());
   LAKEKIT_CHECK(deleted_keys.finish());
   LAKEKIT_CHECK(write_winners(spool, output));
   LAKEKIT_TRY(RowCounts counts, editor.finish());
-  counts.ignored = all_new ? 0 : survey.rows() - output.effective;
+  counts.ignored = all_new ? 0 : survey.rows - output.effective;
   return counts;
 }
 
