@@ -36,17 +36,18 @@ os._exit(0)
 
 
 def run_lakekit(lakekit, table, writer):
-    """Even writers name each append and repeat it after a kill; odd ones go on to the next.
+    """Even writers name each append and repeat it after a kill; odd ones go on, two of them with journals.
 
     Where a kill lands, and whether it comes too late, is up to the machine. The test holds either way.
     """
     chance = random.Random(writer)
     doomed = chance.sample(range(APPENDS), KILLS)
+    journal = ["--journal", "--journal-name", f"writer{writer}"] if writer in (1, 3) else []
     acknowledged, took = set(), 0.02
     for number in range(APPENDS):
         rows = "writer,number,part\n" + "".join(f"{writer},{number},{part}\n" for part in range(ROWS))
         txn = ["--txn", f"writer{writer}:{number}"] if writer % 2 == 0 else []
-        words = ["write", table, "-", "--input-format", "csv", "--quiet", *txn]
+        words = ["write", table, "-", "--input-format", "csv", "--quiet", *txn, *journal]
         if number in doomed:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 subprocess.run([*lakekit.argv, *words], input=rows.encode(), timeout=chance.random() * took, check=True)
