@@ -28,7 +28,7 @@ def test_a_killed_pipe_loses_no_row_that_it_had_read(lakekit, tmp_path):
     table = tmp_path / "t"
     with start_logger(lakekit, table, "--commit-every", "4") as logger:
         send(lakekit, logger, table, range(6), 6)
-        assert "another Appender owns it" in lakekit.refusal("write", table, "-", "--journal", stdin="id\n9\n")
+        assert "another Appender owns it" in lakekit.refusal("write", table, "-", "--journal", stdin="id\n9\n", code=3)
         logger.kill()
     assert their_ids(table) == [0, 1, 2, 3]
     assert [row["id"] for row in lakekit.rows("scan", table, "--journal", "--where", "id > 4")] == [5]

@@ -46,17 +46,6 @@ Status append_in_steps(Appender& appender, const Batch& rows, uint64_t every, ui
   return {};
 }
 
-}  // namespace
-
-Status check_journal_flags(Call& call) {
-  if (!call.has("journal")) {
-    return call.has("journal-name") ? call.misuse("--journal-name needs --journal") : Status();
-  }
-  if (call.has("mode") && call.text("mode") != "append") return call.misuse("--journal only appends; leave out --mode");
-  for (const char* flag : {"replace-where", "txn"}) LAKEKIT_CHECK(call.at_most_one_of({"journal", flag}));
-  return {};
-}
-
 Result<WriteReport> write_through_journal(Call& call, Table& table, BatchSource& input, const WriteOptions& options,
                                           const CommitOptions& commits) {
   const std::atomic<bool>* stop = call.catch_stop_signals();
@@ -88,6 +77,28 @@ Result<WriteReport> write_through_journal(Call& call, Table& table, BatchSource&
   written.version = after.version();
   written.commits = static_cast<uint64_t>(after.version() - before.version());
   return written;
+}
+
+}  // namespace
+
+Status check_journal_flags(Call& call) {
+  if (!call.has("journal")) {
+    return call.has("journal-name") ? call.misuse("--journal-name needs --journal") : Status();
+  }
+  if (call.has("mode") && call.text("mode") != "append") return call.misuse("--journal only appends; leave out --mode");
+  for (const char* flag : {"replace-where", "txn"}) LAKEKIT_CHECK(call.at_most_one_of({"journal", flag}));
+  return {};
+}
+
+Status run_journal_write(Call& call, Table& table, InputOptions reading, const WriteOptions& options,
+                         const CommitOptions& commits) {
+  reading.widen = false;  // rows that are durable cannot be read again as another type
+  LAKEKIT_TRY(const auto input, open_sources(input_paths(call), reading));
+  ProgressSource rows(*input, call.progress());
+  LAKEKIT_TRY(const WriteReport written,
+              naming_inputs(call, write_through_journal(call, table, rows, options, commits)));
+  remark_on(call, written);
+  return call.report({{"version", written.version}, {"rows", written.rows}, {"commits", written.commits}});
 }
 
 }  // namespace lakekit::cli

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "cli/call.hpp"
+#include "lakekit/api/text/input.hpp"
 
 namespace lakekit::cli {
 
 /// A misuse if `--journal` comes with a flag that it cannot honour.
 Status check_journal_flags(Call& call);
 
-/// The report counts every commit that the table got meanwhile.
-Result<WriteReport> write_through_journal(Call& call, Table& table, BatchSource& input, const WriteOptions& options,
-                                          const CommitOptions& commits);
+/// Its report counts every commit that the table got meanwhile.
+Status run_journal_write(Call& call, Table& table, InputOptions reading, const WriteOptions& options,
+                         const CommitOptions& commits);
 
 }  // namespace lakekit::cli

@@ -5,6 +5,7 @@
 #include "cli/call.hpp"
 #include "cli/column_names.hpp"
 #include "cli/ingest_flags.hpp"
+#include "cli/journal_write.hpp"
 #include "lakekit/api/ops/alter.hpp"
 
 namespace lakekit::cli {
@@ -34,6 +35,7 @@ Result<WriteOptions> write_options(Call& call) {
 }
 
 Status run_write(Call& call) {
+  LAKEKIT_CHECK(check_journal_flags(call));
   LAKEKIT_TRY(const WriteOptions options, write_options(call));
   LAKEKIT_TRY(InputOptions reading, input_options(call));
   LAKEKIT_TRY(const CommitOptions commits, commit_options(call));
@@ -43,6 +45,7 @@ Status run_write(Call& call) {
     reading.schema = stored->schema();
   }
   if (!options.schema) reading.key = key_columns(call, table);
+  if (call.has("journal")) return run_journal_write(call, table, std::move(reading), options, commits);
   LAKEKIT_TRY(const auto input, open_sources(input_paths(call), reading));
   ProgressSource rows(*input, call.progress());
   const Schema before = columns_of(table);
@@ -129,6 +132,8 @@ Commands write_commands() {
            {"schema", Kind::schema, "'id long not null, ...'", "the columns, if not as inferred"},
            {"overwrite-schema", Kind::toggle, "", "with --mode overwrite, replace the schema and partitioning too"},
            {"compression", Kind::choice, "zstd|snappy|none", "zstd by default"},
+           {"journal", Kind::toggle, "", "make rows durable as they arrive, and commit them later"},
+           {"journal-name", Kind::text, "NAME", "for each of several writers with --journal, its own"},
        })),
        run_write},
       {"alter", "TABLE", "Add, rename, retype or drop columns, and set properties and constraints",

@@ -1,7 +1,7 @@
 // State of our own, anchored in the log by `txn` actions, which every engine's checkpoints keep.
 //
-// An anchor's application id is its kind followed by a name. A `txn`
-// cannot be removed, so a negative version means that the anchor was dropped.
+// An anchor's application id is its kind followed by a name. A `txn` cannot be removed, so a negative version means
+// that the anchor was dropped.
 #pragma once
 
 #include <string>
