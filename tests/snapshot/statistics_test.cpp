@@ -23,7 +23,7 @@ std::string written(std::string_view type_name, std::string_view min, std::strin
   const Type type = must(Type::parse(type_name));
   const StatisticsLeaf leaf{{0}, {"x"}, type};
   const LeafSummary summary{must(parse_value(min, type)), must(parse_value(max, type)), 0, has_nan};
-  return statistics_to_json(2, {&leaf, 1}, {&summary, 1});
+  return statistics_to_json(2, {&leaf, 1}, {&summary, 1}, StatisticsOrigin::unknown);
 }
 
 TEST_CASE("missing or malformed statistics are unknown, never zero") {
@@ -87,10 +87,21 @@ TEST_CASE("a deletion vector loosens the bounds and keeps the row count") {
   CHECK(must(log.latest().count()) == 8);
 }
 
+TEST_CASE("statistics keep their origin when their file gets a deletion vector") {
+  for (const auto origin : {StatisticsOrigin::unknown, StatisticsOrigin::footer, StatisticsOrigin::rows}) {
+    const std::string stats = statistics_to_json(2, {}, {}, origin);
+    CHECK(statistics_origin(stats) == origin);
+    CHECK(statistics_origin(with_loose_bounds(stats, 2)) == origin);
+  }
+  for (const char* stats : {"", "{", R"({"numRecords":2,"minValues":{"lakekit":"rows"}})"}) {
+    CHECK(statistics_origin(stats) == StatisticsOrigin::unknown);
+  }
+}
+
 TEST_CASE("a partition value is escaped once for its folder, and again for the log") {
   const std::string folder = partition_folder({{"p", "a/b%"}, {"q", std::nullopt}});
   CHECK(folder == "p=a%2Fb%25/q=__HIVE_DEFAULT_PARTITION__/");
-  CHECK(encode_path(folder + "a+ b") == "p=a%252Fb%2525/q=__HIVE_DEFAULT_PARTITION__/a%2B%20b");
+  CHECK(encode_path(folder + "a+ b") == "p=a%252Fb%2525/q=__HIVE_DEFAULT_PARTITION__/a+%20b");
   CHECK(must(resolve_path({nullptr, "/t"}, "p=a%2520b/c+d")) == "/t/p=a%20b/c+d");
   CHECK(partition_folder({{"p", std::string(900, 'x')}}).size() < 256);
   check_fails(resolve_path({nullptr, "/t"}, "s3://bucket/f"), Errc::unsupported);

@@ -143,6 +143,13 @@ TEST_CASE("what needs the engine is refused by name, and no table is made") {
   CHECK(!must(lake.disk.storage()->stat(Lake::path)));
 }
 
+TEST_CASE("a column with a default must be given a value") {
+  Logger lake;
+  const Schema with_default = {{"id", TypeId::int64}, {"d", TypeId::int64, true, {}, {{"CURRENT_DEFAULT", "\"42\""}}}};
+  must(Appender::open(Lake::path, with_default, {}, lake.options()));
+  check_fails(lake.start(), Errc::unsupported, "the default of 'd'");
+}
+
 TEST_CASE("a constraint that comes later stops the appends, and the journal keeps its rows") {
   Logger lake;
   Appender log = must(lake.start());

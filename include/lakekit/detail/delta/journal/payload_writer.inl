@@ -6,6 +6,7 @@
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/files/row_rules.hpp"
 #include "lakekit/detail/delta/journal/payload.hpp"
+#include "lakekit/detail/delta/schema/schema_json.hpp"
 
 namespace lakekit::detail::journal {
 
@@ -71,6 +72,11 @@ inline Result<std::vector<Field>> PayloadWriter::describe(std::span<const Field>
 LAKEKIT_INLINE Status PayloadWriter::bind(const Schema& schema, const delta::LogHead& head) {
   const delta::Definition& table = *head.definition;
   if (schema.size() == 0) return fail(Errc::invalid_argument, "the schema has no columns");
+  for (const Field& field : table.schema.fields()) {
+    if (!field.metadata.contains(delta::default_key) || schema.find(field.name)) continue;
+    return fail(Errc::unsupported, "an Appender cannot fill in the default of ", quote(field.name),
+                "; give it a value");
+  }
   LAKEKIT_TRY(fields_, describe(schema.fields(), table.schema.fields(), table.physical.fields()));
   for (const Field& field : fields_) partitions_.push_back(table.is_partition_field(*table.schema.find(field.name)));
   LAKEKIT_CHECK(status_);

@@ -74,10 +74,7 @@ inline Result<std::vector<Files>> choose_files(const Snapshot& snapshot, const E
   LAKEKIT_TRY(auto matched, snapshot::match_files(snapshot, where));
   Files all;
   all.reserve(matched.size());
-  for (snapshot::MatchedFile& file : matched) {
-    // Only the engine that clustered a file may rearrange it.
-    if (file.add.clustering_provider.empty()) all.push_back(std::move(file.add));
-  }
+  for (snapshot::MatchedFile& file : matched) all.push_back(std::move(file.add));
   matched = std::vector<snapshot::MatchedFile>();
   LAKEKIT_TRY(std::vector<Files> partitions, group_by_partition(*snapshot.state().definition, std::move(all)));
   uint64_t bytes = 0;

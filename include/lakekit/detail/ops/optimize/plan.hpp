@@ -17,7 +17,8 @@ inline constexpr std::string_view run_tag = "lakekit.zorderRun";
 /// The value of `layout_tag`: a version, the target size and the columns' physical names.
 std::string layout_text(uint64_t target_size, std::span<const std::string> columns);
 
-/// The files of each partition, in their order.
+/// The files of each partition, in their order. Those that another engine clustered are left out: only it may rearrange
+/// them.
 Result<std::vector<Files>> group_by_partition(const delta::Definition& table, Files files);
 
 struct PackingRule {

@@ -36,6 +36,7 @@ LAKEKIT_INLINE Result<std::vector<Files>> group_by_partition(const delta::Defini
   std::vector<Files> partitions;
   std::map<std::string, size_t> numbers;
   for (delta::AddFile& file : files) {
+    if (!file.clustering_provider.empty()) continue;
     // Writers spell one value in several ways, so it is read and spelt again.
     LAKEKIT_TRY(const std::vector<Value> values, delta::partition_values_of(table, file.partition_values));
     std::string key;
