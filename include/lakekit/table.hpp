@@ -87,7 +87,6 @@
 
 #include "lakekit/detail/ops/alter/alter.inl"
 #include "lakekit/detail/ops/alter/column_types.inl"
-#include "lakekit/detail/ops/alter/stored_rows.inl"
 
 #include "lakekit/detail/ops/optimize/cluster.inl"
 #include "lakekit/detail/ops/optimize/curve.inl"
