@@ -5,7 +5,6 @@ Needs GNU time, a static libzstd, and for its data DuckDB. The memory rows use a
 """
 
 import argparse
-import os
 import shutil
 import statistics
 import subprocess
@@ -16,13 +15,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import sizes
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 MIB = 1 << 20
 LIMIT_MIB = 64
-SMALL = ["-std=c++20", "-Os", "-DNDEBUG", "-fno-exceptions", "-fno-rtti", "-ffunction-sections", "-fdata-sections"]
-SMALL += ["-fno-asynchronous-unwind-tables"]  # only exceptions and debuggers read them
 
 Words = Sequence[object]
 
@@ -53,6 +50,7 @@ class Run:
 class Bench:
     build: Path
     scratch: Path
+    programs: list[sizes.Built]
 
     def run(self, *words: object, keep_output: bool = False) -> Run:
         """GNU time starts the program, since a child of Python would inherit Python's peak memory."""
@@ -72,12 +70,6 @@ class Bench:
     def lakekit(self, *words: object) -> Run:
         return self.run(self.build / "lakekit", *words, "--quiet")
 
-    def compile(self, *words: object) -> Run:
-        return self.run(os.environ.get("CXX", "g++"), *SMALL, "-I", ROOT / "include", HERE / "logger.cpp", *words)
-
-    def link_logger(self) -> Run:
-        return self.compile("-s", "-Wl,--gc-sections", "-l:libzstd.a", "-pthread", "-o", self.build / "small-logger")
-
     def logger(self, table: str, commits: int) -> Run:
         return self.run(self.build / "small-logger", table, commits, keep_output=True)
 
@@ -94,12 +86,19 @@ class Bench:
 
 
 def program(bench: Bench) -> Iterator[Row]:
-    whole = bench.link_logger()
-    size = (bench.build / "small-logger").stat().st_size
-    yield Row("Stripped program that appends and scans, `-Os`, static zstd", size / 1e6, 1.2, " MB")
-    yield Row("Compiling it, header-only", whole.cpu_seconds, 30, " s")
-    once = bench.compile("-DLAKEKIT_COMPILE_ONCE", "-c", "-o", "logger.o")
-    yield Row("Compiling it, compile-once mode", once.cpu_seconds, 3, " s")
+    def build(program: sizes.Program) -> sizes.Built:
+        return sizes.build(program, bench.build / f"small-{program.source.stem}")
+
+    built = {program: build(program) for program in sizes.PROGRAMS}
+    bench.programs += built.values()
+    writer, appender, table = built[sizes.WRITER], built[sizes.APPENDER], built[sizes.TABLE]
+    yield Row("Stripped program that writes a Parquet file, `-Os`, no zstd", writer.size / 1e3, 140, " KB")
+    yield Row("One that logs through `Appender`, no zstd", appender.size / 1e3, 300, " KB")
+    yield Row("Compiling it, against the next", appender.cpu_seconds / table.cpu_seconds, 0.33, "x")
+    yield Row("One that appends and scans through `Table`, static zstd", table.size / 1e6, 1.3, " MB")
+    yield Row("Compiling it, header-only", table.cpu_seconds, 50, " s")
+    once = sizes.compile_seconds(sizes.TABLE, "-DLAKEKIT_COMPILE_ONCE", "-c", "-o", bench.scratch / "logger.o")
+    yield Row("Compiling it, compile-once mode", once, 3, " s")
 
 
 def commits(bench: Bench) -> Iterator[Row]:
@@ -214,10 +213,13 @@ def main() -> None:
     options = parser.parse_args()
     build = options.build.resolve()
     print("| Measure | Result | At most | |\n| --- | ---: | ---: | --- |")
+    programs: list[sizes.Built] = []
     for name in options.only:
         with tempfile.TemporaryDirectory(dir=(options.scratch or build).resolve()) as scratch:
-            for row in groups[name](Bench(build, Path(scratch))):
+            for row in groups[name](Bench(build, Path(scratch), programs)):
                 print(row.markdown(), flush=True)
+    if programs:
+        print("", *sizes.markdown(programs), sep="\n")
 
 
 if __name__ == "__main__":

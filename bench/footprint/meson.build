@@ -1,5 +1,5 @@
-# Programs whose size, memory and growth are measured. measure.py builds the logger itself, for size.
-foreach name : ['logger', 'week']
+# Programs whose size, memory and growth are measured. sizes.py builds the loggers itself, for size.
+foreach name : ['append_logger', 'logger', 'parquet_logger', 'week']
   executable(
     name,
     name + '.cpp',

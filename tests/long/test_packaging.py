@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, missing
+from harness import BUILD, ROOT, missing, peer
 
 STRICT = ["-std=c++20", "-Wall", "-Wextra", "-Werror"]
 PROGRAM = re.search(r"```cpp\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
@@ -47,12 +47,12 @@ def build_with_cmake(project, way_in, target, *options):
     run(project, "cmake", "--build", "out")
 
 
-def build_with_meson(project, dependency):
+def build_with_meson(project, dependency, *options):
     (project / "meson.build").write_text(
         "project('app', 'cpp', default_options: ['cpp_std=c++20', 'buildtype=plain', 'warning_level=2'])\n"
         f"executable('app', 'main.cpp', dependencies: dependency('{dependency}', fallback: 'lakekit'))\n"
     )
-    run(project, "meson", "setup", "out", "--werror", "--force-fallback-for=lakekit")
+    run(project, "meson", "setup", "out", "--werror", "--force-fallback-for=lakekit", *options)
     run(project, "meson", "compile", "-C", "out")
 
 
@@ -100,3 +100,75 @@ def test_a_release_archive_as_a_subproject_compiled_once(project):
 def test_the_codecs_alone_need_no_library(tmp_path):
     run(tmp_path, "g++", *STRICT, f"-I{ROOT}/include", ROOT / "examples/elias_only.cpp", "-o", "app")
     assert run(tmp_path, tmp_path / "app").endswith("whole\n")
+
+
+@pytest.fixture
+def hidden_zstd(tmp_path):
+    """A compiler flag with which including zstd.h is an error."""
+    (tmp_path / "hidden").mkdir()
+    (tmp_path / "hidden/zstd.h").write_text("#error zstd is not installed\n")
+    return f"-I{tmp_path}/hidden"
+
+
+def codecs_in(*files):
+    read_metadata = peer("pyarrow.parquet").read_metadata
+    return {read_metadata(file).row_group(0).column(0).compression for file in files}
+
+
+@pytest.mark.parametrize(("entry", "program"), [("parquet_writer", "parquet_logger"), ("append", "append_logger")])
+def test_a_small_single_header_needs_only_xxhash(tmp_path, hidden_zstd, entry, program):
+    run(tmp_path, ROOT / "tools/amalgamate.py", "--folder", tmp_path)
+    source = (ROOT / f"bench/footprint/{program}.cpp").read_text()
+    (tmp_path / "main.cpp").write_text(source.replace(f"<lakekit/{entry}.hpp>", f'"lakekit_{entry}.hpp"'))
+    run(tmp_path, "g++", *STRICT, "-DLAKEKIT_WITH_ZSTD=0", hidden_zstd, "main.cpp", "-o", "app")
+    run(tmp_path, tmp_path / "app", "out.parquet" if entry == "parquet_writer" else "table")
+    [file] = tmp_path.rglob("*.parquet")
+    assert codecs_in(file) == {"SNAPPY"}
+    assert peer("pyarrow.parquet").read_table(file).num_rows == 100
+
+
+def test_a_stale_single_header_is_noticed(tmp_path):
+    amalgamate = [ROOT / "tools/amalgamate.py", "--folder", tmp_path]
+    run(tmp_path, *amalgamate)
+    run(tmp_path, *amalgamate, "--check")
+    (tmp_path / "lakekit_append.hpp").write_text("")
+    done = subprocess.run([*amalgamate, "--check"], capture_output=True, text=True)
+    assert done.returncode == 1 and "lakekit_append.hpp is stale" in done.stderr
+
+
+def test_meson_leaves_zstd_out(tmp_path, hidden_zstd):
+    shutil.copy(ROOT / "bench/footprint/parquet_logger.cpp", tmp_path / "main.cpp")
+    (tmp_path / "subprojects").mkdir()
+    (tmp_path / "subprojects/lakekit").symlink_to(ROOT)
+    build_with_meson(tmp_path, "lakekit", "-Dlakekit:zstd=false", f"-Dcpp_args={hidden_zstd}")
+    assert "libzstd" not in (tmp_path / "out/build.ninja").read_text()
+    run(tmp_path, tmp_path / "out/app", "out.parquet")
+    assert codecs_in(tmp_path / "out.parquet") == {"SNAPPY"}
+
+
+def test_cmake_leaves_zstd_out_and_tables_are_still_shared(tmp_path, hidden_zstd, lakekit):
+    shutil.copy(ROOT / "tests/long/programs/without_zstd.cpp", tmp_path / "main.cpp")
+    way_in = f"add_subdirectory({ROOT} lakekit)\nadd_compile_options({hidden_zstd})"
+    build_with_cmake(tmp_path, way_in, "lakekit::lakekit", "-DLAKEKIT_WITH_ZSTD=OFF", "-DCMAKE_CXX_COMPILER=clang++")
+    assert "libzstd" not in (tmp_path / "out/build.ninja").read_text()
+    table = tmp_path / "table"
+
+    def app(verb):
+        return run(tmp_path, tmp_path / "out/app", verb, table)
+
+    for _ in range(30):
+        assert app("append") == ""
+    assert codecs_in(*table.rglob("*.parquet")) == {"SNAPPY"}
+
+    # An index with zstd in it is passed over, and one without serves both builds.
+    lakekit.run("index", table)
+    assert app("sum") == "90\n"
+    shutil.rmtree(table / "_lakekit")
+    assert app("index") == ""
+    assert app("sum") == "90\n"
+    [index] = table.glob("_lakekit/*.index")
+    assert b"\x28\xb5\x2f\xfd" not in index.read_bytes()
+    lakekit.run("inspect", index)
+
+    lakekit.run("optimize", table)
+    assert "LAKEKIT_WITH_ZSTD=1" in app("sum")
