@@ -73,12 +73,10 @@ LAKEKIT_INLINE std::string_view trim(std::string_view text) {
 
 LAKEKIT_INLINE std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
-  if (text.empty()) return parts;
-  for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
-    parts.push_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
+  for (size_t start = 0; !text.empty() && start <= text.size(); start += parts.back().size() + 1) {
+    const std::string_view part = text.substr(start, text.find(separator, start) - start);
+    parts.push_back(part);
   }
-  parts.push_back(text);
   return parts;
 }
 

@@ -23,7 +23,7 @@ inline constexpr TimeName time_names[] = {
     {"w", "week", 604'800'000'000}, {"min", "minute", 60'000'000},
 };
 
-inline std::string_view take_while(std::string_view& text, std::string_view letters) {
+inline std::string_view take_while(std::string_view& text, Label letters) {
   text = trim(text);
   const std::string_view taken = text.substr(0, text.find_first_not_of(letters));
   text.remove_prefix(taken.size());

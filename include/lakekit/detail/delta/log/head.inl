@@ -15,8 +15,8 @@ LAKEKIT_INLINE std::optional<int64_t> LogHead::txn_number(std::string_view app) 
 }
 
 LAKEKIT_INLINE void HeadUpdate::take(const Actions& actions) {
-  if (actions.protocol) protocol_ = actions.protocol;
-  if (actions.metadata) metadata_ = actions.metadata;
+  if (actions.protocol) protocol_.emplace(*actions.protocol);
+  if (actions.metadata) metadata_.emplace(*actions.metadata);
   for (const SetTransaction& transaction : actions.transactions) {
     if (!transactions_) head_.transactions = transactions_ = std::make_shared<TransactionMap>(*head_.transactions);
     (*transactions_)[transaction.app_id] = transaction;

@@ -7,6 +7,8 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/core/uuid.hpp"
 #include "lakekit/detail/storage/path.hpp"
+
+#if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/client.hpp"
 #include "lakekit/detail/storage/s3/wire.hpp"
 
@@ -208,3 +210,4 @@ LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
 }
 
 }  // namespace lakekit::detail::s3
+#endif

@@ -7,6 +7,8 @@
 #include "lakekit/api/core/resources.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
+
+#if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/download.hpp"
 
 namespace lakekit::detail::s3 {
@@ -162,3 +164,4 @@ LAKEKIT_INLINE Status Download::read_into(uint64_t offset, std::span<uint8_t> ou
 }
 
 }  // namespace lakekit::detail::s3
+#endif

@@ -5,15 +5,17 @@
 #include <cstdlib>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/api/storage/s3_storage.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/storage/file_system/file_system.hpp"
 #include "lakekit/detail/storage/path.hpp"
+
+#if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/download.hpp"
 #include "lakekit/detail/storage/s3/upload.hpp"
 #include "lakekit/detail/storage/s3/wire.hpp"
 
-namespace lakekit {
-namespace detail::s3 {
+namespace lakekit::detail::s3 {
 
 /// Adds the entries of one page of a listing of `prefix`.
 inline Status parse_listing(std::string_view xml, std::string_view prefix, std::vector<FileInfo>& out) {
@@ -171,7 +173,10 @@ LAKEKIT_INLINE std::shared_ptr<Storage> storage_of(std::shared_ptr<Client> clien
   return std::make_shared<ObjectStorage>(std::move(client));
 }
 
-}  // namespace detail::s3
+}  // namespace lakekit::detail::s3
+#endif
+
+namespace lakekit {
 
 LAKEKIT_INLINE Result<std::shared_ptr<Storage>> s3_storage([[maybe_unused]] const S3Options& options) {
 #if LAKEKIT_WITH_S3

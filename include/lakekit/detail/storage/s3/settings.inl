@@ -6,6 +6,8 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/storage/path.hpp"
+
+#if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/http.hpp"
 #include "lakekit/detail/storage/s3/settings.hpp"
 
@@ -138,3 +140,4 @@ LAKEKIT_INLINE Result<Settings> resolve_settings(S3Options options, const Enviro
 }
 
 }  // namespace lakekit::detail::s3
+#endif

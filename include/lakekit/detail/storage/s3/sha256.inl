@@ -6,6 +6,8 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/bits.hpp"
+
+#if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/sha256.hpp"
 
 namespace lakekit::detail::s3 {
@@ -84,3 +86,4 @@ LAKEKIT_INLINE Digest hmac_sha256(Bytes key, std::string_view message) {
 }
 
 }  // namespace lakekit::detail::s3
+#endif

@@ -7,6 +7,8 @@
 #include "lakekit/api/core/resources.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/storage/file_system/file_system.hpp"
+
+#if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/download.hpp"
 #include "lakekit/detail/storage/s3/upload.hpp"
 #include "lakekit/detail/storage/s3/wire.hpp"
@@ -165,3 +167,4 @@ LAKEKIT_INLINE Status Upload::close() {
 }
 
 }  // namespace lakekit::detail::s3
+#endif

@@ -5,6 +5,8 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+
+#if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/sha256.hpp"
 #include "lakekit/detail/storage/s3/wire.hpp"
 
@@ -136,3 +138,4 @@ LAKEKIT_INLINE std::string xml_escape(std::string_view text) {
 }
 
 }  // namespace lakekit::detail::s3
+#endif
