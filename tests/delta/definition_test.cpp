@@ -80,6 +80,16 @@ TEST_CASE("schemas survive JSON, and types that Delta lacks are widened or refus
   check_fails(parse_schema(R"({"fields":[{"name":"i","type":"interval"}]})"), Errc::unsupported, "'interval'");
 }
 
+TEST_CASE("a decimal's name is read as SQL's is") {
+  for (const char* name : {"decimal", "decimal(9)", "decimal(38, 38)", "decimal ( 1 ,0 )"}) {
+    CHECK(must(parse_primitive(name)) == must(Type::parse(name)));
+  }
+  for (const char* name : {"decimals", "decimal(", "decimal()", "decimal(0)", "decimal(39,0)", "decimal(2,3)",
+                           "decimal(2,-1)", "decimal(2,)", "decimal(3,2,1)"}) {
+    check_fails(parse_primitive(name), Errc::unsupported, name);
+  }
+}
+
 TEST_CASE("a recorded type change that is no widening is refused") {
   Metadata metadata = metadata_of("x int");
   const char* change = R"([{"fromType":"long","toType":"integer"}])";

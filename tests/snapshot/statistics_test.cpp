@@ -59,6 +59,10 @@ TEST_CASE("written bounds are exact, rounded outwards, or left out") {
         bounds(R"("1969-12-31T23:59:59.999Z")", R"("2024-01-31T00:00:00.457Z")"));
   const std::string stem(39, 'a');
   CHECK(written("string", stem + "éz", stem + "éz") == bounds('"' + stem + "é\"", '"' + stem + "ê\""));
+  const std::string top = "\U0010ffff";
+  CHECK(written("string", "a", stem + top + "z") == bounds(R"("a")", '"' + stem.substr(1) + "b\""));
+  CHECK(written("string", "a", stem + "\ud7ffz") == bounds(R"("a")", '"' + stem + "\ue000\""));
+  CHECK(written("string", "a", stem + top) == bounds(R"("a")", '"' + stem + top + '"'));
   const std::string no_bounds = R"({"numRecords":2,"minValues":{},"maxValues":{},"nullCount":{"x":0}})";
   CHECK(written("double", "-inf", "inf") == no_bounds);
   CHECK(written("binary", "a", "b") == no_bounds);

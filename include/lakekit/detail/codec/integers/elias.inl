@@ -92,8 +92,15 @@ struct Decoding {
   size_t per_load;  // codes
 };
 
+// The careful path is copied into each of eight decoders, unless the program is optimised for size.
+#if defined(__OPTIMIZE_SIZE__)
+#define LAKEKIT_DETAIL_INLINE_FOR_SPEED inline
+#else
+#define LAKEKIT_DETAIL_INLINE_FOR_SPEED [[gnu::always_inline]] inline
+#endif
+
 /// The 64 bits from `position`; zeros past the end.
-[[gnu::always_inline]] inline uint64_t peek(Bytes in, uint64_t position) {
+LAKEKIT_DETAIL_INLINE_FOR_SPEED uint64_t peek(Bytes in, uint64_t position) {
   uint8_t last[9] = {};
   const uint8_t* from = last;
   if (position / 8 + 9 <= in.size()) {
@@ -122,7 +129,7 @@ template <Elias code>
 
 /// One code of any length, with every check. False if it stands for more than 2^64, or is too large for `less`.
 template <Elias code>
-[[gnu::always_inline]] inline bool decode_one(Bytes in, uint64_t& position, uint64_t less, uint64_t& value) {
+LAKEKIT_DETAIL_INLINE_FOR_SPEED bool decode_one(Bytes in, uint64_t& position, uint64_t less, uint64_t& value) {
   const uint64_t window = peek(in, position);
   uint64_t shifted = window;
   uint64_t length = 0;

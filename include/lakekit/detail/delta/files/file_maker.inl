@@ -14,8 +14,7 @@
 
 namespace lakekit::detail::delta {
 
-/// A codec that this build cannot write counts as none chosen: any codec makes a valid table.
-inline Compression compression_of(const Definition& table) {
+LAKEKIT_INLINE Compression compression_of(const Definition& table) {
   const auto property = table.metadata.configuration.find("delta.parquet.compression.codec");
   if (property == table.metadata.configuration.end()) return default_compression;
   const Result<Compression> named = parse_compression(property->second);
@@ -162,7 +161,7 @@ LAKEKIT_INLINE Status FileMaker::close(const StringMap& partition, OpenFile& ope
   LAKEKIT_CHECK(ending.file->close());
   AddFile& add = closed_.emplace_back();
   add.path = encode_path(ending.relative_path);
-  add.partition_values = partition;
+  add.partition_values = StringMap(partition);
   add.size = static_cast<int64_t>(summary.bytes);
   add.data_change = options_.data_change;
   add.modification_time = to_millis(location_.storage->now());

@@ -15,11 +15,11 @@ struct TableLocation {
   std::string path = {};  ///< The table's folder in `storage`.
 
   /// `relative`, a plain path and not a URI, under the table's folder.
-  std::string file(std::string_view relative) const;
+  std::string file(Label relative) const;
   /// `_delta_log`.
   std::string log_folder() const;
   /// `name` in the log folder.
-  std::string log_file(std::string_view name) const;
+  std::string log_file(Label name) const;
   std::string commit_path(Version version) const;
 };
 

@@ -11,7 +11,7 @@
 
 namespace lakekit::detail::delta {
 
-LAKEKIT_INLINE std::string TableLocation::file(std::string_view relative) const {
+LAKEKIT_INLINE std::string TableLocation::file(Label relative) const {
   return join_path(path, relative);
 }
 
@@ -19,7 +19,7 @@ LAKEKIT_INLINE std::string TableLocation::log_folder() const {
   return file("_delta_log");
 }
 
-LAKEKIT_INLINE std::string TableLocation::log_file(std::string_view name) const {
+LAKEKIT_INLINE std::string TableLocation::log_file(Label name) const {
   return join_path(log_folder(), name);
 }
 

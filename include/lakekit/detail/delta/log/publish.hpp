@@ -26,7 +26,7 @@ class Publisher {
 
   /// After success: the version, the actions and the bytes that were written.
   Version version() const { return tip_.version + 1; }
-  const Actions& written() const { return attempt_; }
+  const Actions& written() const { return *attempt_; }
   std::string_view text() const { return text_; }
 
  private:
@@ -41,7 +41,7 @@ class Publisher {
   std::span<const std::string> new_files_;
   Durability durability_;
   RivalCheck pass_;
-  Actions attempt_;
+  std::optional<Actions> attempt_;  // copied anew each time, since assigning it takes 3 KB of code
   std::string text_;
 };
 

@@ -46,7 +46,7 @@ LAKEKIT_INLINE Publisher::Publisher(const LogHead& base, Actions& actions, std::
 LAKEKIT_INLINE Status Publisher::stamp_time() {
   const bool was_in_commit = tip_.definition && tip_.definition->settings.in_commit_timestamps;
   const bool in_commit =
-      attempt_.metadata ? read_settings(attempt_.metadata->configuration).in_commit_timestamps : was_in_commit;
+      attempt_->metadata ? read_settings(attempt_->metadata->configuration).in_commit_timestamps : was_in_commit;
   int64_t previous = tip_.timestamp;
   const bool switches_on = in_commit && !was_in_commit && tip_.version >= 0;
   if (switches_on) {
@@ -55,21 +55,21 @@ LAKEKIT_INLINE Status Publisher::stamp_time() {
   }
   // A clock that was set back must not reorder history.
   const int64_t time = std::max(to_millis(storage().now()), previous + (previous < INT64_MAX));
-  attempt_.info->timestamp = time;
-  if (in_commit) attempt_.info->in_commit_timestamp = time;
+  attempt_->info->timestamp = time;
+  if (in_commit) attempt_->info->in_commit_timestamp = time;
   if (switches_on) {
-    attempt_.metadata->configuration[property::in_commit_timestamps_version] = concat(version());
-    attempt_.metadata->configuration[property::in_commit_timestamps_time] = concat(time);
+    attempt_->metadata->configuration[property::in_commit_timestamps_version] = concat(version());
+    attempt_->metadata->configuration[property::in_commit_timestamps_time] = concat(time);
   }
   return {};
 }
 
 LAKEKIT_INLINE Status Publisher::prepare() {
-  attempt_ = actions_;
-  protect_anchors(tip_, attempt_);
-  LAKEKIT_CHECK(assign_row_ids(tip_, attempt_));
+  attempt_.emplace(actions_);
+  protect_anchors(tip_, *attempt_);
+  LAKEKIT_CHECK(assign_row_ids(tip_, *attempt_));
   LAKEKIT_CHECK(stamp_time());
-  text_ = encode_commit(attempt_);
+  text_ = encode_commit(*attempt_);
   return {};
 }
 

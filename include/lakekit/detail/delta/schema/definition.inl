@@ -39,8 +39,8 @@ inline Status check_type_changes(std::span<const Field> fields) {
     if (entry == field.metadata.end()) continue;
     LAKEKIT_TRY(const json::Node changes, json::parse(entry->second));
     for (const json::Node& change : changes.children) {
-      const Result<Type> from = Type::parse(change["fromType"].text);
-      const Result<Type> to = Type::parse(change["toType"].text);
+      const Result<Type> from = parse_primitive(change["fromType"].text);
+      const Result<Type> to = parse_primitive(change["toType"].text);
       if (from && to && widens_to(*from, *to)) continue;
       return fail(Errc::unsupported, "column ", quote(field.name), " changed from ", quote(change["fromType"].text),
                   " to ", quote(change["toType"].text), ", which the feature 'typeWidening' does not allow");

@@ -8,7 +8,7 @@
 namespace lakekit::detail::delta {
 
 /// True if the protocol lists the feature (`deletionVectors`), or its legacy version implies it.
-bool has_feature(const Protocol& protocol, std::string_view name);
+bool has_feature(const Protocol& protocol, Label name);
 
 /// Refuses an unknown reader version or feature, by name.
 Status check_readable(const Protocol& protocol);

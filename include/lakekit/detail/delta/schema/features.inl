@@ -11,11 +11,11 @@
 namespace lakekit::detail::delta {
 
 struct Feature {
-  std::string_view name;
-  int reader_version;                ///< The lowest that has it: 1 if readers need not know it, 3 if it must be listed.
-  int writer_version;                ///< The lowest that has it; 7 if it must be listed.
-  std::string_view property = {};    ///< In use if this is `true`; or, if it ends in a dot, if a name starts with it.
-  std::string_view column_key = {};  ///< In use if a column's metadata has a key that starts with this.
+  char name[25];                     ///< An array, since a pointer in a table costs a relocation of that size.
+  uint8_t reader_version;            ///< The lowest that has it: 1 if readers need not know it, 3 if it must be listed.
+  uint8_t writer_version;            ///< The lowest that has it; 7 if it must be listed.
+  const char* property = nullptr;    ///< In use if this is `true`; or, if it ends in a dot, if a name starts with it.
+  const char* column_key = nullptr;  ///< In use if a column's metadata has a key that starts with this.
   bool writable_in_use = true;
 };
 
@@ -47,18 +47,22 @@ inline constexpr Feature known_features[] = {
     {"variantType-preview", 3, 7},
 };
 
-inline const Feature* find_feature(std::string_view name) {
+inline const Feature* find_feature(Label name) {
   for (const Feature& feature : known_features) {
-    if (feature.name == name) return &feature;
+    if (name == feature.name) return &feature;
   }
   return nullptr;
 }
 
 inline bool lists(const std::vector<std::string>& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+  return std::count(names.begin(), names.end(), name) != 0;
 }
 
-LAKEKIT_INLINE bool has_feature(const Protocol& protocol, std::string_view name) {
+inline void list_once(std::vector<std::string>& names, std::string_view name) {
+  if (!lists(names, name)) names.push_back(std::string(name));
+}
+
+LAKEKIT_INLINE bool has_feature(const Protocol& protocol, Label name) {
   if (lists(protocol.writer_features, name) || lists(protocol.reader_features, name)) return true;
   const Feature* feature = find_feature(name);
   if (!feature) return false;
@@ -78,15 +82,18 @@ inline bool any_field(std::span<const Field> fields, std::optional<TypeId> id, s
 }
 
 inline bool is_in_use(const Feature& feature, const Properties& configuration, const Schema& schema) {
-  if (feature.name == "columnMapping") return read_settings(configuration).column_mapping != ColumnMapping::none;
-  if (feature.name == "v2Checkpoint") return read_settings(configuration).v2_checkpoints;
-  if (feature.name == "timestampNtz") return any_field(schema.fields(), TypeId::timestamp_ntz, {});
-  if (feature.name == "variantType") return any_field(schema.fields(), TypeId::variant, {});
-  if (!feature.column_key.empty() && any_field(schema.fields(), std::nullopt, feature.column_key)) return true;
-  const auto entry = configuration.lower_bound(feature.property);
-  if (feature.property.empty() || entry == configuration.end()) return false;
-  if (feature.property.ends_with('.')) return entry->first.starts_with(feature.property);
-  return entry->first == feature.property && equals_ignoring_case(entry->second, "true");
+  const std::string_view name = feature.name;
+  if (name == "columnMapping") return read_settings(configuration).column_mapping != ColumnMapping::none;
+  if (name == "v2Checkpoint") return read_settings(configuration).v2_checkpoints;
+  if (name == "timestampNtz") return any_field(schema.fields(), TypeId::timestamp_ntz, {});
+  if (name == "variantType") return any_field(schema.fields(), TypeId::variant, {});
+  if (feature.column_key && any_field(schema.fields(), std::nullopt, feature.column_key)) return true;
+  if (!feature.property) return false;
+  const std::string_view property = feature.property;
+  const auto entry = configuration.lower_bound(property);
+  if (entry == configuration.end()) return false;
+  if (property.ends_with('.')) return entry->first.starts_with(property);
+  return entry->first == property && equals_ignoring_case(entry->second, "true");
 }
 
 LAKEKIT_INLINE Status check_readable(const Protocol& protocol) {
@@ -131,9 +138,9 @@ inline void raise_versions(Protocol& protocol, int reader_version, int writer_ve
   for (const Feature& feature : known_features) {
     if (!has_feature(old, feature.name)) continue;
     if (old.min_writer_version < 7 && protocol.min_writer_version >= 7)
-      protocol.writer_features.emplace_back(feature.name);
+      list_once(protocol.writer_features, feature.name);
     if (old.min_reader_version < 3 && protocol.min_reader_version >= 3 && feature.reader_version > 1) {
-      protocol.reader_features.emplace_back(feature.name);
+      list_once(protocol.reader_features, feature.name);
     }
   }
 }
@@ -141,11 +148,8 @@ inline void raise_versions(Protocol& protocol, int reader_version, int writer_ve
 inline void add_feature(Protocol& protocol, const Feature& feature) {
   if (has_feature(protocol, concat(feature.name, "-preview"))) return;
   raise_versions(protocol, feature.reader_version, feature.writer_version);
-  const auto list_in = [&](std::vector<std::string>& names) {
-    if (!lists(names, feature.name)) names.emplace_back(feature.name);
-  };
-  if (protocol.min_writer_version >= 7) list_in(protocol.writer_features);
-  if (protocol.min_reader_version >= 3 && feature.reader_version > 1) list_in(protocol.reader_features);
+  if (protocol.min_writer_version >= 7) list_once(protocol.writer_features, feature.name);
+  if (protocol.min_reader_version >= 3 && feature.reader_version > 1) list_once(protocol.reader_features, feature.name);
 }
 
 /// Honours `delta.feature.NAME`, `delta.minReaderVersion` and `delta.minWriterVersion`.
@@ -177,9 +181,7 @@ LAKEKIT_INLINE Result<Protocol> required_protocol(const Protocol& current, const
   LAKEKIT_CHECK(add_requested(protocol, metadata.configuration));
   if (has_feature(protocol, "rowTracking")) add_feature(protocol, *find_feature("domainMetadata"));
   if (has_feature(protocol, "variantShredding")) add_feature(protocol, *find_feature("variantType"));
-  for (const std::string& name : protocol.reader_features) {
-    if (!lists(protocol.writer_features, name)) protocol.writer_features.push_back(name);
-  }
+  for (const std::string& name : protocol.reader_features) list_once(protocol.writer_features, name);
   return protocol;
 }
 

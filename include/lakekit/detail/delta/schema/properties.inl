@@ -28,38 +28,40 @@ class SettingsReader {
   Status status;
 
  private:
-  const std::string* text(std::string_view name) {
+  const std::string& keep(std::string_view name, std::string_view value) { return checked[std::string(name)] = value; }
+
+  const std::string* text(Label name) {
     for (const auto& [key, value] : given_) {
-      if (key.size() == name.size() && equals_ignoring_case(key, name)) return &(checked[std::string(name)] = value);
+      if (key.size() == name.size() && equals_ignoring_case(key, name)) return &keep(name, value);
     }
     return nullptr;
   }
 
-  void refuse(std::string_view name, std::string_view wanted) {
+  void refuse(std::string_view name, Label wanted) {
     if (!status) return;
     status = fail(Errc::invalid_argument, "the property ", name, " must be ", wanted, ", not ", quote(*text(name)));
   }
 
   /// The position of the value among `choices`, which are joined by `|`; -1 if it is not set.
-  int choice(std::string_view name, std::string_view choices) {
+  int choice(Label name, Label choices) {
     const std::string* value = text(name);
     if (!value) return -1;
     const std::vector<std::string_view> options = split(choices, '|');
     for (size_t i = 0; i < options.size(); ++i) {
       if (!equals_ignoring_case(trim(*value), options[i])) continue;
-      checked[std::string(name)] = options[i];
+      keep(name, options[i]);
       return static_cast<int>(i);
     }
     refuse(name, choices);
     return -1;
   }
 
-  bool flag(std::string_view name, bool otherwise = false) {
+  bool flag(Label name, bool otherwise = false) {
     const int chosen = choice(name, "true|false");
     return chosen < 0 ? otherwise : chosen == 0;
   }
 
-  std::optional<int64_t> number(std::string_view name, int64_t least) {
+  std::optional<int64_t> number(Label name, int64_t least) {
     const std::string* value = text(name);
     if (!value) return std::nullopt;
     const std::optional<int64_t> parsed = parse_int(*value);
@@ -68,7 +70,7 @@ class SettingsReader {
     return std::nullopt;
   }
 
-  std::optional<uint64_t> size(std::string_view name) {
+  std::optional<uint64_t> size(Label name) {
     const std::string* value = text(name);
     if (!value) return std::nullopt;
     const Result<uint64_t> parsed = parse_size(*value);
@@ -76,11 +78,11 @@ class SettingsReader {
       refuse(name, "a size such as 256MiB");
       return std::nullopt;
     }
-    if (name.starts_with("delta.")) checked[std::string(name)] = concat(*parsed);
+    if (name.starts_with("delta.")) keep(name, concat(*parsed));
     return *parsed;
   }
 
-  std::optional<Duration> duration(std::string_view name, std::optional<Duration> if_malformed = std::nullopt) {
+  std::optional<Duration> duration(Label name, std::optional<Duration> if_malformed = std::nullopt) {
     const std::string* value = text(name);
     if (!value) return std::nullopt;
     const Result<Duration> parsed = parse_duration(*value);
@@ -88,11 +90,11 @@ class SettingsReader {
       refuse(name, "a duration such as 7d");
       return if_malformed;
     }
-    if (name.starts_with("delta.") && !is_plain_interval(*value)) checked[std::string(name)] = interval(*parsed);
+    if (name.starts_with("delta.") && !is_plain_interval(*value)) keep(name, interval(*parsed));
     return std::min(*parsed, forever);
   }
 
-  std::optional<std::vector<std::string>> names(std::string_view name) {
+  std::optional<std::vector<std::string>> names(Label name) {
     const std::string* value = text(name);
     if (!value) return std::nullopt;
     std::vector<std::string> list;

@@ -29,6 +29,8 @@ bool has_length(std::string_view type_name);
 
 /// The name of a type that is not nested; empty if Delta lacks it.
 std::string primitive_name(const Type& type);
+/// The type with that name.
+Result<Type> parse_primitive(std::string_view name);
 
 /// `schema` with each type, at any depth, replaced by the Delta type that holds its values: unsigned integers widen,
 /// timestamps are in microseconds, fixed binary is binary; UUIDs, times and the null type are strings. Annotations and
@@ -36,6 +38,6 @@ std::string primitive_name(const Type& type);
 Schema storable_schema(const Schema& schema);
 
 /// A column's metadata entry, if it is a JSON string: its text, without quotes and escapes.
-std::optional<std::string> metadata_text(const Field& field, std::string_view key);
+std::optional<std::string> metadata_text(const Field& field, Label key);
 
 }  // namespace lakekit::detail::delta

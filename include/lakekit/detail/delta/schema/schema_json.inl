@@ -10,7 +10,7 @@
 namespace lakekit::detail::delta {
 
 struct TypeName {
-  std::string_view name;
+  char name[14];
   TypeId id;
 };
 
@@ -43,12 +43,24 @@ LAKEKIT_INLINE bool has_length(std::string_view type_name) {
   return type_name.starts_with("varchar(") || type_name.starts_with("char(");
 }
 
-inline Result<Type> parse_primitive(const std::string& name) {
+/// What follows the word `decimal`: nothing, `(9)` or `(9, 2)`. `Type::parse` would add 4 KB to an appender.
+inline std::optional<Type> decimal_with(std::string_view parameters) {
+  if (parameters.empty()) return Type(TypeId::decimal);
+  if (!parameters.starts_with('(') || !parameters.ends_with(')')) return std::nullopt;
+  const std::vector<std::string_view> numbers = split(parameters.substr(1, parameters.size() - 2), ',');
+  if (numbers.empty() || numbers.size() > 2) return std::nullopt;
+  const int64_t precision = parse_int(trim(numbers[0])).value_or(0);
+  const int64_t scale = numbers.size() == 2 ? parse_int(trim(numbers[1])).value_or(-1) : 0;
+  if (precision < 1 || precision > 38 || scale < 0 || scale > precision) return std::nullopt;
+  return Type::decimal(static_cast<int>(precision), static_cast<int>(scale));
+}
+
+LAKEKIT_INLINE Result<Type> parse_primitive(std::string_view name) {
   for (const TypeName& known : type_names) {
     if (name == known.name) return Type(known.id);
   }
   if (name.starts_with("decimal")) {
-    if (Result<Type> decimal = Type::parse(name)) return decimal;
+    if (std::optional<Type> decimal = decimal_with(trim(name.substr(7)))) return *std::move(decimal);
   }
   if (has_length(name)) return Type(TypeId::string);
   return fail(Errc::unsupported, "the type ", quote(name), " is not supported");
@@ -199,7 +211,7 @@ LAKEKIT_INLINE Schema storable_schema(const Schema& schema) {
   return storable_fields(schema.fields());
 }
 
-LAKEKIT_INLINE std::optional<std::string> metadata_text(const Field& field, std::string_view key) {
+LAKEKIT_INLINE std::optional<std::string> metadata_text(const Field& field, Label key) {
   const auto entry = field.metadata.find(key);
   if (entry == field.metadata.end()) return std::nullopt;
   json::Reader reader(entry->second);

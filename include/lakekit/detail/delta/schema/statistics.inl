@@ -32,8 +32,9 @@ class LeafChooser {
     const TableSettings& settings = table.settings;
     named_.push_back(settings.ordering);
     named_.push_back(settings.upkeep.age_column);
-    if (settings.stats_columns)
-      named_.insert(named_.end(), settings.stats_columns->begin(), settings.stats_columns->end());
+    if (settings.stats_columns) {
+      for (const std::string& name : *settings.stats_columns) named_.push_back(name);
+    }
     for (std::string& name : named_) std::erase(name, '`');
     left_ = settings.stats_columns ? 0 : settings.indexed_columns < 0 ? INT64_MAX : settings.indexed_columns;
   }
@@ -80,20 +81,21 @@ inline constexpr size_t bound_characters = 40;
 
 /// Cut between characters; a cut maximum has its last character raised.
 inline std::string string_bound(std::string_view text, bool is_max) {
-  std::u32string letters;
-  for (char32_t letter = 0; !text.empty() && letters.size() < bound_characters;) {
-    const size_t length = decode_utf8(text, letter);
+  size_t size = 0;
+  char32_t last = 0;
+  for (size_t letters = 0; size < text.size() && letters < bound_characters; ++letters) {
+    const size_t length = decode_utf8(text.substr(size), last);
     if (length == 0) return {};
-    letters += letter;
-    text.remove_prefix(length);
+    size += length;
   }
-  if (is_max && !text.empty()) {
-    while (!letters.empty() && letters.back() == 0x10ffff) letters.pop_back();
-    if (letters.empty()) return {};
-    letters.back() = letters.back() == 0xd7ff ? 0xe000 : letters.back() + 1;
-  }
-  std::string bound;
-  for (const char32_t letter : letters) append_utf8(bound, letter);
+  if (!is_max || size == text.size()) return json::quoted(text.substr(0, size));
+  do {
+    if (size == 0) return {};
+    while ((text[--size] & 0xc0) == 0x80) continue;
+    decode_utf8(text.substr(size), last);
+  } while (last == 0x10ffff);
+  std::string bound(text.substr(0, size));
+  append_utf8(bound, last == 0xd7ff ? 0xe000 : last + 1);
   return json::quoted(bound);
 }
 
