@@ -170,5 +170,14 @@ def test_cmake_leaves_zstd_out_and_tables_are_still_shared(tmp_path, hidden_zstd
     assert b"\x28\xb5\x2f\xfd" not in index.read_bytes()
     lakekit.run("inspect", index)
 
+    shutil.copytree(table, tmp_path / "before")
     lakekit.run("optimize", table)
     assert "LAKEKIT_WITH_ZSTD=1" in app("sum")
+
+    # A build with zstd keeps to the table's codec, in checkpoints too.
+    table = tmp_path / "before"
+    lakekit.run("alter", table, "--property", "delta.parquet.compression.codec=snappy")
+    lakekit.run("optimize", table)
+    lakekit.run("checkpoint", table)
+    assert codecs_in(*table.rglob("*.parquet")) == {"SNAPPY"}
+    assert app("sum") == "90\n"

@@ -30,6 +30,9 @@ inline constexpr std::string_view clock_tag = "lakekit.clock";
 /// `given`, or if that is 0 the table's target, or else the default.
 uint64_t target_file_size(const Definition& table, uint64_t given);
 
+/// The table's codec. One that this build cannot write counts as none chosen: any codec makes a valid table.
+Compression compression_of(const Definition& table);
+
 /// A data file that takes rows. Dropping it discards the file.
 struct OpenFile {
   std::string relative_path = {};

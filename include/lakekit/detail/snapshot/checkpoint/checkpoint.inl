@@ -8,6 +8,7 @@
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/actions/action_json.hpp"
+#include "lakekit/detail/delta/files/file_maker.hpp"
 #include "lakekit/detail/delta/log/version_checksum.hpp"
 #include "lakekit/detail/delta/schema/features.hpp"
 #include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
@@ -207,7 +208,8 @@ inline Result<ParquetFileSummary> write_checkpoint_file(const Snapshot& snapshot
   LAKEKIT_TRY(const auto file, state.location.storage->create(path, Placement::replace, durability));
   // The writer holds a row group, so small ones spare an appender's memory; but each costs a remote reader a request.
   const uint64_t group_rows = std::clamp<uint64_t>(state.files.totals().files / 8, 1024, 4 * chunk_files);
-  const ParquetWriteOptions options{.row_group_rows = static_cast<size_t>(group_rows),
+  const ParquetWriteOptions options{.compression = delta::compression_of(*state.definition),
+                                    .row_group_rows = static_cast<size_t>(group_rows),
                                     .page_bytes = 128 << 10,
                                     .page_index = false,
                                     .encodings = {{"add.path", ParquetEncoding::plain},
