@@ -29,6 +29,7 @@
 #include "lakekit/detail/delta/log/listing.inl"
 #include "lakekit/detail/delta/log/location.inl"
 #include "lakekit/detail/delta/log/publish.inl"
+#include "lakekit/detail/delta/log/restoration.inl"
 #include "lakekit/detail/delta/log/row_tracking.inl"
 #include "lakekit/detail/delta/log/version_checksum.inl"
 

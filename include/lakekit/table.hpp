@@ -6,6 +6,7 @@
 #include "lakekit/text.hpp"
 
 #include "lakekit/api/ops/alter.hpp"
+#include "lakekit/api/ops/caretaker.hpp"
 #include "lakekit/api/ops/changes.hpp"
 #include "lakekit/api/ops/convert.hpp"
 #include "lakekit/api/ops/journal.hpp"
@@ -96,10 +97,13 @@
 #include "lakekit/detail/ops/optimize/ranks.inl"
 #include "lakekit/detail/ops/optimize/steps.inl"
 
+#include "lakekit/detail/ops/upkeep/backlog.inl"
 #include "lakekit/detail/ops/upkeep/clock.inl"
+#include "lakekit/detail/ops/upkeep/compaction.inl"
+#include "lakekit/detail/ops/upkeep/dropping.inl"
+#include "lakekit/detail/ops/upkeep/folder.inl"
 #include "lakekit/detail/ops/upkeep/needed_files.inl"
 #include "lakekit/detail/ops/upkeep/policy.inl"
-#include "lakekit/detail/ops/upkeep/policy_commits.inl"
 #include "lakekit/detail/ops/upkeep/schedule.inl"
 #include "lakekit/detail/ops/upkeep/sweep_data.inl"
 #include "lakekit/detail/ops/upkeep/sweep_log.inl"
@@ -107,6 +111,7 @@
 #include "lakekit/detail/ops/verify/diagnosis.inl"
 #include "lakekit/detail/ops/verify/file_check.inl"
 #include "lakekit/detail/ops/verify/repair.inl"
+#include "lakekit/detail/ops/verify/salvage.inl"
 #include "lakekit/detail/ops/verify/verify.inl"
 
 #include "lakekit/detail/ops/restore/restore.inl"
@@ -119,11 +124,14 @@
 #include "lakekit/detail/ops/sync/sync.inl"
 #include "lakekit/detail/ops/sync/sync_append.inl"
 #include "lakekit/detail/ops/sync/sync_mirror.inl"
+#include "lakekit/detail/ops/sync/vetting.inl"
 
+#include "lakekit/detail/ops/caretaker/rounds.inl"
 #include "lakekit/detail/ops/convert/adoption.inl"
 #include "lakekit/detail/ops/convert/convert.inl"
 #include "lakekit/detail/ops/convert/convert_hudi.inl"
 #include "lakekit/detail/ops/convert/convert_parquet.inl"
 
+#include "lakekit/detail/table/caretaker.inl"
 #include "lakekit/detail/table/table.inl"
 #endif

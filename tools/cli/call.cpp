@@ -125,6 +125,14 @@ Status Call::report(const Record& record) {
   return {};
 }
 
+HealthCallback Call::health_remarks() {
+  return [this](const HealthEvent& event) {
+    const bool names_path = event.message.starts_with(event.path);
+    remark(detail::concat(names_path ? "" : event.path + ": ", event.message,
+                          event.rows != 0 ? detail::concat(" (", event.rows, " rows)") : ""));
+  };
+}
+
 void Call::remark(std::string_view line) {
   if (!has("quiet")) progress_.print_line(detail::concat("lakekit: ", detail::printable(line)));
 }

@@ -40,7 +40,9 @@ class Call : public Arguments {
   Progress& progress() { return progress_; }
 
   /// The table that the first operand names.
-  Result<Table> open_table() const { return Table::open(path(), {.resources = resources_}); }
+  Result<Table> open_table() { return Table::open(path(), {.resources = resources_, .on_health = health_remarks()}); }
+  /// Makes a remark of each health event.
+  HealthCallback health_remarks();
 
   /// An error that ends the command with exit code 2: `return call.misuse("give --where or --all");`.
   template <class... Parts>

@@ -26,8 +26,10 @@ inline std::vector<Flag> with_ingest_flags(std::vector<Flag> flags) {
 
 /// The first operand, which need not be a table yet.
 inline Result<Table> open_for_ingest(Call& call) {
-  return Table::open(call.path(),
-                     {.durability = durability_of(call), .allow_missing = true, .resources = call.resources()});
+  return Table::open(call.path(), {.durability = durability_of(call),
+                                   .allow_missing = true,
+                                   .resources = call.resources(),
+                                   .on_health = call.health_remarks()});
 }
 
 /// The operands after the table.

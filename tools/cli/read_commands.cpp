@@ -115,6 +115,28 @@ Status run_summarize(Call& call) {
   return print_answer(call, answer);
 }
 
+/// On a terminal, a line for each event.
+Status add_health(Call& call, Record& record) {
+  LAKEKIT_TRY(const std::vector<HealthEvent> events, health_report(call.path()));
+  const Type type = Type::structure({{"time", TypeId::timestamp},
+                                     {"kind", TypeId::string},
+                                     {"rows", TypeId::int64},
+                                     {"path", TypeId::string},
+                                     {"message", TypeId::string}});
+  std::vector<Value> values;
+  for (const HealthEvent& event : events) {
+    const std::string kind(name_of(event.kind));
+    const auto rows = static_cast<int64_t>(event.rows);
+    values.push_back(Value::from_children(type, {event.time, kind, rows, event.path, event.message}));
+    if (call.format() != "table") continue;
+    record.push_back({detail::concat("health ", values.size()),
+                      detail::concat(detail::to_text(Value(event.time)), ' ', kind,
+                                     rows != 0 ? detail::concat(", ", rows, " rows") : "", ": ", event.message)});
+  }
+  if (call.format() != "table") record.push_back({"health", Value::from_children(Type::list({.type = type}), values)});
+  return {};
+}
+
 Status run_info(Call& call) {
   LAKEKIT_TRY(const auto dataset, open_path(call));
   LAKEKIT_TRY(const DatasetTotals totals, dataset->totals());
@@ -129,6 +151,7 @@ Status run_info(Call& call) {
       {"transactions", numbers_value({transactions.begin(), transactions.end()})},
   };
   for (const auto& [name, text] : dataset->details()) record.push_back({name, text});
+  LAKEKIT_CHECK(add_health(call, record));
   return call.print(record);
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lakekit/api/table/table.hpp"
 
@@ -27,6 +28,8 @@ struct SyncReport {
   uint64_t bytes = 0;            ///< In those files.
   uint64_t skipped_commits = 0;  ///< Passed over because of `SyncOptions::skip_changes`.
   uint64_t lost_commits = 0;     ///< Gone from the source, whole or in part, before they were shipped.
+  /// Files of the source whose checksums failed. What was intact in them was shipped, and nothing else.
+  std::vector<std::string> damaged_files = {};
 };
 
 /// Options of `sync`. Memory and threads are those of the source table.
@@ -47,6 +50,7 @@ struct SyncOptions {
   std::function<void(const SyncReport&)> on_commit =
       nullptr;                                           ///< Called with the totals after each commit to the target.
   std::function<void(const Error&)> on_retry = nullptr;  ///< Called with each failure that `follow` waits out.
+  bool skip_lost = false;  ///< In append mode, go on without files and commits that are gone, and report them.
 };
 
 /// Brings the table at `target`, which is created if it is missing, up to date with `source`. After any failure, run it

@@ -57,10 +57,11 @@ struct UpkeepReport {
   uint64_t files_compacted = 0;            ///< Rewritten into larger ones.
   uint64_t files_deleted = 0;              ///< Data and log files.
   uint64_t bytes_deleted = 0;              ///< In those files.
-  uint64_t folder_bytes = 0;               ///< All that is left in the table's folder.
+  uint64_t folder_bytes = 0;               ///< The disk space of all that is left in the table's folder.
 };
 
-/// Runs the policy in the table's `lakekit.upkeep` properties once. A writer also runs it by itself, now and then.
+/// Flushes the journals that have no owner, and runs the policy in the table's `lakekit.upkeep` properties once.
+/// A `Table` also runs the policy after its own commits, now and then, and a `Caretaker` does in the background.
 Result<UpkeepReport> run_upkeep(Table& table, const UpkeepOptions& options = {});
 
 }  // namespace lakekit

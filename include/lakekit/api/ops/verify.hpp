@@ -49,8 +49,8 @@ struct RepairReport {
   uint64_t rows_lost = 0;          ///< In the files that left the table, as far as statistics tell.
 };
 
-/// Moves torn commits and bad checkpoints to `_set_aside/`, and takes missing or damaged files out of the table in a
-/// new commit. It deletes nothing. Stop the table's writers first.
+/// Salvages damaged commits, moves torn ones and bad checkpoints to `_set_aside/`, and takes missing or damaged files
+/// out of the table in a new commit. It deletes nothing. Stop the table's writers first.
 Result<RepairReport> repair(std::string_view path, const RepairOptions& options = {});
 
 }  // namespace lakekit

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/delta/log/health.hpp"
+#include "lakekit/detail/delta/log/restoration.hpp"
 #include "lakekit/detail/ops/changes/changed_files.hpp"
 #include "lakekit/detail/ops/convert/adoption.hpp"
 #include "lakekit/detail/ops/manifest/manifest.hpp"
@@ -21,7 +23,11 @@ inline txn::CommitHooks commit_hooks() {
       .after_commit =
           [](Table& table, const Snapshot& committed, const delta::Actions& actions) {
             manifest::update_manifest(committed, actions, table.options().durability);
-            upkeep::after_commit(table, committed);
+            if (actions.metadata) {
+              delta::report_unknown_properties(committed.state().location, table.options().on_health,
+                                               actions.metadata->configuration);
+            }
+            upkeep::after_commit(table, committed, actions);
           },
       .on_full_disk = upkeep::on_full_disk,
   };
@@ -57,8 +63,14 @@ LAKEKIT_INLINE Result<Table> Table::create(std::string_view path, const Schema& 
 LAKEKIT_INLINE Result<Table> Table::open_or_create(std::string_view path, const Schema& schema,
                                                    const TableDefinition& definition, const TableOptions& options) {
   LAKEKIT_TRY(Table table, detail::txn::TableState::locate(path, options, detail::table::commit_hooks()));
-  LAKEKIT_TRY(const Snapshot newest, table.state_->refresh());
-  if (newest.version() < 0) LAKEKIT_CHECK(detail::table::create_if_missing(table, schema, definition));
+  Result<Snapshot> newest = table.state_->refresh();
+  // A logger opens this way, with nobody there to run `repair`.
+  const bool damaged = !newest && newest.error().code() == Errc::corrupt;
+  if (damaged && detail::delta::restore_commits(table.state_->location, {}, options.on_health)) {
+    newest = table.state_->refresh();
+  }
+  if (!newest) return newest.error();
+  if (newest->version() < 0) LAKEKIT_CHECK(detail::table::create_if_missing(table, schema, definition));
   return table;
 }
 

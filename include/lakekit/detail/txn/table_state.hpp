@@ -14,14 +14,22 @@ namespace lakekit::detail::txn {
 /// It commits through the table, so call it with no lock held. It does nothing when it is re-entered.
 struct UpkeepState {
   std::atomic<bool> running{false};
-  std::atomic<int64_t> folder_bytes{-1};  ///< As last measured, plus what was committed since; -1 if unknown.
+  std::atomic<int64_t> folder_bytes{-1};     ///< As last measured, plus what has changed since; -1 if unknown.
+  std::atomic<Version> counted_version{-1};  ///< The last commit that `folder_bytes` includes.
+  std::atomic<uint32_t> block_bytes{1};      ///< The disk's, as far as the last listing showed.
 
   // Only whoever set `running` touches these.
   Version last_checkpoint = -1;
   uint64_t checkpoint_rows = 0;
   Version last_run = -1;      ///< The policy last ran here; at first, the version that the handle started from.
   int64_t last_run_time = 0;  ///< Likewise, in milliseconds.
-  uint64_t folder_files = 0;  ///< At that run.
+  Version last_sweep = -1;    ///< The folder was last listed here,
+  uint64_t folder_files = 0;  ///< and held this many files.
+  uint64_t spared_bytes = 0;  ///< In files that have left the table, and stay for its readers.
+  int64_t call_began = 0;     ///< The time of the commit that was the newest when the caller's call began.
+  std::shared_ptr<void> backlogs = nullptr;  ///< What `sync` has yet to ship, so that no commit is read twice.
+  bool deleted_early = true;                 ///< Since the last checkpoint, files may have gone before their time.
+  bool clock_is_behind = false;
   bool has_reserve = false;
   bool refused_at_cap = false;    ///< The latest `Errc::no_space` came from the cap, and not from the disk.
   unsigned full_disk_rounds = 0;  ///< Since the last commit.

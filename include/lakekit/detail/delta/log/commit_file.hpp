@@ -23,6 +23,9 @@ std::string encode_commit(const Actions& actions);
 /// ignored.
 Result<Actions> decode_commit(std::string_view text);
 
+/// True if `text` is a sealed commit of up to 64 KiB in which one bit had flipped; it is then as it was written.
+bool undo_flipped_bit(std::string& text);
+
 /// Tells one commit from another by its first 4 KiB, which hold a time, an id or a seal. Never 0.
 uint64_t commit_fingerprint(Bytes commit);
 

@@ -144,7 +144,8 @@ LAKEKIT_INLINE Result<size_t> flush_journals(Table& table) {
     if (!owned) return owned.error();
     LAKEKIT_TRY(const Waiting waiting, list_waiting(newest.state(), name));
     if (waiting.records.empty()) continue;
-    detail::appending::BlindWriter writer(location, {.durability = table.options().durability, .name = name});
+    detail::appending::BlindWriter writer(
+        location, {.durability = table.options().durability, .name = name, .on_health = table.options().on_health});
     Status done = writer.flush(std::nullopt);
     flushed += static_cast<bool>(done);
     if (outcome) outcome = std::move(done);

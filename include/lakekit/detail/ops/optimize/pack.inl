@@ -18,8 +18,11 @@ LAKEKIT_INLINE Status read_rows(txn::Staging& staging, const Files& files, std::
   }
 }
 
-LAKEKIT_INLINE Result<Files> pack(txn::Staging& staging, const Files& old_files, uint64_t target_size) {
-  LAKEKIT_TRY(auto writer, staging.open_writer({.target_file_size = target_size, .data_change = false}));
+LAKEKIT_INLINE Result<Files> pack(txn::Staging& staging, const Files& old_files, uint64_t target_size,
+                                  size_t row_group_bytes) {
+  LAKEKIT_TRY(
+      auto writer,
+      staging.open_writer({.target_file_size = target_size, .data_change = false, .row_group_bytes = row_group_bytes}));
   LAKEKIT_CHECK(read_rows(staging, old_files, {}, [&](const Batch& rows) { return writer.write(rows); }));
   return staging.finish_writer(writer);
 }

@@ -11,6 +11,7 @@
 
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/ops/upkeep/backlog.hpp"
 
 namespace lakekit::detail::syncing {
 
@@ -21,9 +22,9 @@ inline constexpr std::string_view received_hash_anchor = "lakekit:received-hash:
 inline constexpr std::string_view mirror_anchor = "lakekit:mirror:";
 
 // In a source, beside `delta::unshipped_anchor`; the name is the target's canonical path.
-inline constexpr std::string_view shipped_anchor = "lakekit:shipped:";
+using upkeep::shipped_anchor;
+using upkeep::sync_start_anchor;
 inline constexpr std::string_view shipped_hash_anchor = "lakekit:shipped-hash:";
-inline constexpr std::string_view sync_start_anchor = "lakekit:sync-start:";
 
 /// A commit of the source. The hash of its bytes tells it from another with the same number; 0 is unknown.
 struct Position {
@@ -47,6 +48,7 @@ struct SourceRecord {
   std::optional<Version> spared_from = std::nullopt;  ///< Null if it does not know the target.
   std::optional<Version> start = std::nullopt;        ///< The snapshot to begin with, until it has been shipped.
   std::optional<Position> shipped = std::nullopt;
+  std::string target = {};  ///< Its name in the anchors.
 
   /// True if upkeep may have dropped the files of that commit.
   bool gave_up(Version version) const { return version < spared_from.value_or(0); }

@@ -70,7 +70,8 @@ LAKEKIT_INLINE void set_received(delta::Actions& actions, std::string_view sourc
 LAKEKIT_INLINE SourceRecord record_in(const Snapshot& source, std::string_view target) {
   return {.spared_from = anchor_in(source, delta::unshipped_anchor, target),
           .start = anchor_in(source, sync_start_anchor, target),
-          .shipped = position_in(source, shipped_anchor, shipped_hash_anchor, target)};
+          .shipped = position_in(source, shipped_anchor, shipped_hash_anchor, target),
+          .target = std::string(target)};
 }
 
 LAKEKIT_INLINE Status record_start(Table& source, std::string_view target) {

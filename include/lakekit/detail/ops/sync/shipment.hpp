@@ -44,7 +44,6 @@ class Shipment : public Route {
 
   /// Charges for shipping files whose `table::listed_size` is `bytes`, until the next commit is made.
   Status charge(uint64_t bytes);
-  uint64_t charged() const { return memory_.bytes(); }
   /// Points `file` at its place in the target, which depends only on the source table and the file's path there.
   virtual void relocate(delta::FileAction& file) const;
   /// Relocates `file`, and adds the copy that puts it there.
@@ -78,8 +77,6 @@ Status check_none_missing(std::span<const FileCopy> copies);
 
 /// Refuses a source that append mode can never ship.
 Status check_appendable(const Snapshot& source, const SyncOptions& options);
-/// The files whose rows `actions` append.
-std::vector<delta::AddFile> appended_by(const delta::Actions& actions);
 /// The snapshot that append mode begins with.
 Result<Snapshot> first_snapshot(const Snapshot& source, const SourceRecord& record);
 Status ship_appends(Shipment& shipment);

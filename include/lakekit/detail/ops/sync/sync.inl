@@ -3,12 +3,17 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/delta/log/health.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/delta/log/restoration.hpp"
 #include "lakekit/detail/ops/sync/foreign_target.hpp"
 #include "lakekit/detail/ops/sync/shipment.hpp"
+#include "lakekit/detail/ops/upkeep/policy.hpp"
 #include "lakekit/detail/storage/path.hpp"
 #include "lakekit/detail/txn/table_state.hpp"
 
@@ -40,6 +45,7 @@ struct Destination {
     TableOptions options = source.options();
     options.storage = location.storage;
     options.allow_missing = true;
+    options.inline_upkeep = true;
     // The source lets go of whatever the target says that it has.
     options.durability = Durability::full;
     return txn::TableState::open(location.path, options, txn::TableState::of(source).hooks);
@@ -74,10 +80,19 @@ class Syncer {
         clock_(*source.options().storage),
         destination_(std::move(destination)),
         options_(options),
-        foreign_(foreign) {}
+        foreign_(foreign) {
+    options_.on_commit = [this, &options](const SyncReport& totals) {
+      record_progress(totals.source_version);
+      if (options.on_commit) options.on_commit(totals);
+    };
+  }
+  Syncer(const Syncer&) = delete;
+  Syncer& operator=(const Syncer&) = delete;
 
   Result<SyncReport> run() {
-    LAKEKIT_TRY(const bool introduced, introduce());
+    Result<bool> was_unknown = introduce();
+    if (!was_unknown && restores_commits(was_unknown.error())) was_unknown = introduce();
+    LAKEKIT_TRY(const bool introduced, std::move(was_unknown));
     const Status shipped = options_.follow ? follow() : catch_up();
     const Status recorded = record();
     if (shipped || stopped()) return recorded ? Result<SyncReport>(totals_) : recorded.error();
@@ -107,7 +122,41 @@ class Syncer {
                 "; to sync without committing to the source, pass --read-only-source");
   }
 
+  /// True if `error` may have come from a flipped bit in the source's log, and one has been put right.
+  bool restores_commits(const Error& error) {
+    if (error.code() != Errc::corrupt || options_.read_only_source) return false;
+    return delta::restore_commits(txn::TableState::of(source_).location, 0, source_.options().on_health);
+  }
+
+  /// A source that is tended is rid of the damaged files that were found, so that its own scans work again. True if
+  /// there were any.
+  Result<bool> take_out_damage() {
+    LAKEKIT_TRY(const Snapshot source, source_.snapshot());
+    const bool tended = source.state().definition->settings.upkeep.enabled && !options_.read_only_source;
+    const size_t first = std::exchange(damage_seen_, totals_.damaged_files.size());
+    for (size_t i = first; i < damage_seen_ && tended; ++i) {
+      LAKEKIT_TRY(const uint64_t rows, upkeep::take_out_damaged(source_, totals_.damaged_files[i]));
+      if (options_.mode == SyncMode::append) continue;  // it has said what the target lacks
+      delta::report_health(source.state().location, source_.options().on_health,
+                           {.kind = HealthKind::damage,
+                            .path = source.state().location.file(totals_.damaged_files[i]),
+                            .message = "the file is damaged, and was taken out of the table",
+                            .rows = rows});
+    }
+    return tended && first != damage_seen_;
+  }
+
+  /// While a long backlog goes out, the source may need the room of what has arrived.
+  void record_progress(Version version) {
+    if (std::chrono::abs(clock_.now() - std::max(recorded_at_, pass_began_)) < record_interval) return;
+    const auto commit = read_source_commit(txn::TableState::of(source_).location, version);
+    if (!commit) return;
+    reached_ = *commit ? (*commit)->position : Position{version, 0};
+    (void)record();  // it is done again at the end
+  }
+
   Status pass() {
+    pass_began_ = clock_.now();
     PassResult result;
     Status status = foreign_ ? foreign_->pass(destination_.name, options_, totals_, result) : pass_to_delta(result);
     if (result.reached) {
@@ -147,6 +196,8 @@ class Syncer {
       const uint64_t commits = totals_.commits;
       const Status status = pass();
       if (totals_.commits > commits) setbacks = 0;
+      LAKEKIT_TRY(const bool took_out, take_out_damage());
+      if (!status && (took_out || restores_commits(status.error()))) continue;
       const Errc code = status ? Errc{} : status.error().code();
       const bool again = code == Errc::conflict ? setbacks < 20 : code == Errc::outcome_unknown && setbacks < 1;
       if (!again || stopped()) return status;
@@ -196,6 +247,8 @@ class Syncer {
   std::optional<Position> reached_;
   std::optional<Position> recorded_;
   Timestamp recorded_at_ = {};
+  Timestamp pass_began_ = {};
+  size_t damage_seen_ = 0;
 };
 
 inline void count_file(SyncBacklog& backlog, const delta::AddFile& file) {
@@ -207,23 +260,28 @@ inline void count_file(SyncBacklog& backlog, const delta::AddFile& file) {
 
 inline Status count_backlog(const Snapshot& source, const SourceRecord& record, SyncMode mode, SyncBacklog& backlog) {
   Version counted = backlog.shipped_version.value_or(-1);
+  upkeep::Backlog owed(source.state().location, record.target, counted);
+  std::set<Version> commits;
   if (!backlog.shipped_version) {
     LAKEKIT_TRY(const Snapshot first, mode == SyncMode::append ? first_snapshot(source, record) : source);
-    counted = first.state().version;
-    backlog.commits = 1;
-    LAKEKIT_CHECK(first.state().files.for_each([&](const delta::AddFile& file) {
-      count_file(backlog, file);
-      return Status();
-    }));
+    commits.insert(counted = first.state().version);
+    LAKEKIT_CHECK(owed.take_snapshot(first));
   }
   while (++counted <= backlog.source_version) {
     LAKEKIT_TRY(const auto commit, read_source_commit(source.state().location, counted));
-    if (!commit || is_bookkeeping(commit->actions)) continue;
-    ++backlog.commits;
-    for (const delta::AddFile& file : mode == SyncMode::append ? appended_by(commit->actions) : commit->actions.adds) {
-      count_file(backlog, file);
+    if (!commit) continue;
+    if (!is_bookkeeping(commit->actions)) commits.insert(counted);
+    if (mode == SyncMode::append) {
+      LAKEKIT_CHECK(owed.take(counted, commit->actions));
+    } else {
+      for (const delta::AddFile& file : commit->actions.adds) count_file(backlog, file);
     }
   }
+  for (const upkeep::OwedFile& file : owed.files()) {
+    if (file.appended) count_file(backlog, file.add);
+    for (const upkeep::RowRun& run : file.runs) commits.insert(run.version);
+  }
+  backlog.commits = commits.size();
   return {};
 }
 

@@ -7,7 +7,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
-#include "lakekit/detail/ops/sync/shipment.hpp"
+#include "lakekit/detail/ops/sync/vetting.hpp"
 #include "lakekit/detail/snapshot/files/list_memory.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
@@ -55,10 +55,24 @@ inline Result<std::vector<FileCopy>> translate(const Shipment& shipment, delta::
   return copies;
 }
 
-/// False if the source no longer has all its files.
+/// The first of `files` whose bytes are damaged, as an error. One that is missing shows when it is copied.
+inline Status check_undamaged(Shipment& shipment, std::span<const delta::AddFile> files, bool are_live) {
+  for (const delta::AddFile& file : files) {
+    const Status intact = check_intact(shipment, file);
+    if (intact || intact.error().code() == Errc::not_found) continue;
+    if (intact.error().code() != Errc::corrupt) return intact.error();
+    if (are_live) shipment.totals.damaged_files.push_back(file.path);
+    return fail(Errc::corrupt, intact.error().message(), "; run `lakekit repair` on the source");
+  }
+  return {};
+}
+
+/// False if the source no longer has all its files, or one is damaged.
 inline Result<bool> replay(Shipment& shipment, SourceCommit commit) {
   const delta::CommitInfo info = commit.actions.info.value_or(delta::CommitInfo{});
   LAKEKIT_CHECK(shipment.charge(snapshot::listed_size(commit.actions.adds)));
+  const Status undamaged = check_undamaged(shipment, commit.actions.adds, false);
+  if (!undamaged) return undamaged.error().code() == Errc::corrupt ? Result<bool>(false) : undamaged.error();
   LAKEKIT_TRY(auto copies, translate(shipment, commit.actions));
   LAKEKIT_CHECK(shipment.copy(copies));
   if (!check_none_missing(copies)) return false;
@@ -123,6 +137,7 @@ inline Result<Difference> find_difference(Shipment& shipment) {
 inline Status ship_difference(Shipment& shipment) {
   const snapshot::SnapshotState& source = shipment.source.state();
   LAKEKIT_TRY(Difference difference, find_difference(shipment));
+  LAKEKIT_CHECK(check_undamaged(shipment, difference.lacking, true));
   delta::Actions actions{.protocol = source.definition->protocol,
                          .metadata = source.definition->metadata,
                          .adds = std::move(difference.lacking)};

@@ -23,4 +23,11 @@ struct TrustedClock {
   bool anchored = true;  ///< False if `landed` is later than the anchor says.
 };
 
+/// The value of the file's `delta::clock_tag`, if it has one.
+std::optional<int64_t> clock_doubt(const delta::AddFile& file);
+
+/// Calls `visit` with each live file, whose `modification_time` is when it was written as far as that can be trusted.
+/// What was written under a wrong clock takes the date of the next file that was not, which errs on the young side.
+Status for_each_dated(const Snapshot& snapshot, Timestamp now, const std::function<Status(delta::AddFile)>& visit);
+
 }  // namespace lakekit::detail::upkeep

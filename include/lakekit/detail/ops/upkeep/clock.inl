@@ -2,6 +2,8 @@
 #pragma once
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/delta/files/file_maker.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
 #include "lakekit/detail/delta/log/commit_file.hpp"
 #include "lakekit/detail/delta/log/listing.hpp"
@@ -66,6 +68,54 @@ LAKEKIT_INLINE Result<TrustedClock> TrustedClock::read(const Snapshot& snapshot)
 
 LAKEKIT_INLINE Timestamp TrustedClock::ago(Duration age) const {
   return landed && now - age < *landed ? distant_past : now - age;
+}
+
+LAKEKIT_INLINE std::optional<int64_t> clock_doubt(const delta::AddFile& file) {
+  for (const auto& [name, value] : file.tags) {
+    if (name == delta::clock_tag) return parse_int(value.value_or("")).value_or(0);
+  }
+  return std::nullopt;
+}
+
+/// The date of the first file that was written under a sound clock after `millis`; at the latest, now.
+inline Result<int64_t> first_sound_date(const Snapshot& snapshot, int64_t millis, Timestamp now) {
+  int64_t date = delta::to_millis(now);
+  LAKEKIT_CHECK(snapshot.state().files.for_each([&](const delta::AddFile& add) {
+    if (add.modification_time > millis && clock_doubt(add).value_or(0) == 0)
+      date = std::min(date, add.modification_time);
+    return Status();
+  }));
+  return date;
+}
+
+LAKEKIT_INLINE Status for_each_dated(const Snapshot& snapshot, Timestamp now,
+                                     const std::function<Status(delta::AddFile)>& visit) {
+  const delta::Definition& table = *snapshot.state().definition;
+  const Duration step = table.settings.upkeep.max_clock_step;
+  Timestamp previous = std::min(delta::from_millis(table.metadata.created_time.value_or(0)), now);
+  std::vector<delta::AddFile> doubtful;  // dated in the future, or far before the table or the file ahead of them
+  const auto settle = [&](Timestamp date) -> Status {
+    for (delta::AddFile& add : std::exchange(doubtful, {})) {
+      add.modification_time = delta::to_millis(date);
+      LAKEKIT_CHECK(visit(std::move(add)));
+    }
+    return {};
+  };
+  int64_t searched_from = INT64_MAX, set_right = 0;
+  LAKEKIT_CHECK(snapshot.state().files.for_each([&](delta::AddFile add) -> Status {
+    const int64_t behind = clock_doubt(add).value_or(0);
+    if (behind != 0 && delta::from_millis(behind) <= now + std::chrono::days(1)) {
+      if (behind < searched_from || behind >= set_right) {
+        LAKEKIT_TRY(set_right, first_sound_date(snapshot, searched_from = behind, now));
+      }
+      add.modification_time = set_right;
+      return visit(std::move(add));
+    }
+    const Timestamp stated = delta::from_millis(add.modification_time);
+    doubtful.push_back(std::move(add));
+    return stated >= previous - step && stated <= now + step ? settle(previous = stated) : Status();
+  }));
+  return settle(now);
 }
 
 }  // namespace lakekit::detail::upkeep

@@ -7,10 +7,7 @@
 #include "lakekit/detail/codec/hash.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
-#include "lakekit/detail/delta/log/commit_file.hpp"
-#include "lakekit/detail/delta/log/listing.hpp"
 #include "lakekit/detail/ops/upkeep/sweep.hpp"
-#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
 #include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
@@ -85,20 +82,11 @@ LAKEKIT_INLINE Status add_savepoint_files(const Snapshot& snapshot, FileSet& fil
   return {};
 }
 
-LAKEKIT_INLINE Status add_unshipped_files(const Snapshot& snapshot, FileSet& files) {
-  const delta::TableLocation& table = snapshot.state().location;
-  const Version first = first_unshipped(snapshot);
-  if (first > snapshot.version()) return {};
-  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(table, first));
-  for (const Version version : listing.commits) {
-    LAKEKIT_TRY(const delta::Actions actions, delta::read_commit(table, version));
-    for (const delta::AddFile& add : actions.adds) LAKEKIT_CHECK(files.add(add));
-    for (const delta::CdcFile& cdc : actions.cdcs) LAKEKIT_CHECK(files.add(cdc));
+LAKEKIT_INLINE Status add_unshipped_files(const Backlogs& backlogs, FileSet& files) {
+  for (const Backlog& backlog : backlogs.targets) {
+    for (const OwedFile& file : backlog.files()) LAKEKIT_CHECK(files.add(file.add));
   }
-  if (first > 0 || listing.has_commit(0)) return {};
-  // Nothing is shipped, and the commits that added the oldest files are gone.
-  LAKEKIT_CHECK(files.add_live(snapshot));
-  return snapshot::for_each_tombstone(snapshot, [&](const delta::RemoveFile& remove) { return files.add(remove); });
+  return {};
 }
 
 }  // namespace lakekit::detail::upkeep

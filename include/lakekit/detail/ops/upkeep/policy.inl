@@ -7,31 +7,41 @@
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/uuid.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
+#include "lakekit/detail/delta/log/health.hpp"
+#include "lakekit/detail/delta/log/listing.hpp"
+#include "lakekit/detail/ops/upkeep/folder.hpp"
 #include "lakekit/detail/ops/upkeep/policy.hpp"
 #include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
-#include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
 #include "lakekit/detail/storage/path.hpp"
 #include "lakekit/detail/txn/table_state.hpp"
 
-namespace lakekit {
-namespace detail::upkeep {
+namespace lakekit::detail::upkeep {
 
 inline uint64_t reserve_size(const delta::UpkeepSettings& policy) {
   return std::min<uint64_t>(256 << 10, policy.max_size.value_or(UINT64_MAX) / 32);
 }
 
-LAKEKIT_INLINE Status keep_reserve(const Table& table, const delta::UpkeepSettings& policy) {
+LAKEKIT_INLINE Result<uint64_t> keep_reserve(const Table& table, const delta::UpkeepSettings& policy) {
   const delta::TableLocation location{table.options().storage, table.path()};
   const std::string path = location.file(reserve_name);
   LAKEKIT_TRY(const std::optional<uint64_t> free, location.storage->free_space(location.path));
-  if (!url_scheme(path).empty() || free.value_or(UINT64_MAX) < reserve_size(policy)) return {};
+  if (!url_scheme(path).empty() || free.value_or(UINT64_MAX) < reserve_size(policy)) return uint64_t{0};
   LAKEKIT_TRY(const std::optional<FileInfo> file, location.storage->stat(path));
-  if (file && file->size == reserve_size(policy)) return {};
+  if (file && file->size == reserve_size(policy)) return uint64_t{0};
   // Noise, since a file system that compresses would keep no room for zeros.
   std::string noise(static_cast<size_t>(reserve_size(policy)), '\0');
   uint64_t bits = random_bits();
   for (char& byte : noise) byte = static_cast<char>((bits = bits * 6364136223846793005 + 1) >> 56);
-  return location.storage->replace(path, as_bytes(noise), Durability::none);
+  LAKEKIT_CHECK(location.storage->replace(path, as_bytes(noise), Durability::none));
+  return reserve_size(policy);
+}
+
+LAKEKIT_INLINE Status check_upkeep_memory(const Table& table, const delta::Definition& definition) {
+  const std::shared_ptr<MemoryBudget>& budget = table.options().resources.memory;
+  const uint64_t needed = (896 << 10) + uint64_t{16 << 10} * definition.schema.size();
+  if (!budget || budget->limit() >= needed) return {};
+  return fail(Errc::out_of_memory, table.path(), ": its upkeep needs ", format_size(needed),
+              " of memory, and the limit is ", format_size(budget->limit()), "; raise the limit");
 }
 
 LAKEKIT_INLINE PolicyRun::PolicyRun(Table& table, txn::UpkeepState& state, const Snapshot& snapshot, bool dry_run,
@@ -49,6 +59,7 @@ LAKEKIT_INLINE Result<PolicyRun> PolicyRun::start(Table& table, txn::UpkeepState
   PolicyRun run(table, state, snapshot, dry_run, pending);
   run.report.version = snapshot.version();
   run.report.has_policy = run.policy().enabled;
+  run.report.folder_bytes = static_cast<uint64_t>(std::max<int64_t>(state.folder_bytes, 0));
   LAKEKIT_TRY(run.clock_, TrustedClock::read(snapshot));
   return run;
 }
@@ -61,35 +72,51 @@ LAKEKIT_INLINE Timestamp PolicyRun::ago(Duration age) {
 
 LAKEKIT_INLINE Status PolicyRun::commit(const std::function<Status(txn::Staging&)>& step) {
   const UpkeepReport before = report;
-  const Result<Version> version = table_.transact([&](Transaction& transaction) {
+  const Result<Version> version = table_.transact([&](Transaction& transaction) -> Status {
     report = before;
-    return step(txn::Staging::of(transaction));
-  });
-  if (version) {
-    report.version = *version;
+    txn::Staging& staging = txn::Staging::of(transaction);
+    LAKEKIT_CHECK(step(staging));
+    for (const txn::Change& change : staging.steps()) {
+      const Growth growth(change.actions, state_);
+      report.folder_bytes += growth.files + growth.log;
+      for (const auto& parameter : change.parameters) report.folder_bytes += parameter.second.size();
+    }
     return {};
+  });
+  if (!version) {
+    report = before;
+    return version.error();
   }
-  report = before;
-  return version.error();
-}
-
-LAKEKIT_INLINE void PolicyRun::count_deleted(const VacuumReport& swept) {
-  report.files_deleted += swept.files.size();
-  report.bytes_deleted += swept.bytes;
-  report.folder_bytes -= std::min(report.folder_bytes, swept.bytes);
-}
-
-LAKEKIT_INLINE Status PolicyRun::measure() {
-  listing_ = {};
-  LAKEKIT_TRY(listing_, list_table(location_));
-  report.folder_bytes = 0;
-  for (const FileInfo& file : listing_) report.folder_bytes += file.size;
-  state_.folder_files = listing_.size();
-  state_.folder_bytes = static_cast<int64_t>(report.folder_bytes);
+  report.version = *version;
   return {};
 }
 
-LAKEKIT_INLINE Status PolicyRun::anchor_clock() {
+LAKEKIT_INLINE void PolicyRun::tell(HealthKind kind, std::string message, uint64_t rows) const {
+  if (dry_run_) return;
+  delta::report_health(location_, table_.options().on_health,
+                       {.kind = kind, .message = std::move(message), .rows = rows});
+}
+
+LAKEKIT_INLINE void PolicyRun::account(int64_t bytes) {
+  report.folder_bytes = static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(report.folder_bytes) + bytes, 0));
+  if (!dry_run_ && state_.folder_bytes >= 0) state_.folder_bytes += bytes;
+}
+
+LAKEKIT_INLINE Result<Backlogs*> PolicyRun::backlogs(const Snapshot& snapshot) {
+  if (!state_.backlogs) state_.backlogs = std::make_shared<Backlogs>();
+  auto* known = static_cast<Backlogs*>(state_.backlogs.get());
+  LAKEKIT_CHECK(known->update(snapshot, table_.options().on_health));
+  return known;
+}
+
+LAKEKIT_INLINE Status PolicyRun::watch_clock() {
+  LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
+  const Duration lag = delta::from_millis(snapshot.state().timestamp) - clock_.now;
+  const bool behind = lag > std::chrono::hours(1);
+  if (!dry_run_ && !std::exchange(state_.clock_is_behind, behind) && behind) {
+    tell(HealthKind::clock_jump, concat("the clock has gone back by ", lag / std::chrono::hours(1),
+                                        " hours; what is written now starts to age when it is set right"));
+  }
   if (clock_.anchored || dry_run_) return {};
   LAKEKIT_CHECK(commit([&](txn::Staging& staging) {
     txn::Change change{.operation = "CLOCK JUMP"};
@@ -97,6 +124,8 @@ LAKEKIT_INLINE Status PolicyRun::anchor_clock() {
     return staging.stage(std::move(change));
   }));
   clock_.anchored = true;
+  tell(HealthKind::clock_jump, concat("the clock has jumped ahead by more than ",
+                                      format_duration(policy().max_clock_step), ", so ages count from the jump"));
   return {};
 }
 
@@ -112,105 +141,153 @@ LAKEKIT_INLINE Status PolicyRun::checkpoint_if(bool forced) {
   if (!due) return {};
   if (!dry_run_) {
     state_.last_checkpoint = snapshot.version();  // also after a failure, which would be costly to repeat at once
-    state_.folder_bytes = -1;
     const Duration retention = settings().deleted_file_retention;
     // Giving up history deletes files early, and their tombstones would fill the cap in their place.
+    const bool skip_vacuumed = policy().drop_at_cap && std::exchange(state_.deleted_early, false);
     LAKEKIT_TRY(state_.checkpoint_rows, checkpoint_and_index(snapshot, clock_.ago(retention) + retention,
-                                                             table_.options().durability, policy().drop_at_cap));
+                                                             table_.options().durability, skip_vacuumed));
+    for (const char* suffix : {".checkpoint.parquet", ".crc"}) {
+      if (!policy().max_size) break;
+      LAKEKIT_TRY(const auto file,
+                  location_.storage->stat(location_.log_file(delta::log_name(snapshot.version(), suffix))));
+      if (file) account(static_cast<int64_t>(disk_size(*file)));
+    }
   }
   report.checkpointed = true;
   return {};
 }
 
-LAKEKIT_INLINE Status PolicyRun::clean_log() {
+LAKEKIT_INLINE Status PolicyRun::sweep_log_before(Timestamp cutoff) {
   LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
-  LAKEKIT_TRY(const VacuumReport swept,
-              sweep_log(snapshot, ago(settings().log_retention), table_.options().durability, dry_run_));
-  count_deleted(swept);
+  LAKEKIT_TRY(const Swept swept, sweep_log(snapshot, cutoff, table_.options().durability, dry_run_));
+  report.files_deleted += swept.files;
+  report.bytes_deleted += swept.bytes;
+  account(-static_cast<int64_t>(swept.disk_bytes));
   return {};
 }
 
-LAKEKIT_INLINE Status PolicyRun::sweep(bool under_pressure, bool give_up_history) {
-  LAKEKIT_CHECK(measure());
-  LAKEKIT_TRY(const Snapshot snapshot, writable_snapshot(table_));
-  const Duration retention = give_up_history ? Duration(0) : settings().deleted_file_retention;
+LAKEKIT_INLINE Status PolicyRun::clean_log() {
+  return sweep_log_before(ago(settings().log_retention));
+}
+
+/// Also measures the folder.
+LAKEKIT_INLINE Status PolicyRun::sweep(SweepRule rule) {
+  rule.pending = pending_;
+  rule.dry_run = dry_run_;
+  rule.expected_files = state_.folder_files;
+  LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
+  LAKEKIT_TRY(Backlogs* const unshipped, backlogs(snapshot));
+  LAKEKIT_TRY(const Swept swept, sweep_data(table_, *unshipped, rule));
+  report.files_deleted += swept.files;
+  report.bytes_deleted += swept.bytes;
+  report.folder_bytes = swept.bytes_left;
+  if (dry_run_) return {};
+  state_.block_bytes = static_cast<uint32_t>(std::clamp<uint64_t>(swept.block_bytes, 1, 1 << 20));
+  // The pending files are on the disk already, and are counted when they are committed.
+  const uint64_t pending = pending_ ? Growth(*pending_, state_).files : 0;
+  state_.folder_bytes = static_cast<int64_t>(swept.bytes_left - std::min(swept.bytes_left, pending));
+  state_.counted_version = state_.last_sweep = swept.version;
+  state_.folder_files = swept.files_left;
+  state_.spared_bytes = swept.bytes_spared;
+  return {};
+}
+
+LAKEKIT_INLINE Status PolicyRun::measure() {
+  return sweep({});
+}
+
+LAKEKIT_INLINE Status PolicyRun::sweep_expired(bool under_pressure) {
+  const Duration retention = settings().deleted_file_retention;
   SweepRule rule{.removed_before = retention == Duration(0) ? distant_future : ago(retention),
                  .unnamed_before = ago(std::max<Duration>(retention, VacuumOptions().grace)),
-                 .read_old_commits = under_pressure && settings().change_data_feed,
-                 .pending = pending_,
-                 .dry_run = dry_run_};
-  if (under_pressure && policy().max_age) rule.written_before = ago(*policy().max_age);
-  LAKEKIT_TRY(const VacuumReport swept, sweep_data(snapshot, listing_, rule));
-  count_deleted(swept);
+                 .read_old_commits = under_pressure && settings().change_data_feed};
+  // Files that have just expired may have readers, and a policy that can drop frees them a little later.
+  if (under_pressure && policy().max_age && !policy().drop_at_cap) rule.written_before = ago(*policy().max_age);
+  return sweep(rule);
+}
+
+LAKEKIT_INLINE Status PolicyRun::sweep_removed(Timestamp removed_before) {
+  state_.deleted_early = true;
+  return sweep({.removed_before = removed_before,
+                .unnamed_before = ago(VacuumOptions().grace),
+                .read_old_commits = settings().change_data_feed});
+}
+
+/// Deletes the damaged files that were kept for a person, if they take more than `most_bytes`.
+LAKEKIT_INLINE Status PolicyRun::clear_set_aside(uint64_t most_bytes) {
+  const std::string folder = location_.file(set_aside_folder);
+  LAKEKIT_TRY(const std::vector<FileInfo> files, location_.storage->list(folder, {.recursive = true}));
+  uint64_t bytes = 0;
+  for (const FileInfo& file : files) bytes += disk_size(file);
+  if (bytes <= most_bytes) return {};
+  for (const FileInfo& file : files) LAKEKIT_CHECK(location_.storage->remove(join_path(folder, file.name)));
+  account(-static_cast<int64_t>(bytes));
   return {};
 }
 
-/// `sync` needs its commits and a checkpoint before them. The checkpoints among them can outweigh the data.
-LAKEKIT_INLINE Status PolicyRun::thin_checkpoints(const Snapshot& snapshot) {
-  LAKEKIT_TRY(const delta::LogListing listing, delta::list_log(location_));
-  const Version run_start = listing.run_start(snapshot.version());
-  const Version unshipped = first_unshipped(snapshot);
-  const std::vector<delta::Anchor> savepoints = delta::anchors_of(snapshot.state(), delta::savepoint_anchor);
-  bool can_replay = run_start == 0;
-  for (const delta::CheckpointFiles& checkpoint : listing.checkpoints) {
-    const auto is_here = [&](const delta::Anchor& savepoint) { return savepoint.version == checkpoint.version; };
-    const bool spare = can_replay && checkpoint.version >= unshipped &&
-                       checkpoint.version < std::min(snapshot.version(), listing.checkpoints.back().version) &&
-                       std::none_of(savepoints.begin(), savepoints.end(), is_here);
-    if (spare) {
-      for (const std::string& name : checkpoint.names) {
-        LAKEKIT_TRY(const std::optional<FileInfo> file, location_.storage->stat(location_.log_file(name)));
-        LAKEKIT_CHECK(location_.storage->remove(location_.log_file(name)));
-        if (file) count_deleted({.files = {name}, .bytes = file->size});
-      }
-    } else if (!can_replay && checkpoint.version + 1 >= run_start) {
-      can_replay = static_cast<bool>(snapshot::check_checkpoint(location_, checkpoint));
-    }
-  }
-  return {};
-}
-
-LAKEKIT_INLINE Status PolicyRun::drop_history() {
-  LAKEKIT_CHECK(sweep(true, true));
-  Status written = anchor_clock();
+/// Leaves a checkpoint, and what is needed of the commits from it on.
+LAKEKIT_INLINE Status PolicyRun::drop_log() {
+  Status written = watch_clock();
   if (written) written = checkpoint_if(true);
+  if (written) written = restate_backlog(true);
   if (!written && written.error().code() != Errc::no_space) return written;
-  LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
-  LAKEKIT_TRY(const VacuumReport swept, sweep_log(snapshot, distant_future, table_.options().durability));
-  count_deleted(swept);
-  if (settings().log_cleanup && first_unshipped(snapshot) <= snapshot.version()) {
-    LAKEKIT_CHECK(thin_checkpoints(snapshot));
-  }
-  return measure();
+  return sweep_log_before(distant_future);
 }
 
-LAKEKIT_INLINE Status PolicyRun::shrink_to(uint64_t target, bool disk_full) {
+/// Frees what the policy allows until `target` bytes are to stay. Files that have only just left the table are deleted
+/// only to get under `limit`, since a scan of the newest version may be reading them.
+LAKEKIT_INLINE Status PolicyRun::shrink_to(uint64_t target, uint64_t limit, bool disk_full) {
   const size_t most_files = disk_full ? static_cast<size_t>(reserve_size(policy()) / 1024 + 1) : SIZE_MAX;
   if (!dry_run_) {  // a dry run has counted these already
     LAKEKIT_CHECK(drop_expired(most_files));
-    LAKEKIT_CHECK(sweep(true, false));
+    LAKEKIT_CHECK(sweep_expired(true));
     LAKEKIT_CHECK(clean_log());
   }
   if (report.folder_bytes <= target || !policy().drop_at_cap) return {};
   if (dry_run_) return drop_oldest(report.folder_bytes - target, most_files);
 
-  LAKEKIT_CHECK(drop_history());
+  const Timestamp began = delta::from_millis(state_.call_began - 1);
+  const Timestamp a_minute_ago = std::max(clock_.now, began) - std::chrono::minutes(1);
+  LAKEKIT_CHECK(sweep_removed(disk_full ? distant_future : a_minute_ago));
+  if (state_.spared_bytes != 0 && report.folder_bytes > limit - limit / 32) LAKEKIT_CHECK(sweep_removed(began));
+  if (staying_bytes() > target) LAKEKIT_CHECK(clear_set_aside(target / 16));
+  if (staying_bytes() > target) LAKEKIT_CHECK(drop_log());
   // Each commit adds to the log, so a round that ends just short of the target is good enough.
-  while (report.folder_bytes > target + target / 32) {
-    const Version before = report.version;
+  while (staying_bytes() > target + target / 32) {
     const uint64_t dropped = report.files_dropped;
-    LAKEKIT_CHECK(drop_oldest(report.folder_bytes - target, most_files));
-    const bool all_pinned = report.files_dropped == dropped;
-    if (all_pinned) LAKEKIT_CHECK(give_up_unshipped(report.folder_bytes - target, most_files));
-    if (report.version == before) break;
-    LAKEKIT_CHECK(all_pinned ? drop_history() : sweep(true, true));
+    LAKEKIT_CHECK(drop_oldest(staying_bytes() - target, most_files));
+    if (report.files_dropped == dropped) {
+      const uint64_t before = staying_bytes();
+      LAKEKIT_CHECK(give_up_unshipped(before - target, most_files));
+      if (report.files_dropped == dropped && staying_bytes() >= before) break;
+    }
+    if (disk_full) LAKEKIT_CHECK(sweep_removed(distant_future));
   }
+  if (report.folder_bytes > limit && state_.spared_bytes != 0) LAKEKIT_CHECK(sweep_removed(distant_future));
+  // If nothing more can go, it is no use trying again before the cap itself.
+  if (staying_bytes() > target + target / 16) state_.spared_bytes = std::max(state_.spared_bytes, limit / 8);
   return {};
+}
+
+LAKEKIT_INLINE Status PolicyRun::keep_under_cap() {
+  if (!policy().max_size) return {};
+  const uint64_t cap = *policy().max_size;
+  if (state_.folder_bytes < 0 && !dry_run_) {
+    LAKEKIT_CHECK(measure());
+  } else if (pending_) {
+    report.folder_bytes += Growth(*pending_, state_).files;
+  }
+  const Growth growth(pending_ ? *pending_ : Actions(), state_);
+  const uint64_t log = pending_ ? growth.log : 0;
+  if (report.folder_bytes + log <= crowded_at(policy(), state_)) return {};
+  // Nothing is dropped for a write that could never fit.
+  if (growth.files + log >= level_under(cap)) return measure();
+  return shrink_to(level_under(cap) - log, cap - log, false);
 }
 
 LAKEKIT_INLINE Status PolicyRun::relieve_disk() {
   const uint64_t deleted = report.bytes_deleted;
-  LAKEKIT_CHECK(sweep(true, false));
+  LAKEKIT_CHECK(sweep_expired(true));
   LAKEKIT_CHECK(clean_log());
   if (report.bytes_deleted - deleted > report.folder_bytes / 32) return {};
   if (!policy().drop_at_cap && !policy().max_age) return {};
@@ -219,43 +296,31 @@ LAKEKIT_INLINE Status PolicyRun::relieve_disk() {
   LAKEKIT_CHECK(measure());
   const uint64_t wanted =
       std::max(report.folder_bytes / 8, std::min(reserve_size(policy()) / 4, report.folder_bytes / 2));
-  const Status shrunk = shrink_to(report.folder_bytes - wanted, true);
+  const Status shrunk = shrink_to(report.folder_bytes - wanted, report.folder_bytes - wanted, true);
   // Before the write that failed can take the room. If it cannot be had back, the next run tries again.
-  (void)keep_reserve(table_, policy());
+  if (const Result<uint64_t> kept = keep_reserve(table_, policy())) account(static_cast<int64_t>(*kept));
   return shrunk;
 }
 
-LAKEKIT_INLINE Status PolicyRun::run_all(bool always_checkpoint) {
+LAKEKIT_INLINE Status PolicyRun::run_all(bool thorough) {
   Status outcome;
   const auto note = [&](const Status& step) {
     if (outcome && !step) outcome = step.error();
   };
   LAKEKIT_TRY(const std::optional<uint64_t> free, location_.storage->free_space(location_.path));
   if (!dry_run_ && free.value_or(UINT64_MAX) < reserve_size(policy()) / 4) note(relieve_disk());
-  note(anchor_clock());
+  note(watch_clock());
   note(drop_expired(SIZE_MAX));
-  note(compact());
-  note(checkpoint_if(always_checkpoint));
-  note(sweep(false, false));
+  note(compact(8, false));
+  if (!dry_run_) note(restate_backlog(false));
+  // A listing looks at every file, so listings are spread out as the folder grows.
+  const auto commits_since = static_cast<uint64_t>(report.version - state_.last_sweep);
+  if (thorough || commits_since >= state_.folder_files / 8) note(sweep_expired(false));
+  note(checkpoint_if(thorough));
   note(clean_log());
-  if (report.folder_bytes > policy().max_size.value_or(UINT64_MAX))
-    note(shrink_to(level_under(*policy().max_size), false));
-  if (dry_run_) return outcome;
-  if (!outcome && outcome.error().code() == Errc::no_space) outcome = relieve_disk();
-  state_.folder_bytes = static_cast<int64_t>(report.folder_bytes);
+  note(keep_under_cap());
+  if (!dry_run_ && !outcome && outcome.error().code() == Errc::no_space) outcome = relieve_disk();
   return outcome;
 }
 
-}  // namespace detail::upkeep
-
-LAKEKIT_INLINE Result<UpkeepReport> run_upkeep(Table& table, const UpkeepOptions& options) {
-  const detail::BudgetScope scope(table.options().resources.memory);
-  detail::txn::UpkeepState& state = detail::txn::TableState::of(table).upkeep;
-  const detail::upkeep::Turn turn(state);
-  if (!turn) return detail::fail(Errc::conflict, table.path(), ": another thread is doing the table's upkeep");
-  LAKEKIT_TRY(auto run, detail::upkeep::PolicyRun::start(table, state, options.dry_run));
-  LAKEKIT_CHECK(run.report.has_policy ? run.run_all(true) : run.measure());
-  return run.report;
-}
-
-}  // namespace lakekit
+}  // namespace lakekit::detail::upkeep

@@ -13,11 +13,14 @@ using delta::Actions;
 Status before_commit(Table& table, const Snapshot& base, const Actions& actions);
 
 /// Call after the commit is durable and the table knows it. The commit stands whatever happens here, and what fails is
-/// tried again after a later one.
-void after_commit(Table& table, const Snapshot& committed);
+/// reported, and tried again after a later one.
+void after_commit(Table& table, const Snapshot& committed, const Actions& actions);
 
 /// Call when a write failed with `Errc::no_space` and its files are removed. True if the policy freed some space, so
 /// that trying again may work.
 bool on_full_disk(Table& table);
+
+/// Packs the small files that `sync` has yet to ship, so that the target gets few.
+Status pack_unshipped(Table& table);
 
 }  // namespace lakekit::detail::upkeep

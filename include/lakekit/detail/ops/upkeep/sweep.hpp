@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "lakekit/api/ops/upkeep.hpp"
-#include "lakekit/detail/snapshot/files/state.hpp"
+#include "lakekit/detail/ops/upkeep/backlog.hpp"
 
 namespace lakekit::detail::upkeep {
 
@@ -41,13 +41,10 @@ class FileSet {
 Version first_unshipped(const Snapshot& snapshot);
 /// Adds the files that savepoints need, and those that `sync` does.
 Status add_savepoint_files(const Snapshot& snapshot, FileSet& files);
-Status add_unshipped_files(const Snapshot& snapshot, FileSet& files);
+Status add_unshipped_files(const Backlogs& backlogs, FileSet& files);
 
 /// The newest version; refused if the table has a writer feature that we lack.
 Result<Snapshot> writable_snapshot(const Table& table);
-
-/// Every file in the table's folder, at any depth.
-Result<std::vector<FileInfo>> list_table(const delta::TableLocation& table);
 
 struct SweepRule {
   Timestamp removed_before = distant_past;  ///< A file that left the table by then goes,
@@ -56,14 +53,33 @@ struct SweepRule {
   bool read_old_commits = false;  ///< Look for tombstones that checkpoints have dropped, and for change files.
   const delta::Actions* pending = nullptr;  ///< About to be committed; its files stay.
   bool dry_run = false;
+  bool lists_names = false;  ///< Fills in `Swept::names`.
+  uint64_t expected_files = 0;
 };
 
-/// List before taking the snapshot, so that a file that is committed in between is known to be live.
-Result<VacuumReport> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing, const SweepRule& rule);
+/// What a sweep deleted, and what it saw.
+struct Swept {
+  std::vector<std::string> names = {};  ///< Relative to the table's folder.
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+  uint64_t disk_bytes = 0;  ///< The same in whole blocks.
+
+  // Only from `sweep_data`.
+  Version version = -1;       ///< The table's, when it began.
+  uint64_t files_left = 0;    ///< In the whole folder.
+  uint64_t bytes_left = 0;    ///< On the disk.
+  uint64_t bytes_spared = 0;  ///< Those of them in files that were removed after `SweepRule::removed_before`.
+  uint64_t block_bytes = 0;   ///< The least that a file takes; 0 if unknown.
+
+  void count(const FileInfo& file);
+};
+
+/// Brings `backlogs` up to date, and spares their files.
+Result<Swept> sweep_data(const Table& table, Backlogs& backlogs, const SweepRule& rule);
 
 /// Deletes, oldest first, what precedes the newest sound checkpoint that was written by `cutoff`. A savepoint among
 /// the versions that go gets a checkpoint of its own, which stays.
-Result<VacuumReport> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
+Result<Swept> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability, bool dry_run = false);
 
 /// `write_checkpoint`, and the index if the table has one.
 Result<uint64_t> checkpoint_and_index(const Snapshot& snapshot, Timestamp now, Durability durability,

@@ -11,6 +11,7 @@
 #include "lakekit/detail/delta/log/commit_file.hpp"
 #include "lakekit/detail/delta/log/listing.hpp"
 #include "lakekit/detail/delta/schema/features.hpp"
+#include "lakekit/detail/ops/upkeep/folder.hpp"
 #include "lakekit/detail/ops/upkeep/sweep.hpp"
 #include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
 #include "lakekit/detail/storage/path.hpp"
@@ -18,39 +19,71 @@
 namespace lakekit {
 namespace detail::upkeep {
 
-LAKEKIT_INLINE Result<std::vector<FileInfo>> list_table(const delta::TableLocation& table) {
-  return table.storage->list(table.path, {.recursive = true});
+LAKEKIT_INLINE void Swept::count(const FileInfo& file) {
+  ++files;
+  bytes += file.size;
+  disk_bytes += disk_size(file);
 }
 
 class DataSweep {
  public:
-  DataSweep(const Snapshot& snapshot, const SweepRule& rule)
-      : snapshot_(snapshot),
+  DataSweep(const Table& handle, const Snapshot& snapshot, const SweepRule& rule)
+      : handle_(handle),
+        snapshot_(snapshot),
         table_(snapshot.state().location),
         rule_(rule),
         needed_(table_),
         recent_(table_),
-        expired_(table_) {}
+        expired_(table_),
+        newest_(snapshot.version()) {}
 
-  Result<VacuumReport> run(const std::vector<FileInfo>& listing) {
-    LAKEKIT_CHECK(gather());
-    find_neighbours(listing);
-    VacuumReport swept;
-    for (const FileInfo& file : listing) {
-      LAKEKIT_TRY(const bool goes, is_garbage(file));
-      if (!goes) continue;
-      if (!rule_.dry_run) LAKEKIT_CHECK(remove(file.name));
-      swept.files.push_back(file.name);
-      swept.bytes += file.size;
+  Result<Swept> run(const Backlogs& backlogs) {
+    LAKEKIT_CHECK(gather(backlogs));
+    swept_.version = snapshot_.version();
+    const uint64_t expected = std::max(rule_.expected_files, snapshot_.state().files.totals().files);
+    LAKEKIT_CHECK(list_in_pages(table_, snapshot_.version(), expected,
+                                [&](const std::vector<FileInfo>& page) { return take_page(page); }));
+    for (const std::string& folder : {table_.path, table_.log_folder()}) {
+      LAKEKIT_TRY(const auto itself,
+                  swept_.block_bytes == 0 ? std::optional<FileInfo>() : table_.storage->stat(folder));
+      if (itself) swept_.bytes_left += itself->allocated;
     }
-    return swept;
+    return std::move(swept_);
   }
 
  private:
-  Status gather() {
+  Status take_page(const std::vector<FileInfo>& page) {
+    find_neighbours(page);
+    bool refreshed = false;
+    for (const FileInfo& file : page) {
+      LAKEKIT_TRY(bool goes, is_garbage(file));
+      if (goes && !std::exchange(refreshed, true)) {
+        LAKEKIT_CHECK(spare_newly_live());
+        LAKEKIT_TRY(goes, is_garbage(file));
+      }
+      if (goes) {
+        if (!rule_.dry_run) LAKEKIT_CHECK(remove(file.name));
+        if (rule_.lists_names) swept_.names.push_back(file.name);
+        swept_.count(file);
+        continue;
+      }
+      ++swept_.files_left;
+      swept_.bytes_left += disk_size(file);
+      if (file.allocated != 0 && file.allocated <= swept_.block_bytes - 1) swept_.block_bytes = file.allocated;
+    }
+    return {};
+  }
+
+  /// A file that was committed while the page was listed is live.
+  Status spare_newly_live() {
+    LAKEKIT_TRY(const Snapshot newest, handle_.refresh());
+    return std::exchange(newest_, newest.version()) == newest.version() ? Status() : needed_.add_live(newest);
+  }
+
+  Status gather(const Backlogs& backlogs) {
     LAKEKIT_CHECK(needed_.add_live(snapshot_));
     LAKEKIT_CHECK(add_savepoint_files(snapshot_, needed_));
-    LAKEKIT_CHECK(add_unshipped_files(snapshot_, needed_));
+    LAKEKIT_CHECK(add_unshipped_files(backlogs, needed_));
     if (rule_.pending) {
       for (const delta::AddFile& add : rule_.pending->adds) LAKEKIT_CHECK(needed_.add(add));
       for (const delta::CdcFile& cdc : rule_.pending->cdcs) LAKEKIT_CHECK(needed_.add(cdc));
@@ -112,6 +145,7 @@ class DataSweep {
     LAKEKIT_TRY(const bool needed, needed_.contains(file.name));
     if (needed) return false;
     LAKEKIT_TRY(const bool recent, recent_.contains(file.name));
+    if (recent && file.modified > rule_.written_before) swept_.bytes_spared += disk_size(file);
     if (recent) return file.modified <= rule_.written_before;
     LAKEKIT_TRY(const bool expired, expired_.contains(file.name));
     if (expired) return true;
@@ -123,6 +157,9 @@ class DataSweep {
   }
 
   Status remove(std::string_view relative) {
+    // Whoever made the commit that took the file out may not have lived to sync it.
+    const bool must_sync = swept_.files == 0 && handle_.options().durability == Durability::full;
+    if (must_sync) LAKEKIT_CHECK(table_.storage->sync_folder(table_.log_folder()));
     LAKEKIT_CHECK(table_.storage->remove(table_.file(relative)));
     // A partition folder goes with its last file; one that holds others refuses.
     std::string_view folder = parent_path(relative);
@@ -133,6 +170,7 @@ class DataSweep {
     return {};
   }
 
+  const Table& handle_;
   const Snapshot& snapshot_;
   const delta::TableLocation& table_;
   const SweepRule& rule_;
@@ -141,11 +179,14 @@ class DataSweep {
   FileSet expired_;  // the same, before it
   std::set<std::string> inner_tables_;
   bool shares_with_hudi_ = false;
+  Version newest_;
+  Swept swept_;
 };
 
-LAKEKIT_INLINE Result<VacuumReport> sweep_data(const Snapshot& snapshot, const std::vector<FileInfo>& listing,
-                                               const SweepRule& rule) {
-  return DataSweep(snapshot, rule).run(listing);
+LAKEKIT_INLINE Result<Swept> sweep_data(const Table& table, Backlogs& backlogs, const SweepRule& rule) {
+  LAKEKIT_TRY(const Snapshot snapshot, writable_snapshot(table));
+  LAKEKIT_CHECK(backlogs.update(snapshot, table.options().on_health));
+  return DataSweep(table, snapshot, rule).run(backlogs);
 }
 
 LAKEKIT_INLINE Result<Snapshot> writable_snapshot(const Table& table) {
@@ -160,7 +201,6 @@ LAKEKIT_INLINE Result<Snapshot> writable_snapshot(const Table& table) {
 LAKEKIT_INLINE Result<VacuumReport> vacuum(Table& table, const VacuumOptions& options) {
   const detail::BudgetScope scope(table.options().resources.memory);
   const Timestamp now = table.options().storage->now();
-  LAKEKIT_TRY(const auto listing, detail::upkeep::list_table({table.options().storage, table.path()}));
   LAKEKIT_TRY(const Snapshot snapshot, detail::upkeep::writable_snapshot(table));
   const Duration usual = snapshot.state().definition->settings.deleted_file_retention;
   const Duration retain = std::clamp(options.retain.value_or(usual), Duration(0), Duration(INT64_MAX / 4));
@@ -172,9 +212,15 @@ LAKEKIT_INLINE Result<VacuumReport> vacuum(Table& table, const VacuumOptions& op
   // Commit times never go back, so a removal may be dated a little ahead of the clock.
   const Timestamp cutoff = retain == Duration(0) ? detail::upkeep::distant_future : now - retain;
   const Duration grace = std::clamp(options.grace, retain, Duration(INT64_MAX / 4));
-  return detail::upkeep::sweep_data(
-      snapshot, listing,
-      {.removed_before = cutoff, .unnamed_before = now - grace, .read_old_commits = true, .dry_run = options.dry_run});
+  const detail::upkeep::SweepRule rule = {.removed_before = cutoff,
+                                          .unnamed_before = now - grace,
+                                          .read_old_commits = true,
+                                          .dry_run = options.dry_run,
+                                          .lists_names = true};
+  detail::upkeep::Backlogs backlogs;
+  LAKEKIT_TRY(detail::upkeep::Swept swept, detail::upkeep::sweep_data(table, backlogs, rule));
+  std::sort(swept.names.begin(), swept.names.end());
+  return VacuumReport{std::move(swept.names), swept.bytes};
 }
 
 }  // namespace lakekit

@@ -20,7 +20,7 @@ class LogSweep {
   LogSweep(const Snapshot& snapshot, Durability durability, bool dry_run)
       : snapshot_(snapshot), table_(snapshot.state().location), durability_(durability), dry_run_(dry_run) {}
 
-  Result<VacuumReport> run(Timestamp cutoff) {
+  Result<Swept> run(Timestamp cutoff) {
     LAKEKIT_TRY(const Version expired, last_expired(cutoff));
     // `sync` starts from the version before the first that it has not shipped.
     const Version limit = std::min(expired, first_unshipped(snapshot_) - 1);
@@ -116,8 +116,7 @@ class LogSweep {
     LAKEKIT_TRY(const std::optional<FileInfo> file, table_.storage->stat(table_.log_file(name)));
     if (!file) return {};
     if (!dry_run_) LAKEKIT_CHECK(table_.storage->remove(table_.log_file(name)));
-    swept_.files.push_back("_delta_log/" + name);
-    swept_.bytes += file->size;
+    swept_.count(*file);
     return {};
   }
 
@@ -128,12 +127,12 @@ class LogSweep {
   std::vector<FileInfo> files_;  // only those of the expired versions
   delta::LogListing listing_;
   std::set<Version> savepoints_;
-  VacuumReport swept_;
+  Swept swept_;
 };
 
-LAKEKIT_INLINE Result<VacuumReport> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability,
-                                              bool dry_run) {
-  if (!snapshot.state().definition->settings.log_cleanup || cutoff == distant_past) return VacuumReport{};
+LAKEKIT_INLINE Result<Swept> sweep_log(const Snapshot& snapshot, Timestamp cutoff, Durability durability,
+                                       bool dry_run) {
+  if (!snapshot.state().definition->settings.log_cleanup || cutoff == distant_past) return Swept{};
   return LogSweep(snapshot, durability, dry_run).run(cutoff);
 }
 
@@ -152,8 +151,8 @@ LAKEKIT_INLINE Result<CheckpointReport> checkpoint(Table& table) {
   LAKEKIT_TRY(const Snapshot snapshot, detail::upkeep::writable_snapshot(table));
   LAKEKIT_CHECK(detail::upkeep::checkpoint_and_index(snapshot, options.storage->now(), options.durability));
   const Timestamp cutoff = options.storage->now() - snapshot.state().definition->settings.log_retention;
-  LAKEKIT_TRY(const VacuumReport swept, detail::upkeep::sweep_log(snapshot, cutoff, options.durability));
-  return CheckpointReport{snapshot.version(), swept.files.size()};
+  LAKEKIT_TRY(const auto swept, detail::upkeep::sweep_log(snapshot, cutoff, options.durability));
+  return CheckpointReport{snapshot.version(), swept.files};
 }
 
 }  // namespace lakekit

@@ -110,6 +110,13 @@ class Doctor {
     return bad;
   }
 
+  Result<bool> has_one_flipped_bit(Version version) const {
+    if (!listing_.has_commit(version)) return false;
+    LAKEKIT_TRY(const Buffer bytes, table_.storage->read(table_.commit_path(version)));
+    std::string text(bytes.text());
+    return delta::undo_flipped_bit(text);
+  }
+
   /// Returns the newest version that should open.
   Result<Version> check_commits() {
     LAKEKIT_TRY(const auto bad, bad_commits());
@@ -119,14 +126,18 @@ class Doctor {
     Version set_aside_from = 0;
     for (const auto& [version, problem] : bad) {
       Finding finding{problem, "", from_backup};
-      if (version <= last_checkpoint_) {
+      LAKEKIT_TRY(const bool restorable, has_one_flipped_bit(version));
+      if (restorable) {
+        finding.cure = "puts a flipped bit right: nothing is lost";
+        if (version > last_checkpoint_) sound = std::min(sound, version - 1);
+      } else if (version <= last_checkpoint_) {
         finding.cure = concat("sets the commits up to version ", version, " aside: their history is lost, and no row");
         finding.set_aside = names_between(std::exchange(set_aside_from, version + 1), version);
       } else if (version > last_good) {
         finding.cure = concat("sets the commit aside: what version ", version, " changed is lost");
         finding.set_aside = names_between(version, version);
       } else {
-        if (!std::exchange(result_.blocked, true)) sound = version - 1;
+        if (!std::exchange(result_.blocked, true)) sound = std::min(sound, version - 1);
         finding.advice += sound < 0 ? "" : concat("; else copy the rows of version ", sound, " to a new table");
       }
       result_.findings.push_back(std::move(finding));

@@ -3,10 +3,10 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
-#include "lakekit/detail/core/uuid.hpp"
 #include "lakekit/detail/delta/schema/features.hpp"
 #include "lakekit/detail/ops/upkeep/policy.hpp"
 #include "lakekit/detail/ops/verify/diagnosis.hpp"
+#include "lakekit/detail/ops/verify/salvage.hpp"
 #include "lakekit/detail/snapshot/checkpoint/checkpoint.hpp"
 #include "lakekit/detail/txn/staging.hpp"
 #include "lakekit/detail/txn/table_state.hpp"
@@ -16,16 +16,11 @@ namespace lakekit::detail::verifying {
 /// Copies, and only then removes, so that a power cut loses no file.
 inline Status set_aside(const delta::TableLocation& table, const std::vector<Finding>& findings,
                         Durability durability) {
-  const std::string folder = table.file("_set_aside/" + Uuid::random().to_string().substr(0, 8));
+  const std::string folder = set_aside_place(table);
   for (const Finding& finding : findings) {
     for (const std::string& name : finding.set_aside) {
-      const Result<Buffer> bytes = table.storage->read(table.log_file(name));
-      if (!bytes && bytes.error().code() == Errc::not_found) continue;
-      if (!bytes) return bytes.error();
-      const std::string copy = concat(folder, '/', name);
-      LAKEKIT_CHECK(table.storage->replace(copy, bytes->bytes(), durability));
-      LAKEKIT_CHECK(sync_parents(*table.storage, table.path, {&copy, 1}));
-      LAKEKIT_CHECK(table.storage->remove(table.log_file(name)));
+      LAKEKIT_TRY(const bool copied, copy_aside(table, folder, name, durability));
+      if (copied) LAKEKIT_CHECK(table.storage->remove(table.log_file(name)));
     }
   }
   return table.storage->sync_folder(table.log_folder());
@@ -66,8 +61,14 @@ LAKEKIT_INLINE Result<RepairReport> repair_table(std::string_view path, const Re
   const BudgetScope scope(options.resources.memory);
   LAKEKIT_TRY(const Location place, open_storage(path, options.storage));
   const delta::TableLocation table{place.storage, place.path};
+  LAKEKIT_TRY(const auto salvaged, salvage_log(table, {.dry_run = options.dry_run, .durability = options.durability}));
   LAKEKIT_TRY(auto diagnosis, diagnose(table, options.resources, true));
   RepairReport done;
+  for (const Salvaged& file : salvaged) {
+    done.mended.push_back(file.fault);
+    std::erase_if(diagnosis.findings,
+                  [&](const Finding& finding) { return options.dry_run && finding.problem.starts_with(file.path); });
+  }
   if (diagnosis.snapshot) {
     done.version = diagnosis.snapshot->version();
     const Status writable = delta::check_writable(*diagnosis.snapshot->state().definition);
@@ -82,7 +83,7 @@ LAKEKIT_INLINE Result<RepairReport> repair_table(std::string_view path, const Re
       done.rows_lost += finding.rows_lost;
     }
   }
-  if (options.dry_run || done.mended.empty()) return done;
+  if (options.dry_run || done.mended.size() == salvaged.size()) return done;
   LAKEKIT_CHECK(set_aside(table, diagnosis.findings, options.durability));
   if (!diagnosis.snapshot) return done;
   // The commit that the snapshot is anchored on may just have been set aside.
