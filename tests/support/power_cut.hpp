@@ -95,10 +95,18 @@ class CrashTest {
   /// The syncs that the operation makes.
   uint64_t syncs() const { return syncs_; }
 
-  /// How many of them can be left out, one at a time, without a power cut losing what was acknowledged.
-  uint64_t needless_syncs() const {
+  /// How many of them can be left out, one at a time, without a power cut losing what was acknowledged. Those of the
+  /// folder `synced_often` are not tried.
+  uint64_t needless_syncs(std::string_view synced_often = "") const {
+    std::vector<std::string> paths;
+    lakekit::FaultStorage watched = before_.clone();
+    watched.before_call([&](std::string_view call, std::string_view synced) {
+      if (call == "sync") paths.emplace_back(synced);
+    });
+    must(run(watched));
     uint64_t needless = 0;
     for (uint64_t sync = 0; sync < syncs_; ++sync) {
+      if (!synced_often.empty() && paths.at(sync) == synced_often) continue;
       lakekit::FaultStorage disk = before_.clone();
       disk.ignore_sync(sync);
       must(run(disk));

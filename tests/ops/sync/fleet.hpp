@@ -1,6 +1,7 @@
 // Tables on one simulated disk, for the tests of this folder.
 #pragma once
 
+#include "lakekit/table.hpp"
 #include "support/storage_contract.hpp"
 #include "table/fixture.hpp"
 
@@ -47,5 +48,20 @@ struct Link {
   Table target() const { return table_at(lake, "/target"); }
   std::string shipped() const { return content_at(lake, "/target"); }
 };
+
+/// Ascending.
+inline std::vector<int64_t> ids_in(const Table& table) {
+  Scan scan = must(must(table.refresh()).scan({.columns = {"id"}}));
+  std::vector<int64_t> ids;
+  for (const Row& row : rows_of(must(detail::read_all(scan)))) ids.push_back(row[0].integer());
+  std::sort(ids.begin(), ids.end());
+  return ids;
+}
+
+inline void fail_to_ship(Link& link, const SyncOptions& options = {}) {
+  link.lake_disk.stop_at_call(0);
+  check_fails(link.ship(options), Errc::io);
+  link.lake_disk.clear_faults();
+}
 
 }  // namespace testing

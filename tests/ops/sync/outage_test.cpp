@@ -20,20 +20,6 @@ uint64_t rows_in(const Table& table) {
   return must(must(table.refresh()).count());
 }
 
-std::vector<int64_t> ids_in(const Table& table) {
-  Scan scan = must(must(table.refresh()).scan());
-  std::vector<int64_t> ids;
-  for (const Row& row : rows_of(must(detail::read_all(scan)))) ids.push_back(row[0].integer());
-  std::sort(ids.begin(), ids.end());
-  return ids;
-}
-
-void fail_to_ship(Link& link, const SyncOptions& options = {}) {
-  link.lake_disk.stop_at_call(0);
-  check_fails(link.ship(options), Errc::io);
-  link.lake_disk.clear_faults();
-}
-
 TEST_CASE("retention, compaction and outages on the device neither erase nor double rows in the target") {
   for (const uint64_t seed : {1, 2, 3}) {
     Link link;

@@ -52,7 +52,7 @@ TEST_CASE("wherever the link breaks, the next run sends no finished file again")
   }
 }
 
-TEST_CASE("a damaged or missing source file stops the shipment") {
+TEST_CASE("a cut or missing source file stops the shipment") {
   Link link = behind(SyncMode::append);
   const std::string path = "/source/" + must(must(link.source.snapshot()).files()).back().path;
   put_text(*link.device, path, "cut");

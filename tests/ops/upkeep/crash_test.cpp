@@ -1,3 +1,4 @@
+#include "lakekit/detail/delta/log/commit_file.hpp"
 #include "ops/upkeep/tended.hpp"
 
 namespace upkeep_crash_test {
@@ -27,6 +28,60 @@ TEST_CASE("vacuum survives a fault at every call") {
   CrashTest({prepare_history, [](Table& table) { return status_of(vacuum(table)); }, savepoint_reads}).check();
 }
 
+constexpr const char* log_folder = "/lake/table/_delta_log";
+
+/// Nothing in the log is torn, and an `Appender` finds where to start.
+Status log_is_sound(Table& table) {
+  Storage& storage = *table.options().storage;
+  const detail::delta::TableLocation location = {table.options().storage, table.path()};
+  LAKEKIT_TRY(const auto hint, storage.stat(location.log_file("_last_checkpoint")));
+  const Version version = detail::delta::read_checkpoint_hint(location).version;
+  if (hint && version < 0) return Error(Errc::corrupt, "_last_checkpoint is torn");
+  LAKEKIT_TRY(const VerifyReport found, verify(table.path(), {.storage = table.options().storage}));
+  for (const Fault& fault : found.faults) {
+    if (!fault.problem.ends_with("is missing from the log")) return Error(Errc::corrupt, fault.problem);
+  }
+  return {};
+}
+
+/// Each file that is put in the log brings a sync of its folder, so any one of those stands in for the others.
+TEST_CASE("a checkpoint needs the sync of each file, and removes nothing before the log folder is synced") {
+  const auto prepare = [](Table& table) {
+    must(append_id(table, 0));
+    overwrite_with(table, 1);
+    pass_time(table, days(31));
+  };
+  const CrashTest test({prepare, [](Table& table) { return status_of(checkpoint(table)); }, log_is_sound});
+  CHECK(test.syncs() == 7);
+  CHECK(test.needless_syncs(log_folder) == 0);
+
+  Lake lake;
+  prepare(lake.table);
+  std::string last_change;
+  lake.disk.before_call([&](std::string_view call, std::string_view path) {
+    if (call == "remove" && path.ends_with(".json")) CHECK(last_change == log_folder);
+    if (call == "rename" || call == "link" || call == "sync") last_change = path;
+  });
+  CHECK(must(checkpoint(lake.table)).log_files_deleted == 1);
+}
+
+TEST_CASE("vacuum needs its sync, since the commit that removed a file may not be durable yet") {
+  const auto vacuum_after_killed_writer = [](Table& table) -> Status {
+    LAKEKIT_TRY(const Snapshot snapshot, table.refresh());
+    const detail::delta::TableLocation& location = snapshot.state().location;
+    LAKEKIT_TRY(const auto first, detail::delta::read_commit(location, 0));
+    const std::string text = detail::delta::encode_commit({.removes = {detail::delta::removal_of(first.adds[0], 1)}});
+    LAKEKIT_TRY(const auto commit,
+                location.storage->create(location.commit_path(1), Placement::unique, Durability::full));
+    LAKEKIT_CHECK(commit->append(detail::as_bytes(text)));
+    LAKEKIT_CHECK(commit->close());
+    return status_of(vacuum(table));
+  };
+  const CrashTest test({[](Table& table) { must(append_id(table, 0)); }, vacuum_after_killed_writer});
+  CHECK(test.syncs() == 2);
+  CHECK(test.needless_syncs() == 0);
+}
+
 TEST_CASE("restore and savepoints survive a fault at every call, and need each of their syncs") {
   const CrashTest restoring({prepare_history, [](Table& table) { return status_of(restore(table, {.version = 0})); }});
   restoring.check();
@@ -48,13 +103,15 @@ Status run_policy(Table& table) {
   return report ? Status() : Error(Errc::outcome_unknown, report.error().message());
 }
 
-TEST_CASE("the policy's compaction survives a fault at every call") {
+TEST_CASE("the policy's compaction survives a fault at every call, and needs the sync of each file") {
   const auto prepare = [](Table& table) {
     for (int id = 0; id < 9; ++id) must(append_id(table, id));
     must(alter(table, {.set_properties = {{"lakekit.upkeep", "true"}}}));
     REQUIRE(must(run_upkeep(table, {.dry_run = true})).files_compacted == 9);
   };
   CrashTest({.prepare = prepare, .operation = run_policy, .resumes = true}).check();
+  const CrashTest test({.prepare = prepare, .operation = run_policy, .invariant = log_is_sound});
+  CHECK(test.needless_syncs(log_folder) == 0);
 }
 
 TEST_CASE("the upkeep policy survives a fault at every call") {

@@ -73,10 +73,37 @@ TEST_CASE("repair gives up no sound commit to get past a damaged or missing one"
 TEST_CASE("a damaged commit under a checkpoint costs only history") {
   Damaged lake;
   must(checkpoint(lake.table));
-  must(lake.disk.flip_bit(Damaged::file(lake.log_file(1)), 900));
-  lake.check_one_fault("checksum");
+  lake.put(lake.log_file(1), "{\"commitInfo\":{\"ti");
+  lake.check_one_fault("torn");
   lake.check_repairs_to("0,a 1,a 2,a");
   CHECK(must(must(lake.open().snapshot()).history()).size() == 2);
+}
+
+TEST_CASE("any one flipped bit in a commit is put right") {
+  Damaged lake;
+  const std::string path = Damaged::file(lake.log_file(1));
+  const std::string written(must(lake.storage().read(path)).text());
+  for (size_t bit = 0; bit < written.size() * 8; bit += bit < 400 ? 1 : 97) {
+    std::string text = written;
+    text[bit / 8] = static_cast<char>(text[bit / 8] ^ 1 << bit % 8);
+    CHECK((detail::delta::undo_flipped_bit(text) && text == written));
+  }
+  must(lake.disk.flip_bit(path, 900));
+  lake.check_one_fault("checksum");
+  CHECK((lake.mend(true).mended.size() == 1 && lake.mend(true).left.empty()));
+  lake.check_repairs_to("0,a 1,a 2,a");
+  CHECK(must(lake.storage().read(path)).text() == written);
+
+  must(lake.disk.flip_bit(path, 3000));
+  must(Table::open_or_create(Lake::path, lake.table.snapshot()->schema(), {}, {.storage = lake.disk.storage()}));
+  CHECK(lake.faults().empty());
+}
+
+TEST_CASE("repair salvages the files that a badly damaged commit names") {
+  Damaged lake;
+  std::string text(must(lake.storage().read(Damaged::file(lake.log_file(1)))).text());
+  lake.put(lake.log_file(1), text.replace(text.size() - 30, 8, 8, '\0').replace(60, 8, 8, '"'));
+  lake.check_repairs_to("0,a 1,a 2,a");
 }
 
 TEST_CASE("a bad checkpoint or version checksum is reported, and set aside") {
