@@ -8,3 +8,15 @@ foreach name : ['append_logger', 'logger', 'parquet_logger', 'week']
     build_by_default: false,
   )
 endforeach
+
+sqlite = dependency('sqlite3', required: false)
+if sqlite.found()
+  executable(
+    'beside_sqlite',
+    'beside_sqlite.cpp',
+    cpp_args: own_flags,
+    dependencies: [lakekit_compiled_dep, sqlite],
+    export_dynamic: true,
+    build_by_default: false,
+  )
+endif
