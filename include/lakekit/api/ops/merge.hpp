@@ -52,9 +52,5 @@ Result<RowReport> merge(Table& table, const Rows& rows, const MergeOptions& opti
 
 /// Counts the rows that `merge` would change, and writes nothing.
 Result<RowReport> preview_merge(Table& table, BatchSource& rows, const MergeOptions& options);
-/// Counts the rows that `update` would change, and writes nothing.
-Result<RowReport> preview_update(Table& table, const std::vector<Assignment>& set, const Expr& where = {});
-/// Counts the rows that `delete_rows` would delete, and writes nothing.
-Result<RowReport> preview_delete(Table& table, const Expr& where);
 
 }  // namespace lakekit

@@ -48,6 +48,11 @@ Result<RowReport> update(Table& table, const std::vector<Assignment>& set, const
 /// The same as a step of a transaction.
 Result<RowCounts> update(Transaction& transaction, const std::vector<Assignment>& set, const Expr& where = {});
 
+/// Counts the rows that `update` would change, and writes nothing.
+Result<RowReport> preview_update(Table& table, const std::vector<Assignment>& set, const Expr& where = {});
+/// Counts the rows that `delete_rows` would delete, and writes nothing.
+Result<RowReport> preview_delete(Table& table, const Expr& where);
+
 /// Options of `upsert`. Input columns are matched by name.
 ///
 /// An input column `_unchanged`, a list of strings, is not stored: it names the columns that a row leaves as they are.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lakekit/api/core/config.hpp"
-#include "lakekit/api/ops/merge.hpp"
+#include "lakekit/api/ops/rows.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/ops/rows/assigner.hpp"
 #include "lakekit/detail/ops/rows/editor.hpp"
