@@ -16,6 +16,7 @@
 #include "lakekit/detail/expr/functions/time.inl"
 #include "lakekit/detail/expr/functions/value.inl"
 
+#include "lakekit/detail/expr/syntax/double_quotes.inl"
 #include "lakekit/detail/expr/syntax/expr.inl"
 #include "lakekit/detail/expr/syntax/lexer.inl"
 #include "lakekit/detail/expr/syntax/parse.inl"

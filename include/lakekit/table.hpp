@@ -75,6 +75,7 @@
 #include "lakekit/detail/ops/rows/upsert/deleted_keys.inl"
 #include "lakekit/detail/ops/rows/upsert/events.inl"
 #include "lakekit/detail/ops/rows/upsert/join.inl"
+#include "lakekit/detail/ops/rows/upsert/key_changes.inl"
 #include "lakekit/detail/ops/rows/upsert/passes.inl"
 #include "lakekit/detail/ops/rows/upsert/upsert.inl"
 

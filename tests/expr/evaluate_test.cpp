@@ -192,6 +192,16 @@ TEST_CASE("mistakes are found when binding") {
   check_fails(bind("year() = 1"), Errc::invalid_argument, "year()");
 }
 
+TEST_CASE("a string in double quotes is refused where it may be meant as a column") {
+  const Schema schema = must(Schema::parse("status string, kind string"));
+  const auto bind = [&](std::string_view sql) { return BoundExpr::bind_filter(must(Expr::parse(sql)), schema); };
+  for (const char* sql : {R"("Status" <> 'keep')", R"(kind = "status")", R"("stauts" IS NOT NULL)",
+                          R"(kind = 'a' OR lower("stauts") NOT IN ('x'))", R"(startswith("stauts", 's'))"}) {
+    check_fails(bind(sql), Errc::invalid_argument, "may be a column or a string; write `");
+  }
+  CHECK(must(bind(R"(status IN ("old", lower("GONE")) AND kind <> 'status')")).columns().size() == 2);
+}
+
 TEST_CASE("answers follow the dictionary when it changes") {
   Batch batch = batch_of("s string", {{""}, {""}, {""}, {""}});
   const int32_t indices[] = {2, 0, 1, 2};

@@ -17,6 +17,9 @@ inline lakekit::InputOptions fuzz_options(lakekit::InputFormat format, uint8_t c
       "i map<int, float>, j variant, k decimal(38,0)");
   lakekit::InputOptions options = {.format = format, .widen = (choice & 1) == 0, .partial = (choice & 2) != 0};
   if (choice & 4) options.schema = *schema;
+  options.backslash_escapes = (choice & 128) != 0;
+  if (choice & 32) options.key = {"a", "b"};
+  if (choice & 64) options.on_reject = [](std::string_view, const lakekit::Error&) { return lakekit::Status(); };
   options.resources.memory = lakekit::memory_limit(choice & 8 ? 64 << 10 : 16 << 20);
   options.storage = lakekit::memory_storage();
   if (!options.storage->replace("in", text, lakekit::Durability::none)) std::abort();

@@ -16,6 +16,7 @@ struct Read {
   std::string rows = {};  ///< As CSV without a header.
   std::string error = {};
   int restarts = 0;
+  std::string remarks = {};
 };
 
 inline Read drain(lakekit::Result<std::unique_ptr<lakekit::BatchSource>> source) {
@@ -46,9 +47,19 @@ inline std::vector<std::string> store(const std::vector<std::string>& texts, lak
   return paths;
 }
 
+/// Drains what `open` makes of `options`, and keeps the remarks.
+template <class Open>
+Read read_with(lakekit::InputOptions options, const Open& open) {
+  std::string remarks;
+  options.on_remark = [&remarks](std::string_view line) { remarks += lakekit::detail::concat(line, '\n'); };
+  Read read = drain(open(options));
+  read.remarks = remarks;
+  return read;
+}
+
 inline Read read_texts(const std::vector<std::string>& texts, lakekit::InputOptions options = {}) {
   const std::vector<std::string> paths = store(texts, options);
-  return drain(open_inputs(paths, options));
+  return read_with(options, [&paths](const lakekit::InputOptions& reading) { return open_inputs(paths, reading); });
 }
 
 inline Read read_text(const std::string& text, const lakekit::InputOptions& options = {}) {
@@ -73,6 +84,11 @@ inline std::string rows_from(const Read& read) {
 inline void check_refused(const Read& read, std::string_view words, int line = __builtin_LINE()) {
   INFO("line ", line, ": wanted '", words, "', got: ", rows_from(read).substr(0, 300));
   CHECK(read.error.find(words) != std::string::npos);
+}
+
+inline void check_remarked(const Read& read, std::string_view words, int line = __builtin_LINE()) {
+  INFO("line ", line, ": wanted '", words, "', got: ", read.error, read.remarks);
+  CHECK(read.remarks.find(words) != std::string::npos);
 }
 
 }  // namespace testing

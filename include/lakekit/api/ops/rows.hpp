@@ -60,7 +60,8 @@ struct UpsertOptions {
   /// Creates a missing table, and gives a key and an ordering column to one that has none.
   TableDefinition definition = {};
   bool partial = false;  ///< Columns that the input lacks keep their values, instead of becoming null.
-  /// An input column that is not stored, and holds `I` or `U` to upsert the row, or `D` to delete its key.
+  /// An input column that is not stored, and holds `I` or `U` to upsert the row, or `D` to delete its key. A null or
+  /// empty one upserts. `K` follows a `D`, and takes its `_unchanged` columns from the row that was deleted.
   std::string op_column = {};
   bool merge_schema = false;  ///< Add input columns and struct fields that the table lacks, as nullable.
 };

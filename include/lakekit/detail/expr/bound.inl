@@ -8,6 +8,7 @@
 #include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/expr/evaluate.hpp"
 #include "lakekit/detail/expr/functions/kernels.hpp"
+#include "lakekit/detail/expr/syntax/double_quotes.hpp"
 #include "lakekit/detail/expr/syntax/rewrite.hpp"
 
 namespace lakekit::detail {
@@ -40,6 +41,7 @@ LAKEKIT_INLINE BoundExpr::BoundExpr() : root_(expr::make_truth(true)) {}
 LAKEKIT_INLINE Result<BoundExpr> BoundExpr::bind(const Expr& expression, const Schema& schema) {
   if (expression.empty()) return BoundExpr();
   LAKEKIT_CHECK(expr::check_size(*expression.node()));
+  LAKEKIT_CHECK(expr::check_double_quotes(*expression.node(), schema));
   LAKEKIT_TRY(expr::NodePtr root, expr::bind(resolve_against(expression, schema).node(), schema));
   return BoundExpr(std::move(root));
 }

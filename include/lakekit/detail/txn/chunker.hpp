@@ -1,6 +1,8 @@
 // A source, cut into the rows of one commit after another.
 #pragma once
 
+#include <functional>
+
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/data/batch.hpp"
 #include "lakekit/api/storage/storage.hpp"
@@ -8,11 +10,15 @@
 
 namespace lakekit::detail::txn {
 
+/// A row's part in a pair of rows that no commit should part, if the second is there in time.
+enum class Half : uint8_t { none, first, second };
+using FindHalf = std::function<Half(const Batch& rows, size_t row)>;
+
 /// As a `BatchSource` it gives one chunk, which ends when `options` say that a commit is due.
 class Chunker final : public BatchSource {
  public:
-  /// With `keep`, a small chunk is held so that it can be given again.
-  Chunker(BatchSource& source, const CommitOptions& options, Storage& clock, bool keep);
+  /// With `keep`, a small chunk is held so that it can be given again. `find_half` is borrowed, and may be null.
+  Chunker(BatchSource& source, const CommitOptions& options, Storage& clock, bool keep, const FindHalf& find_half);
 
   /// Starts a chunk at input row `first`, skipping the rows before it, and waits for that row or the end.
   Status start(uint64_t first);
@@ -37,12 +43,13 @@ class Chunker final : public BatchSource {
   size_t held_rows() const { return held_ ? held_->rows - offset_ : 0; }
   Status fetch();
   bool due();
-  Result<const Batch*> give();
+  Result<const Batch*> give(uint64_t most_rows);
   void forget_chunk();
 
   BatchSource& source_;
   const CommitOptions& options_;
   Storage& clock_;
+  const FindHalf& find_half_;
   const size_t keep_limit_;
 
   const Batch* held_ = nullptr;  // the source's latest batch, of which the rows from `offset_` are not yet given
@@ -55,6 +62,7 @@ class Chunker final : public BatchSource {
   uint64_t first_ = 0;
   uint64_t given_ = 0;
   bool closed_ = false;
+  bool ends_in_first_half_ = false;
   Timestamp started_ = {};
   Batch part_;
   std::optional<size_t> part_offset_;  // in `held_`; none for a batch that is given again

@@ -11,12 +11,18 @@
 
 namespace lakekit::detail::txn {
 
-LAKEKIT_INLINE Chunker::Chunker(BatchSource& source, const CommitOptions& options, Storage& clock, bool keep)
-    : source_(source), options_(options), clock_(clock), keep_limit_(keep ? memory_share(size_t{2} << 20, 32) : 0) {}
+LAKEKIT_INLINE Chunker::Chunker(BatchSource& source, const CommitOptions& options, Storage& clock, bool keep,
+                                const FindHalf& find_half)
+    : source_(source),
+      options_(options),
+      clock_(clock),
+      find_half_(find_half),
+      keep_limit_(keep ? memory_share(size_t{2} << 20, 32) : 0) {}
 
 LAKEKIT_INLINE void Chunker::forget_chunk() {
   given_ = 0;
   closed_ = false;
+  ends_in_first_half_ = false;
   kept_.clear();
   kept_bytes_ = 0;
   replayed_ = 0;
@@ -71,9 +77,8 @@ LAKEKIT_INLINE bool Chunker::due() {
   return now < started_ || now - started_ >= options_.every_time;
 }
 
-LAKEKIT_INLINE Result<const Batch*> Chunker::give() {
-  size_t count = held_rows();
-  if (options_.every_rows != 0) count = static_cast<size_t>(std::min<uint64_t>(count, options_.every_rows - given_));
+LAKEKIT_INLINE Result<const Batch*> Chunker::give(uint64_t most_rows) {
+  const auto count = static_cast<size_t>(std::min<uint64_t>(held_rows(), most_rows));
   const Batch* batch = held_;
   if (count != held_->rows) {
     LAKEKIT_TRY(part_, slice(*held_, offset_, count));
@@ -82,6 +87,7 @@ LAKEKIT_INLINE Result<const Batch*> Chunker::give() {
   part_offset_ = offset_;
   offset_ += count;
   given_ += count;
+  ends_in_first_half_ = find_half_ && find_half_(*held_, offset_ - 1) == Half::first;
   if (kept_bytes_ <= keep_limit_) {
     kept_bytes_ += byte_size(*batch) + sizeof(Batch) + batch->columns.size() * sizeof(Column);
     kept_.push_back(*batch);
@@ -97,8 +103,12 @@ LAKEKIT_INLINE Result<const Batch*> Chunker::next() {
     return &kept_[replayed_++];
   }
   while (!closed_ && !finished() && !due()) {
-    if (held_rows() != 0) return give();
+    if (held_rows() != 0) return give(options_.every_rows != 0 ? options_.every_rows - given_ : UINT64_MAX);
     LAKEKIT_CHECK(fetch());
+  }
+  if (std::exchange(ends_in_first_half_, false) && !finished()) {
+    if (held_rows() == 0) LAKEKIT_CHECK(fetch());
+    if (held_rows() != 0 && find_half_(*held_, offset_) == Half::second) return give(1);
   }
   closed_ = true;
   return nullptr;

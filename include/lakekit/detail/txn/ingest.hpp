@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/txn/chunker.hpp"
 
 namespace lakekit::detail::txn {
 
@@ -23,6 +24,7 @@ struct IngestOperation {
   std::function<Status(Transaction&)> redo = nullptr;
   /// In place of `run`, for rows that follow committed ones. May be null.
   std::function<Status(Transaction&, BatchSource& rows)> run_later = nullptr;
+  FindHalf find_half = nullptr;
 };
 
 /// Runs `operation` once for each commit that `options` ask for, and at least once unless the `txn` is already there.

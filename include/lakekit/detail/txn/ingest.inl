@@ -31,7 +31,7 @@ class Ingest {
       : table_(table),
         options_(options),
         operation_(operation),
-        chunk_(source, options, *table.options().storage, operation.redo == nullptr) {}
+        chunk_(source, options, *table.options().storage, operation.redo == nullptr, operation.find_half) {}
 
   Result<WriteReport> run() {
     if (options_.txn) LAKEKIT_CHECK(delta::check_txn(*options_.txn));

@@ -78,10 +78,11 @@ struct Node {
   std::string name = {};  ///< Of a column or field; or the call that a literal stands for, such as `now()`.
   size_t index = 0;       ///< Of a bound column or field.
   const Function* function = nullptr;
-  Column set = {};            ///< Of a bound IN, and of `in_sorted`: ascending, without nulls.
-  NodePtr source = nullptr;   ///< Of a bound node that can fail: what was written, for the message.
-  Tick tick = {};             ///< Of a literal that is a duration, until `resolve_against` makes it a number.
-  bool may_be_field = false;  ///< Of a column from `col`: its name may be the path to a field.
+  Column set = {};             ///< Of a bound IN, and of `in_sorted`: ascending, without nulls.
+  NodePtr source = nullptr;    ///< Of a bound node that can fail: what was written, for the message.
+  Tick tick = {};              ///< Of a literal that is a duration, until `resolve_against` makes it a number.
+  bool may_be_field = false;   ///< Of a column from `col`: its name may be the path to a field.
+  bool double_quoted = false;  ///< Of a string literal, as it was written.
 
   // `make` works these out.
   uint32_t depth = 1;

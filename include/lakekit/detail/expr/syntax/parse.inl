@@ -331,9 +331,10 @@ class Parser {
     if (token_.kind == Kind::number) return constant(number_value(token_.text));
     if (token_.kind == Kind::quoted_name) return make({.op = Op::column, .name = take()});
     if (token_.kind == Kind::string) {
+      const bool double_quoted = sql_[token_.start] == '"';
       std::string text;
       while (token_.kind == Kind::string) text += take();
-      return make_string(text);
+      return make({.type = TypeId::string, .value = std::move(text), .double_quoted = double_quoted});
     }
     if (accept("(")) {
       NodePtr inner = expression();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/api/query/expr.hpp"
 #include "lakekit/detail/expr/syntax/lexer.hpp"
 #include "lakekit/detail/expr/syntax/quoted_names.hpp"
 
@@ -19,6 +20,9 @@ LAKEKIT_INLINE std::string with_backticks(std::string_view sql, const Schema& sc
       respelt.append(sql.substr(copied, token.start - copied)) += '`';
       for (const char letter : token.text) respelt.append(letter == '`' ? 2 : 1, letter);
       respelt += '`';
+      copied = token.end;
+    } else if (column) {  // a string, which in double quotes would be refused as doubtful
+      respelt.append(sql.substr(copied, token.start - copied)) += Expr(Value(token.text)).to_string();
       copied = token.end;
     }
     after_dot = token.kind == Kind::symbol && token.text == ".";

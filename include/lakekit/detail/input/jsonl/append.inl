@@ -90,7 +90,7 @@ LAKEKIT_INLINE input::Outcome Shape::append_number(std::string_view text, Column
     return input::Outcome::value;
   }
   const bool surely_exact = type().id() == TypeId::float64 && text.size() < 16 && !reading_.key;
-  if (double real; surely_exact && parse_real(text, real) && (real > 1e-300 || real < -1e-300)) {
+  if (double real; surely_exact && parse_real(text, real) && (real > 1e-300 || real < -1e-300 || text.size() < 5)) {
     builder.append_number(real);
     return input::Outcome::value;
   }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "lakekit/api/ops/rows.hpp"
+#include "lakekit/detail/txn/chunker.hpp"
 #include "lakekit/detail/txn/staging.hpp"
 #include "lakekit/detail/write/buckets.hpp"
 
@@ -18,8 +19,8 @@ Status look_through(BatchSource* source, writing::Spool& spool, const TakeBatch&
 /// Runs `edit` as one step.
 Result<RowCounts> stage_spooled(Transaction& transaction, BatchSource& rows, const SpooledEdit& edit);
 /// The same for each commit that `commits` ask for.
-Result<RowReport> commit_spooled(Table& table, BatchSource& rows, const CommitOptions& commits,
-                                 const SpooledEdit& edit);
+Result<RowReport> commit_spooled(Table& table, BatchSource& rows, const CommitOptions& commits, const SpooledEdit& edit,
+                                 txn::FindHalf find_half = nullptr);
 
 /// The step that names an upsert or a merge in the history.
 txn::Change merge_step(const RowCounts& counts);

@@ -53,7 +53,7 @@ inline void add_counts(RowCounts& total, const RowCounts& more) {
 }
 
 LAKEKIT_INLINE Result<RowReport> commit_spooled(Table& table, BatchSource& rows, const CommitOptions& commits,
-                                                const SpooledEdit& edit) {
+                                                const SpooledEdit& edit, txn::FindHalf find_half) {
   RowReport changed;
   RowCounts latest;
   std::optional<writing::Spool> spool;
@@ -68,7 +68,8 @@ LAKEKIT_INLINE Result<RowReport> commit_spooled(Table& table, BatchSource& rows,
   };
   const txn::IngestOperation operation = {
       .run = [&](Transaction& transaction, BatchSource& chunk) { return stage(transaction, &chunk); },
-      .redo = [&](Transaction& transaction) { return stage(transaction, nullptr); }};
+      .redo = [&](Transaction& transaction) { return stage(transaction, nullptr); },
+      .find_half = std::move(find_half)};
   LAKEKIT_TRY(const WriteReport written, txn::ingest(table, rows, commits, operation));
   if (written.rows != 0 || written.commits != 0) add_counts(changed, latest);
   changed.version = written.version;

@@ -11,9 +11,10 @@
 namespace lakekit::detail::rows {
 
 struct Events {
-  Batch rows = {};        ///< In the table's schema.
-  Column deletes = {};    ///< Boolean.
-  Column unchanged = {};  ///< Binary: a bit for each column that keeps its value. Null if none does.
+  Batch rows = {};                         ///< In the table's schema.
+  Column deletes = {};                     ///< Boolean.
+  Column unchanged = {};                   ///< Binary: a bit for each column that keeps its value. Null if none does.
+  std::vector<uint32_t> key_changes = {};  ///< The rows whose operation is `K`.
 };
 
 /// `input` without the columns that only steer an upsert.
@@ -26,6 +27,9 @@ class EventReader {
 
   const Identity& identity() const { return identity_; }
   const writing::RowChecks& checks() const { return checks_; }
+  /// Where the input has them.
+  std::optional<size_t> op_column() const { return op_column_; }
+  std::optional<size_t> unchanged_column() const { return unchanged_column_; }
 
   /// `source`, if not null, names the place of a bad row.
   Result<Events> read(const Batch& input, const BatchSource* source) const;
@@ -34,7 +38,7 @@ class EventReader {
 
  private:
   Status check_columns(const Schema& input, const UpsertOptions& options) const;
-  Result<Column> read_deletes(const Batch& input, const BatchSource* source) const;
+  Status read_operations(const Batch& input, const BatchSource* source, Events& events) const;
   Result<Column> read_unchanged(const Batch& input, const Column& deletes) const;
 
   std::shared_ptr<const delta::Definition> table_;

@@ -58,7 +58,8 @@ LAKEKIT_INLINE Result<EventReader> EventReader::make(const Snapshot& table, cons
   reader.unchanged_column_ = find_unchanged(input);
   if (!options.op_column.empty()) {
     reader.op_column_ = input.find(options.op_column);
-    if (!reader.op_column_ || input[*reader.op_column_].type.id() != TypeId::string) {
+    const TypeId id = reader.op_column_ ? input[*reader.op_column_].type.id() : TypeId::boolean;
+    if (id != TypeId::string && id != TypeId::null) {
       return fail(Errc::invalid_data, "the input has no text column ", quote(options.op_column), " to say I, U or D");
     }
   }
@@ -86,20 +87,23 @@ LAKEKIT_INLINE Status EventReader::check_columns(const Schema& input, const Upse
   return checks_.check_columns(std::move(fields));
 }
 
-LAKEKIT_INLINE Result<Column> EventReader::read_deletes(const Batch& input, const BatchSource* source) const {
-  LAKEKIT_TRY(Column deletes, zeros_like({.length = input.rows}, TypeId::boolean));
+LAKEKIT_INLINE Status EventReader::read_operations(const Batch& input, const BatchSource* source,
+                                                   Events& events) const {
+  LAKEKIT_TRY(events.deletes, zeros_like({.length = input.rows}, TypeId::boolean));
   for (size_t row = 0; op_column_ && row < input.rows; ++row) {
     const Column& ops = input.columns[*op_column_];
-    const std::string op = ops.is_null(row) ? "" : to_lower(trim(ops.bytes_at(row)));
+    const std::string op = ops.type.id() == TypeId::null || ops.is_null(row) ? "" : to_lower(trim(ops.bytes_at(row)));
     if (op == "d" || op == "delete") {
-      set_bit(deletes.values.data(), row);
+      set_bit(events.deletes.values.data(), row);
+    } else if (op == "k" && unchanged_column_) {
+      events.key_changes.push_back(static_cast<uint32_t>(row));
     } else if (op == "t") {
       return delta::row_error(source, row, "a truncation is not applied; delete all rows, and go on after this event");
-    } else if (!op.empty() && op != "i" && op != "u" && op != "k" && op != "insert" && op != "update") {
+    } else if (!op.empty() && op != "i" && op != "u" && op != "insert" && op != "update") {
       return delta::row_error(source, row, concat("the operation ", quote(op), " is not I, U or D"));
     }
   }
-  return deletes;
+  return {};
 }
 
 LAKEKIT_INLINE Result<Column> EventReader::read_unchanged(const Batch& input, const Column& deletes) const {
@@ -130,7 +134,7 @@ LAKEKIT_INLINE Result<Events> EventReader::read(const Batch& input, const BatchS
   for (const size_t column : data_columns_) data.columns.push_back(input.columns[column]);
   Events events;
   LAKEKIT_TRY(events.rows, checks_.conform(data, source));
-  LAKEKIT_TRY(events.deletes, read_deletes(input, source));
+  LAKEKIT_CHECK(read_operations(input, source, events));
   LAKEKIT_TRY(events.unchanged, read_unchanged(input, events.deletes));
   return events;
 }

@@ -18,6 +18,7 @@
 #include "lakekit/detail/ops/rows/key_bounds.hpp"
 #include "lakekit/detail/ops/rows/spooled.hpp"
 #include "lakekit/detail/ops/rows/upsert/join.hpp"
+#include "lakekit/detail/ops/rows/upsert/key_changes.hpp"
 #include "lakekit/detail/ops/rows/upsert/passes.hpp"
 
 namespace lakekit::detail::rows {
@@ -229,13 +230,18 @@ LAKEKIT_INLINE Result<RowCounts> upsert_rows(Staging& staging, BatchSource* sour
   LAKEKIT_TRY(const Snapshot view, staging.view());
   LAKEKIT_TRY(const EventReader reader, EventReader::make(view, spool.schema(), options));
   Survey survey(view.state().definition->schema, reader.identity());
+  bool changes_keys = false;
   LAKEKIT_CHECK(look_through(source, spool, [&](const Batch& input) -> Status {
     LAKEKIT_TRY(const Events events, reader.read(input, source));
     LAKEKIT_CHECK(reader.check(events, source));
     survey.add(events);
+    changes_keys |= !events.key_changes.empty();
     return {};
   }));
   if (survey.rows == 0) return RowCounts{};
+  Spool filled(spool.schema(), staging.location());
+  if (changes_keys) LAKEKIT_CHECK(fill_key_changes(staging, reader, spool, filled));
+  Spool& events = changes_keys ? filled : spool;
 
   // A rival that touches these keys then conflicts.
   LAKEKIT_TRY(const Expr where, survey.bounds.file_filter(view));
@@ -246,9 +252,9 @@ LAKEKIT_INLINE Result<RowCounts> upsert_rows(Staging& staging, BatchSource* sour
   JoinOutput output = {editor, deleted_keys, reader, only_new_keys};
   LAKEKIT_TRY(output.inserts, make_bitmap(static_cast<size_t>(survey.rows), all_new));
   LAKEKIT_TRY(output.updates, make_bitmap(static_cast<size_t>(survey.rows), false));
-  if (!all_new) LAKEKIT_CHECK(Upserter(staging.location(), spool, survey, output).run());
+  if (!all_new) LAKEKIT_CHECK(Upserter(staging.location(), events, survey, output).run());
   LAKEKIT_CHECK(deleted_keys.finish());
-  LAKEKIT_CHECK(write_winners(spool, output));
+  LAKEKIT_CHECK(write_winners(events, output));
   LAKEKIT_TRY(RowCounts counts, editor.finish());
   counts.ignored = all_new ? 0 : survey.rows - output.effective;
   return counts;
