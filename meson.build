@@ -113,13 +113,13 @@ if not meson.is_subproject()
   if get_option('capi')
     shared_library(
       'lakekit',
-      'tools/capi/capi.cpp',
-      'tools/cli/arguments.cpp',
+      capi_sources,
       include_directories: cli_headers,
       cpp_args: own_flags,
       link_args: cxx.get_supported_link_arguments('-Wl,--gc-sections'),
       dependencies: lakekit_compiled_dep,
       gnu_symbol_visibility: 'inlineshidden',
+      override_options: as_one_file,
       soversion: '0',
       install: true,
     )

@@ -1,6 +1,7 @@
 cli_headers = include_directories('.')
 sources_in = ['sh', '-c', 'find "$0" -name "*.cpp" | sort']
 cli_sources = files(run_command(sources_in, 'cli', check: true).stdout().split())
+capi_sources = files(run_command(sources_in, 'capi', check: true).stdout().split(), 'cli/arguments.cpp')
 
 conformance_dep = declare_dependency(
   link_with: static_library(
@@ -17,6 +18,12 @@ conformance_dep = declare_dependency(
 
 install_subdir('../include/lakekit', install_dir: get_option('includedir'))
 install_subdir('conformance/adapters', install_dir: get_option('datadir') / 'lakekit', exclude_directories: '__pycache__')
+# CMake's lakekit::c is built from these, with the user's own toolchain.
+install_subdir('capi', install_dir: get_option('datadir') / 'lakekit')
+install_data(
+  ['cli/arguments.cpp', 'cli/arguments.hpp', 'cli/command.hpp', 'cli/table_flags.hpp'],
+  install_dir: get_option('datadir') / 'lakekit' / 'cli',
+)
 subdir('cmake')
 import('pkgconfig').generate(
   name: 'lakekit',

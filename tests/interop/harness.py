@@ -39,6 +39,15 @@ def wait_until(condition, process):
         time.sleep(0.05)
 
 
+def build_c_program(source, folder, standard="c99"):
+    """Compiles a C program against the built liblakekit.so, and gives its path."""
+    program = folder / source.stem
+    flags = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include"]
+    libraries = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-llakekit", "-lm", "-pthread"]
+    subprocess.run([*os.environ.get("CC", "cc").split(), *flags, source, *libraries, "-o", program], check=True)
+    return program
+
+
 class Command:
     """The program in $LAKEKIT."""
 

@@ -83,6 +83,20 @@ def test_cmake_fetches_it_from_git_and_compiles_it_once(project):
     build_with_cmake(project, way_in, "lakekit::compiled", "-DCMAKE_CXX_COMPILER=clang++")
 
 
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_a_c_program_through_cmake(tmp_path, request, is_installed):
+    way_in = f"add_subdirectory({ROOT} lakekit)"
+    if is_installed:
+        way_in = f"find_package(lakekit 0.1 REQUIRED PATHS {request.getfixturevalue('installed')})"
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.18)\nproject(app C CXX)\n{way_in}\n"
+        f"add_executable(app {ROOT}/examples/sensor_logger.c)\ntarget_link_libraries(app PRIVATE lakekit::c m)\n"
+    )
+    run(tmp_path, "cmake", "-B", "out", "-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++", "-DCMAKE_C_COMPILER=clang")
+    run(tmp_path, "cmake", "--build", "out")
+    assert "1000 readings" in run(tmp_path, tmp_path / "out/app", "table", "lake", "1")
+
+
 def test_meson_fetches_it_from_git(project):
     (project / "subprojects").mkdir()
     (project / "subprojects/lakekit.wrap").write_text(f"[wrap-git]\nurl = {ROOT.as_uri()}\nrevision = HEAD\n")

@@ -1,4 +1,5 @@
-# Given lakekit_INCLUDE_DIR, defines lakekit::lakekit (header-only) and lakekit::compiled (bodies compiled once).
+# Given lakekit_INCLUDE_DIR and lakekit_TOOLS_DIR, defines lakekit::lakekit (header-only), lakekit::compiled (bodies
+# compiled once) and lakekit::c (the C API).
 if(TARGET lakekit::lakekit)
   return()
 endif()
@@ -47,5 +48,18 @@ target_compile_options(lakekit_compiled PRIVATE -ffunction-sections -fdata-secti
 target_compile_definitions(lakekit_compiled PUBLIC LAKEKIT_COMPILE_ONCE)
 target_link_libraries(lakekit_compiled PUBLIC lakekit_headers)
 
+# One header-only unit, so that only what the C API reaches is compiled.
+file(GLOB lakekit_c_sources "${lakekit_TOOLS_DIR}/capi/*.cpp")
+list(TRANSFORM lakekit_c_sources REPLACE "(.+)" "#include \"\\1\"\n")
+string(CONCAT lakekit_c_text "#include <lakekit/lakekit.hpp>\n#include \"cli/arguments.cpp\"\n" ${lakekit_c_sources})
+set(lakekit_c_unit "${CMAKE_CURRENT_BINARY_DIR}/lakekit_c.cpp")
+file(CONFIGURE OUTPUT "${lakekit_c_unit}" CONTENT "${lakekit_c_text}" @ONLY)
+add_library(lakekit_c STATIC EXCLUDE_FROM_ALL "${lakekit_c_unit}")
+set_target_properties(lakekit_c PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_compile_options(lakekit_c PRIVATE -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
+target_include_directories(lakekit_c PRIVATE "${lakekit_TOOLS_DIR}" INTERFACE "${lakekit_INCLUDE_DIR}")
+target_link_libraries(lakekit_c PRIVATE lakekit_headers)
+
+add_library(lakekit::c ALIAS lakekit_c)
 add_library(lakekit::lakekit ALIAS lakekit_headers)
 add_library(lakekit::compiled ALIAS lakekit_compiled)

@@ -38,6 +38,9 @@ Batch project(const Batch& batch, std::span<const size_t> indices);
 
 using TakeBatch = std::function<Status(const Batch&)>;
 
+/// Gives the memory back to the builder that made the columns, and keeps their shape.
+void drop_buffers(std::vector<Column>& columns);
+
 /// The rest of a stream as one batch, without dictionaries.
 Result<Batch> read_all(BatchSource& source);
 

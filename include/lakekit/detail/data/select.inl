@@ -236,6 +236,13 @@ LAKEKIT_INLINE Batch project(const Batch& batch, std::span<const size_t> indices
   return {.schema = std::move(fields), .columns = std::move(columns), .rows = batch.rows};
 }
 
+LAKEKIT_INLINE void drop_buffers(std::vector<Column>& columns) {
+  for (Column& column : columns) {
+    column.validity = column.offsets = column.values = {};
+    drop_buffers(column.children);
+  }
+}
+
 LAKEKIT_INLINE Result<Batch> read_all(BatchSource& source) {
   BatchBuilder builder(source.schema());
   while (true) {

@@ -17,14 +17,6 @@
 namespace lakekit {
 namespace detail::appending {
 
-/// Gives the memory back to the builder, and keeps the shape.
-inline void drop_buffers(std::vector<Column>& columns) {
-  for (Column& column : columns) {
-    column.validity = column.offsets = column.values = {};
-    drop_buffers(column.children);
-  }
-}
-
 /// An append holds `appending`, and a flush `flushing_`. A flush never asks for `appending`, so they run side by side.
 class State : public std::enable_shared_from_this<State> {
  public:
