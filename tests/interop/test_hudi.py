@@ -342,6 +342,16 @@ def test_settings_that_cannot_be_honoured_are_refused_by_name(lakekit, make, nam
     assert words in lakekit.refusal("scan", table.root)
 
 
+def test_files_outside_the_naming_of_hudi_are_not_blamed_on_the_cleaner(lakekit, make):
+    table = make(6, COW | {"hoodie.populate.meta.fields": "false"})
+    with table.write() as write:
+        name = "part-00000-c000.snappy.parquet"
+        write.store(name, name, tables.parquet_bytes(write.stamped("", [row(1, 1)])), {"numWrites": 1})
+        write.stats[""][0]["path"] += f"_{write.time}_hudiext"
+    refusal = lakekit.refusal("scan", table.root)
+    assert name in refusal and "XTable" in refusal and "cleaner" not in refusal
+
+
 def test_files_that_cannot_be_read_are_refused_by_name_and_so_are_writes(lakekit, make, tmp_path):
     table = make()
     with table.write() as write:

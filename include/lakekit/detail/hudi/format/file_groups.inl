@@ -51,6 +51,13 @@ inline void put_in_order(std::vector<GroupFile>& files) {
   });
 }
 
+/// Only Hudi's metadata table says which of such files count.
+inline Error foreign_name(std::string_view root, const Instant& commit, const WrittenFile& file) {
+  return fail(Errc::unsupported, root, ": version ", commit.time, " lists ", quote(file.path),
+              ", which is not named as Hudi names its files; a table that XTable has made over another format's files ",
+              "is not supported, so read it in that format");
+}
+
 LAKEKIT_INLINE Result<FileGroups> list_file_groups(Storage& storage, std::string_view root, const Timeline& timeline) {
   FileGroups groups;
   LAKEKIT_TRY(std::vector<FileInfo> top, storage.list(root));
@@ -64,7 +71,9 @@ LAKEKIT_INLINE Result<FileGroups> list_file_groups(Storage& storage, std::string
   }
   for (const Instant& commit : timeline.instants) {
     for (const WrittenFile& file : commit.written) {
-      if (!file.path.empty()) groups[file.group].writes.push_back({commit.time, &file});
+      if (file.path.empty()) continue;
+      if (!parse_file_name(file_name(file.path))) return foreign_name(root, commit, file);
+      groups[file.group].writes.push_back({commit.time, &file});
     }
     for (const GroupId& id : commit.replaced) {
       std::optional<Version>& replaced_at = groups[id].replaced_at;
