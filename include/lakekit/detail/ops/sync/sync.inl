@@ -57,6 +57,8 @@ struct Destination {
     LAKEKIT_TRY(const Snapshot earlier, source.refresh());
     Result<Snapshot> there = target.refresh();
     if (!there && there.error().code() == Errc::not_found) {
+      LAKEKIT_TRY(const auto hudi, location.storage->stat(join_path(location.path, ".hoodie")));
+      if (hudi) return fail(Errc::invalid_argument, location.path, ": this is a Hudi table; pass --target-format hudi");
       there = snapshot::empty_snapshot({location.storage, location.path}, target.options().resources);
     }
     if (!there) return there.error();
