@@ -9,8 +9,21 @@ namespace {
 
 using detail::concat;
 
+bool targets_hudi(const Call& call) {
+  return call.text("target-format") == "hudi";
+}
+
+HudiSyncOptions hudi_options(const Call& call) {
+  HudiSyncOptions options;
+  const int64_t commits = call.number("keep-commits").value_or(options.keep_commits);
+  options.keep_commits = static_cast<uint32_t>(std::min<int64_t>(commits, UINT32_MAX));
+  options.target_file_size = call.size("target-size").value_or(options.target_file_size);
+  return options;
+}
+
 Status print_backlog(Call& call, const Table& source, const SyncOptions& options) {
-  LAKEKIT_TRY(const SyncBacklog backlog, sync_backlog(source, call.operands()[1], options));
+  const auto measure = targets_hudi(call) ? hudi_sync_backlog : sync_backlog;
+  LAKEKIT_TRY(const SyncBacklog backlog, measure(source, call.operands()[1], options));
   if (!backlog.target_reached) call.remark("the target cannot be reached, so this is the source's own record");
   return call.print(Record{
       {"source_version", backlog.source_version},
@@ -35,7 +48,9 @@ Status ship(Call& call, Table& source, SyncOptions options) {
   };
   options.on_retry = [&](const Error& error) { call.remark(concat(error.message(), "; trying again")); };
   if (options.follow) options.stop = call.catch_stop_signals();
-  LAKEKIT_TRY(const SyncReport done, sync(source, call.operands()[1], options));
+  const std::string_view target = call.operands()[1];
+  LAKEKIT_TRY(const SyncReport done, targets_hudi(call) ? sync_to_hudi(source, target, options, hudi_options(call))
+                                                        : sync(source, target, options));
   return call.report({{"source_version", done.source_version},
                       {"target_version", done.target_version},
                       {"commits", done.commits},
@@ -51,6 +66,12 @@ Status run_sync(Call& call) {
   if (call.has("reset") && !mirror) return call.misuse("--reset needs --mode mirror");
   if (call.has("skip-changes") && mirror) return call.misuse("--skip-changes is for --mode append");
   if (call.size("bandwidth") == 0u) return call.misuse("--bandwidth must be above zero");
+  if (!targets_hudi(call) && (call.has("keep-commits") || call.has("target-size"))) {
+    return call.misuse("--keep-commits and --target-size are for --target-format hudi");
+  }
+  if (call.number("keep-commits") == 0 || call.size("target-size") == 0u) {
+    return call.misuse("--keep-commits and --target-size must be above zero");
+  }
   const SyncOptions options = {.mode = mirror ? SyncMode::mirror : SyncMode::append,
                                .bandwidth = call.size("bandwidth").value_or(0),
                                .name = call.text("name"),
@@ -103,6 +124,9 @@ Commands transfer_commands() {
            {"read-only-source", Kind::toggle, "",
             "commit nothing to the source, which then keeps nothing for the target"},
            {"forget", Kind::toggle, "", "stop keeping unshipped data for this target"},
+           {"target-format", Kind::choice, "delta|hudi", "the target is a Delta table (default) or a Hudi table"},
+           {"keep-commits", Kind::number, "N", "a Hudi target keeps at least this many commits (default 20)"},
+           {"target-size", Kind::size, "SIZE", "a Hudi target's files grow to about this size (default 120MiB)"},
        },
        run_sync},
       {"convert",

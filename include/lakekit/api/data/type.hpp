@@ -86,6 +86,12 @@ enum class Annotation : uint8_t {
 };
 
 struct Field;
+class Type;
+
+namespace detail {
+/// A decimal that is held in 128 bits whatever its precision, and that Parquet files store as bytes. Only for writing.
+Type wide_decimal(int precision, int scale);
+}  // namespace detail
 
 /// An immutable type, cheap to copy and thread-safe.
 class Type {
@@ -150,6 +156,8 @@ class Type {
   bool operator==(TypeId id) const = delete;
 
  private:
+  friend Type detail::wide_decimal(int precision, int scale);
+
   TypeId id_;
   Layout layout_;
   TimeUnit unit_ = TimeUnit::micros;

@@ -73,6 +73,12 @@ LAKEKIT_INLINE Type Type::decimal(int precision, int scale) {
   return type;
 }
 
+LAKEKIT_INLINE Type detail::wide_decimal(int precision, int scale) {
+  Type type = Type::decimal(38, scale);
+  type.precision_ = static_cast<uint8_t>(precision);
+  return type;
+}
+
 LAKEKIT_INLINE Type Type::fixed_binary(int32_t width) {
   Type type(TypeId::fixed_binary);
   type.width_ = width;

@@ -31,7 +31,7 @@ inline pq::LogicalType describe_integer(Leaf& leaf) {
 
 inline pq::LogicalType describe_decimal(Leaf& leaf) {
   const int precision = leaf.type.precision();
-  if (precision <= 18) {
+  if (leaf.type.layout() == Layout::int64) {
     store_as_integer(leaf, precision > 9);
   } else {
     const auto bits = static_cast<size_t>(precision) * 3322 / 1000 + 2;  // log2(10) a digit, rounded up, and a sign
