@@ -1,13 +1,13 @@
 #!/bin/sh
 # Installs what the S3 and Spark tests run against, under $LAKEKIT_PEERS (default: ~/.cache/lakekit-peers).
 #
-#   install-peers.sh [minio] [spark] [spark-s3] [hudi]      default: minio spark
+#   install-peers.sh [minio] [spark] [spark-s3] [hudi]      default: minio spark hudi
 #
 # minio needs micromamba; spark needs Java 17, Maven and Python's venv module; spark-s3 adds 600 MB of Hadoop jars.
 # hudi needs what spark needs, and brings a Spark of its own, since Hudi 1.0 runs on Spark 3.5.
 set -eu
 peers=${LAKEKIT_PEERS:-$HOME/.cache/lakekit-peers}
-[ $# -gt 0 ] || set -- minio spark
+[ $# -gt 0 ] || set -- minio spark hudi
 
 jar() { # FOLDER GROUP NAME VERSION
   [ -f "$peers/$1/$3-$4.jar" ] || mvn -q -B dependency:copy -Dartifact="$2:$3:$4" -DoutputDirectory="$peers/$1"

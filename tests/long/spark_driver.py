@@ -1,4 +1,7 @@
-"""Runs in Spark's own environment: executes each pickled SQL statement on standard input in one local session."""
+"""Runs in Spark's own environment: executes each pickled SQL statement on standard input in one local session.
+
+With the statement come the arguments of `DataFrameWriter.save`, if its rows are to be saved and not returned.
+"""
 
 import os
 import pickle
@@ -18,7 +21,9 @@ spark.sparkContext.setLogLevel("ERROR")
 
 while sys.stdin.buffer.peek(1):
     try:
-        reply = [row.asDict(recursive=True) for row in spark.sql(pickle.load(sys.stdin.buffer)).collect()]
+        statement, saving = pickle.load(sys.stdin.buffer)
+        frame = spark.sql(statement)
+        reply = frame.write.save(**saving) if saving else [row.asDict(recursive=True) for row in frame.collect()]
     except Exception as error:
         reply = "\n".join(line for line in str(error).splitlines() if not line.startswith("\t"))
     pickle.dump(reply, replies)

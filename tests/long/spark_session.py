@@ -1,4 +1,4 @@
-"""One local Spark session with Delta, in a process of its own."""
+"""One local Spark session with Delta or Hudi, in a process of its own."""
 
 import os
 import pickle
@@ -13,12 +13,7 @@ SETTINGS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.memory": "1500m",
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
-    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
-    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.sql.session.timeZone": "UTC",
-    "spark.databricks.delta.retentionDurationCheck.enabled": "false",
-    # Spark then holds each version checksum that it finds against its own replay of the log.
-    "spark.databricks.delta.checksum.mismatch.fatal": "true",
     # The tables are tiny, and the defaults are for clusters.
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
@@ -26,7 +21,24 @@ SETTINGS = {
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "1",
-    "spark.databricks.delta.snapshotPartitions": "1",
+}
+# By the name of the part in install-peers.sh.
+FORMAT_SETTINGS = {
+    "spark": {
+        "spark.driver.extraClassPath": f"{PEERS}/jars/*",
+        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.databricks.delta.retentionDurationCheck.enabled": "false",
+        # Spark then holds each version checksum that it finds against its own replay of the log.
+        "spark.databricks.delta.checksum.mismatch.fatal": "true",
+        "spark.databricks.delta.snapshotPartitions": "1",
+    },
+    "hudi": {
+        "spark.driver.extraClassPath": f"{PEERS}/hudi-jars/*",
+        "spark.sql.extensions": "org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.hudi.catalog.HoodieCatalog",
+        "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
+    },
 }
 
 
@@ -35,10 +47,10 @@ class SparkError(Exception):
 
 
 class Spark:
-    def __init__(self, folder):
-        python = PEERS / "spark" / "bin" / "python"
+    def __init__(self, folder, part="spark"):
+        python = PEERS / part / "bin" / "python"
         if not python.exists():
-            missing("Spark (run tests/long/install-peers.sh)")
+            missing(f"Spark (run tests/long/install-peers.sh {part})")
         self.log = folder / "spark.log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -50,7 +62,7 @@ class Spark:
                 stderr=log,
             )
 
-        pickle.dump({**SETTINGS, "spark.driver.extraClassPath": f"{PEERS}/jars/*"}, self.process.stdin)
+        pickle.dump({**SETTINGS, **FORMAT_SETTINGS[part]}, self.process.stdin)
 
     def __enter__(self):
         return self
@@ -58,8 +70,8 @@ class Spark:
     def __exit__(self, *_):
         self.process.communicate(timeout=PATIENCE_SECONDS)
 
-    def sql(self, statement):
-        pickle.dump(statement, self.process.stdin)
+    def sql(self, statement, saving=None):
+        pickle.dump((statement, saving), self.process.stdin)
         self.process.stdin.flush()
         if not self.process.stdout.peek(1):
             raise SparkError(f"Spark ended: {self.log.read_text()[-3000:]}")
