@@ -300,6 +300,17 @@ def test_random_updates_deletes_and_partial_updates_match_a_model(lakekit, make,
     assert replayed == model
 
 
+def test_a_late_row_after_a_delete_is_held_against_the_base_file(make, values):
+    table = make()
+    with table.write() as write:
+        write.base("a-0", [row(1, 5, "base"), row(2, 5, "base"), row(3, 5, "base")])
+    with table.write("DELETE") as write:
+        write.delete("a-0", [1, 2, 3])
+    with table.write() as write:
+        write.log("a-0", [row(1, 4, "late"), row(2, 5, "in time")])
+    assert values(table) == [(1, "base"), (2, "in time")]
+
+
 def test_added_and_widened_columns_and_deletion_flags(lakekit, make):
     table = make(schema=pa.schema({"id": pa.int64(), "ts": pa.int32()}))
     with table.write() as write:

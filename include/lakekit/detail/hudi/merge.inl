@@ -226,6 +226,11 @@ class Merger {
   uint32_t replay(Entry& entry, uint32_t bottom) {
     entry.head = bottom;
     for (uint32_t at = entry.first; at != none; at = records_[at].next) stack(entry.head, at);
+    // Hudi merges the log first, and then holds what is left against the base file. So a late row that follows a
+    // delete brings the base file's row back.
+    if (bottom != none && is_whole(records_[entry.head]) && outranks(records_[bottom], records_[entry.head])) {
+      entry.head = bottom;
+    }
     uint32_t above = entry.head;
     while (above != none && records_[above].below != base_row) above = records_[above].below;
     return above;
