@@ -2,10 +2,11 @@
 
 import datetime as dt
 import random
+import subprocess
 from decimal import Decimal
 
 import pytest
-from harness import peer
+from harness import peer, wait_until
 from hudi_publishing import Publication, bag, check_queries, crash_states, listing, play, publish_every_type
 from spark_session import Spark, SparkError
 
@@ -114,16 +115,21 @@ def test_hudi_finds_our_keys_and_partitions(lakekit, hudi, tmp_path, key, partit
 
 def test_hudi_cleans_archives_and_rolls_back_what_we_left(lakekit, hudi, tmp_path):
     table = play(lakekit, tmp_path, "keyed", seed=5, steps=9)
-    (table.target / ".hoodie" / f"{table.states[-1][0]}.commit").unlink()  # as if the publisher had been killed
+    published = set(table.target.glob("*/*.parquet"))
+    lakekit.run("update", table.source, "--set", "note = 'never'")
+    with subprocess.Popen([*lakekit.argv, *map(str, table.sync_arguments()), "--bandwidth", "4KiB"]) as publisher:
+        wait_until(lambda: len(set(table.target.glob("*/*.parquet")) - published) >= 2, publisher)
+        publisher.kill()
+    unfinished = set(table.target.glob("*/*.parquet")) - published
     rows = table.rows_of(table.target)
-    assert bag(rows) == table.states[-2][1]
+    assert bag(rows) == table.states[-1][1]
     housekeeping = {
         "hoodie.clean.commits.retained": "1",
         "hoodie.keep.min.commits": "2",
         "hoodie.keep.max.commits": "3",
     }
     hudi.write_changed(table.target, "true", {"ts": "100L"}, **housekeeping, **LEAN)
-    assert not list(table.target.rglob(f"*_{table.states[-1][0]}.parquet"))
+    assert not any(path.exists() for path in unfinished)
     assert list(table.target.glob(".hoodie/timeline/history/*.parquet"))
     check_taken_over(lakekit, hudi, table, [{**row, "ts": 100} for row in rows])
 

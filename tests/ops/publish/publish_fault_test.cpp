@@ -31,7 +31,7 @@ class StateExport {
   static std::multiset<std::string> kind_of(const std::vector<FileInfo>& files, const std::string& rows) {
     std::multiset<std::string> kind = {rows};
     for (const FileInfo& file : files) {
-      if (file.name.starts_with(".hoodie/.aux")) continue;
+      if (file.name.starts_with(".hoodie/.aux") || file.name.starts_with(".hoodie/.temp")) continue;
       std::string name = file.name;
       if (name.ends_with(".tmp")) name.resize(name.rfind('.', name.size() - 5));
       if (name.ends_with(".parquet")) name = detail::concat(detail::parent_path(name), name.substr(name.rfind('_')));
@@ -86,11 +86,25 @@ class PublishCrashTest {
     judge(run.clone(), acknowledged);
   }
 
+  /// Hudi would leave a file without a marker behind, and later take it for an archived one.
+  static void check_markers(const Publication& state) {
+    std::set<std::string> names;
+    for (const FileInfo& file : must(state.lake->list("/lake/t", {.recursive = true}))) names.insert(file.name);
+    for (const std::string& name : names) {
+      if (!name.ends_with(".parquet")) continue;
+      const std::string instant = name.substr(name.rfind('_') + 1, 17), timeline = ".hoodie/" + instant;
+      if (!names.contains(timeline + ".commit.requested") || names.contains(timeline + ".commit")) continue;
+      const std::string marker = detail::concat(".hoodie/.temp/", instant, '/', name, ".marker.");
+      CHECK((names.contains(marker + "CREATE") || names.contains(marker + "MERGE")));
+    }
+  }
+
   void judge(Publication state, bool acknowledged) {
     const std::string found = state.published();
     INFO("the target has: ", found);
     CHECK((found == after_ || (found == before_ && !acknowledged)));
     states_.offer(state, found);
+    check_markers(state);
 
     // One more shipment moves the timeline on, which would show any file that a rollback had missed.
     put_row(state.source, 9, "a");

@@ -133,6 +133,23 @@ TEST_CASE("append mode publishes each row once though the source is compacted an
   CHECK(link.published() == link.wanted());
 }
 
+TEST_CASE("rows that upkeep packs while they wait are published once, and a damaged file costs only its own") {
+  for (const SyncMode mode : {SyncMode::append, SyncMode::mirror}) {
+    Publication link{.mode = mode};
+    put_row(link.source, 0, "a", {.properties = {{"lakekit.upkeep", "true"}}});
+    must(link.publish());
+    for (int id = 1; id <= 40; ++id) put_row(link.source, id);
+    must(run_upkeep(link.source));
+    REQUIRE(must(must(link.source.refresh()).files()).size() < 20);
+    put_row(link.source, 41);
+    const std::string worn = must(must(link.source.refresh()).files()).back().path;
+    must(link.device_disk.flip_bit("/source/" + worn, 8 * 30));
+    CHECK(must(link.publish()).damaged_files == std::vector{worn});
+    CHECK(link.published() == link.wanted());
+    CHECK(must(must(link.open()).count()) == 41);
+  }
+}
+
 TEST_CASE("a follower waits out an outage, and keeps to the bandwidth") {
   Publication link{.mode = SyncMode::append};
   put_row(link.source, 1);

@@ -103,6 +103,11 @@ LAKEKIT_INLINE Status Target::finish_cleaning(const hudi::FileGroups& groups) {
     const std::optional<int64_t> turn = parse_int(file.name);
     if (turn && *turn < kept->second.turn) LAKEKIT_CHECK(storage().remove(turn_file(*turn)));
   }
+  LAKEKIT_TRY(const std::vector<FileInfo> marked, storage().list(location_.file(markers_folder), {.details = false}));
+  for (const FileInfo& folder : marked) {
+    const std::optional<Version> instant = hudi::parse_instant(folder.name);
+    if (instant && *instant < earliest_kept_) LAKEKIT_CHECK(remove_markers(*instant));
+  }
   LAKEKIT_CHECK(shorten_timeline());
   for (const std::string& path : emptied) LAKEKIT_CHECK(storage().remove(path));
   return refresh();

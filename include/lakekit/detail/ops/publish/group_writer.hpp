@@ -33,7 +33,7 @@ class GroupWriter {
   Result<std::vector<hudi::WrittenFile>> finish();
 
  private:
-  Status open(const std::string& id);
+  Status open(const std::string& id, std::optional<Version> previous = std::nullopt);
   Status send(Bytes bytes);
   Status add_new(const Batch& rows);
   Status add(Batch rows);

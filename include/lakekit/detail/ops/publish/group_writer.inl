@@ -61,10 +61,12 @@ LAKEKIT_INLINE Status GroupWriter::send(Bytes bytes) {
   return {};
 }
 
-LAKEKIT_INLINE Status GroupWriter::open(const std::string& id) {
+LAKEKIT_INLINE Status GroupWriter::open(const std::string& id, std::optional<Version> previous) {
   LAKEKIT_CHECK(close());
   if (!std::exchange(partition_is_marked_, true)) LAKEKIT_CHECK(target_.add_partition(partition_, write_));
-  files_.push_back({.group = {partition_, id}, .path = join_path(partition_, id + write_.file_suffix())});
+  files_.push_back(
+      {.group = {partition_, id}, .path = join_path(partition_, id + write_.file_suffix()), .previous = previous});
+  LAKEKIT_CHECK(target_.add_marker(files_.back(), write_));
   const delta::TableLocation& table = target_.location();
   LAKEKIT_TRY(file_, table.storage->create(table.file(files_.back().path), Placement::unique, Durability::full));
   opened_ = link_.source->now();
@@ -89,8 +91,7 @@ LAKEKIT_INLINE Status GroupWriter::close() {
 }
 
 LAKEKIT_INLINE Status GroupWriter::rewrite(const BaseFile& group, uint64_t dropped) {
-  LAKEKIT_CHECK(open(group.id));
-  files_.back().previous = group.instant;
+  LAKEKIT_CHECK(open(group.id, group.instant));
   files_.back().deletes = dropped;
   return {};
 }

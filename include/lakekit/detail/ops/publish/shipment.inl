@@ -7,6 +7,7 @@
 #include "lakekit/detail/delta/schema/partition.hpp"
 #include "lakekit/detail/ops/publish/mirror.hpp"
 #include "lakekit/detail/ops/publish/shipment.hpp"
+#include "lakekit/detail/ops/sync/vetting.hpp"
 #include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 #include "lakekit/detail/snapshot/files/list_memory.hpp"
 #include "lakekit/detail/snapshot/files/matching.hpp"
@@ -63,7 +64,11 @@ LAKEKIT_INLINE Status HudiShipment::publish(const Shape& shape, syncing::Positio
   };
   const Result<std::vector<hudi::WrittenFile>> files = write_files();
   if (!files) {
+    // What went missing may have been taken away by a rival.
+    const Status alone = files.error().code() == Errc::not_found ? table_.check_alone(&write) : Status();
     static_cast<void>(table_.roll_back(write));  // or else the next run does
+    LAKEKIT_CHECK(alone);
+    if (files.error().code() == Errc::not_found) LAKEKIT_CHECK(syncing::check_backlog_stands(*this));
     return files.error();
   }
   LAKEKIT_CHECK(table_.commit(write, shape, *files));
@@ -83,10 +88,7 @@ LAKEKIT_INLINE Status HudiShipment::report_and_clean() {
 }
 
 LAKEKIT_INLINE Status HudiShipment::copy(std::span<syncing::FileCopy> copies) {
-  for (syncing::FileCopy& file : copies) {
-    LAKEKIT_TRY(const std::optional<FileInfo> there, from().storage->stat(file.from));
-    file.outcome = there ? syncing::FileCopy::Outcome::sent : syncing::FileCopy::Outcome::missing;
-  }
+  for (syncing::FileCopy& file : copies) file.outcome = syncing::FileCopy::Outcome::sent;  // by `commit`
   return {};
 }
 
@@ -196,6 +198,7 @@ LAKEKIT_INLINE Status HudiShipment::mirror() {
   LAKEKIT_TRY(const Shape shape, fitting_shape(*source.state().definition));
   LAKEKIT_TRY(const std::optional<Snapshot> shipped, shipped_snapshot());
   LAKEKIT_TRY(Partitions partitions, changed_files(shape, shipped));
+  for (const auto& files : partitions) LAKEKIT_CHECK(syncing::check_undamaged(*this, files.second.added, true));
   if (!shipped) {
     LAKEKIT_TRY(const std::vector<std::string> stored, table_.partitions());
     for (const std::string& partition : stored) partitions.try_emplace(partition);

@@ -58,6 +58,8 @@ class Target {
   Status check_alone(const Stamp* write);
   /// Makes the folder of a partition known to Hudi.
   Status add_partition(const std::string& partition, const Stamp& write) const;
+  /// Announces a file before it is made. Hudi, if it takes over, rolls back only the files that have such a marker.
+  Status add_marker(const hudi::WrittenFile& file, const Stamp& write) const;
   /// Completes the write, whose files are closed. After a failure, the write is rolled back or left to `recover`.
   Status commit(const Stamp& write, const Shape& shape, std::vector<hudi::WrittenFile> files);
   /// Removes all traces of a write that can no longer take its turn.
@@ -78,6 +80,7 @@ class Target {
   Status read_instant(hudi::Instant& instant, std::map<Version, Stamp>& stamps);
   Status lock();
   Status remove_temporaries(const std::string& folder) const;
+  Status remove_markers(Version instant) const;
   Result<bool> finish_decided_writes();
   Status roll_back_unfinished();
   Status put_instant(const std::string& path, std::string_view content) const;
@@ -100,5 +103,6 @@ class Target {
 };
 
 inline constexpr std::string_view turns_folder = ".hoodie/.aux/lakekit";
+inline constexpr std::string_view markers_folder = ".hoodie/.temp";
 
 }  // namespace lakekit::detail::publishing

@@ -21,6 +21,15 @@ inline Status put_unless_there(Storage& storage, const std::string& path, Bytes 
   return put || put.error().code() == Errc::already_exists ? Status() : put;
 }
 
+inline Status remove_folder(Storage& storage, const std::string& folder) {
+  LAKEKIT_TRY(const std::vector<FileInfo> entries, storage.list(folder));
+  for (const FileInfo& entry : entries) {
+    const std::string path = join_path(folder, entry.name);
+    LAKEKIT_CHECK(entry.is_folder ? remove_folder(storage, path) : storage.remove(path));
+  }
+  return storage.remove(folder);
+}
+
 inline int64_t random_writer() {
   return static_cast<int64_t>(random_bits() >> 33);  // Hudi reads the parts of a write token as Java's int
 }
@@ -142,6 +151,18 @@ LAKEKIT_INLINE Status Target::add_partition(const std::string& partition, const 
   return put_unless_there(storage(), path, as_bytes(content));
 }
 
+LAKEKIT_INLINE Status Target::add_marker(const hudi::WrittenFile& file, const Stamp& write) const {
+  const std::string path = location_.file(
+      concat(markers_folder, '/', write.instant, '/', file.path, ".marker.", file.previous ? "MERGE" : "CREATE"));
+  LAKEKIT_TRY(const auto marker, storage().create(path, Placement::unique, Durability::full));
+  LAKEKIT_CHECK(marker->close());
+  return sync_parents(storage(), location_.file(".hoodie"), {&path, 1});
+}
+
+LAKEKIT_INLINE Status Target::remove_markers(Version instant) const {
+  return remove_folder(storage(), location_.file(concat(markers_folder, '/', instant)));
+}
+
 LAKEKIT_INLINE Status Target::commit(const Stamp& write, const Shape& shape, std::vector<hudi::WrittenFile> files) {
   std::vector<std::string> paths;
   for (const hudi::WrittenFile& file : files) paths.push_back(location_.file(file.path));
@@ -164,6 +185,7 @@ LAKEKIT_INLINE Status Target::commit(const Stamp& write, const Shape& shape, std
   if (timeline_.first_active == 0) timeline_.first_active = write.instant;
   timeline_.instants.push_back(std::move(commit));
   stamps_[write.instant] = write;
+  static_cast<void>(remove_markers(write.instant));  // or else the cleaner does
   return {};
 }
 
@@ -180,6 +202,7 @@ LAKEKIT_INLINE Status Target::roll_back(const Stamp& write) const {
     if (ours || file_name(file.name) == partition_metadata_name) to_sync.push_back(path);
   }
   LAKEKIT_CHECK(sync_parents(storage(), location_.path, to_sync));
+  LAKEKIT_CHECK(remove_markers(write.instant));
   // The instant goes last. Without it, the files would count as archived once the timeline has moved on.
   LAKEKIT_CHECK(storage().remove(timeline_file(write.instant, ".inflight")));
   LAKEKIT_CHECK(storage().remove(timeline_file(write.instant, ".commit.requested")));

@@ -55,18 +55,6 @@ inline Result<std::vector<FileCopy>> translate(const Shipment& shipment, delta::
   return copies;
 }
 
-/// The first of `files` whose bytes are damaged, as an error. One that is missing shows when it is copied.
-inline Status check_undamaged(Shipment& shipment, std::span<const delta::AddFile> files, bool are_live) {
-  for (const delta::AddFile& file : files) {
-    const Status intact = check_intact(shipment, file);
-    if (intact || intact.error().code() == Errc::not_found) continue;
-    if (intact.error().code() != Errc::corrupt) return intact.error();
-    if (are_live) shipment.totals.damaged_files.push_back(file.path);
-    return fail(Errc::corrupt, intact.error().message(), "; run `lakekit repair` on the source");
-  }
-  return {};
-}
-
 /// False if the source no longer has all its files, or one is damaged.
 inline Result<bool> replay(Shipment& shipment, SourceCommit commit) {
   const delta::CommitInfo info = commit.actions.info.value_or(delta::CommitInfo{});

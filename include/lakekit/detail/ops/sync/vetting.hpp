@@ -11,6 +11,8 @@ namespace lakekit::detail::syncing {
 Status check_size(const Route& route, const delta::FileAction& file);
 /// The same, and its checksums must be right too.
 Status check_intact(const Route& route, const delta::FileAction& file);
+/// The first of `files` whose bytes are damaged, as an error. One that is missing shows when it is copied.
+Status check_undamaged(Shipment& shipment, std::span<const delta::AddFile> files, bool are_live);
 
 /// `Errc::conflict`, so that the pass starts again, if upkeep has revised the backlog since the pass began. Ask before
 /// taking a file or a commit for lost.

@@ -27,6 +27,17 @@ LAKEKIT_INLINE Status check_intact(const Route& route, const delta::FileAction& 
   return !sound && sound.error().code() == Errc::unsupported ? Status() : sound;
 }
 
+LAKEKIT_INLINE Status check_undamaged(Shipment& shipment, std::span<const delta::AddFile> files, bool are_live) {
+  for (const delta::AddFile& file : files) {
+    const Status intact = check_intact(shipment, file);
+    if (intact || intact.error().code() == Errc::not_found) continue;
+    if (intact.error().code() != Errc::corrupt) return intact.error();
+    if (are_live) shipment.totals.damaged_files.push_back(file.path);
+    return fail(Errc::corrupt, intact.error().message(), "; run `lakekit repair` on the source");
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status check_backlog_stands(const Route& route) {
   LAKEKIT_TRY(const Snapshot newest, snapshot::refresh_snapshot(route.source));
   for (Version version = newest.version(); version > route.source.version(); --version) {
