@@ -147,6 +147,7 @@ def test_only_a_sum_that_does_not_fit_is_an_overflow(lakekit, tmp_path):
         (["--compute", "count(DISTINCT v)"], 2, "DISTINCT"),
         (["--compute", "sum(`odd name`)"], 1, "needs a number"),
         (["--by", "nope"], 1, "nope"),
+        (["--by", "1"], 1, "name a column"),
         (["--by", "v", "--compute", "max(v) AS V"], 1, "name one with AS"),
         (["--limit", "1"], 2, "--order-by"),
     ],

@@ -71,7 +71,9 @@ inline Result<Field> add_key(Question& question, std::string_view sql) {
   }
   LAKEKIT_TRY(const Expr key, ordering::column_or_sql(sql, source));
   LAKEKIT_TRY(field.type, question.values.add(key));
-  const FieldPath path = expr::path_of(question.values.values().back().root());
+  const BoundExpr& bound = question.values.values().back();
+  if (bound.columns().empty()) return fail(Errc::invalid_argument, "name a column to group by");
+  const FieldPath path = expr::path_of(bound.root());
   if (field.name == sql && path.size() == 1) field.name = source[path[0]].name;
   ++question.keys;
   return field;
