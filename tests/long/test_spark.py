@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import logs
 import pytest
-from harness import peer
+from harness import ROOT, peer
 from spark_session import Spark, SparkError
+from test_docs import blocks, check, compile_cpp
 
 pa = peer("pyarrow")
 pq = peer("pyarrow.parquet")
@@ -147,6 +148,22 @@ def test_short_turns_on_a_partitioned_table_with_deletion_vectors(table):
     table.ours("checkpoint")
     table.keep_only_newest_checkpoint()
     table.agree([row for row in rows if row["id"] not in (0, 2, 4)] + [{"id": 4, "v": "b", "p": None}])
+
+
+def test_short_the_readme_s_appender_takes_turns_with_spark(table):
+    source = table.folder / "readme.cpp"
+    source.write_text(blocks(ROOT / "README.md", "cpp")[0])
+    program = compile_cpp(source)
+    table.path = table.folder / "readings"
+    check([program], table.folder)
+    table.theirs("insert into $t values ('attic', 40)")
+    check([program], table.folder)
+    expected = [("attic", 40), ("cellar", 12), ("cellar", 12), ("roof", 31.5), ("roof", 31.5)]
+    for rows in (
+        table.theirs("select * from $t"),
+        peer("deltalake").DeltaTable(table.path).to_pyarrow_table().to_pylist(),
+    ):
+        assert sorted((row["sensor"], row["celsius"]) for row in rows) == expected
 
 
 def test_short_column_mapping_and_change_feed(table):
