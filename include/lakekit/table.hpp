@@ -114,6 +114,7 @@
 #include "lakekit/detail/ops/verify/file_check.inl"
 #include "lakekit/detail/ops/verify/repair.inl"
 #include "lakekit/detail/ops/verify/salvage.inl"
+#include "lakekit/detail/ops/verify/steady.inl"
 #include "lakekit/detail/ops/verify/verify.inl"
 
 #include "lakekit/detail/ops/restore/restore.inl"

@@ -7,6 +7,22 @@ using namespace std::chrono_literals;
 
 const SyncOptions mirror = {.mode = SyncMode::mirror};
 
+TEST_CASE("a first mirror that runs out of memory after its commit says so, and goes on later") {
+  Link link;
+  put_row(link.source, 1);
+  const auto budget = memory_limit(16 << 20);
+  Table source = must(Table::open("/source", {.storage = link.device, .resources = {.memory = budget}}));
+  detail::Reservation all_memory;
+  link.lake_disk.before_call([&](std::string_view call, std::string_view path) {
+    if (call == "rename" && path.ends_with("0.json")) must(all_memory.grow(budget->limit() - budget->used()));
+  });
+  check_fails(link.ship(source, mirror), Errc::out_of_memory);
+  link.lake_disk.before_call(nullptr);
+  all_memory = {};
+  CHECK(link.shipped() == "1,a");
+  CHECK(must(link.ship(source, mirror)).commits == 0);
+}
+
 TEST_CASE("append mode ships each row once, and an idle run commits nothing") {
   Link link;
   put_row(link.source, 1, "a/b", {.partition_by = {"p"}});

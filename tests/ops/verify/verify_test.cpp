@@ -166,7 +166,7 @@ TEST_CASE("false statistics are found, and dropped with no row lost") {
 TEST_CASE("a file that is live twice is found") {
   Damaged lake;
   detail::delta::AddFile add = lake.commit(1).adds[0];
-  add.path.replace(0, 1, "%70");
+  add.path = std::string(Lake::path) + "/" + add.path;
   lake.put_commit(3, detail::delta::encode_commit({.adds = {add}}));
   lake.check_one_fault("live twice");
   lake.check_repairs_to("0,a 1,a 2,a");

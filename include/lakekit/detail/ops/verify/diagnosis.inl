@@ -10,6 +10,7 @@
 #include "lakekit/detail/delta/log/version_checksum.hpp"
 #include "lakekit/detail/ops/verify/diagnosis.hpp"
 #include "lakekit/detail/ops/verify/file_check.hpp"
+#include "lakekit/detail/ops/verify/steady.hpp"
 #include "lakekit/detail/snapshot/checkpoint/checkpoint_reader.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
@@ -263,7 +264,15 @@ class Doctor {
 };
 
 LAKEKIT_INLINE Result<Diagnosis> diagnose(const delta::TableLocation& table, const Resources& resources, bool deep) {
-  return Doctor(table, resources, deep).run();
+  Result<Diagnosis> diagnosis = Diagnosis();
+  LAKEKIT_CHECK(check_steadily(table, [&] {
+    diagnosis = Doctor(table, resources, deep).run();
+    if (!diagnosis) return diagnosis.error().message();
+    std::string problems;
+    for (const Finding& finding : diagnosis->findings) problems += finding.problem;
+    return problems;
+  }));
+  return diagnosis;
 }
 
 }  // namespace lakekit::detail::verifying
