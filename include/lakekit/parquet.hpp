@@ -34,6 +34,9 @@
 #include "lakekit/detail/parquet/read/run/pipeline.inl"
 
 #include "lakekit/detail/parquet/read/audit.inl"
-#include "lakekit/detail/parquet/read/inspect.inl"
 #include "lakekit/detail/parquet/read/reader.inl"
+
+#include "lakekit/detail/parquet/layout/inspect.inl"
+#include "lakekit/detail/parquet/layout/outline.inl"
+#include "lakekit/detail/parquet/layout/thrift_tree.inl"
 #endif

@@ -6,6 +6,7 @@
 #include "lakekit/text.hpp"
 
 #include "lakekit/api/ops/alter.hpp"
+#include "lakekit/api/ops/bounds.hpp"
 #include "lakekit/api/ops/caretaker.hpp"
 #include "lakekit/api/ops/changes.hpp"
 #include "lakekit/api/ops/convert.hpp"
@@ -110,6 +111,7 @@
 #include "lakekit/detail/ops/upkeep/sweep_data.inl"
 #include "lakekit/detail/ops/upkeep/sweep_log.inl"
 
+#include "lakekit/detail/ops/verify/damage.inl"
 #include "lakekit/detail/ops/verify/diagnosis.inl"
 #include "lakekit/detail/ops/verify/file_check.inl"
 #include "lakekit/detail/ops/verify/repair.inl"
@@ -120,6 +122,8 @@
 #include "lakekit/detail/ops/restore/restore.inl"
 
 #include "lakekit/detail/ops/manifest/manifest.inl"
+
+#include "lakekit/detail/ops/bounds/bounds.inl"
 
 #include "lakekit/detail/ops/sync/copier.inl"
 #include "lakekit/detail/ops/sync/positions.inl"
@@ -148,4 +152,31 @@
 
 #include "lakekit/detail/table/caretaker.inl"
 #include "lakekit/detail/table/table.inl"
+
+#include "lakekit/detail/rules/findings.inl"
+
+#include "lakekit/detail/rules/parquet/across.inl"
+#include "lakekit/detail/rules/parquet/check.inl"
+#include "lakekit/detail/rules/parquet/chunk.inl"
+#include "lakekit/detail/rules/parquet/encodings.inl"
+#include "lakekit/detail/rules/parquet/leaf.inl"
+#include "lakekit/detail/rules/parquet/pages.inl"
+#include "lakekit/detail/rules/parquet/schema.inl"
+#include "lakekit/detail/rules/parquet/statistics.inl"
+#include "lakekit/detail/rules/parquet/values.inl"
+
+#include "lakekit/detail/rules/delta/changes.inl"
+#include "lakekit/detail/rules/delta/check.inl"
+#include "lakekit/detail/rules/delta/checkpoint.inl"
+#include "lakekit/detail/rules/delta/checksum.inl"
+#include "lakekit/detail/rules/delta/commit.inl"
+#include "lakekit/detail/rules/delta/data_file.inl"
+#include "lakekit/detail/rules/delta/definition.inl"
+#include "lakekit/detail/rules/delta/ledger.inl"
+#include "lakekit/detail/rules/delta/rows.inl"
+#include "lakekit/detail/rules/delta/schema.inl"
+#include "lakekit/detail/rules/delta/statistics.inl"
+#include "lakekit/detail/rules/delta/stored_columns.inl"
+
+#include "lakekit/detail/rules/verdict/verify.inl"
 #endif

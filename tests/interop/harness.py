@@ -5,10 +5,12 @@ import json
 import os
 import shlex
 import subprocess
+import threading
 import time
 from pathlib import Path
 
 import pytest
+from referee import Referee
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LAKEKIT_BUILD", ROOT / "build"))
@@ -54,7 +56,10 @@ class Command:
     def __init__(self):
         self.argv = shlex.split(os.environ.get("LAKEKIT", str(BUILD / "lakekit")))
 
-    def run(self, *args, code=0, stdin=None, env=None):
+    def run(self, *args, code=0, stdin=None, env=None, refereed=True):
+        """What it writes must break no rule of Parquet or Delta, unless `refereed` is false."""
+        # A table that other threads are changing cannot be judged.
+        referee = Referee(args if refereed and threading.current_thread() is threading.main_thread() else [])
         done = subprocess.run(
             [*self.argv, *map(str, args)],
             input=stdin,
@@ -64,7 +69,23 @@ class Command:
             env={**os.environ, **(env or {})},
         )
         assert code is None or done.returncode == code, done.stderr
+        faults = referee.faults(self.findings) if done.returncode == 0 else []
+        assert not faults, "\n".join(faults)
         return done
+
+    def findings(self, path):
+        """Every rule that a table or file breaks, of any severity."""
+        return [row for row in self.rows("verify", path, "--all", code=None) if "rule" in row]
+
+    def expect_broken(self, path, rule):
+        """The rule fires, and fails the check that its severity calls for."""
+        found = self.rows("verify", path, "--strict", "--all", code=None)
+        hits = [row for row in found if row.get("rule") == rule]
+        assert hits, found
+        assert all(hits[0][key] for key in ("file", "claim", "truth", "remedy"))
+        severities = {row["severity"] for row in found}
+        self.run("verify", path, "--deep", code=int("error" in severities))
+        self.run("verify", path, "--strict", code=int(severities != {"advice"}))
 
     def rows(self, *args, **options):
         output = self.run(*args, "--format", "jsonl", **options).stdout

@@ -129,6 +129,34 @@ def test_inspect_agrees_with_the_footer(lakekit, tmp_path, table):
     assert (chunks[0]["min"], chunks[0]["max"]) == ("0", "9999")
 
 
+def test_inspect_shows_the_stored_schema_and_the_sorting(lakekit, tmp_path):
+    path = tmp_path / "in.parquet"
+    fields = [pa.field("at", pa.timestamp("ms"), False, {"PARQUET:field_id": "7"}), ("tags", pa.list_(pa.uint8()))]
+    table = pa.table({"at": [2, 1], "tags": [[1], None]}, pa.schema(fields))
+    pq.write_table(table, path, sorting_columns=[pq.SortingColumn(0, descending=True)], data_page_version="2.0")
+    stored = pq.read_metadata(path).schema
+    leaves = [field for field in lakekit.rows("inspect", path, "--show", "schema") if field["column"] is not None]
+    assert [(leaf["field"], leaf["physical"], leaf["max_definition"], leaf["max_repetition"]) for leaf in leaves] == [
+        (column.path, column.physical_type, column.max_definition_level, column.max_repetition_level)
+        for column in stored
+    ]
+    assert [(leaf["logical"], leaf["converted"], leaf["field_id"]) for leaf in leaves] == [
+        ("TIMESTAMP(isAdjustedToUTC=false, unit=MILLIS)", "TIMESTAMP_MILLIS", 7),
+        ("INTEGER(bitWidth=8, isSigned=false)", "UINT_8", None),
+    ]
+    assert lakekit.rows("inspect", path, "--show", "row-groups")[0]["sorting_columns"] == "at DESC NULLS LAST"
+    assert lakekit.rows("inspect", path, "--show", "pages")[-1]["rows"] == 2
+
+
+def test_files_shows_the_bounds_of_a_file_and_of_a_table(lakekit, tmp_path):
+    path = tmp_path / "in.parquet"
+    pq.write_table(pa.table({"n": [3, None, -1], "s": [{"t": "b"}, {"t": "a"}, {"t": "c"}]}), path)
+    lakekit.run("write", tmp_path / "t", path, "--property", "delta.columnMapping.mode=name")
+    for source in (path, tmp_path / "t"):
+        bounds = [list(row.values())[1:] for row in lakekit.rows("files", source, "--bounds")]
+        assert bounds == [["n", "-1", "3", 1], ["s.t", "a", "c", 0]]
+
+
 def test_inspect_refuses_what_it_does_not_know(lakekit, tmp_path):
     (tmp_path / "notes.txt").write_text("neither Parquet nor an index")
     assert "not a Parquet file" in lakekit.refusal("inspect", tmp_path / "notes.txt")

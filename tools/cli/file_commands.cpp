@@ -26,7 +26,11 @@ Status inspect_parquet(Call& call, std::shared_ptr<ReadableFile> file) {
     LAKEKIT_CHECK(print_whole_file(call, reader));
     LAKEKIT_CHECK(call.print_text("\n"));
   }
-  LAKEKIT_TRY(const Batch rows, inspect(reader, show == "pages" ? ParquetPart::pages : ParquetPart::chunks));
+  const ParquetPart part = show == "pages"        ? ParquetPart::pages
+                           : show == "schema"     ? ParquetPart::schema
+                           : show == "row-groups" ? ParquetPart::row_groups
+                                                  : ParquetPart::chunks;
+  LAKEKIT_TRY(const Batch rows, inspect(reader, part));
   return call.print(rows);
 }
 
@@ -147,8 +151,8 @@ Commands file_commands() {
        "FILE",
        "Show how a Parquet file, or an index file in _lakekit/, is laid out",
        "lakekit inspect part-0.parquet --show pages",
-       {{"show", Kind::choice, "file|chunks|pages",
-         "for Parquet, one row for the file, for each column of each row group (default), or for each page"}},
+       {{"show", Kind::choice, "file|schema|row-groups|chunks|pages",
+         "for Parquet, what a row describes; default: chunks, the columns of each row group"}},
        run_inspect},
       {"rewrite", "INPUT FILE", "Write a file, a folder or a table as one Parquet file, with a layout of your choice",
        "lakekit rewrite in.parquet out.parquet --encoding celsius=byte_stream_split --bloom-filter id",

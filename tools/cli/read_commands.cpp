@@ -4,6 +4,7 @@
 #include "cli/input_flags.hpp"
 #include "cli/table_flags.hpp"
 #include "lakekit/api/data/builder.hpp"
+#include "lakekit/api/ops/bounds.hpp"
 #include "lakekit/api/ops/journal.hpp"
 #include "lakekit/api/ops/sources.hpp"
 #include "lakekit/api/ops/summarize.hpp"
@@ -164,7 +165,14 @@ Result<Type> partition_type(const Dataset& dataset) {
   return Type::structure(std::move(fields));
 }
 
+Status print_bounds(Call& call) {
+  LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint"}));
+  LAKEKIT_TRY(const Batch rows, file_bounds(call.path(), {.as_of = as_of(call), .resources = call.resources()}));
+  return call.print(rows);
+}
+
 Status run_files(Call& call) {
+  if (call.has("bounds")) return print_bounds(call);
   LAKEKIT_TRY(const auto dataset, open_path(call));
   LAKEKIT_TRY(const Type partition, partition_type(*dataset));
   LAKEKIT_TRY(const std::vector<DataFile> files, dataset->files());
@@ -237,7 +245,10 @@ Commands read_commands() {
        run_summarize},
       {"info", "PATH", "Describe a table or file: version, size, schema, properties",
        "lakekit info readings --format jsonl", with_time_travel({}), run_info},
-      {"files", "PATH", "List the data files", "lakekit files readings --version 3", with_time_travel({}), run_files},
+      {"files", "PATH", "List the data files", "lakekit files readings --version 3",
+       with_time_travel(
+           {{"bounds", Kind::toggle, "", "a row for each column of each file, with its bounds and nulls"}}),
+       run_files},
       {"history", "PATH", "List the commits, newest first", "lakekit history readings --limit 10",
        with_time_travel({{"limit", Kind::number, "N", "only the newest N"}}), run_history},
   };

@@ -1,7 +1,8 @@
-// checkpoint, vacuum, upkeep, restore, savepoint, verify and repair.
+// checkpoint, vacuum, upkeep, restore, savepoint and repair.
 
 #include "cli/call.hpp"
 #include "cli/table_flags.hpp"
+#include "cli/verify_command.hpp"
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/table.hpp"
 
@@ -19,11 +20,6 @@ void append_faults(BatchBuilder& builder, const std::vector<Fault>& faults, cons
 
 BatchBuilder fault_rows() {
   return BatchBuilder({{"status", TypeId::string}, {"problem", TypeId::string}, {"remedy", TypeId::string}});
-}
-
-Error first_of(const std::vector<Fault>& faults) {
-  return detail::fail(Errc::corrupt, faults[0].problem, "; ", faults[0].remedy,
-                      faults.size() > 1 ? detail::concat(" (", faults.size(), " faults in all)") : "");
 }
 
 Status run_checkpoint(Call& call) {
@@ -98,15 +94,6 @@ Status run_savepoint(Call& call) {
   return call.report({{"name", name}, {"version", version}});
 }
 
-Status run_verify(Call& call) {
-  LAKEKIT_TRY(const VerifyReport found, verify(call.path(), {.deep = call.has("deep"), .resources = call.resources()}));
-  if (found.faults.empty()) return call.report({{"status", "ok"}, {"version", found.version}, {"files", found.files}});
-  BatchBuilder builder = fault_rows();
-  append_faults(builder, found.faults, "fault");
-  LAKEKIT_CHECK(call.print(builder));
-  return first_of(found.faults);
-}
-
 Status run_repair(Call& call) {
   const RepairOptions options = {.dry_run = call.has("dry-run"), .resources = call.resources()};
   LAKEKIT_TRY(const RepairReport done, repair(call.path(), options));
@@ -115,7 +102,7 @@ Status run_repair(Call& call) {
   append_faults(builder, done.mended, options.dry_run ? "would mend" : "mended");
   append_faults(builder, done.left, "left");
   LAKEKIT_CHECK(call.print(builder));
-  return done.left.empty() ? Status() : first_of(done.left);
+  return done.left.empty() ? Status() : first_fault(done.left);
 }
 
 }  // namespace
@@ -159,12 +146,7 @@ Commands upkeep_commands() {
        {{"version", Kind::number, "N", "this version (default: the newest)"},
         {"drop", Kind::toggle, "", "let go of the savepoint"}},
        run_savepoint},
-      {"verify",
-       "PATH",
-       "Check a table or Parquet file for damage, and suggest remedies",
-       "lakekit verify readings --deep",
-       {{"deep", Kind::toggle, "", "also decode every page"}},
-       run_verify},
+      verify_command(),
       {"repair",
        "TABLE",
        "Set torn commits aside, and take missing or damaged files out of the table",

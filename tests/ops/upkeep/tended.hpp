@@ -79,7 +79,7 @@ struct Tended : Lake {
     return all;
   }
   std::vector<Fault> faults(bool deep = true) const {
-    return must(verify(path, {.deep = deep, .storage = disk.storage()})).faults;
+    return must(verify(path, {.storage = disk.storage(), .strict = deep})).faults;
   }
 };
 

@@ -66,9 +66,11 @@ Result<std::vector<Row>> read_parquet(std::string_view path, const ScanOptions& 
 
 /// What each row of `inspect` describes.
 enum class ParquetPart : uint8_t {
-  file,    ///< The whole file: its size, writer, schema and metadata.
-  chunks,  ///< A column of a row group: encodings, sizes, statistics and indexes.
-  pages,   ///< A page: its place, encoding, sizes and statistics.
+  file,        ///< The whole file: its size, writer, schema and metadata.
+  chunks,      ///< A column of a row group: encodings, sizes, statistics and indexes.
+  pages,       ///< A page: its place, encoding, sizes and statistics.
+  schema,      ///< A field as it is stored: its physical, logical and converted types, levels and id.
+  row_groups,  ///< A row group: its sizes and sorting columns.
 };
 
 /// Reads headers and indexes, and no page's body. Bounds that a scan would not trust are null.

@@ -17,6 +17,9 @@ Status check_present(const delta::TableLocation& table, const delta::AddFile& ad
 /// Checks every checksum; with `deep`, also decodes every page.
 Status check_parquet(const Location& location, bool deep, const Resources& resources);
 
+/// Takes a batch into the bounds and the null count of one column.
+Status observe(const Batch& batch, FooterStatistics& seen);
+
 struct FileVerdict {
   uint64_t rows = 0;
   std::string false_statistic = {};  ///< The first thing that the log says and the file contradicts.

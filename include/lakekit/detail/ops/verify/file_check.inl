@@ -66,7 +66,7 @@ inline Extremes extremes_of(const Column& column) {
   });
 }
 
-inline Status observe(const Batch& batch, FooterStatistics& seen) {
+LAKEKIT_INLINE Status observe(const Batch& batch, FooterStatistics& seen) {
   Column column = batch.columns[seen.path[0]];
   for (const size_t index : std::span(seen.path).subspan(1)) {
     LAKEKIT_TRY(column, field_of(column, index));

@@ -21,6 +21,9 @@ struct FooterStatistics {
 /// For each column that is not nested, at the top or inside structs, in schema order.
 std::vector<FooterStatistics> footer_statistics(const ParquetReader& reader);
 
+/// A bound as a string, in hexadecimal if it is not text. Null stays null.
+Value bound_text(const Value& bound);
+
 /// Reads and checks every page index and Bloom filter. With a scan of all columns, which decodes every page and checks
 /// its CRC, that covers the file.
 Status check_indexes(const ParquetReader& reader);

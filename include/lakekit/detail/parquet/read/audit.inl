@@ -3,6 +3,8 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/parquet/read/audit.hpp"
 #include "lakekit/detail/parquet/read/file/statistics.hpp"
 
@@ -49,11 +51,21 @@ LAKEKIT_INLINE std::vector<FooterStatistics> footer_statistics(const ParquetRead
   return statistics;
 }
 
+// A string bound may have been cut in the middle of a character.
+LAKEKIT_INLINE Value bound_text(const Value& bound) {
+  if (bound.is_null()) return {};
+  const TypeId id = bound.type().id();
+  const bool raw =
+      id == TypeId::binary || id == TypeId::fixed_binary || (id == TypeId::string && !is_utf8(bound.bytes()));
+  return raw ? "0x" + to_hex(as_bytes(bound.bytes())) : to_text(bound);
+}
+
 LAKEKIT_INLINE Status check_indexes(const ParquetReader& reader) {
   const pq_read::File& file = *reader.file();
   ScanMetrics metrics;
   for (size_t group = 0; group < file.metadata().row_groups.size(); ++group) {
     for (size_t leaf = 0; leaf < file.tree().leaves.size(); ++leaf) {
+      if (file.chunk({group, leaf}).encrypted) continue;
       Reservation memory;
       LAKEKIT_CHECK(file.offset_index({group, leaf}, memory, metrics));
       LAKEKIT_CHECK(file.column_index({group, leaf}, memory, metrics));
