@@ -2,10 +2,11 @@
 
 import json
 import shlex
+import sys
 from xml.etree import ElementTree
 
 import pytest
-from harness import peer
+from harness import ROOT, peer
 
 
 @pytest.fixture(scope="module")
@@ -65,3 +66,51 @@ def test_a_broken_reader_fails(lakekit, suite, tmp_path, script, only, reason):
     flags = ["--reader", reader, "--only", only, "--timeout", timeout, "--junit", report]
     lakekit.run("conformance", "run", suite, *flags, code=1)
     assert reason in next(ElementTree.parse(report).iter("failure")).get("message")
+
+
+def test_every_file_and_table_that_is_to_be_read_is_sound(lakekit, suite):
+    checks = [json.loads(line) for line in (suite / "checks.jsonl").read_text().splitlines()]
+    for path in {check["path"] for check in checks if not check["refuse"] and check["verb"] != "vectors"}:
+        lakekit.run("verify", suite / path, "--deep")
+
+
+def judged(lakekit, folder, only, afterwards="true"):
+    """The failures of lakekit as a writer, if the shell does something to its output, `$3`, afterwards."""
+    peer("pyarrow")
+    adapter = shlex.join([sys.executable, str(ROOT / "tools/conformance/adapters/with_lakekit.py")])
+    writer = "sh -c " + shlex.quote(f'{adapter} "$@" && {afterwards}') + " writer"
+    flags = ["--writer", writer, "--only", only, "--junit", folder / "report.xml"]
+    done = lakekit.run("conformance", "run", folder, *flags, code=None, env={"LAKEKIT": shlex.join(lakekit.argv)})
+    cases = ElementTree.parse(folder / "report.xml").findall(".//testcase[failure]")
+    assert done.returncode == int(bool(cases))
+    return {case.get("name").partition("@")[2]: case[0].get("message") for case in cases}
+
+
+@pytest.mark.parametrize("only", ["parquet/row-groups", "delta/change-feed", "delta/refusals"])
+def test_a_sound_writer_passes(lakekit, tmp_path, only):
+    assert judged(lakekit, tmp_path, only) == {}
+
+
+@pytest.mark.parametrize(
+    ("only", "afterwards", "aspect", "reason"),
+    [
+        (
+            "delta/type-int8",
+            'sed -i "s/modificationTime/m/; /commitInfo/d" "$3"/_delta_log/*.json',
+            "rules",
+            "required",
+        ),
+        ("delta/type-int8", '$LAKEKIT delete "$3" --where "value = 0"', "rows", "expected 5 rows, got 4"),
+        (
+            "delta/change-feed",
+            '$LAKEKIT scan "$3" --output "$3.parquet" && rm -r "$3" && $LAKEKIT write "$3" "$3.parquet"',
+            "rows",
+            "no version has",
+        ),
+        ("parquet/no-rows", "false", "rows", "exit code 1"),
+    ],
+)
+def test_a_broken_writer_fails(lakekit, tmp_path, only, afterwards, aspect, reason):
+    failures = judged(lakekit, tmp_path, only, afterwards)
+    assert list(failures) == [aspect]
+    assert reason in failures[aspect]

@@ -27,6 +27,18 @@ void add_table_types(Suite& suite) {
   zoneless.protocol(3, 7, {"timestampNtz"}).define("value timestamp_ntz");
   zoneless.add("a.parquet", R"("2024-03-31T02:30:00.000000", null)").commit().expect_rows();
 
+  ModelTable int96(suite, "type-int96", "types", "Timestamps stored as INT96, as Spark writes them");
+  int96.define("value timestamp")
+      .add("a.parquet", R"("1969-12-31T23:59:59.999999Z", null)", {.options = {.int96_timestamps = true}});
+  int96.commit().expect_rows();
+
+  ModelTable variant(suite, "variant", "variant", "Variants that are not shredded");
+  variant.protocol(3, 7, {"variantType"})
+      .define("value variant")
+      .add("a.parquet", variant_values)
+      .commit()
+      .expect_rows();
+
   ModelTable widened(suite, "type-widening", "type-widening", "Old files hold narrower types than the schema");
   const Properties widening = {{"delta.enableTypeWidening", "true"}};
   widened.protocol(3, 7, {"typeWidening"}).define("a int, b float", {}, widening);
@@ -64,6 +76,38 @@ void add_log(Suite& suite) {
 
   ModelTable stamped(suite, "in-commit-timestamps", "log", "Commits carry their own time");
   fill(stamped.protocol(1, 7, {"inCommitTimestamp"}), {{"delta.enableInCommitTimestamps", "true"}}).expect_rows();
+}
+
+void add_change_feed(Suite& suite) {
+  const Properties feed = {{"delta.enableChangeDataFeed", "true"}};
+  ModelTable files(suite, "changes-from-files", "change-feed",
+                   "Without change files, adds and removes are the changes");
+  fill(files.protocol(1, 4), feed)
+      .remove("b.parquet", false)
+      .add("d.parquet", R"([3, "three"])", {.data_change = false});
+  files.commit().expect_changes(0, 1, R"([1, "one", "insert", 0], [2, null, "insert", 0], [3, "three", "insert", 1])");
+  files.expect_changes(2, 3, R"([1, "one", "delete", 2], [2, null, "delete", 2], [1, "uno", "insert", 2])");
+
+  ModelTable recorded(suite, "changes-recorded", "change-feed",
+                      "Change files replace the adds and removes of a commit");
+  recorded.protocol(1, 4).define(two_columns, {}, feed).add("a.parquet", R"([1, "one"], [2, null])").commit();
+  recorded.remove("a.parquet").add("b.parquet", R"([1, "one"], [2, "two"])");
+  recorded.record_changes("c.parquet", R"([2, null, "update_preimage"], [2, "two", "update_postimage"])").commit();
+  recorded.expect_changes(1, 1, R"([2, null, "update_preimage", 1], [2, "two", "update_postimage", 1])");
+
+  ModelTable vectors(suite, "changes-by-vector", "change-feed", "Only the rows that a new vector adds are deleted");
+  Properties both = feed;
+  both["delta.enableDeletionVectors"] = "true";
+  vectors.protocol(3, 7, {"deletionVectors"}, {"changeDataFeed"})
+      .define("id long", {}, both)
+      .add("a.parquet", "1, 2, 3");
+  vectors.commit().delete_rows("a.parquet", {0}, false).commit().delete_rows("a.parquet", {2}, true).commit();
+  vectors.expect_changes(1, 2, R"([1, "delete", 1], [3, "delete", 2])");
+
+  ModelTable partitioned(suite, "changes-partitioned", "change-feed", "Changed rows have their partition values");
+  partitioned.protocol(1, 4).define("id long, p int", {"p"}, feed);
+  partitioned.add("a.parquet", "[1, 7]", {.partition_values = R"({"p":"7"})"}).commit().remove("a.parquet").commit();
+  partitioned.expect_changes(0, 1, R"([1, 7, "insert", 0], [1, 7, "delete", 1])");
 }
 
 void add_partitions(Suite& suite) {
@@ -215,6 +259,7 @@ void add_invalid_tables(Suite& suite) {
 void add_delta_cases(Suite& suite) {
   add_table_types(suite);
   add_log(suite);
+  add_change_feed(suite);
   add_partitions(suite);
   add_skipping(suite);
   add_checkpoints(suite);

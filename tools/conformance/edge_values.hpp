@@ -56,4 +56,7 @@ inline constexpr EdgeValues edge_values[] = {
      R"(null, [], [{"key": -1, "value": null}, {"key": 2, "value": ["a", null]}])", true},
 };
 
+inline constexpr std::string_view variant_values =
+    R"(true, -129, 9007199254740993, "é", [], {}, [1, null, ["x"]], {"b": {"c": false}, "a": null}, null)";
+
 }  // namespace lakekit::conformance

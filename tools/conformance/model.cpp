@@ -4,6 +4,7 @@
 #include "lakekit/detail/codec/json/writer.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
 
 namespace lakekit::conformance {
 namespace {
@@ -43,6 +44,11 @@ Result<Value> nested_value(const Json& json, const Type& type) {
 
 Result<Value> to_value(const Json& json, const Type& type) {
   if (!json.has_value()) return Value::null(type);
+  if (type.id() == TypeId::variant) {
+    detail::variant::Encoded variant = detail::variant::encode(json);
+    return Value::from_children(type, {Value::from_bytes(TypeId::binary, std::move(variant.metadata)),
+                                       Value::from_bytes(TypeId::binary, std::move(variant.value))});
+  }
   if (type.is_nested()) return nested_value(json, type);
   if (json.kind != spelling_of(type, json.text)) return not_a(json, type);
   if (type.is_timestamp() && json.text.ends_with('Z') != (type.id() == TypeId::timestamp)) return not_a(json, type);

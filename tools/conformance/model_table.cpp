@@ -94,12 +94,14 @@ ModelTable& ModelTable::action(std::string_view json) {
   return *this;
 }
 
-ModelTable& ModelTable::protocol(int reader, int writer, const std::vector<std::string>& features) {
+ModelTable& ModelTable::protocol(int reader, int writer, const std::vector<std::string>& features,
+                                 std::vector<std::string> for_writers) {
+  for_writers.insert(for_writers.end(), features.begin(), features.end());
   reader_ = reader;
   writer_ = writer;
   protocol_ = concat(R"({"protocol":{"minReaderVersion":)", reader, R"(,"minWriterVersion":)", writer);
   if (reader == 3) protocol_ += R"(,"readerFeatures":)" + json_list(features);
-  if (writer == 7) protocol_ += R"(,"writerFeatures":)" + json_list(features);
+  if (writer == 7) protocol_ += R"(,"writerFeatures":)" + json_list(for_writers);
   return action(protocol_ += "}}");
 }
 
@@ -177,16 +179,17 @@ ModelTable& ModelTable::add(const std::string& name, std::string_view rows, cons
 
   const std::string stats = shape.stats.empty() ? concat(R"({"numRecords":)", added.rows.size(), '}') : shape.stats;
   added.path = quoted(shape.log_path.empty() ? detail::percent_encode(name, "/=-._") : shape.log_path);
-  added.members =
-      concat(R"(,"partitionValues":)", shape.partition_values, R"(,"size":)", size, R"(,"modificationTime":)",
-             table_epoch_millis, R"(,"dataChange":true,"stats":)", quoted(stats));
+  added.extent = concat(R"(,"partitionValues":)", shape.partition_values, R"(,"size":)", size);
+  added.members = concat(added.extent, R"(,"modificationTime":)", table_epoch_millis, R"(,"dataChange":)",
+                         shape.data_change ? "true" : "false", R"(,"stats":)", quoted(stats));
   return action(add_action(added));
 }
 
-ModelTable& ModelTable::remove(const std::string& name) {
+ModelTable& ModelTable::remove(const std::string& name, bool data_change) {
   const DataFile removed = std::move(live_.extract(name).mapped());
   return action(concat(R"({"remove":{"path":)", removed.path, R"(,"deletionTimestamp":)", table_epoch_millis,
-                       R"(,"dataChange":true)", removed.vector, "}}"));
+                       R"(,"dataChange":)", data_change ? "true" : "false", R"(,"extendedFileMetadata":true)",
+                       removed.extent, removed.vector, "}}"));
 }
 
 ModelTable& ModelTable::delete_rows(const std::string& name, const std::vector<uint64_t>& positions,
@@ -211,6 +214,14 @@ ModelTable& ModelTable::delete_rows(const std::string& name, const std::vector<u
   changed.vector = concat(R"(,"deletionVector":{)", place, R"(,"sizeInBytes":)", bytes.size(), R"(,"cardinality":)",
                           changed.deleted.size(), '}');
   return action(add_action(live_[name] = std::move(changed)));
+}
+
+ModelTable& ModelTable::record_changes(const std::string& name, std::string_view rows) {
+  const Schema schema = suite_.schema(concat(schema_.to_string(), ", _change_type string"));
+  const std::string path = "_change_data/" + name;
+  const size_t size = (file(path) = suite_.parquet(suite_.take(parse_rows(rows, schema)), schema)).size();
+  return action(
+      concat(R"({"cdc":{"path":)", quoted(path), R"(,"partitionValues":{},"size":)", size, R"(,"dataChange":false}})"));
 }
 
 ModelTable& ModelTable::commit() {
@@ -296,6 +307,16 @@ void ModelTable::expect_where(const std::string& where, std::string_view rows) {
   read.flags = {"--where", where};
   read.expected = name_ + "/expected_where.jsonl";
   suite_.expect(read, suite_.take(parse_rows(rows, schema_)), schema_);
+}
+
+void ModelTable::expect_changes(Version from, Version to, std::string_view rows) {
+  const Schema schema = suite_.schema(concat(schema_.to_string(), ", _change_type string, _commit_version long"));
+  const std::string label = concat("changes-", from, '-', to);
+  Check read = check(label);
+  read.verb = "changes";
+  read.flags = {"--from", concat(from), "--to", concat(to)};
+  read.expected = concat(name_, "/expected_", label, ".jsonl");
+  suite_.expect(read, suite_.take(parse_rows(rows, schema)), schema);
 }
 
 void ModelTable::expect_refusal(std::vector<std::string> flags) {

@@ -16,6 +16,7 @@ struct FileShape {
   std::string stats = {};               ///< Default: only `numRecords`.
   std::string log_path = {};            ///< Default: the file's name, escaped.
   ParquetWriteOptions options = {};
+  bool data_change = true;
 };
 
 enum class CheckpointForm : uint8_t { classic, multi_part, v2_with_sidecar };
@@ -25,17 +26,20 @@ class ModelTable {
  public:
   ModelTable(Suite& suite, std::string_view name, std::string_view feature, std::string description);
 
-  /// With features, they are listed for readers and writers alike. The default is (1, 2).
-  ModelTable& protocol(int reader, int writer, const std::vector<std::string>& features = {});
+  /// `features` are listed for readers and writers alike. The default is (1, 2).
+  ModelTable& protocol(int reader, int writer, const std::vector<std::string>& features = {},
+                       std::vector<std::string> for_writers = {});
   /// Under `delta.columnMapping.mode`, a column keeps its id while its name stays in the schema.
   ModelTable& define(std::string_view schema, std::vector<std::string> partition_by = {}, Properties properties = {});
   /// Takes effect with the next `define`.
   ModelTable& rename(const std::string& from, const std::string& to);
   /// The rows include the partition columns.
   ModelTable& add(const std::string& name, std::string_view rows, const FileShape& shape = {});
-  ModelTable& remove(const std::string& name);
+  ModelTable& remove(const std::string& name, bool data_change = true);
   /// Replaces the file's deletion vector with one that has these positions too.
   ModelTable& delete_rows(const std::string& name, const std::vector<uint64_t>& positions, bool inline_vector);
+  /// A change file of a table without partitions or mapping. Each row ends with its `_change_type`.
+  ModelTable& record_changes(const std::string& name, std::string_view rows);
   /// An action that changes no row.
   ModelTable& action(std::string_view json);
   /// Writes the commit, and remembers what that version must read as.
@@ -52,12 +56,15 @@ class ModelTable {
   void expect_rows();
   /// Adds a check of a filter, whose result the caller has worked out.
   void expect_where(const std::string& where, std::string_view rows);
+  /// Adds a check of the change feed. Each row ends with its `_change_type` and `_commit_version`.
+  void expect_changes(Version from, Version to, std::string_view rows);
   void expect_refusal(std::vector<std::string> flags = {});
 
  private:
   struct DataFile {
     std::string members;  // of its `add`, but for the deletion vector
     std::string path;
+    std::string extent;  // its partition values and size
     std::string vector;
     Rows rows;
     std::set<uint64_t> deleted;

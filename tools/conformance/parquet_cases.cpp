@@ -71,6 +71,8 @@ void add_file_types(Suite& suite) {
                    R"(1.5, -0.0, 5.9604645e-8, 65504, "NaN", "-Infinity", null)"});
   add_file(suite, {"type-enum", "types", "ENUM reads as a string", annotated(TypeId::string, Annotation::enumeration),
                    R"("RED", "GREEN", null)"});
+  add_file(suite, {"variant", "variant", "Variants that are not shredded", suite.schema("value variant"),
+                   std::string(variant_values)});
   add_file(suite,
            {"type-int96",
             "types",
@@ -104,6 +106,7 @@ void add_encodings(Suite& suite) {
   add("dictionary", ParquetEncoding::dictionary, "double", reals);
   add("dictionary", ParquetEncoding::dictionary, "string", texts);
   add("dictionary", ParquetEncoding::dictionary, "int", sequence(100, [](int) { return "7"; }));
+  add("plain", ParquetEncoding::plain, "boolean", flags);
   add("rle", ParquetEncoding::rle, "boolean", flags);
   add("delta", ParquetEncoding::delta_binary_packed, "int", ints);
   add("delta", ParquetEncoding::delta_binary_packed, "long", longs);
@@ -111,6 +114,7 @@ void add_encodings(Suite& suite) {
   add("delta-bytes", ParquetEncoding::delta_byte_array, "string", texts);
   add("byte-stream-split", ParquetEncoding::byte_stream_split, "float", reals);
   add("byte-stream-split", ParquetEncoding::byte_stream_split, "double", reals);
+  add("byte-stream-split", ParquetEncoding::byte_stream_split, "int", ints);
   add("byte-stream-split", ParquetEncoding::byte_stream_split, "long", longs);
 }
 

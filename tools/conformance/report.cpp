@@ -4,12 +4,13 @@
 #include <map>
 
 #include "lakekit/api/data/builder.hpp"
-#include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/rules/findings.hpp"
 
 namespace lakekit::conformance {
 namespace {
 
 using detail::concat;
+using detail::rules::xml_attribute;
 
 std::map<std::string, std::vector<Outcome>> by_feature(const std::vector<Outcome>& outcomes) {
   std::map<std::string, std::vector<Outcome>> groups;
@@ -21,18 +22,10 @@ int64_t tally(const std::vector<Outcome>& outcomes, Verdict verdict) {
   return std::count_if(outcomes.begin(), outcomes.end(), [=](const Outcome& one) { return one.verdict == verdict; });
 }
 
-std::string attribute(std::string_view name, std::string_view text) {
-  std::string out = concat(' ', name, "=\"");
-  for (const char letter : detail::printable(text)) {
-    const bool special = letter == '<' || letter == '>' || letter == '&' || letter == '"';
-    out += special ? concat("&#", int{letter}, ';') : concat(letter);
-  }
-  return out + '"';
-}
-
 std::string counts(const std::vector<Outcome>& outcomes) {
-  return attribute("tests", concat(outcomes.size())) + attribute("failures", concat(tally(outcomes, Verdict::failed))) +
-         attribute("skipped", concat(tally(outcomes, Verdict::skipped)));
+  return xml_attribute("tests", concat(outcomes.size())) +
+         xml_attribute("failures", concat(tally(outcomes, Verdict::failed))) +
+         xml_attribute("skipped", concat(tally(outcomes, Verdict::skipped)));
 }
 
 }  // namespace
@@ -53,12 +46,13 @@ Result<Batch> summary_by_feature(const std::vector<Outcome>& outcomes) {
 std::string junit_xml(const std::vector<Outcome>& outcomes) {
   std::string out = concat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", counts(outcomes), ">\n");
   for (const auto& [feature, group] : by_feature(outcomes)) {
-    out += concat("  <testsuite", attribute("name", feature), counts(group), ">\n");
+    out += concat("  <testsuite", xml_attribute("name", feature), counts(group), ">\n");
     for (const Outcome& outcome : group) {
-      out += concat("    <testcase", attribute("classname", feature), attribute("name", outcome.check.name), '>');
+      out +=
+          concat("    <testcase", xml_attribute("classname", feature), xml_attribute("name", outcome.check.name), '>');
       if (outcome.verdict != Verdict::passed) {
         out += concat(outcome.verdict == Verdict::failed ? "<failure" : "<skipped",
-                      attribute("message", outcome.reason), "/>");
+                      xml_attribute("message", outcome.reason), "/>");
       }
       out += "</testcase>\n";
     }

@@ -10,6 +10,7 @@
 #include "lakekit/detail/codec/json/writer.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
+#include "lakekit/detail/input/variant/variant.hpp"
 
 namespace lakekit::conformance {
 namespace {
@@ -27,6 +28,10 @@ Result<Rows> read_lines(const std::string& path) {
 // Equal values have equal text, however the reader spelled them and ordered a map. -0.0 and 0.0 differ.
 std::string canonical(const Value& value) {
   if (value.is_null()) return "null";
+  if (value.type().id() == TypeId::variant) {
+    std::string text;
+    return detail::variant::append_json(text, value.children()[0].bytes(), value.children()[1].bytes()) ? text : "?";
+  }
   if (!value.type().is_nested()) {
     const std::string text = detail::to_text(value);
     if (value.type().id() == TypeId::string) return detail::json::quoted(text);
@@ -40,7 +45,9 @@ std::string canonical(const Value& value) {
 
 Result<std::vector<std::string>> canonical(const Rows& rows, const Schema& schema, bool ordered) {
   std::vector<std::string> lines;
-  for (const Json& row : rows) {
+  for (Json row : rows) {
+    // It may come from the time of a file, which the suite does not set.
+    std::erase_if(row.children, [](const Json& cell) { return cell.key == "_commit_timestamp"; });
     const auto same_name = [](const Json& cell, const Field& field) { return cell.key == field.name; };
     if (!std::equal(row.children.begin(), row.children.end(), schema.fields().begin(), schema.fields().end(),
                     same_name)) {
@@ -65,11 +72,6 @@ Status compare_rows(const std::vector<std::string>& wanted, std::string_view out
   return fail(Errc::invalid_data, "expected ", *expected, ", got ", *found);
 }
 
-std::string last_line(std::string_view text) {
-  text = detail::trim(text);
-  return std::string(text.substr(text.rfind('\n') + 1, 300));
-}
-
 Result<Answer> ask(const std::string& folder, const Check& check, const RunOptions& options) {
   const std::string path = concat(folder, '/', check.path);
   if (options.reader.empty() && check.verb == "vectors") {
@@ -80,11 +82,10 @@ Result<Answer> ask(const std::string& folder, const Check& check, const RunOptio
   std::vector<std::string> arguments = {check.verb, path};
   arguments.insert(arguments.end(), check.flags.begin(), check.flags.end());
   arguments.insert(arguments.end(), {"--format", "jsonl"});
-  const std::string reader = options.reader.empty() ? concat("/proc/", getpid(), "/exe") : options.reader;
-  LAKEKIT_TRY(Answer answer, run_process(reader, arguments, options.timeout));
-  if (answer.exit_code == 126 || answer.exit_code == 127) {
-    return fail(Errc::not_found, "cannot run the reader ", detail::quote(reader), ": ", last_line(answer.errors));
-  }
+  if (!options.reader.empty()) return run_command(options.reader, arguments, options.timeout);
+  LAKEKIT_TRY(Answer answer, run_command(own_program(), arguments, options.timeout));
+  // The refusal of a codec that this build lacks names the opt-in.
+  if (answer.errors.find("LAKEKIT_WITH_") != std::string::npos) answer.exit_code = exit_not_claimed;
   return answer;
 }
 
@@ -99,15 +100,34 @@ Result<Outcome> judge(const std::string& folder, const Check& check, const Answe
   if (!check.expected.empty()) {
     LAKEKIT_TRY(const Schema schema, Schema::parse(check.schema));
     LAKEKIT_TRY(const Rows rows, read_lines(concat(folder, '/', check.expected)));
-    LAKEKIT_TRY(const std::vector<std::string> wanted, canonical(rows, schema, check.ordered));
-    if (const Status same = compare_rows(wanted, answer.output, schema, check.ordered); !same) {
-      return failed(same.error().message());
-    }
+    LAKEKIT_TRY(const std::string difference, difference_of(rows, answer.output, schema, check.ordered));
+    if (!difference.empty()) return failed(difference);
   }
   return Outcome{check, Verdict::passed, ""};
 }
 
 }  // namespace
+
+std::string last_line(std::string_view text) {
+  text = detail::trim(text);
+  return std::string(text.substr(text.rfind('\n') + 1, 300));
+}
+
+std::string own_program() {
+  return concat("/proc/", getpid(), "/exe");
+}
+
+Result<Answer> run_command(const std::string& command, const std::vector<std::string>& arguments, Duration timeout) {
+  LAKEKIT_TRY(Answer answer, run_process(command, arguments, timeout));
+  if (answer.exit_code != 126 && answer.exit_code != 127) return answer;
+  return fail(Errc::not_found, "cannot run ", detail::quote(command), ": ", last_line(answer.errors));
+}
+
+Result<std::string> difference_of(const Rows& wanted, std::string_view output, const Schema& schema, bool ordered) {
+  LAKEKIT_TRY(const std::vector<std::string> lines, canonical(wanted, schema, ordered));
+  const Status same = compare_rows(lines, output, schema, ordered);
+  return same ? std::string() : same.error().message();
+}
 
 Result<std::vector<Outcome>> run_suite(const std::string& folder, const RunOptions& options) {
   const std::string list = concat(folder, '/', checks_file);

@@ -45,6 +45,7 @@ Result<size_t> generate(std::string_view folder) {
 
   Suite suite;
   add_parquet_cases(suite);
+  add_stored_cases(suite);
   add_delta_cases(suite);
   add_vector_cases(suite);
   if (!suite.status()) return suite.status().error();

@@ -42,6 +42,7 @@ class Suite {
 };
 
 void add_parquet_cases(Suite& suite);
+void add_stored_cases(Suite& suite);
 void add_delta_cases(Suite& suite);
 void add_vector_cases(Suite& suite);
 

@@ -1,21 +1,26 @@
-"""pyarrow as a reader of the conformance suite."""
+"""pyarrow as a reader and a writer of the conformance suite."""
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from adapter import NotClaimed, Request, serve
+from adapter import Job, NotClaimed, Request, int96_as_utc, serve
 
 
 def read(request: Request) -> pa.Table:
     if request.is_table or request.where:
         raise NotClaimed("pyarrow reads neither Delta tables nor SQL")
     file = pq.ParquetFile(request.path, page_checksum_verification=True, coerce_int96_timestamp_unit="us")
-    table = file.read()
-    for index in range(len(file.schema)):
-        # INT96 says nothing of zones; the suite spells it as UTC.
-        if file.schema.column(index).physical_type == "INT96":
-            table = table.set_column(index, table.column_names[index], table[index].cast(pa.timestamp("us", "UTC")))
-    return table
+    return int96_as_utc(file.read(), request.path)
+
+
+def write(job: Job) -> None:
+    pq.write_table(
+        job.file_rows(),
+        job.output,
+        compression=job.options.get("compression", "snappy"),
+        row_group_size=job.options.get("row_group_rows"),
+        write_page_index=job.options.get("page_index", False),
+    )
 
 
 if __name__ == "__main__":
-    serve(read)
+    serve(read, write)
