@@ -117,7 +117,6 @@
 #include "lakekit/detail/ops/verify/repair.inl"
 #include "lakekit/detail/ops/verify/salvage.inl"
 #include "lakekit/detail/ops/verify/steady.inl"
-#include "lakekit/detail/ops/verify/verify.inl"
 
 #include "lakekit/detail/ops/restore/restore.inl"
 
