@@ -35,7 +35,7 @@ class Row:
         if self.most is None:
             return f"| {self.measure} | {self.value:,.2f}{self.unit} | | |"
         verdict = "met" if self.value <= self.most else "**missed**"
-        return f"| {self.measure} | {self.value:,.2f}{self.unit} | {self.most:g}{self.unit} | {verdict} |"
+        return f"| {self.measure} | {self.value:,.2f}{self.unit} | {self.most:.3g}{self.unit} | {verdict} |"
 
 
 @dataclass
@@ -123,10 +123,25 @@ def week(bench: Bench) -> Iterator[Row]:
     subprocess.run(["meson", "compile", "-C", bench.build, "week"], stdout=subprocess.DEVNULL, check=True)
     lines = bench.run(bench.build / "bench/footprint/week", "week", keep_output=True).output.splitlines()
     halves = [[float(word) for word in line.split()] for line in lines[1:-2]]
-    for name, column, most in (("folder size", 1, 1.2), ("peak memory", 2, 1.2), ("CPU time of a commit", 3, 2)):
-        growth = halves[-1][column] / halves[len(halves) // 2 - 1][column]
+    for name, column, most in (("folder size", 1, 1.2), ("peak memory", 2, 1.2), ("time of an append", 3, 2)):
+        growth = halves[-1][column] / halves[len(halves) // 4 * 2 + 1][column]  # both without an outage
         yield Row(f"A simulated week: {name}, at its end against its middle", growth, most, "x")
-    yield Row("A simulated week: bytes written for a byte of data", float(lines[-2].split()[5]), None, "")
+    yield Row("A simulated week: peak memory", halves[-1][2], 16, " MiB")
+
+
+def logger(bench: Bench) -> Iterator[Row]:
+    """The program prints a line for SQLite, one for lakekit, and one for lakekit with its link down."""
+    subprocess.run(["meson", "compile", "-C", bench.build, "beside_sqlite"], stdout=subprocess.DEVNULL, check=True)
+    output = bench.run(bench.build / "bench/footprint/beside_sqlite", "logger", keep_output=True).output
+    sqlite, *ours = [[float(word) for word in line.split()[1:]] for line in output.splitlines()[1:]]
+    yield Row("The logger: syncs for each append", max(run[0] for run in ours), 1.05, "")
+    for name, column, most in (
+        ("bytes sent to the device", 1, 1 / 3),
+        ("disk used after ten minutes", 2, 1 / 4),
+        ("append time, 99th percentile", 4, 1),
+        ("time to read ten minutes of one sensor", 5, 1 / 5),
+    ):
+        yield Row(f"The logger: {name}, against SQLite", max(run[column] for run in ours) / sqlite[column], most, "x")
 
 
 def operations() -> dict[str, Words]:
@@ -204,7 +219,7 @@ def files(bench: Bench) -> Iterator[Row]:
 
 def main() -> None:
     groups: dict[str, Callable[[Bench], Iterator[Row]]] = {
-        group.__name__: group for group in (program, commits, week, memory, rows, files)
+        group.__name__: group for group in (program, commits, logger, week, memory, rows, files)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the meson build folder")

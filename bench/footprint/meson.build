@@ -3,8 +3,9 @@ foreach name : ['append_logger', 'logger', 'parquet_logger', 'week']
   executable(
     name,
     name + '.cpp',
+    '../../tools/cli/lazy_curl.cpp',  # libcurl takes several MiB, and a local target does not need it
     cpp_args: own_flags,
-    dependencies: lakekit_compiled_dep,
+    dependencies: [lakekit_compiled_dep, cxx.find_library('dl', required: false)],
     build_by_default: false,
   )
 endforeach

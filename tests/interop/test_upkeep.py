@@ -147,3 +147,26 @@ def test_deltalake_reads_a_table_that_a_size_cap_keeps_trimming(lakekit, tmp_pat
 def test_wrong_usage_is_exit_code_2(lakekit, tmp_path):
     assert "--version" in lakekit.refusal("restore", tmp_path, code=2)
     assert "NAME" in lakekit.refusal("savepoint", tmp_path, "--drop", code=2)
+
+
+def test_peers_read_a_compacted_backlog_and_the_lake_that_it_reaches(lakekit, tmp_path):
+    device, lake = tmp_path / "device", tmp_path / "lake"
+    policy = ["lakekit.upkeep.maxSize=400KiB", "lakekit.upkeep.whenFull=drop", "lakekit.upkeep.interval=10"]
+    append(lakekit, device, {"id": 0}, flags=[word for setting in policy for word in ("--property", setting)])
+    lakekit.run("sync", device, lake)
+    append(lakekit, device, *({"id": id} for id in range(1, 120)), flags=["--commit-every", "1"])
+    assert "RESTATE UNSHIPPED" in {commit["operation"] for commit in lakekit.rows("history", device)}
+    assert peer_ids(device) == list(range(120))
+    [done] = lakekit.rows("sync", device, lake)
+    assert done["lost_commits"] == 0 and done["files_sent"] < 20
+    assert peer_ids(lake) == list(range(120))
+
+
+def test_a_misspelt_property_is_remarked_on_and_shows_in_info(lakekit, tmp_path):
+    table = tmp_path / "table"
+    append(lakekit, table, {"id": 0})
+    assert lakekit.rows("info", table)[0]["health"] == []
+    assert "'lakekit.maxSize' has no effect" in lakekit.run("alter", table, "--property", "lakekit.maxSize=1GB").stderr
+    [event] = lakekit.rows("info", table)[0]["health"]
+    assert (event["kind"], event["rows"]) == ("unknown_property", 0)
+    assert "unknown_property" in lakekit.run("info", table, "--format", "table").stdout

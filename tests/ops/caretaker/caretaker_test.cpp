@@ -37,6 +37,25 @@ TEST_CASE("the rows of each shipment become one file, and an idle round costs li
   CHECK(device.lake_disk.counters().calls == lake_calls);
 }
 
+TEST_CASE("a flush that is under way when the clock is set keeps its file, and an abandoned file goes later") {
+  Device device({});
+  const std::string abandoned = detail::concat(Device::path, "/part-abandoned.parquet");
+  put_text(*device.flash, abandoned, "x");
+  bool was_set = false;
+  device.disk.before_call([&](std::string_view call, std::string_view path) {
+    if (call != "create" || path.find("_delta_log") == std::string_view::npos || std::exchange(was_set, true)) return;
+    device.flash->sleep(days(2));
+    must(device.caretaker->run_due());
+  });
+  device.commit();
+  CHECK(ids_in(device.table()).size() == 1);
+  CHECK(must(device.flash->stat(abandoned)));
+  device.flash->sleep(days(2));
+  must(device.caretaker->run_due());
+  CHECK(!must(device.flash->stat(abandoned)));
+  CHECK(ids_in(device.table()).size() == 1);
+}
+
 TEST_CASE("an outage is reported once it has lasted, and so is a table that stays over its cap") {
   Device device({.max_size = 128 << 10});
   device.lake_disk.stop_at_call(0);
@@ -81,7 +100,11 @@ TEST_CASE("a damaged commit is mended without a person, while the appender goes 
     if (harm == Harm::deleted) must(device.flash->remove(victim));
     must(device.flash->sync_folder(detail::parent_path(victim)));
 
-    device.boot();
+    if (harm == Harm::deleted) {
+      device.flash->sleep(1min);  // no appender opens behind a gap, so this one stays up
+    } else {
+      device.boot();
+    }
     device.log();
     must(device.caretaker->run_due());
     must(device.appender->flush());
@@ -104,6 +127,7 @@ TEST_CASE("a flipped bit in the only checkpoint, or in its checksum, costs nothi
     must(device.caretaker->run_due());
     REQUIRE(!must(device.flash->stat(device.commit_path(0))));
     std::string victim = device.commit_path(version);
+    must(device.flash->sync_folder(detail::parent_path(victim)));  // or the power cut brings the old commits back
     must(device.disk.flip_bit(victim.replace(victim.size() - 5, 5, suffix), 400));
     device.boot();
     device.log();

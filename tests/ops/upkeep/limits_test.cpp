@@ -137,6 +137,7 @@ TEST_CASE("rows of 1970 that are committed after the clock was set do not expire
   must(table.append(std::vector<Sample>{{Timestamp(10s), 1}}));
   pass_time(table, days(29));
   CHECK(must(run_upkeep(table)).rows_dropped == 0);
+  must(logger.log(table));
   pass_time(table, days(2));
   CHECK(must(run_upkeep(table)).rows_dropped == 1);
   CHECK((logger.count(HealthKind::dropped_rows) == 1 && logger.events.back().rows == 1));
@@ -150,12 +151,12 @@ TEST_CASE("at the size cap, a scan of the newest version survives an append") {
   Table table = logger.boot();
   for (int commit = 0; commit < 260; ++commit) {
     const std::vector<DataFile> files = must(must(table.snapshot()).files());
-    must(logger.log(table, 400));
+    must(logger.log(table, 900));
     for (const DataFile& file : files) REQUIRE(must(logger.disk.storage()->stat(Tended::file(file.path))));
     CHECK(logger.disk.counters().bytes_stored <= 512 << 10);
   }
   CHECK(logger.count(HealthKind::dropped_rows) > 3);
-  CHECK(rows_of_table(table) > 400 * 80);
+  CHECK(rows_of_table(table) > 900 * 40);
 }
 
 TEST_CASE("the cap counts the blocks of the disk") {
@@ -190,7 +191,7 @@ TEST_CASE("a memory limit that is too small for upkeep is refused at the first a
 TEST_CASE("without inline upkeep a commit does none, and a call does what is due") {
   Logger logger({.upkeep = UpkeepPolicy{.max_size = 256 << 10, .drop_when_full = true}}, {.inline_upkeep = false});
   Table table = logger.boot();
-  for (int commit = 0; commit < 40; ++commit) must(logger.log(table, 1000));
+  for (int commit = 0; commit < 40; ++commit) must(logger.log(table, 3000));
   CHECK(must(table.snapshot()).version() == 40);
   CHECK(must(run_upkeep(table, {.only_if_due = true})).rows_dropped > 0);
   must(run_upkeep(table, {.only_if_due = true}));

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <vector>
 
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/snapshot/files/state.hpp"
@@ -30,6 +31,8 @@ struct UpkeepState {
   std::shared_ptr<void> backlogs = nullptr;  ///< What `sync` has yet to ship, so that no commit is read twice.
   bool deleted_early = true;                 ///< Since the last checkpoint, files may have gone before their time.
   bool clock_is_behind = false;
+  bool in_background = false;           ///< Writers are at work during its runs.
+  std::vector<uint64_t> suspects = {};  ///< Files that looked abandoned at the last listing.
   bool has_reserve = false;
   bool refused_at_cap = false;    ///< The latest `Errc::no_space` came from the cap, and not from the disk.
   unsigned full_disk_rounds = 0;  ///< Since the last commit.

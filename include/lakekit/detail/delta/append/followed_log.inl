@@ -21,7 +21,7 @@ inline Result<Version> FollowedLog::start_again() {
   delta::LogHead head{.location = table};
   delta::FileTotals totals;
   for (Version version = listing.latest(); version >= 0; --version) {
-    LAKEKIT_TRY(const auto summary, delta::read_version_checksum(table, version));
+    LAKEKIT_TRY(const auto summary, delta::read_version_checksum(table, version, true));  // it may be the only one
     if (summary) {
       LAKEKIT_TRY(const delta::CommitHead commit, delta::read_commit_head(table, version));
       head.version = version;

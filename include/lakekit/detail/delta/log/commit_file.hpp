@@ -16,6 +16,8 @@ std::string begin_sealed(std::string_view opening);
 void seal(std::string_view opening, std::string& text);
 /// False also if `text` has no seal. An opening that is off by one byte is a broken seal.
 bool has_broken_seal(std::string_view opening, std::string_view text);
+/// True if `text` is sealed, has up to 64 KiB, and one bit of it had flipped; it is then as it was written.
+bool undo_flipped_bit(std::string_view opening, std::string& text);
 
 /// The file to put. `commitInfo` comes first, and starts with a hash of all that follows.
 std::string encode_commit(const Actions& actions);
@@ -23,7 +25,7 @@ std::string encode_commit(const Actions& actions);
 /// ignored.
 Result<Actions> decode_commit(std::string_view text);
 
-/// True if `text` is a sealed commit of up to 64 KiB in which one bit had flipped; it is then as it was written.
+/// `undo_flipped_bit` for a commit.
 bool undo_flipped_bit(std::string& text);
 
 /// Tells one commit from another by its first 4 KiB, which hold a time, an id or a seal. Never 0.

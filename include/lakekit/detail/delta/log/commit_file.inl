@@ -72,12 +72,12 @@ LAKEKIT_INLINE Result<Actions> decode_commit(std::string_view text) {
   return actions;
 }
 
-LAKEKIT_INLINE bool undo_flipped_bit(std::string& text) {
+LAKEKIT_INLINE bool undo_flipped_bit(std::string_view opening, std::string& text) {
   constexpr size_t longest = 64 << 10;  // the time grows with the square
-  const size_t size = commit_opening.size() + seal_digits;
-  if (text.size() > longest || !has_broken_seal(commit_opening, text)) return false;
+  const size_t size = opening.size() + seal_digits;
+  if (text.size() > longest || !has_broken_seal(opening, text)) return false;
   const std::string_view rest = std::string_view(text).substr(size);
-  const std::string start = seal_for(commit_opening, rest);
+  const std::string start = seal_for(opening, rest);
   int flipped = 0;
   for (size_t i = 0; i < size; ++i) flipped += std::popcount(static_cast<uint8_t>(start[i] ^ text[i]));
   if (flipped == 1) {
@@ -85,14 +85,18 @@ LAKEKIT_INLINE bool undo_flipped_bit(std::string& text) {
     return true;
   }
   uint64_t sealed = 0;
-  for (size_t i = commit_opening.size(); i < size; ++i) sealed = sealed << 4 | static_cast<uint8_t>(hex_digit(text[i]));
+  for (size_t i = opening.size(); i < size; ++i) sealed = sealed << 4 | static_cast<uint8_t>(hex_digit(text[i]));
   for (size_t bit = 8 * size; bit < 8 * text.size(); ++bit) {
     const auto flip = [&] { text[bit / 8] = static_cast<char>(text[bit / 8] ^ 1 << bit % 8); };
     flip();
-    if (xxh3(as_bytes(rest)) == sealed) return text.starts_with(commit_opening);
+    if (xxh3(as_bytes(rest)) == sealed) return text.starts_with(opening);
     flip();
   }
   return false;
+}
+
+LAKEKIT_INLINE bool undo_flipped_bit(std::string& text) {
+  return undo_flipped_bit(commit_opening, text);
 }
 
 inline constexpr size_t commit_head_size = 4096;

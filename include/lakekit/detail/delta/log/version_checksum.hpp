@@ -27,7 +27,9 @@ struct VersionSummary {
   FileTotals totals = {};
 };
 
-/// None if the file is missing or damaged, or leaves out a part of the head.
-Result<std::optional<VersionSummary>> read_version_checksum(const TableLocation& table, Version version);
+/// None if the file is missing or damaged, or leaves out a part of the head. With `forgiving`, one flipped bit is no
+/// damage.
+Result<std::optional<VersionSummary>> read_version_checksum(const TableLocation& table, Version version,
+                                                            bool forgiving = false);
 
 }  // namespace lakekit::detail::delta

@@ -67,11 +67,16 @@ LAKEKIT_INLINE Status check_version_checksum(const LogHead& head, const FileTota
   return {};
 }
 
-LAKEKIT_INLINE Result<std::optional<VersionSummary>> read_version_checksum(const TableLocation& table,
-                                                                           Version version) {
-  const Result<Buffer> bytes = table.storage->read(checksum_path(table, version));
+LAKEKIT_INLINE Result<std::optional<VersionSummary>> read_version_checksum(const TableLocation& table, Version version,
+                                                                           bool forgiving) {
+  Result<Buffer> bytes = table.storage->read(checksum_path(table, version));
   if (!bytes && bytes.error().code() != Errc::not_found) return bytes.error();
-  if (!bytes || has_broken_seal(checksum_opening, bytes->text())) return std::nullopt;
+  if (!bytes) return std::nullopt;
+  if (has_broken_seal(checksum_opening, bytes->text())) {
+    std::string text(bytes->text());
+    if (!forgiving || !undo_flipped_bit(checksum_opening, text)) return std::nullopt;
+    LAKEKIT_TRY(*bytes, Buffer::copy_of(as_bytes(text)));
+  }
 
   VersionSummary summary;
   Actions& actions = summary.actions;

@@ -83,7 +83,7 @@ LAKEKIT_INLINE void Backlog::settle(const std::function<bool(const OwedFile&)>& 
       files_[kept - 1] = std::move(file);
     }
   }
-  files_.resize(kept);
+  while (files_.size() > kept) files_.pop_back();
 }
 
 LAKEKIT_INLINE Status Backlog::take_snapshot(const Snapshot& snapshot) {
@@ -203,7 +203,9 @@ LAKEKIT_INLINE Status Backlogs::start(const Snapshot& source) {
                                             state.txn_number(concat(shipped_anchor, target.name)).value_or(-1));
     Version first = target.version;
     if (const Version start = state.txn_number(concat(sync_start_anchor, target.name)).value_or(-1); start >= 0) {
-      LAKEKIT_TRY(const Snapshot snapshot, first_snapshot(source, start, target.version));
+      Result<Snapshot> found = first_snapshot(source, start, target.version);
+      if (!found && found.error().code() == Errc::not_found) found = source;  // another engine has cleaned the log
+      LAKEKIT_TRY(const Snapshot snapshot, std::move(found));
       LAKEKIT_CHECK(backlog.take_snapshot(snapshot));
       first = snapshot.version() + 1;
     }

@@ -108,7 +108,7 @@ class CompactionPlan {
 /// Rewrites `files`; the new ones keep the date of the newest, so that rows age as if they had not moved.
 inline Status add_packed(txn::Staging& staging, const Files& files, uint64_t target_size, Actions& actions) {
   // Small row groups keep a logger's memory low, and let a query for the latest rows skip the rest.
-  constexpr size_t row_group_bytes = 1 << 20;
+  constexpr size_t row_group_bytes = 512 << 10;
   const size_t columns = staging.definition().schema.size();
   LAKEKIT_TRY(Files packed, optimizing::pack(staging, files, target_size, row_group_bytes * (1 + columns / 8)));
   int64_t newest = INT64_MIN;
@@ -175,6 +175,7 @@ inline Status stage_plan(txn::Staging& staging, const CompactionPlan& plan, std:
 /// An owed file stays where it is, for `sync` to ship what is intact in it.
 inline Status bury(Table& table, const delta::TableLocation& location, const Casualty& casualty) {
   LAKEKIT_TRY(const uint64_t rows, take_out_damaged(table, casualty.file.path));
+  if (rows == 0 && casualty.cause.code() == Errc::not_found) return {};  // a rival has just compacted it
   LAKEKIT_TRY(const std::string path, delta::resolve_path(location, casualty.file.path));
   if (!casualty.owed) (void)location.storage->rename(path, location.file(join_path(set_aside_folder, file_name(path))));
   delta::report_health(location, table.options().on_health,

@@ -105,10 +105,6 @@ LAKEKIT_INLINE Status PolicyRun::drop_expired(size_t most_files) {
   });
 }
 
-inline uint64_t blocks_of(const delta::AddFile& add, const txn::UpkeepState& state) {
-  return Growth({.adds = {add}}, state).files;
-}
-
 LAKEKIT_INLINE Status PolicyRun::drop_oldest(uint64_t bytes, size_t most_files) {
   uint64_t freed = 0;
   LAKEKIT_CHECK(drop("size-cap", [&](const Snapshot& snapshot) -> Result<Adds> {
@@ -122,7 +118,7 @@ LAKEKIT_INLINE Status PolicyRun::drop_oldest(uint64_t bytes, size_t most_files) 
       if (freed >= bytes || files.size() == most_files) break;
       LAKEKIT_TRY(const bool held, unshipped.contains(add));
       if (held) continue;
-      freed += blocks_of(add, state_);
+      freed += in_blocks(add.size, state_);
       files.push_back(std::move(add));
     }
     return files;
@@ -172,25 +168,28 @@ struct Sacrifice {
 };
 
 /// The oldest owed files that hold `bytes`. Rows that a savepoint may hold stay on the device, so they stay owed.
-inline Sacrifice choose_sacrifice(const Snapshot& snapshot, const Backlogs& backlogs, const txn::UpkeepState& state,
-                                  uint64_t bytes, size_t most_files) {
+inline Result<Sacrifice> choose_sacrifice(const Snapshot& snapshot, const Backlogs& backlogs,
+                                          const txn::UpkeepState& state, uint64_t bytes, size_t most_files) {
   Version saved_through = -1;
   for (const delta::Anchor& savepoint : delta::anchors_of(snapshot.state(), delta::savepoint_anchor)) {
     saved_through = std::max(saved_through, savepoint.version);
   }
+  FileSet saved(snapshot.state().location);  // a first snapshot does not say when its files were added
+  LAKEKIT_CHECK(add_savepoint_files(snapshot, saved));
   std::multimap<Version, const OwedFile*> by_age;
   Sacrifice chosen;
   for (const Backlog& backlog : backlogs.targets) {
     // First go the commits that only a mirror could use. It catches up without them.
     if (backlog.has_changes) return chosen;
     for (const OwedFile& file : backlog.files()) {
-      if (file.appended && file.first() > saved_through) by_age.emplace(file.first(), &file);
+      LAKEKIT_TRY(const bool held, saved.contains(file.add));
+      if (file.appended && !held && file.first() > saved_through) by_age.emplace(file.first(), &file);
     }
   }
   for (const auto& [version, file] : by_age) {
     if (chosen.bytes >= bytes || chosen.files.size() == most_files) break;
     if (!chosen.files.emplace(file->add.path, file->add).second) continue;
-    chosen.bytes += blocks_of(file->add, state);
+    chosen.bytes += in_blocks(file->add.size, state);
     chosen.rows += file->rows();
     chosen.commits += file->runs.size();
   }
@@ -205,7 +204,7 @@ LAKEKIT_INLINE Status PolicyRun::give_up_unshipped(uint64_t bytes, size_t most_f
   const Status committed = commit([&](txn::Staging& staging) -> Status {
     LAKEKIT_TRY(Backlogs* const owed, backlogs(staging.base()));
     const std::shared_ptr<void> used_up = std::exchange(state_.backlogs, nullptr);
-    chosen = choose_sacrifice(staging.base(), *owed, state_, bytes, most_files);
+    LAKEKIT_TRY(chosen, choose_sacrifice(staging.base(), *owed, state_, bytes, most_files));
     restated = !chosen.files.empty();
     for (Backlog& backlog : owed->targets) {
       restated = restated || backlog.has_changes;

@@ -28,6 +28,9 @@ class Turn {
   bool taken_;
 };
 
+/// `bytes`, rounded up to whole blocks of the disk.
+uint64_t in_blocks(int64_t bytes, const txn::UpkeepState& state);
+
 /// What a commit adds to the folder and takes out of the table, in whole blocks.
 struct Growth {
   Growth(const Actions& actions, const txn::UpkeepState& state);
@@ -97,6 +100,7 @@ class PolicyRun {
   bool dry_run_;
   const Actions* pending_;
   TrustedClock clock_;
+  std::vector<uint64_t> suspects_;  // of the runs before this one
 };
 
 /// Takes a file whose bytes are damaged out of the table, in a commit of its own, and returns its rows. Nothing happens

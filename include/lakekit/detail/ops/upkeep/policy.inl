@@ -51,7 +51,8 @@ LAKEKIT_INLINE PolicyRun::PolicyRun(Table& table, txn::UpkeepState& state, const
       location_(snapshot.state().location),
       definition_(snapshot.state().definition),
       dry_run_(dry_run),
-      pending_(pending) {}
+      pending_(pending),
+      suspects_(state.suspects) {}
 
 LAKEKIT_INLINE Result<PolicyRun> PolicyRun::start(Table& table, txn::UpkeepState& state, bool dry_run,
                                                   const Actions* pending) {
@@ -175,6 +176,7 @@ LAKEKIT_INLINE Status PolicyRun::sweep(SweepRule rule) {
   rule.pending = pending_;
   rule.dry_run = dry_run_;
   rule.expected_files = state_.folder_files;
+  if (state_.in_background) rule.suspects = &suspects_;
   LAKEKIT_TRY(const Snapshot snapshot, table_.snapshot());
   LAKEKIT_TRY(Backlogs* const unshipped, backlogs(snapshot));
   LAKEKIT_TRY(const Swept swept, sweep_data(table_, *unshipped, rule));
@@ -189,6 +191,7 @@ LAKEKIT_INLINE Status PolicyRun::sweep(SweepRule rule) {
   state_.counted_version = state_.last_sweep = swept.version;
   state_.folder_files = swept.files_left;
   state_.spared_bytes = swept.bytes_spared;
+  if (rule.unnamed_before != distant_past) state_.suspects = swept.suspects;
   return {};
 }
 
@@ -272,16 +275,14 @@ LAKEKIT_INLINE Status PolicyRun::shrink_to(uint64_t target, uint64_t limit, bool
 LAKEKIT_INLINE Status PolicyRun::keep_under_cap() {
   if (!policy().max_size) return {};
   const uint64_t cap = *policy().max_size;
-  if (state_.folder_bytes < 0 && !dry_run_) {
-    LAKEKIT_CHECK(measure());
-  } else if (pending_) {
-    report.folder_bytes += Growth(*pending_, state_).files;
-  }
-  const Growth growth(pending_ ? *pending_ : Actions(), state_);
-  const uint64_t log = pending_ ? growth.log : 0;
+  const bool measures = state_.folder_bytes < 0 && !dry_run_;
+  if (measures) LAKEKIT_CHECK(measure());
+  const uint64_t files = pending_ ? Growth(*pending_, state_).files : 0;
+  const uint64_t log = pending_ ? Growth(*pending_, state_).log : 0;
+  if (!measures) report.folder_bytes += files;
   if (report.folder_bytes + log <= crowded_at(policy(), state_)) return {};
   // Nothing is dropped for a write that could never fit.
-  if (growth.files + log >= level_under(cap)) return measure();
+  if (files + log >= level_under(cap)) return measure();
   return shrink_to(level_under(cap) - log, cap - log, false);
 }
 

@@ -14,25 +14,27 @@
 namespace lakekit {
 namespace detail::upkeep {
 
-LAKEKIT_INLINE Growth::Growth(const Actions& actions, const txn::UpkeepState& state) : log(1024) {
+LAKEKIT_INLINE uint64_t in_blocks(int64_t bytes, const txn::UpkeepState& state) {
   const uint64_t block = state.block_bytes;
-  const auto in_blocks = [&](int64_t bytes) {
-    return (static_cast<uint64_t>(std::max<int64_t>(bytes, 0)) + block - 1) / block * block;
-  };
+  return (static_cast<uint64_t>(std::max<int64_t>(bytes, 0)) + block - 1) / block * block;
+}
+
+LAKEKIT_INLINE Growth::Growth(const Actions& actions, const txn::UpkeepState& state) : log(1024) {
   for (const delta::AddFile& add : actions.adds) {
-    files += in_blocks(add.size);
+    files += in_blocks(add.size, state);
     log += 256 + add.path.size() + add.stats.size();
   }
-  for (const delta::CdcFile& cdc : actions.cdcs) files += in_blocks(cdc.size);
+  for (const delta::CdcFile& cdc : actions.cdcs) files += in_blocks(cdc.size, state);
   for (const delta::RemoveFile& remove : actions.removes) {
-    removed += in_blocks(remove.size);
+    removed += in_blocks(remove.size, state);
     log += 256 + remove.path.size();
   }
   if (actions.info) {
     for (const auto& parameter : actions.info->parameters) log += parameter.second.size();
   }
+  log = in_blocks(static_cast<int64_t>(log), state);
   constexpr uint64_t folder_entry = 128;
-  log = in_blocks(static_cast<int64_t>(log)) + (block > 1 ? folder_entry * (actions.adds.size() + 1) : 0);
+  if (state.block_bytes > 1) log += folder_entry * (actions.adds.size() + 1);
 }
 
 /// Adds a commit to the folder's size, if it is the next that is missing there.
@@ -212,7 +214,8 @@ LAKEKIT_INLINE Result<UpkeepReport> run_upkeep(Table& table, const UpkeepOptions
   const detail::delta::Definition& definition = *newest.state().definition;
   if (definition.settings.upkeep.enabled) LAKEKIT_CHECK(check_upkeep_memory(table, definition));
   state.call_began = newest.state().timestamp;
-  if (options.only_if_due && !options.dry_run) return run_due(table, state, newest);
+  state.in_background = options.only_if_due && !options.dry_run;
+  if (state.in_background) return run_due(table, state, newest);
   state.folder_bytes = -1;
   // A journal that cannot be flushed must not hold up the policy, which may free the room that it needs.
   Result<size_t> flushed = options.dry_run ? size_t{0} : flush_journals(table);

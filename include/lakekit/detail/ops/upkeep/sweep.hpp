@@ -55,6 +55,9 @@ struct SweepRule {
   bool dry_run = false;
   bool lists_names = false;  ///< Fills in `Swept::names`.
   uint64_t expected_files = 0;
+  /// If set, a file that the log does not name goes only if it is among these `Swept::suspects` of an earlier sweep. A
+  /// write in flight looks old if the clock is set meanwhile.
+  const std::vector<uint64_t>* suspects = nullptr;
 };
 
 /// What a sweep deleted, and what it saw.
@@ -70,6 +73,8 @@ struct Swept {
   uint64_t bytes_left = 0;    ///< On the disk.
   uint64_t bytes_spared = 0;  ///< Those of them in files that were removed after `SweepRule::removed_before`.
   uint64_t block_bytes = 0;   ///< The least that a file takes; 0 if unknown.
+
+  std::vector<uint64_t> suspects = {};  ///< The hashes of the names that `SweepRule::suspects` saved, ascending.
 
   void count(const FileInfo& file);
 };

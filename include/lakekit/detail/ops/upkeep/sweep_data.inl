@@ -5,6 +5,7 @@
 #include <set>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
@@ -48,6 +49,7 @@ class DataSweep {
                   swept_.block_bytes == 0 ? std::optional<FileInfo>() : table_.storage->stat(folder));
       if (itself) swept_.bytes_left += itself->allocated;
     }
+    std::sort(swept_.suspects.begin(), swept_.suspects.end());
     return std::move(swept_);
   }
 
@@ -153,7 +155,11 @@ class DataSweep {
     const std::string_view name = file_name(file.name);
     const bool table_like = name.ends_with(".parquet") || name.starts_with("deletion_vector_") ||
                             is_temporary_name(name) || file.name.starts_with(delta::deleted_keys_folder);
-    return table_like && file.modified <= rule_.unnamed_before;
+    if (!table_like || file.modified > rule_.unnamed_before) return false;
+    const uint64_t hash = xxh3(as_bytes(file.name));
+    if (!rule_.suspects || std::binary_search(rule_.suspects->begin(), rule_.suspects->end(), hash)) return true;
+    swept_.suspects.push_back(hash);
+    return false;
   }
 
   Status remove(std::string_view relative) {
