@@ -78,9 +78,13 @@ LAKEKIT_INLINE Result<Outline> outline_of(const Node& schema) {
 }
 
 LAKEKIT_INLINE std::string Outline::path_of(const Element& element) const {
-  constexpr size_t max_name = 500;
-  const std::string_view name = element.name().substr(0, max_name);
-  return element.depth <= 1 ? std::string(name) : concat(path_of(elements[element.parent]), '.', name);
+  constexpr size_t max_size = 1000;
+  std::string path(element.name().substr(0, max_size));
+  for (const Element* above = &elements[element.parent]; above->depth > 0; above = &elements[above->parent]) {
+    if (path.size() >= max_size) return "..." + path;
+    path.insert(0, concat(above->name().substr(0, max_size), '.'));
+  }
+  return path;
 }
 
 LAKEKIT_INLINE const Element* Outline::child(const Element& parent, std::string_view name) const {
