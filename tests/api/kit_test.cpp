@@ -150,6 +150,21 @@ TEST_CASE("whatever takes rows takes a range of structs") {
   CHECK(must(upsert(work, std::vector<Id>{{2}, {4}})).inserted == 1);
   must(work.commit());
   CHECK(ids_in(keyed) == "124");
+
+  const MergeOptions insert = {.on = col("t.id") == col("s.id"),
+                               .when = {must(MergeClause::parse("NOT MATCHED THEN INSERT *"))}};
+  const Id more[] = {{2}, {5}};
+  CHECK(must(preview_merge(table, more, insert)).inserted == 1);
+  must(merge(table, more, insert));
+  Transaction merging = must(table.begin());
+  must(merge(merging, std::array{Id{6}}, insert));
+  must(merging.commit());
+  CHECK(ids_in(table) == "1256");
+
+  Table parted = new_table<Sample>({.partition_by = {"mode"}});
+  must(parted.append(samples()));
+  must(overwrite_partitions(parted, std::array{Sample{.id = 7, .mode = Mode::busy}}));
+  CHECK(ids_in(parted) == "027");
 }
 
 TEST_CASE("a Parquet file is one call each way, on disk or in memory") {

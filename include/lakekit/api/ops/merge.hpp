@@ -43,14 +43,26 @@ Result<RowReport> merge(Table& table, BatchSource& rows, const MergeOptions& opt
 /// The same as a step of a transaction, which after a failure is as it was before the call.
 Result<RowCounts> merge(Transaction& transaction, BatchSource& rows, const MergeOptions& options);
 /// The same for `LAKEKIT_FIELDS` structs.
-template <class Rows, class Row = typename Rows::value_type>
+template <StructRange Rows>
 Result<RowReport> merge(Table& table, const Rows& rows, const MergeOptions& options,
                         const CommitOptions& commits = {}) {
-  StructSource<Row> source(rows);
+  StructSource<detail::mapping::RowOf<Rows>> source(rows);
   return merge(table, source, options, commits);
+}
+/// The same for them as a step of a transaction.
+template <StructRange Rows>
+Result<RowCounts> merge(Transaction& transaction, const Rows& rows, const MergeOptions& options) {
+  StructSource<detail::mapping::RowOf<Rows>> source(rows);
+  return merge(transaction, source, options);
 }
 
 /// Counts the rows that `merge` would change, and writes nothing.
 Result<RowReport> preview_merge(Table& table, BatchSource& rows, const MergeOptions& options);
+/// The same for `LAKEKIT_FIELDS` structs.
+template <StructRange Rows>
+Result<RowReport> preview_merge(Table& table, const Rows& rows, const MergeOptions& options) {
+  StructSource<detail::mapping::RowOf<Rows>> source(rows);
+  return preview_merge(table, source, options);
+}
 
 }  // namespace lakekit

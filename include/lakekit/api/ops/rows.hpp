@@ -36,6 +36,13 @@ Result<RowCounts> delete_rows(Transaction& transaction, const Expr& where);
 /// else, and `options` set no `mode` and no `replace_where`.
 Result<WriteReport> overwrite_partitions(Table& table, BatchSource& rows, const WriteOptions& options = {},
                                          const std::optional<TxnId>& txn = std::nullopt);
+/// The same for `LAKEKIT_FIELDS` structs.
+template <StructRange Rows>
+Result<WriteReport> overwrite_partitions(Table& table, const Rows& rows, const WriteOptions& options = {},
+                                         const std::optional<TxnId>& txn = std::nullopt) {
+  StructSource<detail::mapping::RowOf<Rows>> source(rows);
+  return overwrite_partitions(table, source, options, txn);
+}
 
 /// `{col("celsius"), col("celsius") + 0.5}`.
 struct Assignment {
