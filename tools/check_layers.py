@@ -93,6 +93,7 @@ def main() -> None:
     options = parser.parse_args()
     layers = Layers(options.library)
     faults = [fault for file in sorted(options.library.glob("*/**/*.*")) for fault in layers.file_faults(file)]
+    faults += [f"{name}: listed, and not there" for name in layers.listed if not (options.library / name).exists()]
     if options.build:
         faults += layers.call_faults(options.build)
     if faults:
