@@ -69,6 +69,20 @@ inline Result<Unit> unit_named(std::string_view name) {
   return fail(Errc::invalid_data, quote(name), " is not a unit such as YEAR, MONTH, DAY or HOUR");
 }
 
+/// The unit that an argument names. It seldom differs from that of the row before.
+inline Result<Unit> unit_of(const Call& call, size_t argument) {
+  struct Named {
+    std::string name;
+    Unit unit;
+  };
+  const std::string_view name = call.text(argument);
+  const auto* latest = static_cast<const Named*>(call.kept.get());
+  if (latest && latest->name == name) return latest->unit;
+  LAKEKIT_TRY(const Unit unit, unit_named(name));
+  call.kept = std::make_shared<Named>(Named{std::string(name), unit});
+  return unit;
+}
+
 inline Status give_instant(const Call& call, int64_t days, Int128 micros) {
   return call.give_integer(*checked_multiply(days, micros_per_day) + micros);
 }
@@ -81,12 +95,12 @@ inline int64_t first_day(const Unit& unit, int64_t days) {
 }
 
 inline Status truncate_date(const Call& call) {
-  LAKEKIT_TRY(const Unit unit, unit_named(call.text(1)));
+  LAKEKIT_TRY(const Unit unit, unit_of(call, 1));
   return call.give_integer(first_day(unit, call.integer(0)));
 }
 
 inline Status truncate_timestamp(const Call& call) {
-  LAKEKIT_TRY(const Unit unit, unit_named(call.text(0)));
+  LAKEKIT_TRY(const Unit unit, unit_of(call, 0));
   const int64_t micros = remainder_up(call.integer(1), micros_per_day);
   return give_instant(call, first_day(unit, divide_down(call.integer(1), micros_per_day)),
                       unit.months != 0 ? 0 : micros - micros % unit.micros);
@@ -115,7 +129,7 @@ inline Status add_days(const Call& call) {
 }
 
 inline Status add_units(const Call& call) {
-  LAKEKIT_TRY(const Unit unit, unit_named(call.text(0)));
+  LAKEKIT_TRY(const Unit unit, unit_of(call, 0));
   const int64_t months = std::clamp<int64_t>(call.integer(1) * unit.months, INT32_MIN, INT32_MAX);
   return give_instant(call, plus_months(divide_down(call.integer(2), micros_per_day), months),
                       *checked_multiply(call.integer(1), unit.micros) + remainder_up(call.integer(2), micros_per_day));
