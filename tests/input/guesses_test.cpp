@@ -48,6 +48,14 @@ TEST_CASE("addresses, versions and part numbers stay text") {
   check_remarked(read_text("tags,b\n\"1,2\",x\n"), "'1,2' is read as the double 1.2");
 }
 
+TEST_CASE("a plus on every value is kept, and a late separator is weighed as an early one is") {
+  check_kept("code", "+44\n+1\n");
+  CHECK(rows_from(read_text("change\n+44\n-1\n")) == "44\n-1\n");
+  const std::string late = "a;b\n" + repeated("1234567;x\n", 110'000) + "1,234;x\n";
+  check_refused(read_text(late), "may be a fraction or thousands");
+  check_remarked(read_text(late, into("a double")), "'1,234' is read as the double 1234.0");
+}
+
 TEST_CASE("a time keeps its digits and its order") {
   const Read fine = read_text("at\n2024-01-31T08:15:00.123456789Z\n");
   CHECK(fine.rows == "2024-01-31T08:15:00.123456789Z\n");

@@ -76,6 +76,7 @@ class Evidence {
     bool has_integer = false;
     bool has_point_zero = false;
     bool all_shortest = true;
+    bool all_with_plus = true;  ///< As dialling codes.
     bool all_addresses = true;  ///< As `192.168.100.200`.
     char separator = 0;
     size_t fewest_groups = SIZE_MAX;

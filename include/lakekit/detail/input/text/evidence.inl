@@ -36,6 +36,7 @@ LAKEKIT_INLINE void Evidence::Numbers::add(std::string_view text, const Number& 
   has_integer |= number.is_integer;
   has_point_zero |= number.plain.ends_with(".0");
   all_shortest &= number.is_shortest && fit != Fit::rendering;
+  all_with_plus &= number.is_integer && text[0] == '+';
   all_addresses &= is_address(number);
   if (number.groups != 0) separator = number.separator;
   fewest_groups = std::min(fewest_groups, number.groups);
@@ -53,7 +54,7 @@ LAKEKIT_INLINE bool Evidence::Numbers::may_be_identifiers(const Conventions& con
 }
 
 LAKEKIT_INLINE Type Evidence::Numbers::type(bool is_key) const {
-  if (has_bare_exponent && !has_point) return TypeId::string;
+  if (all_with_plus || (has_bare_exponent && !has_point)) return TypeId::string;
   if (is_key && (!all_shortest || (has_integer && has_point_zero))) return TypeId::string;
   if (!has_fraction && !beyond_int64) return TypeId::int64;
   if (!has_long) return TypeId::float64;
@@ -192,6 +193,7 @@ LAKEKIT_INLINE Result<Reading> Evidence::resolve(const Conventions& conventions)
   if (declared ? declared->is_numeric() : only(numbers_)) {
     LAKEKIT_TRY(reading.mark, resolve_mark(conventions));
     const Numbers& numbers = reading.mark == '.' ? with_point_ : with_comma_;
+    reading.plain_so_far = numbers.most_groups == 0 && !numbers.has_point && !conventions.forced_mark && !stated;
     if (!declared && numbers.count == numbers_ && !numbers.may_be_identifiers(conventions)) {
       reading.type = numbers.type(key);
     }

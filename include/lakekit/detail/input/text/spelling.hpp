@@ -65,6 +65,7 @@ struct Reading {
   bool stated = false;                  ///< The caller gave the type for this very input.
   bool key = false;                     ///< Two texts must not become one value.
   bool order_given = false;
+  bool plain_so_far = false;  ///< No number had separators, so what they mean has not been weighed.
 
   bool operator==(const Reading&) const = default;
 };

@@ -235,6 +235,9 @@ inline Outcome read_amount(std::string_view text, const Reading& reading, void* 
     store(out, value);
     outcome = Outcome::value;
   }
+  if (reading.plain_so_far && found.groups != 0 && outcome != Outcome::misfit) {
+    outcome = reading.inferred ? Outcome::misfit : Outcome::altered;
+  }
   const bool loses = found.is_code || (reading.key && found.plain[0] == '+');
   return loses && outcome != Outcome::misfit ? with_loss(reading) : outcome;
 }
