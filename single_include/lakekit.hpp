@@ -16972,6 +16972,20 @@ inline Result<Unit> unit_named(std::string_view name) {
   return fail(Errc::invalid_data, quote(name), " is not a unit such as YEAR, MONTH, DAY or HOUR");
 }
 
+/// The unit that an argument names. It seldom differs from that of the row before.
+inline Result<Unit> unit_of(const Call& call, size_t argument) {
+  struct Named {
+    std::string name;
+    Unit unit;
+  };
+  const std::string_view name = call.text(argument);
+  const auto* latest = static_cast<const Named*>(call.kept.get());
+  if (latest && latest->name == name) return latest->unit;
+  LAKEKIT_TRY(const Unit unit, unit_named(name));
+  call.kept = std::make_shared<Named>(Named{std::string(name), unit});
+  return unit;
+}
+
 inline Status give_instant(const Call& call, int64_t days, Int128 micros) {
   return call.give_integer(*checked_multiply(days, micros_per_day) + micros);
 }
@@ -16984,12 +16998,12 @@ inline int64_t first_day(const Unit& unit, int64_t days) {
 }
 
 inline Status truncate_date(const Call& call) {
-  LAKEKIT_TRY(const Unit unit, unit_named(call.text(1)));
+  LAKEKIT_TRY(const Unit unit, unit_of(call, 1));
   return call.give_integer(first_day(unit, call.integer(0)));
 }
 
 inline Status truncate_timestamp(const Call& call) {
-  LAKEKIT_TRY(const Unit unit, unit_named(call.text(0)));
+  LAKEKIT_TRY(const Unit unit, unit_of(call, 0));
   const int64_t micros = remainder_up(call.integer(1), micros_per_day);
   return give_instant(call, first_day(unit, divide_down(call.integer(1), micros_per_day)),
                       unit.months != 0 ? 0 : micros - micros % unit.micros);
@@ -17018,7 +17032,7 @@ inline Status add_days(const Call& call) {
 }
 
 inline Status add_units(const Call& call) {
-  LAKEKIT_TRY(const Unit unit, unit_named(call.text(0)));
+  LAKEKIT_TRY(const Unit unit, unit_of(call, 0));
   const int64_t months = std::clamp<int64_t>(call.integer(1) * unit.months, INT32_MIN, INT32_MAX);
   return give_instant(call, plus_months(divide_down(call.integer(2), micros_per_day), months),
                       *checked_multiply(call.integer(1), unit.micros) + remainder_up(call.integer(2), micros_per_day));
@@ -44507,6 +44521,7 @@ struct Reading {
   bool stated = false;                  ///< The caller gave the type for this very input.
   bool key = false;                     ///< Two texts must not become one value.
   bool order_given = false;
+  bool plain_so_far = false;  ///< No number had separators, so what they mean has not been weighed.
 
   bool operator==(const Reading&) const = default;
 };
@@ -44601,6 +44616,7 @@ class Evidence {
     bool has_integer = false;
     bool has_point_zero = false;
     bool all_shortest = true;
+    bool all_with_plus = true;  ///< As dialling codes.
     bool all_addresses = true;  ///< As `192.168.100.200`.
     char separator = 0;
     size_t fewest_groups = SIZE_MAX;
@@ -44672,6 +44688,7 @@ LAKEKIT_INLINE void Evidence::Numbers::add(std::string_view text, const Number& 
   has_integer |= number.is_integer;
   has_point_zero |= number.plain.ends_with(".0");
   all_shortest &= number.is_shortest && fit != Fit::rendering;
+  all_with_plus &= number.is_integer && text[0] == '+';
   all_addresses &= is_address(number);
   if (number.groups != 0) separator = number.separator;
   fewest_groups = std::min(fewest_groups, number.groups);
@@ -44689,7 +44706,7 @@ LAKEKIT_INLINE bool Evidence::Numbers::may_be_identifiers(const Conventions& con
 }
 
 LAKEKIT_INLINE Type Evidence::Numbers::type(bool is_key) const {
-  if (has_bare_exponent && !has_point) return TypeId::string;
+  if (all_with_plus || (has_bare_exponent && !has_point)) return TypeId::string;
   if (is_key && (!all_shortest || (has_integer && has_point_zero))) return TypeId::string;
   if (!has_fraction && !beyond_int64) return TypeId::int64;
   if (!has_long) return TypeId::float64;
@@ -44828,6 +44845,7 @@ LAKEKIT_INLINE Result<Reading> Evidence::resolve(const Conventions& conventions)
   if (declared ? declared->is_numeric() : only(numbers_)) {
     LAKEKIT_TRY(reading.mark, resolve_mark(conventions));
     const Numbers& numbers = reading.mark == '.' ? with_point_ : with_comma_;
+    reading.plain_so_far = numbers.most_groups == 0 && !numbers.has_point && !conventions.forced_mark && !stated;
     if (!declared && numbers.count == numbers_ && !numbers.may_be_identifiers(conventions)) {
       reading.type = numbers.type(key);
     }
@@ -45709,6 +45727,9 @@ inline Outcome read_amount(std::string_view text, const Reading& reading, void* 
   } else if (Int128 value; parse_integral(found.plain, type, value)) {
     store(out, value);
     outcome = Outcome::value;
+  }
+  if (reading.plain_so_far && found.groups != 0 && outcome != Outcome::misfit) {
+    outcome = reading.inferred ? Outcome::misfit : Outcome::altered;
   }
   const bool loses = found.is_code || (reading.key && found.plain[0] == '+');
   return loses && outcome != Outcome::misfit ? with_loss(reading) : outcome;

@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   namespace delta = detail::delta;
   const delta::TableLocation table{memory_storage(), "/t"};
   if (!table.storage->replace(table.commit_path(0), {data, size}, Durability::none)) return 0;
-  const Result<Snapshot> snapshot = snapshot::load_snapshot(table, {});
+  const Result<Snapshot> snapshot = lakekit::detail::snapshot::load_snapshot(table, {});
   if (!snapshot) return 0;
   (void)snapshot->files();
   (void)snapshot->history();
@@ -19,6 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const Field& field : snapshot->schema().fields()) {
     (void)snapshot->count({.where = col(field.name).is_null() || col(field.name) > "1"});
   }
-  if (snapshot::write_checkpoint(*snapshot, Timestamp(), Durability::none)) (void)snapshot::load_snapshot(table, {});
+  if (lakekit::detail::snapshot::write_checkpoint(*snapshot, Timestamp(), Durability::none))
+    (void)lakekit::detail::snapshot::load_snapshot(table, {});
   return 0;
 }

@@ -46,6 +46,7 @@ struct Step {
   std::function<Status(Transaction&)> run;
   std::function<void(Model&)> apply;
   bool blind = false;
+  std::function<bool(const Model&)> refused = nullptr;
 };
 
 struct Filter {
@@ -152,8 +153,16 @@ class Simulation {
     std::vector<Item> rows = items();
     const std::string p = partition();
     for (Item& item : rows) item.p = p;
-    return write(rows, {.replace_where = col("p") == p},
-                 [p](Model& model) { std::erase_if(model.items, [&](const Item& item) { return item.p == p; }); });
+    Step step = write(rows, {.replace_where = col("p") == p},
+                      [p](Model& model) { std::erase_if(model.items, [&](const Item& item) { return item.p == p; }); });
+    if (!keyed_) return step;
+    step.refused = [=](const Model& model) {
+      return std::any_of(model.items.begin(), model.items.end(), [&](const Item& stored) {
+        return stored.p != p &&
+               std::any_of(rows.begin(), rows.end(), [&](const Item& row) { return row.id == stored.id; });
+      });
+    };
+    return step;
   }
 
   Step changelog() {
@@ -203,8 +212,14 @@ class Simulation {
       writer.base = newest();
       writer.steps.clear();
     }
-    writer.steps.push_back(random_step());
-    must(writer.steps.back().run(*writer.transaction));
+    Model seen = versions_[static_cast<size_t>(writer.base)];
+    for (const Step& earlier : writer.steps) earlier.apply(seen);
+    Step step = random_step();
+    const Status staged = step.run(*writer.transaction);
+    if (step.refused && step.refused(seen))
+      return check_fails(staged, Errc::invalid_data, "outside the rows to replace");
+    must(staged);
+    writer.steps.push_back(std::move(step));
   }
 
   void commit(Writer& writer) {

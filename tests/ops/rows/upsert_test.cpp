@@ -150,7 +150,13 @@ TEST_CASE("structs are upserted, and a write does not double a key") {
 TEST_CASE("a key that was stored twice becomes one row") {
   Lake lake;
   must(write_batch(lake.table, id_rows({{1, "a"}, {1, "b"}, {2, "c"}})));
-  const RowReport changed = must(upsert_batch(lake.table, id_rows({{1, "z"}}), {.definition = {.key = {"id"}}}));
+  check_fails(upsert_batch(lake.table, id_rows({{1, "z"}}), {.definition = {.key = {"id"}}}), Errc::invalid_data,
+              "several rows have '1'");
+  // Another engine checks no key.
+  detail::delta::Metadata keyed = lake.latest().state().definition->metadata;
+  keyed.configuration["lakekit.key"] = "id";
+  lake.put_commit(1, detail::delta::encode_commit({.metadata = keyed}));
+  const RowReport changed = must(upsert_batch(lake.table, id_rows({{1, "z"}})));
   CHECK(lake.content() == "1,z 2,c");
   CHECK((changed.updated == 1 && changed.deleted == 1));
 }

@@ -169,7 +169,11 @@ TEST_CASE("a file that is live twice is found") {
   add.path = std::string(Lake::path) + "/" + add.path;
   lake.put_commit(3, detail::delta::encode_commit({.adds = {add}}));
   lake.check_one_fault("live twice");
-  lake.check_repairs_to("0,a 1,a 2,a");
+  CHECK(lake.mend().left.empty());
+  CHECK(lake.faults(false).empty());
+  CHECK(lake.content() == "0,a 1,a 2,a");
+  // Version 3 is still in the log, and still gives the rows twice.
+  lake.check_one_fault("00000000000000000003.json", true);
 }
 
 TEST_CASE("a savepoint that has lost a file is a fault that repair leaves to a person") {
