@@ -200,6 +200,7 @@ TEST_CASE("ten keys open ten files of a thousand") {
     Transaction load = must(lake.table.begin());
     for (int64_t file = 0; file < 1000; ++file) must(write_batch(load, numbered(file * 4, 4, 1, 4000, "old")));
     must(load.commit());
+    must(alter(lake.table, {.set_properties = {{"lakekit.key", "id"}}}));  // this reads every file, once
     std::set<std::string> opened;
     lake.disk.before_call([&](std::string_view call, std::string_view path) {
       if (call == "open" && path.find("/part-") != path.npos) opened.emplace(path);
