@@ -3542,7 +3542,7 @@ struct TableOptions {
   bool allow_missing = false;  ///< `open` succeeds where there is no table, and the first write creates it.
   Resources resources = {};
   HealthCallback on_health = nullptr;  ///< Told of failed upkeep, dropped rows, clock jumps and damage.
-  /// False leaves checkpoints, the policy and the size cap to `run_upkeep` or a `Caretaker`, so no commit waits for them.
+  /// False leaves checkpoints, the policy and the size cap to `run_upkeep` or a `Caretaker`, so no commit waits.
   bool inline_upkeep = true;
 };
 
@@ -37449,12 +37449,18 @@ namespace lakekit {
 
 LAKEKIT_INLINE std::string_view name_of(HealthKind kind) {
   switch (kind) {
-    case HealthKind::failed_upkeep: return "failed_upkeep";
-    case HealthKind::dropped_rows: return "dropped_rows";
-    case HealthKind::clock_jump: return "clock_jump";
-    case HealthKind::damage: return "damage";
-    case HealthKind::backlog: return "backlog";
-    case HealthKind::unknown_property: return "unknown_property";
+    case HealthKind::failed_upkeep:
+      return "failed_upkeep";
+    case HealthKind::dropped_rows:
+      return "dropped_rows";
+    case HealthKind::clock_jump:
+      return "clock_jump";
+    case HealthKind::damage:
+      return "damage";
+    case HealthKind::backlog:
+      return "backlog";
+    case HealthKind::unknown_property:
+      return "unknown_property";
   }
   return "";
 }

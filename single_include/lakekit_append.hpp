@@ -23759,12 +23759,18 @@ namespace lakekit {
 
 LAKEKIT_INLINE std::string_view name_of(HealthKind kind) {
   switch (kind) {
-    case HealthKind::failed_upkeep: return "failed_upkeep";
-    case HealthKind::dropped_rows: return "dropped_rows";
-    case HealthKind::clock_jump: return "clock_jump";
-    case HealthKind::damage: return "damage";
-    case HealthKind::backlog: return "backlog";
-    case HealthKind::unknown_property: return "unknown_property";
+    case HealthKind::failed_upkeep:
+      return "failed_upkeep";
+    case HealthKind::dropped_rows:
+      return "dropped_rows";
+    case HealthKind::clock_jump:
+      return "clock_jump";
+    case HealthKind::damage:
+      return "damage";
+    case HealthKind::backlog:
+      return "backlog";
+    case HealthKind::unknown_property:
+      return "unknown_property";
   }
   return "";
 }

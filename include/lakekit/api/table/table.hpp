@@ -32,7 +32,7 @@ struct TableOptions {
   bool allow_missing = false;  ///< `open` succeeds where there is no table, and the first write creates it.
   Resources resources = {};
   HealthCallback on_health = nullptr;  ///< Told of failed upkeep, dropped rows, clock jumps and damage.
-  /// False leaves checkpoints, the policy and the size cap to `run_upkeep` or a `Caretaker`, so no commit waits for them.
+  /// False leaves checkpoints, the policy and the size cap to `run_upkeep` or a `Caretaker`, so no commit waits.
   bool inline_upkeep = true;
 };
 
