@@ -1,4 +1,4 @@
-"""Every way to take lakekit in builds and runs the README's program or its first half, from a folder outside the checkout."""
+"""Every way to take lakekit in builds and runs a program, from a folder outside the checkout."""
 
 import os
 import re
