@@ -41667,8 +41667,9 @@ LAKEKIT_INLINE TableProtocol protocol_of(const Snapshot& snapshot) {
 LAKEKIT_INLINE Result<CommitActions> read_commit(const Snapshot& snapshot, Version version) {
   using namespace detail::snapshot;
   const detail::delta::TableLocation& table = snapshot.state().location;
-  if (version < 0 || version > snapshot.version()) {
-    return detail::fail(Errc::not_found, table.path, ": there is no version ", version, " up to ", snapshot.version());
+  const Version newest = snapshot.state().version;
+  if (version < 0 || version > newest) {
+    return detail::fail(Errc::not_found, table.path, ": there is no version ", version, " up to ", newest);
   }
   const detail::BudgetScope scope(snapshot.state().resources.memory);
   LAKEKIT_TRY(detail::delta::Actions actions, detail::delta::read_commit(table, version));
