@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times lakekit beside pyarrow, Polars, DuckDB and deltalake, checks that the answers agree, and prints the ratios."""
+"""Times lakekit beside its peers, checks that the answers agree, and prints the ratios."""
 
 import argparse
 import importlib
@@ -11,12 +11,13 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
 from workloads import report
-from workloads.harness import Bench, Row
+from workloads.harness import Bench, Row, cpu_time
 
 ROOT = Path(__file__).resolve().parents[1]
 WORKLOADS = {
@@ -34,8 +35,13 @@ WORKLOADS = {
     "hudi": "merge_on_read.scan",
     "elias": "elias.decode",
     "threads": "writes.two_threads",
+    "shape-scan": "shape_scans.scan",
+    "shape-filter": "shape_scans.filters",
+    "shape-write": "shape_writes.from_parquet",
+    "shape-text": "shape_writes.text",
+    "shape-table": "shape_tables.operations",
 }
-DATASETS = ["telemetry", "lineitem", "flights"]
+DATASETS = ["telemetry", "lineitem", "flights", "weblog", "nested", "vectors", "wide", "mixed"]
 MEMORY_CAP = 14 << 30
 SECONDS_CAP = 1800
 
@@ -64,7 +70,7 @@ def describe_machine() -> str:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the meson build folder")
-    parser.add_argument("--data", type=Path, help="where the data sets are kept, about 3 GB (default: in --build)")
+    parser.add_argument("--data", type=Path, help="where the data sets are kept, about 4 GB (default: in --build)")
     parser.add_argument("--only", nargs="+", choices=[*WORKLOADS, "footprint"], default=[*WORKLOADS, "footprint"])
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=DATASETS)
     parser.add_argument("--runs", type=int, default=3, help="rounds, each of up to three runs; a quick row gets more")
@@ -85,8 +91,10 @@ def main() -> None:
             tempfile.TemporaryDirectory(dir=data) as scratch,
             ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
         ):
-            cores = os.sched_getaffinity(0)
-            bench = Bench(build, data, Path(scratch), options.datasets, options.runs, not options.no_check, cores)
+            cores, check = os.sched_getaffinity(0), not options.no_check
+            kinds, clock = (DATASETS[3:], cpu_time) if name.startswith("shape-") else (DATASETS[:3], time.perf_counter)
+            datasets = [dataset for dataset in options.datasets if dataset in kinds]
+            bench = Bench(build, data, Path(scratch), datasets, options.runs, check, cores, clock)
             rows += process.submit(run_workload, name, bench).result()
     if options.chart:
         options.chart.write_text(report.chart(rows))

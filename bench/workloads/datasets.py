@@ -1,20 +1,22 @@
-"""The three data sets, made on first use and kept."""
+"""The data sets as files, made on first use and kept."""
 
 import importlib.util
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from . import shapes
 from .harness import agree
 
 
@@ -59,32 +61,31 @@ def flights() -> pa.Table:
         return pyarrow.csv.read_csv(archive.open("flights.csv"), convert_options=options)
 
 
-MAKERS = {"telemetry": telemetry, "lineitem": lineitem, "flights": flights}
+MAKERS: dict[str, Callable[[], pa.Table]] = {
+    "telemetry": telemetry,
+    "lineitem": lineitem,
+    "flights": flights,
+    **shapes.MAKERS,
+}
+ROW_GROUP_ROWS = {"wide": 2000}
+DUCKDB_FORMS = {"jsonl": "FORMAT json", "v2": "FORMAT parquet, PARQUET_VERSION v2"}
 
 
 def file_of(folder: Path, name: str, form: str = "snappy") -> Path:
-    """The data set as `csv`, or as Parquet that pyarrow wrote with its defaults and that compression."""
-    path = folder / (f"{name}.csv" if form == "csv" else f"{name}.{form}.parquet")
+    """The data set as `csv`, as `jsonl`, as DuckDB's `v2` Parquet, or as pyarrow's Parquet with that compression."""
+    path = folder / (f"{name}.{form}" if form in ("csv", "jsonl") else f"{name}.{form}.parquet")
     if path.exists():
         return path
     table = MAKERS[name]() if form == "snappy" else pq.read_table(file_of(folder, name))
     partial = path.with_suffix(".partial")
     if form == "csv":
         pyarrow.csv.write_csv(table, partial)
+    elif form in DUCKDB_FORMS:
+        connection = connect().register("source", table)
+        connection.execute(f"COPY source TO $out ({DUCKDB_FORMS[form]})", {"out": str(partial)})
     else:
-        pq.write_table(table, partial, compression=form)
+        pq.write_table(table, partial, compression=form, row_group_size=ROW_GROUP_ROWS.get(name))
     return partial.rename(path)
-
-
-def rare_filter(folder: Path, name: str) -> str:
-    """SQL that about 0.002% of the rows match, in the middle of a column's range so that bounds cannot prune."""
-    if name == "telemetry":
-        return "x BETWEEN 50000 AND 50001"
-    if name == "lineitem":
-        return "l_partkey BETWEEN 100000 AND 100003"
-    counts = pc.value_counts(pq.read_table(file_of(folder, name), columns=["tailnum"])["tailnum"]).to_pylist()
-    rare = sorted(entry["values"] for entry in counts if entry["counts"] == 7)
-    return f"tailnum = '{rare[len(rare) // 2]}'"
 
 
 def connect() -> duckdb.DuckDBPyConnection:
@@ -99,10 +100,11 @@ def digest(source: str | pa.Table, where: str = "true") -> object:
     rows = connection.read_parquet(source) if isinstance(source, str) else connection.from_arrow(source)
     # Engines choose different integer widths for the same text.
     values = [
-        f'"{name}"::BIGINT' if "INT" in str(kind) else f'"{name}"'
+        f'"{name}"::BIGINT' if re.fullmatch(r"\w*INT\w*", str(kind)) else f'"{name}"'
         for name, kind in zip(rows.columns, rows.types, strict=True)
     ]
-    return rows.filter(where).aggregate(f"count(*), sum(hash({', '.join(values)}))").fetchall()
+    hashes = [f"hash({', '.join(values[start : start + 100])})" for start in range(0, len(values), 100)]
+    return rows.filter(where).aggregate(f"count(*), sum(hash({', '.join(hashes)}))").fetchall()
 
 
 def check_same_rows(what: str, *sources: Path) -> None:

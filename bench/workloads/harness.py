@@ -3,10 +3,12 @@
 import json
 import math
 import os
+import resource
 import shutil
+import statistics
 import subprocess
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +16,14 @@ from typing import Any
 
 Action = Callable[[], object]
 OURS = "lakekit"
+RUST = "Rust parquet"
+RUST_PEER = Path(__file__).resolve().parents[1] / "rust_peer" / "Cargo.toml"
+
+
+def cpu_time() -> float:
+    """Of this process and of the commands that it has waited for."""
+    commands = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + commands.ru_utime + commands.ru_stime
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,7 @@ class Bench:
     runs: int
     check: bool
     cores: set[int]
+    clock: Callable[[], float] = time.perf_counter
 
     def lakekit(self, *args: object, every_core: bool = False) -> str:
         pinned = os.sched_getaffinity(0)
@@ -57,6 +68,14 @@ class Bench:
         """Builds a program that is not built by default."""
         subprocess.run(["ninja", "-C", self.build, target], stdout=subprocess.DEVNULL, check=True)
         return self.build / target
+
+    def rust(self, *args: object) -> Action:
+        """A run of bench/rust_peer, which is built first."""
+        target = Path(os.environ.get("CARGO_TARGET_DIR", self.build / "cargo"))
+        build = ["cargo", "build", "--quiet", "--release", f"--manifest-path={RUST_PEER}", f"--target-dir={target}"]
+        subprocess.run(build, check=True)
+        argv = [str(target / "release" / "rust_peer"), *map(str, args)]
+        return partial(subprocess.run, argv, stdout=subprocess.DEVNULL, check=True)
 
     def record(self, *args: object) -> Any:
         return json.loads(self.lakekit(*args, "--format", "jsonl"))
@@ -79,7 +98,7 @@ class Bench:
 
         They take turns, so that a slow spell of the machine falls on all of them. A turn is up to three runs, since a
         peer's allocator is at its best only on a repeat. There are `runs` rounds, and more while they are quick. After
-        two, a peer far behind the best one drops out.
+        the first, a peer far behind the best one drops out.
         """
         actions = {OURS: ours, **peers}
         best = dict.fromkeys(actions, math.inf)
@@ -87,21 +106,20 @@ class Bench:
         while rounds < self.runs or time.perf_counter() - started < 2:
             best_peer = min(best[name] for name in peers)
             for name, action in actions.items():
-                if rounds < 2 or name == OURS or best[name] <= 1.5 * best_peer:
-                    best[name] = min(best[name], take_turn(action, partial(before, name) if before else None))
+                if name == OURS or best[name] <= (2 if rounds == 1 else 1.5) * best_peer:
+                    best[name] = min(best[name], self.turn(action, partial(before, name) if before else None))
             rounds += 1
         return best.pop(OURS), min(best.items(), key=lambda entry: entry[1])
 
-
-def take_turn(action: Action, before: Action | None) -> float:
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < 2:
-        if before:
-            before()
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    def turn(self, action: Action, before: Action | None) -> float:
+        times: list[float] = []
+        while len(times) < 3 and sum(times) < 1:
+            if before:
+                before()
+            start = self.clock()
+            action()
+            times.append(self.clock() - start)
+        return min(times)
 
 
 def milliseconds(seconds: float) -> str:
@@ -118,6 +136,16 @@ def timed_row(workload: str, data: str, ours: float, peer: tuple[str, float], ta
 
 def size_row(workload: str, data: str, ours: int, peer: tuple[str, int], target: float) -> Row:
     return Row(workload, data, megabytes(ours), peer[0], megabytes(peer[1]), peer[1] / ours, target)
+
+
+def with_mean(group: str, target: float, rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows, and then the geometric mean of those that are times."""
+    ratios = []
+    for row in rows:
+        ratios += [row.ratio] if row.ours.endswith(" ms") else []
+        yield row
+    if ratios:
+        yield Row(f"**{group}, geometric mean**", "", "", "", "", statistics.geometric_mean(ratios), target)
 
 
 def agree(what: str, *answers: object) -> None:

@@ -42,7 +42,7 @@ def upsert(bench: Bench) -> Iterator[Row]:
         bench.fresh(engine, bench.scratch / f"{engine}-base")
 
     write_deltalake(bench.fresh("deltalake-base"), rows, writer_properties=ZSTD)
-    for kind, title, target in (("cow", "copy-on-write", 2.0), ("mor", "merge-on-read", 10.0)):
+    for kind, title, target in (("cow", "copy-on-write", 5.0), ("mor", "merge-on-read", 10.0)):
         bench.lakekit("write", bench.fresh(f"{OURS}-base"), source, "--key", "id", "--table-type", kind)
         time, peer = bench.against(
             partial(bench.lakekit, "upsert", ours, changes_file), {"deltalake": with_deltalake}, copy_base

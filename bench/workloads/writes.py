@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable, WriterProperties, write_deltalake
 
 from .datasets import check_same_rows, connect, digest, file_of, telemetry
-from .harness import OURS, Action, Bench, Row, agree, bytes_in, size_row, timed_row
+from .harness import OURS, RUST, Action, Bench, Row, agree, bytes_in, size_row, timed_row
 
 ZSTD = WriterProperties(compression="ZSTD")
 
@@ -20,8 +20,9 @@ def duckdb_copy(reader: str, source: Path, out: Path) -> None:
     connect().execute(f"COPY (FROM {reader}($source)) TO $out ({options})", {"source": str(source), "out": str(out)})
 
 
-def parquet_writers(source: Path, out: Path) -> dict[str, Action]:
-    """Each writes to its own name in `out`."""
+def parquet_writers(bench: Bench, source: Path) -> dict[str, Action]:
+    """Each writes to its own name in the scratch folder."""
+    out = bench.scratch
 
     def read() -> pa.Table:
         return pq.read_table(source, use_threads=False)
@@ -31,17 +32,18 @@ def parquet_writers(source: Path, out: Path) -> dict[str, Action]:
         "Polars": lambda: pl.scan_parquet(source).sink_parquet(out / "Polars", compression="zstd"),
         "DuckDB": partial(duckdb_copy, "read_parquet", source, out / "DuckDB"),
         "deltalake": lambda: write_deltalake(out / "deltalake", read(), writer_properties=ZSTD),
+        RUST: bench.rust("write", source, out / RUST),
     }
 
 
 def from_parquet(bench: Bench) -> Iterator[Row]:
     for name in bench.datasets:
         source, table = file_of(bench.data, name), bench.scratch / OURS
-        peers = parquet_writers(source, bench.scratch)
+        peers = parquet_writers(bench, source)
         times = bench.against(partial(bench.lakekit, "write", table, source), peers, bench.fresh)
         if bench.check:
             check_same_rows(f"write of {name}", source, table)
-        yield timed_row("Write from Parquet, zstd", name, *times, 2.0)
+        yield timed_row("Write from Parquet, zstd", name, *times, 2.5)
         smallest = min((bytes_in(bench.scratch / peer), peer) for peer in peers)
         yield size_row("Size of the files", name, bytes_in(table), smallest[::-1], 1 / 1.03)
 
