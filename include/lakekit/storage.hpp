@@ -14,7 +14,9 @@
 #include "lakekit/detail/storage/file_system/file_system.inl"
 #include "lakekit/detail/storage/file_system/files.inl"
 #include "lakekit/detail/storage/file_system/input_stream.inl"
-#include "lakekit/detail/storage/file_system/posix.inl"
+
+#include "lakekit/detail/platform/files/posix.inl"
+#include "lakekit/detail/platform/files/posix_stream.inl"
 
 #include "lakekit/detail/storage/simulation/fault_storage.inl"
 #include "lakekit/detail/storage/simulation/memory_storage.inl"

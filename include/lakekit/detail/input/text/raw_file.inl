@@ -2,10 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/input/text/raw_file.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
 
 namespace lakekit::detail::input {
 
@@ -35,8 +35,7 @@ LAKEKIT_INLINE Status RawFile::read_head() {
 }
 
 LAKEKIT_INLINE Result<std::unique_ptr<SpillFile>> create_scratch(const InputOptions& options) {
-  const char* folder = std::getenv("TMPDIR");
-  return (options.storage ? options.storage : local_storage())->create_spill(folder && *folder ? folder : "/tmp");
+  return (options.storage ? options.storage : local_storage())->create_spill(system_temporary_folder());
 }
 
 LAKEKIT_INLINE void RawFile::start_spool(const InputOptions& options) {

@@ -1,12 +1,12 @@
 // What the code that calls POSIX shares.
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cerrno>
 #include <string>
 
 #include "lakekit/detail/storage/file_system/file_system.hpp"
+
+#ifndef _WIN32
 
 // A header cannot choose _FILE_OFFSET_BITS for its program, so on 32-bit glibc it names the 64-bit calls itself.
 #if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4
@@ -17,7 +17,14 @@
 
 namespace lakekit::detail::posix {
 
-using FileStatus = struct LAKEKIT_DETAIL_LARGE(stat);
+/// The part of `struct stat` that is used, in fields that are wide enough everywhere.
+struct FileStatus {
+  unsigned mode;
+  unsigned links;
+  uint64_t size;
+  uint64_t blocks;
+  int64_t microseconds;
+};
 
 /// Repeats a system call that a signal interrupted.
 template <class Call>
@@ -29,5 +36,9 @@ auto retry(Call call) {
 
 /// `open`, for files of any size, and not inherited by child processes.
 int open_descriptor(const std::string& path, int flags, unsigned permissions);
+/// `fstatat`, or `fstat` for a null `name`, for files of any size and date.
+Errno look_at(int descriptor, const char* name, int flags, FileStatus& out);
 
 }  // namespace lakekit::detail::posix
+
+#endif

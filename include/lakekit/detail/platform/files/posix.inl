@@ -1,40 +1,70 @@
-// The real system calls.
+// The file system of Linux, macOS, the BSDs and WASI.
 #pragma once
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/uuid.hpp"
-#include "lakekit/detail/storage/file_system/posix.hpp"
+#include "lakekit/detail/platform/files/posix.hpp"
+#include "lakekit/detail/platform/files/wasi.hpp"
 #include "lakekit/detail/storage/path.hpp"
+
+#ifndef _WIN32
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef __wasi__
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 namespace lakekit {
 namespace detail::posix {
+
+/// macOS refuses to move 2 GiB or more in one call.
+inline constexpr size_t largest_transfer = size_t{1} << 30;
 
 inline Errno errno_of(int result) {
   return result < 0 ? errno : 0;
 }
 
-inline void describe(const FileStatus& status, FileInfo& out) {
-#ifdef __APPLE__
-  const timespec& time = status.st_mtimespec;
+LAKEKIT_INLINE Errno look_at(int descriptor, const char* name, int flags, FileStatus& out) {
+#if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4 && defined(STATX_BASIC_STATS)
+  // Nor can a header choose _TIME_BITS, and without it `stat` refuses a file that is dated after 2038.
+  struct statx found;
+  if (::statx(descriptor, name ? name : "", name ? flags : AT_EMPTY_PATH, STATX_BASIC_STATS, &found) < 0) return errno;
+  out = {found.stx_mode, found.stx_nlink, found.stx_size, found.stx_blocks,
+         found.stx_mtime.tv_sec * 1'000'000 + found.stx_mtime.tv_nsec / 1000};
 #else
-  const timespec& time = status.st_mtim;
+  struct LAKEKIT_DETAIL_LARGE(stat) found;
+  const int result = name ? LAKEKIT_DETAIL_LARGE(fstatat)(descriptor, name, &found, flags)
+                          : LAKEKIT_DETAIL_LARGE(fstat)(descriptor, &found);
+  if (result < 0) return errno;
+#ifdef __APPLE__
+  const timespec& time = found.st_mtimespec;
+#else
+  const timespec& time = found.st_mtim;
 #endif
-  out.is_folder = S_ISDIR(status.st_mode);
-  out.size = out.is_folder ? 0 : static_cast<uint64_t>(status.st_size);
-  out.allocated = static_cast<uint64_t>(status.st_blocks) * 512;
-  out.modified = Timestamp(Duration(int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000));
+  out = {found.st_mode, static_cast<unsigned>(found.st_nlink), static_cast<uint64_t>(found.st_size),
+         static_cast<uint64_t>(found.st_blocks), int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000};
+#endif
+  return 0;
+}
+
+inline void describe(const FileStatus& status, FileInfo& out) {
+  out.is_folder = S_ISDIR(status.mode);
+  out.size = out.is_folder ? 0 : status.size;
+  out.allocated = status.blocks * 512;
+  out.modified = Timestamp(Duration(status.microseconds));
 }
 
 LAKEKIT_INLINE int open_descriptor(const std::string& path, int flags, unsigned permissions) {
@@ -49,7 +79,8 @@ class Descriptor final : public FileHandle {
   Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) override {
     for (count = 0; count < out.size();) {
       const ssize_t got = retry([&] {
-        return LAKEKIT_DETAIL_LARGE(pread)(descriptor_, out.data() + count, out.size() - count,
+        return LAKEKIT_DETAIL_LARGE(pread)(descriptor_, out.data() + count,
+                                           std::min(out.size() - count, largest_transfer),
                                            static_cast<int64_t>(offset + count));
       });
       if (got <= 0) return got < 0 ? errno : 0;
@@ -60,7 +91,8 @@ class Descriptor final : public FileHandle {
 
   Errno append(Bytes bytes) override {
     while (!bytes.empty()) {
-      const ssize_t put = retry([&] { return ::write(descriptor_, bytes.data(), bytes.size()); });
+      const ssize_t put =
+          retry([&] { return ::write(descriptor_, bytes.data(), std::min(bytes.size(), largest_transfer)); });
       if (put <= 0) return put < 0 ? errno : EIO;
       bytes = bytes.subspan(static_cast<size_t>(put));
     }
@@ -83,17 +115,28 @@ class Descriptor final : public FileHandle {
 
   Errno sync() override {
 #ifdef __APPLE__
-    // A plain fsync there leaves the bytes in the drive's cache.
-    if (::fcntl(descriptor_, F_FULLFSYNC) == 0) return 0;
+    // A plain fsync there leaves the bytes in the drive's cache. Only a file system that lacks the better call gets it.
+    if (retry([&] { return ::fcntl(descriptor_, F_FULLFSYNC); }) == 0) return 0;
+    if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return errno;
 #else
     if (mode_ != OpenMode::folder) return errno_of(retry([&] { return ::fdatasync(descriptor_); }));
 #endif
-    return errno_of(retry([&] { return ::fsync(descriptor_); }));
+    const Errno code = errno_of(retry([&] { return ::fsync(descriptor_); }));
+#ifdef __wasi__
+    if (code == EBADF) return ENOTSUP;  // from a runtime that cannot sync a folder
+#endif
+    return code;
   }
 
+#ifdef __wasi__
+  Errno lock(bool wait) override {
+    return wait ? ENOLCK : lock_.take(descriptor_);
+  }
+#else
   Errno lock(bool wait) override {
     return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)); }));
   }
+#endif
 
   Errno close() override {
     if (descriptor_ < 0) return 0;
@@ -104,6 +147,9 @@ class Descriptor final : public FileHandle {
  private:
   int descriptor_;
   [[maybe_unused]] OpenMode mode_;
+#ifdef __wasi__
+  wasi::InstanceLock lock_;
+#endif
 };
 
 inline int open_nameless(const std::string& folder) {
@@ -146,10 +192,10 @@ inline Errno describe_entry(int folder, unsigned char type, const ListOptions& o
   out.is_folder = type == DT_DIR;
   if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
   FileStatus status;
-  if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) < 0) return errno;
-  if (S_ISLNK(status.st_mode)) {
-    if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, 0) < 0) return ENOENT;
-    if (options.recursive && S_ISDIR(status.st_mode)) return ENOENT;
+  if (const Errno code = look_at(folder, out.name.c_str(), AT_SYMLINK_NOFOLLOW, status)) return code;
+  if (S_ISLNK(status.mode)) {
+    if (look_at(folder, out.name.c_str(), 0, status) != 0) return ENOENT;
+    if (options.recursive && S_ISDIR(status.mode)) return ENOENT;
   }
   describe(status, out);
   return 0;
@@ -178,9 +224,9 @@ class PosixFileSystem final : public FileSystem {
     out = std::make_unique<Descriptor>(descriptor, mode);
     if (mode != OpenMode::read) return 0;
     FileStatus status;
-    if (LAKEKIT_DETAIL_LARGE(fstat)(descriptor, &status) < 0) return errno;
-    if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
-    out->size_when_opened = static_cast<uint64_t>(status.st_size);
+    if (const Errno code = look_at(descriptor, nullptr, 0, status)) return code;
+    if (!S_ISREG(status.mode)) return S_ISDIR(status.mode) ? EISDIR : ESPIPE;
+    out->size_when_opened = status.size;
     return 0;
   }
 
@@ -195,7 +241,7 @@ class PosixFileSystem final : public FileSystem {
     const Errno code = errno_of(::link(from.c_str(), to.c_str()));
     // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
     FileStatus status;
-    const bool linked = code != 0 && LAKEKIT_DETAIL_LARGE(stat)(from.c_str(), &status) == 0 && status.st_nlink == 2;
+    const bool linked = code != 0 && look_at(AT_FDCWD, from.c_str(), 0, status) == 0 && status.links == 2;
     return linked ? 0 : code;
   }
 
@@ -207,7 +253,7 @@ class PosixFileSystem final : public FileSystem {
 
   Errno stat(const std::string& path, FileInfo& out) override {
     FileStatus status;
-    if (LAKEKIT_DETAIL_LARGE(stat)(path.c_str(), &status) < 0) return errno;
+    if (const Errno code = look_at(AT_FDCWD, path.c_str(), 0, status)) return code;
     describe(status, out);
     return 0;
   }
@@ -220,6 +266,16 @@ class PosixFileSystem final : public FileSystem {
     return code;
   }
 
+#ifdef __wasi__
+  Errno free_space(const std::string& /*folder*/, uint64_t& out) override {
+    out = UINT64_MAX;
+    return 0;
+  }
+
+  Errno real_path(const std::string& path, std::string& out) override {
+    return wasi::real_path(path, out);
+  }
+#else
   Errno free_space(const std::string& folder, uint64_t& out) override {
     struct LAKEKIT_DETAIL_LARGE(statvfs) disk;
     if (LAKEKIT_DETAIL_LARGE(statvfs)(folder.c_str(), &disk) < 0) return errno;
@@ -235,6 +291,7 @@ class PosixFileSystem final : public FileSystem {
     std::free(real);
     return 0;
   }
+#endif
 };
 
 }  // namespace detail::posix
@@ -244,3 +301,5 @@ LAKEKIT_INLINE std::shared_ptr<Storage> local_storage() {
 }
 
 }  // namespace lakekit
+
+#endif
