@@ -8,6 +8,7 @@
 #include "lakekit/api/codec/elias.hpp"
 
 #if LAKEKIT_BODIES
+#include "lakekit/detail/codec/simd/bitmaps.inl"
 #include "lakekit/detail/codec/simd/compare.inl"
 #include "lakekit/detail/codec/simd/dispatch.inl"
 

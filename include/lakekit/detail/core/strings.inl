@@ -200,13 +200,15 @@ LAKEKIT_INLINE void append_base64(std::string& out, Bytes bytes) {
 LAKEKIT_INLINE std::optional<std::string> decode_base64(std::string_view text) {
   if (text.size() % 4 == 0 && text.ends_with('=')) text.remove_suffix(text.ends_with("==") ? 2 : 1);
   if (text.size() % 4 == 1) return std::nullopt;
+  uint8_t ranks[256] = {};  // from 1
+  for (uint8_t digit = 0; digit < 64; ++digit) ranks[static_cast<uint8_t>(base64_digits[digit])] = digit + 1;
   std::string out;
   uint32_t pending = 0;
   int pending_bits = 0;
   for (const char letter : text) {
-    const size_t digit = base64_digits.find(letter);
-    if (digit == std::string_view::npos) return std::nullopt;
-    pending = (pending << 6) | static_cast<uint32_t>(digit);
+    const uint32_t rank = ranks[static_cast<uint8_t>(letter)];
+    if (rank == 0) return std::nullopt;
+    pending = (pending << 6) | (rank - 1);
     pending_bits += 6;
     if (pending_bits >= 8) {
       pending_bits -= 8;

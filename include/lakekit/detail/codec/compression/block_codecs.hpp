@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "lakekit/api/core/buffer.hpp"
+#include "lakekit/detail/codec/simd/snappy/moves.hpp"
 
 namespace lakekit::detail::snappy {
 
@@ -27,10 +29,14 @@ struct Cursor {
   uint8_t* out_end = nullptr;
 };
 
+/// The kernel that goes with a table of `simd::Kernels`. The portable one has none, and takes elements one by one.
+simd::SnappyKernel kernel_for(std::string_view table);
+
 /// Decompresses only as far as it is asked to. It borrows both sides; its methods return false for damaged input.
 class Decoder {
  public:
   [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out);
+  [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out, simd::SnappyKernel kernel);
   /// Fills the output at least up to `wanted`, which lies in it or at its end.
   [[nodiscard]] bool decode_to(const uint8_t* wanted);
   /// The end of what has been filled.
@@ -38,6 +44,7 @@ class Decoder {
 
  private:
   Cursor at_;
+  simd::SnappyKernel kernel_ = nullptr;
   size_t patience_ = 0;
 };
 

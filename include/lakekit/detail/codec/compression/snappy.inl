@@ -9,6 +9,8 @@
 #include "lakekit/detail/codec/compression/block_codecs.hpp"
 #include "lakekit/detail/codec/compression/match_copy.hpp"
 #include "lakekit/detail/codec/integers/varint.hpp"
+#include "lakekit/detail/codec/simd/snappy/narrow.hpp"
+#include "lakekit/detail/codec/simd/snappy/wide.hpp"
 #include "lakekit/detail/core/bits.hpp"
 
 namespace lakekit::detail::snappy {
@@ -229,7 +231,39 @@ inline void decode_short_elements(Cursor& at, size_t count) {
   at.out = out;
 }
 
+/// Decodes one stretch by vectors, or its start. Returns the input that it took.
+inline size_t decode_by_vectors(Cursor& at, simd::SnappyKernel kernel) {
+  using Stretch = simd::SnappyStretch;
+  constexpr size_t margins = 3 * Stretch::margin;
+  const auto in_left = static_cast<size_t>(at.in_end - at.in);
+  const auto out_left = static_cast<size_t>(at.out_end - at.out);
+  const size_t history = std::min<size_t>(static_cast<size_t>(at.out - at.out_start), window - 1);
+  if (in_left < 2 * Stretch::margin || out_left < 2 * margins || history < 64) return 0;
+  const size_t size = std::min({Stretch::most_input, in_left - Stretch::margin, (out_left - margins) / 4});
+  const size_t room = std::min(Stretch::most_output, out_left - margins - size);
+  const simd::SnappyProgress done = kernel({at.in, size, at.out, room, history});
+  at.in += done.consumed;
+  at.out += done.produced;
+  return done.consumed;
+}
+
+LAKEKIT_INLINE simd::SnappyKernel kernel_for([[maybe_unused]] std::string_view table) {
+#if defined(__x86_64__)
+  if (table == "avx512") return simd::avx512::decode_snappy;
+#endif
+#if defined(LAKEKIT_DETAIL_NARROW)
+  if (table != "portable") return simd::narrow::decode_snappy;
+#endif
+  return nullptr;
+}
+
 LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
+  static const simd::SnappyKernel best = kernel_for(simd::kernels().name);
+  return start(input, out, best);
+}
+
+LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out, simd::SnappyKernel kernel) {
+  kernel_ = kernel;
   at_ = {input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
   patience_ = 0;
   uint64_t size = 0;
@@ -239,7 +273,17 @@ LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
 LAKEKIT_INLINE bool Decoder::decode_to(const uint8_t* wanted) {
   Cursor at = at_;
   while (at.out < wanted) {
-    if (is_far_from_ends(at)) decode_short_elements(at, patience_);
+    size_t singly = patience_;
+    if (kernel_ && patience_ >= 64) {
+      // Elements taken singly get past what stopped the vectors: more of them, if that keeps happening.
+      const size_t taken = decode_by_vectors(at, kernel_);
+      if (at.out >= wanted) break;
+      if (taken >= 128) {
+        patience_ = 64;
+        singly = taken >= simd::SnappyStretch::most_input ? 0 : 24;
+      }
+    }
+    if (is_far_from_ends(at)) decode_short_elements(at, singly);
     if (at.in == at.in_end || !decode_element(at)) return false;
     if (!is_far_from_ends(at)) continue;
     // The longer it is since a run of similar words, the less often it looks for one.

@@ -19,6 +19,9 @@ class RleDecoder {
   Status read(uint32_t* out, size_t count);
   /// For levels: the width must be at most 8.
   Status read(uint8_t* out, size_t count);
+  /// Reads levels of 1 to 8 bits into padded memory, or with a null `out` skips them. Returns how many equal
+  /// `greatest`, which is not 0. One above it is an error.
+  Result<size_t> read_levels(uint8_t* out, size_t count, uint8_t greatest);
   /// For width 1: writes bits `start` to `start + count` of a bitmap, and returns how many are set.
   Result<size_t> read_bits(uint8_t* bits, size_t start, size_t count);
   /// Reads indices and writes the dictionary entries, of `element_size` bytes, that they name. Checks each index.
@@ -49,6 +52,10 @@ class RleDecoder {
   uint32_t value_ = 0;
   unsigned width_ = 0;
 };
+
+/// Writes the dictionary entries, of `element_size` bytes, that `indices` name. Checks each index.
+Status gather_entries(const void* dictionary, size_t entries, size_t element_size, std::span<const uint32_t> indices,
+                      void* out);
 
 /// Each appends whole runs to `out`. Only the last call for a stream may have a count that is not a multiple of 8,
 /// `rle_encode_run` aside. The values must fit `width` bits.

@@ -23,6 +23,69 @@ inline void repeat_element(const uint8_t* element, size_t size, size_t count, ui
   }
 }
 
+template <class Size>
+void gather_elements(const uint8_t* dictionary, Size size, std::span<const uint32_t> indices, uint8_t* out) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < indices.size(); ++i) std::memcpy(out + i * size, dictionary + indices[i] * size_t{size}, size);
+}
+
+/// Up to 57 bits from any place in `bytes`.
+inline uint64_t bits_at(Bytes bytes, size_t bit) {
+  const uint8_t* from = bytes.data() + bit / 8;
+  const size_t available = bytes.size() - bit / 8;
+  return (available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0)) >> (bit % 8);
+}
+
+/// Turns packed levels into bytes, eight in a word, and checks and counts them there.
+class LevelUnpacker {
+ public:
+  LevelUnpacker(unsigned width, uint8_t greatest) : width_(width), greatest_(greatest) {}
+
+  void repeat(uint32_t level, size_t count, uint8_t* out) {
+    if (out) std::memset(out, static_cast<int>(level), count);
+    found_ += level == greatest_ ? count : 0;
+    too_high_ = too_high_ || level > greatest_;
+  }
+
+  void unpack(Bytes packed, size_t first, size_t count, uint8_t* out) {
+    const unsigned width = width_;
+    if (width == 8) {
+      for (size_t i = 0; i < count; ++i) repeat(packed[first + i], 1, out ? out + i : nullptr);
+      return;
+    }
+    constexpr uint64_t each_byte = 0x0101010101010101;
+    const uint64_t fours = simd::low_bits(4 * width);
+    const uint64_t twos = simd::low_bits(2 * width) * 0x0000000100000001;
+    const uint64_t ones = simd::low_bits(width) * 0x0001000100010001;
+    const uint64_t to_top_bit = (128u - greatest_) * each_byte;
+    uint64_t above = 0;
+    size_t found = 0;
+    for (size_t done = 0; done < count; done += 8) {
+      uint64_t word = bits_at(packed, (first + done) * width);
+      word = (word & fours) | (word >> (4 * width) & fours) << 32;
+      word = (word & twos) | (word >> (2 * width) & twos) << 16;
+      word = (word & ones) | (word >> width & ones) << 8;
+      word &= UINT64_MAX >> (64 - 8 * std::min<size_t>(count - done, 8));
+      if (out) store(out + done, word);
+      above |= word + to_top_bit - each_byte;
+      found += static_cast<size_t>((((word + to_top_bit) >> 7) & each_byte) * each_byte >> 56);
+    }
+    found_ += found;
+    too_high_ = too_high_ || (above & each_byte << 7) != 0;
+  }
+
+  Result<size_t> outcome() const {
+    if (too_high_) return fail(Errc::corrupt, "a level is above the column's ", greatest_);
+    return found_;
+  }
+
+ private:
+  unsigned width_;
+  uint8_t greatest_;
+  bool too_high_ = false;
+  size_t found_ = 0;
+};
+
 }  // namespace rle
 
 /// False if there is no further run.
@@ -158,6 +221,17 @@ LAKEKIT_INLINE Status RleDecoder::read(uint8_t* out, size_t count) {
   return {};
 }
 
+LAKEKIT_INLINE Result<size_t> RleDecoder::read_levels(uint8_t* out, size_t count, uint8_t greatest) {
+  rle::LevelUnpacker levels(width_, greatest);
+  const auto place = [out](size_t done) { return out ? out + done : nullptr; };
+  LAKEKIT_CHECK(for_each_run(
+      count, [&](size_t done, size_t taken) { levels.repeat(value_, taken, place(done)); },
+      [&](size_t done, size_t taken, Bytes packed, size_t first) {
+        levels.unpack(packed, first, taken, place(done));
+      }));
+  return levels.outcome();
+}
+
 LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start, size_t count) {
   if (count == 0) return size_t{0};
   if (skip_if_repeated(count, 1)) {
@@ -174,11 +248,8 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
   };
   const auto packed = [&](size_t, size_t taken, Bytes run, size_t position) {
     for (size_t bit = position, stop = position + taken; bit < stop; bit += step) {
-      const uint8_t* from = run.data() + bit / 8;
-      const size_t available = run.size() - bit / 8;
-      const uint64_t word = available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0);
       const auto width = static_cast<unsigned>(std::min(step, stop - bit));
-      out.put((word >> (bit % 8)) & ((uint64_t{1} << width) - 1), width);
+      out.put(rle::bits_at(run, bit) & ((uint64_t{1} << width) - 1), width);
     }
   };
   LAKEKIT_CHECK(for_each_run(count, repeated, packed));
@@ -186,9 +257,33 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
   return count_bits(first, start % 8 + count) - count_bits(first, start % 8);
 }
 
+LAKEKIT_INLINE Status gather_entries(const void* dictionary, size_t entries, size_t element_size,
+                                     std::span<const uint32_t> indices, void* out) {
+  const auto outside = [entries] {
+    return fail(Errc::corrupt, "an index is outside the dictionary of ", entries, " entries");
+  };
+  if (element_size == 4 || element_size == 8) {
+    const auto gather = element_size == 4 ? simd::kernels().gather32 : simd::kernels().gather64;
+    return gather(dictionary, entries, indices.data(), indices.size(), out) ? Status() : outside();
+  }
+  if (!indices.empty() && simd::min_max(indices.data(), indices.size()).max >= entries) return outside();
+  const auto gather = [&](auto size) {
+    rle::gather_elements(static_cast<const uint8_t*>(dictionary), size, indices, static_cast<uint8_t*>(out));
+  };
+  if (element_size == 1) {
+    gather(std::integral_constant<size_t, 1>());
+  } else if (element_size == 2) {
+    gather(std::integral_constant<size_t, 2>());
+  } else if (element_size == 16) {
+    gather(std::integral_constant<size_t, 16>());
+  } else if (element_size != 0) {
+    gather(element_size);
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t entries, size_t element_size, void* out,
                                                 size_t count) {
-  const simd::Kernels& kernels = simd::kernels();
   alignas(64) uint32_t indices[chunk];
   for (size_t done = 0; done < count; done += chunk) {
     const size_t taken = std::min(chunk, count - done);
@@ -198,16 +293,7 @@ LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t e
       continue;
     }
     LAKEKIT_CHECK(read(indices, taken));
-    bool in_range = false;
-    if (element_size == 4 || element_size == 8) {
-      in_range = (element_size == 4 ? kernels.gather32 : kernels.gather64)(dictionary, entries, indices, taken, to);
-    } else {
-      in_range = simd::min_max(indices, taken).max < entries;
-      for (size_t i = 0; in_range && element_size != 0 && i < taken; ++i) {
-        std::memcpy(to + i * element_size, simd::element<uint8_t>(dictionary, indices[i] * element_size), element_size);
-      }
-    }
-    if (!in_range) return fail(Errc::corrupt, "an index is outside the dictionary of ", entries, " entries");
+    LAKEKIT_CHECK(gather_entries(dictionary, entries, element_size, {indices, taken}, to));
   }
   return {};
 }

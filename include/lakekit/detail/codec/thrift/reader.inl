@@ -31,6 +31,7 @@ LAKEKIT_INLINE uint8_t Reader::byte() {
 }
 
 LAKEKIT_INLINE uint64_t Reader::varint() {
+  if (at_ != end_ && *at_ < 0x80) return *at_++;
   const uint8_t* const start = at_;
   uint64_t value = 0;
   if (read_varint(at_, end_, value)) return value;
@@ -91,6 +92,65 @@ LAKEKIT_INLINE ListHeader Reader::list(Wire type) {
   const uint64_t size = header >> 4 == 15 ? varint() : uint64_t{header} >> 4;
   if (!has(size)) return {};
   return {static_cast<Wire>(header & 15), static_cast<size_t>(size)};
+}
+
+// These find the end of a value that has only what footers commonly have, and is not within `usual_margin` bytes of
+// `end`. For any other they give null, and the careful code has its say.
+inline constexpr ptrdiff_t usual_margin = 16;
+
+inline const uint8_t* past_usual_integer(const uint8_t* at) {
+  for (size_t i = 0; i < 9; ++i) {
+    if (at[i] < 0x80) return at + i + 1;
+  }
+  return nullptr;
+}
+
+inline const uint8_t* past_usual_binary(const uint8_t* at, const uint8_t* end) {
+  uint64_t size = 0;
+  return read_varint(at, end, size) && size <= static_cast<uint64_t>(end - at) ? at + size : nullptr;
+}
+
+inline const uint8_t* past_usual_struct(const uint8_t* at, const uint8_t* end, int depth);
+
+inline const uint8_t* past_usual_list(const uint8_t* at, const uint8_t* end, int depth) {
+  const auto type = static_cast<Wire>(*at & 15);
+  unsigned size = *at++ >> 4;
+  if (size == 15) return nullptr;
+  for (; size != 0 && at; --size) {
+    if (end - at < usual_margin) return nullptr;
+    at = type == Wire::i32 || type == Wire::i64 ? past_usual_integer(at)
+         : type == Wire::structure              ? past_usual_struct(at, end, depth + 1)
+         : type == Wire::binary                 ? past_usual_binary(at, end)
+                                                : nullptr;
+  }
+  return at;
+}
+
+inline const uint8_t* past_usual_struct(const uint8_t* at, const uint8_t* end, int depth) {
+  constexpr int most_depth = 8;
+  while (at && end - at >= usual_margin && depth < most_depth) {
+    const uint8_t header = *at++;
+    if (header < 16) return header == 0 ? at : nullptr;
+    const auto type = static_cast<Wire>(header & 15);
+    if (type >= Wire::i16 && type <= Wire::i64) {
+      at = past_usual_integer(at);
+    } else if (type == Wire::binary) {
+      at = past_usual_binary(at, end);
+    } else if (type == Wire::structure) {
+      at = past_usual_struct(at, end, depth + 1);
+    } else if (type == Wire::list) {
+      at = past_usual_list(at, end, depth + 1);
+    } else if (type != Wire::yes && type != Wire::no) {
+      return nullptr;
+    }
+  }
+  return nullptr;
+}
+
+LAKEKIT_INLINE void Reader::skip(Wire type) {
+  const uint8_t* const past = type == Wire::structure ? past_usual_struct(at_, end_, 0) : nullptr;
+  if (!past) return skip(type, 0);
+  at_ = past;
 }
 
 LAKEKIT_INLINE void Reader::skip_element(Wire type, int depth) {

@@ -48,7 +48,9 @@ class Reader {
   std::string_view binary(Wire type);
   ListHeader list(Wire type);
   /// Passes over a field's value.
-  void skip(Wire type) { skip(type, 0); }
+  void skip(Wire type);
+  /// Goes to a `position` that an earlier reader of the same bytes gave.
+  void seek(size_t position) { at_ = begin_ + position; }
 
   /// Records a fault of the caller's. `why` is a literal.
   void reject(const char* why);

@@ -8,6 +8,7 @@
 #include "lakekit/detail/codec/thrift/thrift.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/parquet/format/converted_type.hpp"
+#include "lakekit/detail/parquet/format/footer_outline.hpp"
 #include "lakekit/detail/parquet/format/metadata.hpp"
 
 namespace lakekit::detail::pq {
@@ -218,10 +219,16 @@ inline void decode(MetadataReader& in, thrift::Wire type, ColumnChunk& chunk) {
   if (!described && !chunk.encrypted) in.reject("column chunk without metadata");
 }
 
-inline void decode(MetadataReader& in, thrift::Wire type, RowGroup& group) {
+inline void decode(MetadataReader& in, thrift::Wire type, ChunkPlace& place) {
+  place.start = static_cast<uint32_t>(in.position());
+  in.enter(type);
+  in.skip(thrift::Wire::structure);
+}
+
+inline void decode(MetadataReader& in, thrift::Wire type, GroupOutline& group) {
   group.num_rows = -1;
   for (auto field = in.enter(type); in.next(field);) {
-    if (!take_field(in, field, 1, group.columns) && !take_field(in, field, 3, group.num_rows)) in.skip(field.type);
+    if (!take_field(in, field, 1, group.chunks) && !take_field(in, field, 3, group.num_rows)) in.skip(field.type);
   }
   if (group.num_rows < 0) in.reject("row group without a row count");
 }
@@ -242,14 +249,15 @@ inline void decode(MetadataReader& in, thrift::Wire type, PageLocation& page) {
   }
 }
 
-LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memory) {
+LAKEKIT_INLINE Result<FooterOutline> decode_footer_outline(Bytes bytes, Reservation& memory) {
   MetadataReader in(bytes, &memory);
-  FileMetadata metadata;
+  FooterOutline outline;
+  FileMetadata& metadata = outline.metadata;
   bool has_row_groups = false;
   for (thrift::FieldHeader field; in.next(field);) {
     has_row_groups = has_row_groups || field.id == 4;
     const bool known = take_field(in, field, 2, metadata.schema) || take_field(in, field, 3, metadata.num_rows) ||
-                       take_field(in, field, 4, metadata.row_groups) || take_field(in, field, 5, metadata.key_values) ||
+                       take_field(in, field, 4, outline.groups) || take_field(in, field, 5, metadata.key_values) ||
                        take_field(in, field, 6, metadata.created_by) ||
                        take_field(in, field, 7, metadata.column_orders);
     if (!known) in.skip(field.type);
@@ -257,7 +265,26 @@ LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memo
   std::erase_if(metadata.key_values, [](const auto& entry) { return entry.first.empty(); });
   if (metadata.schema.empty() || !has_row_groups) in.reject("no schema or no list of row groups");
   LAKEKIT_CHECK(in.outcome());
-  return metadata;
+  return outline;
+}
+
+LAKEKIT_INLINE Status decode_column_chunk(Bytes footer, ChunkPlace place, Reservation& memory, ColumnChunk& chunk) {
+  MetadataReader in(footer, &memory);
+  in.seek(place.start);
+  decode(in, thrift::Wire::structure, chunk);
+  return in.outcome();
+}
+
+LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memory) {
+  LAKEKIT_TRY(FooterOutline outline, decode_footer_outline(bytes, memory));
+  for (const GroupOutline& group : outline.groups) {
+    LAKEKIT_CHECK(memory.grow(sizeof(RowGroup) + uint64_t{group.chunks.size()} * sizeof(ColumnChunk)));
+    RowGroup& whole = outline.metadata.row_groups.emplace_back(RowGroup{.num_rows = group.num_rows});
+    for (const ChunkPlace place : group.chunks) {
+      LAKEKIT_CHECK(decode_column_chunk(bytes, place, memory, whole.columns.emplace_back()));
+    }
+  }
+  return std::move(outline.metadata);
 }
 
 LAKEKIT_INLINE Result<ColumnIndex> decode_column_index(Bytes bytes, Reservation& memory) {

@@ -65,6 +65,7 @@ LAKEKIT_INLINE Status check_indexes(const ParquetReader& reader) {
   ScanMetrics metrics;
   for (size_t group = 0; group < file.metadata().row_groups.size(); ++group) {
     for (size_t leaf = 0; leaf < file.tree().leaves.size(); ++leaf) {
+      if (const Status& decoded = file.check_chunks(leaf); !decoded) return decoded.error().at(file.path());
       if (file.chunk({group, leaf}).encrypted) continue;
       Reservation memory;
       LAKEKIT_CHECK(file.offset_index({group, leaf}, memory, metrics));

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/bitmaps.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/parquet/read/decode/leaf_reader.hpp"
 
@@ -21,8 +22,9 @@ LAKEKIT_INLINE Status LeafReader::open(const File& file, ChunkId id, Workspace& 
   locations_ = {};
   locations_memory_ = {};
   locations_loaded_ = false;
-  lookahead_.truncate(0);
-  lookahead_used_ = 0;
+  page_start_ = {static_cast<uint64_t>(file.chunk(id).start()), 0, chunk_left_};
+  interrupted_ = false;
+  ahead_ = ahead_used_ = 0;
   values_.open(*leaf_, workspace);
   if (Status opened = pages_.open(file, id, workspace); !opened) return pages_.locate(opened.error());
   return {};
@@ -53,6 +55,16 @@ LAKEKIT_INLINE Status LeafReader::plan_reads(std::span<const RowRange> ranges, s
   return {};
 }
 
+LAKEKIT_INLINE Status LeafReader::go_back() {
+  page_start_ = read_start_;
+  pages_.seek(read_start_.offset);
+  row_ = read_start_.row;
+  chunk_left_ = read_start_.chunk_left;
+  page_left_ = 0;
+  ahead_used_ = ahead_;
+  return repeated() ? pass_repeated(0, nullptr) : Status();  // the page may start within a row
+}
+
 LAKEKIT_INLINE Status LeafReader::jump_towards(uint64_t row) {
   if (row - row_ <= page_left_ && !repeated()) return {};
   LAKEKIT_CHECK(load_locations());
@@ -66,7 +78,7 @@ LAKEKIT_INLINE Status LeafReader::jump_towards(uint64_t row) {
   pages_.seek(static_cast<uint64_t>(locations_[target].offset));
   row_ = static_cast<uint64_t>(locations_[target].first_row);
   page_left_ = 0;
-  lookahead_used_ = lookahead_.size();
+  ahead_used_ = ahead_;
   return {};
 }
 
@@ -95,11 +107,12 @@ LAKEKIT_INLINE Status LeafReader::next_data_page(bool skipping) {
   while (true) {
     if (!has_next_page()) return fail(Errc::corrupt, "the column ends before the last row of its row group");
     const bool first = pages_.next_offset() == static_cast<uint64_t>(file_->chunk(id_).start());
+    page_start_ = {pages_.next_offset(), row_, chunk_left_};
     LAKEKIT_CHECK(pages_.advance());
     const pq::PageHeader& header = pages_.header();
     if (header.type == pq::PageType::dictionary) {
       if (!first) return fail(Errc::corrupt, "a dictionary page is not the first of its column");
-      if (!skipping) LAKEKIT_CHECK(read_dictionary(pages_));
+      if (!skipping && !values_.has_dictionary()) LAKEKIT_CHECK(read_dictionary(pages_));
     } else if ((header.type == pq::PageType::data || header.type == pq::PageType::data_v2) && header.num_values != 0) {
       chunk_left_ -= std::min<int64_t>(chunk_left_, header.num_values);
       return {};
@@ -167,43 +180,82 @@ LAKEKIT_INLINE Status LeafReader::start_page(bool skipping) {
 LAKEKIT_INLINE Result<size_t> LeafReader::read_definitions(size_t entries, Column& out) {
   const uint64_t total = uint64_t{entries_} + entries;
   if (total > INT32_MAX) return fail(Errc::unsupported, "one batch of rows holds more than 2^31 list elements");
-  if (leaf_->levels.present == 0) return entries;
+  const uint8_t greatest = leaf_->levels.present;
+  if (greatest == 0) return entries;
   if (!leaf_->nested) {
     LAKEKIT_CHECK(out.validity.resize(bytes_for_bits(entries_ + entries)));
     return definition_runs_.read_bits(out.validity.data(), entries_, entries);
   }
+  const size_t listed = definitions_.size();
+  if (listed == 0 && definition_runs_.skip_if_repeated(entries, greatest)) return entries;
   LAKEKIT_CHECK(definitions_.resize(total));
-  LAKEKIT_CHECK(definition_runs_.read(definitions_.data() + entries_, entries));
-  return count_greatest(definitions_.data() + entries_, entries, leaf_->levels.present);
+  std::memset(definitions_.data() + listed, greatest, entries_ - listed);
+  return definition_runs_.read_levels(definitions_.data() + entries_, entries, greatest);
+}
+
+LAKEKIT_INLINE Status LeafReader::read_values(size_t entries, size_t present, Column& out) {
+  if (present == lendable_ && !pages_.unfinished()) {
+    LAKEKIT_TRY(const bool lent, values_.lend(present, page_, out));
+    if (lent) return {};
+  }
+  if (!chosen_ || leaf_->type.layout() == Layout::bits) return values_.read(present, out);
+  const size_t size = (entries + 63) / 64 * 8;
+  LAKEKIT_CHECK(workspace_->chosen.reset(uint64_t{size} * 2));
+  uint8_t* const chosen = workspace_->chosen.data();
+  copy_bits(chosen_, entries_, chosen, 0, entries);
+  if (present != entries) {
+    copy_bits(out.validity.data(), entries_, chosen + size, 0, entries);
+    simd::bitmap_kernels().compress(chosen, chosen + size, entries, chosen);
+  }
+  return values_.read_chosen(present, chosen, out);
+}
+
+// The bytes that the number of rows does not bound, once that many more entries are read.
+LAKEKIT_INLINE uint64_t LeafReader::size_with(size_t entries, const Column& out) const {
+  const bool strings = leaf_->type.layout() == Layout::bytes;
+  const uint64_t text = strings && !out.dictionary ? out.values.size() : 0;
+  return repeated() ? text + (uint64_t{entries_} + entries) * (strings ? 4 : std::max<size_t>(leaf_->type.width(), 1))
+                    : text;
+}
+
+// As much as its page is always allowed: that is held anyway, and fewer rows would decode it again and again.
+LAKEKIT_INLINE Status LeafReader::check_size(size_t entries, const Column& out) {
+  Allowance& allowance = workspace_->allowance;
+  const uint64_t allowed = std::max(allowance.left, static_cast<uint64_t>(pages_.header().uncompressed_size));
+  return size_with(entries, out) > allowed ? allowance.exceed() : Status();
 }
 
 LAKEKIT_INLINE Status LeafReader::consume(size_t entries, Column* out) {
   page_left_ -= entries;
   size_t present = entries;
-  if (out) {
-    LAKEKIT_TRY(present, read_definitions(entries, *out));
-    entries_ += entries;
-  } else if (leaf_->levels.present != 0) {
-    LAKEKIT_TRY(present, definition_runs_.skip_counting(entries, leaf_->levels.present));
+  if (!out) {
+    if (const uint8_t greatest = leaf_->levels.present; greatest == 1) {
+      LAKEKIT_TRY(present, definition_runs_.skip_counting(entries, 1));
+    } else if (greatest != 0) {
+      LAKEKIT_TRY(present, definition_runs_.read_levels(nullptr, entries, greatest));
+    }
+    return pages_.unfinished() ? values_.skip_plain(present, pages_) : values_.skip(present);
   }
+  LAKEKIT_TRY(present, read_definitions(entries, *out));
   if (pages_.unfinished()) LAKEKIT_CHECK(values_.reach_plain(present, pages_));
-  return out ? values_.read(present, *out) : values_.skip(present);
+  if (present != 0) LAKEKIT_CHECK(read_values(entries, present, *out));
+  entries_ += entries;
+  return check_size(0, *out);
 }
 
 LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
-  row_ += rows;
-  while (rows != 0) {
+  for (const uint64_t end = row_ + rows; row_ != end;) {
     if (page_left_ == 0) {
       LAKEKIT_CHECK(next_data_page(out == nullptr));
-      if (const auto page_rows = static_cast<uint64_t>(pages_.header().num_values); !out && page_rows <= rows) {
-        rows -= page_rows;
+      if (const auto page_rows = static_cast<uint64_t>(pages_.header().num_values); !out && page_rows <= end - row_) {
+        row_ += page_rows;
         ++workspace_->metrics.pages_skipped;
         continue;
       }
       LAKEKIT_CHECK(start_page(out == nullptr));
     }
-    const auto entries = static_cast<size_t>(std::min<uint64_t>(rows, page_left_));
-    rows -= entries;
+    const auto entries = static_cast<size_t>(std::min<uint64_t>(end - row_, page_left_));
+    row_ += entries;
     if (!out && entries == page_left_) {
       page_left_ = 0;
     } else {
@@ -218,34 +270,63 @@ LAKEKIT_INLINE Status LeafReader::refill_repetitions() {
     LAKEKIT_CHECK(next_data_page(false));
     LAKEKIT_CHECK(start_page(false));
   }
-  LAKEKIT_CHECK(lookahead_.reset(std::min<size_t>(page_left_, 4096)));
-  lookahead_used_ = 0;
-  LAKEKIT_CHECK(repetition_runs_.read(lookahead_.data(), lookahead_.size()));
-  LAKEKIT_CHECK(count_greatest(lookahead_.data(), lookahead_.size(), leaf_->levels.repetition));
+  const uint8_t greatest = leaf_->levels.repetition;
+  ahead_ = std::min<size_t>(page_left_, greatest == 1 ? 32768 : 4096);
+  ahead_used_ = 0;
+  LAKEKIT_CHECK(continuing_ahead_.reset(bytes_for_bits(ahead_)));
+  if (greatest == 1) {
+    LAKEKIT_CHECK(repetition_runs_.read_bits(continuing_ahead_.data(), 0, ahead_));
+    return {};
+  }
+  LAKEKIT_CHECK(repetitions_ahead_.reset(ahead_));
+  LAKEKIT_CHECK(repetition_runs_.read_levels(repetitions_ahead_.data(), ahead_, greatest));
+  mark_levels(repetitions_ahead_.data(), ahead_, 1, continuing_ahead_.data());
   return {};
 }
 
-LAKEKIT_INLINE Status LeafReader::advance_repeated(uint64_t rows, Column* out) {
-  if (rows == 0) return {};
-  row_ += rows;
-  for (bool first = true;; first = false) {
-    if (lookahead_used_ == lookahead_.size()) {
+LAKEKIT_INLINE Status LeafReader::keep_repetitions(size_t entries) {
+  LAKEKIT_CHECK(continuing_.resize((uint64_t{entries_} + entries + 7) / 8));
+  copy_bits(continuing_ahead_.data(), ahead_used_, continuing_.data(), entries_, entries);
+  if (leaf_->levels.repetition == 1) return {};
+  return repetitions_.append(repetitions_ahead_.bytes().subspan(ahead_used_, entries));
+}
+
+// Goes on to the start of a row, having passed `rows` such starts.
+LAKEKIT_INLINE Status LeafReader::pass_repeated(uint64_t rows, Column* out) {
+  const uint64_t end = row_ + rows;
+  while (true) {
+    if (ahead_used_ == ahead_) {
       // Where there is an offset index, no row spans two pages.
       if (rows == 0 && page_left_ == 0 && (!locations_.empty() || !has_next_page())) return {};
       LAKEKIT_CHECK(refill_repetitions());
     }
-    const Bytes levels = lookahead_.bytes().subspan(lookahead_used_);
-    if (first && levels[0] != 0) return fail(Errc::corrupt, "a row starts in the middle of a list");
-    size_t entries = 0;
-    while (entries < levels.size() && (rows != 0 || levels[entries] != 0)) rows -= levels[entries++] == 0;
-    lookahead_used_ += entries;
-    if (out) LAKEKIT_CHECK(repetitions_.append(levels.first(entries)));
+    const size_t stop = simd::bitmap_kernels().pass_clear(continuing_ahead_.data(), ahead_used_, ahead_, rows);
+    const size_t entries = stop - ahead_used_;
+    row_ = end - rows;
+    if (out) {
+      LAKEKIT_CHECK(check_size(entries, *out));
+      LAKEKIT_CHECK(keep_repetitions(entries));
+    }
+    ahead_used_ = stop;
     LAKEKIT_CHECK(consume(entries, out));
-    if (entries < levels.size()) return {};
+    if (stop != ahead_) return {};
   }
 }
 
+LAKEKIT_INLINE Status LeafReader::advance_repeated(uint64_t rows, Column* out) {
+  if (rows == 0) return {};
+  if (ahead_used_ == ahead_) LAKEKIT_CHECK(refill_repetitions());
+  if (get_bit(continuing_ahead_.data(), ahead_used_))
+    return fail(Errc::corrupt, "a row starts in the middle of a list");
+  return pass_repeated(rows, out);
+}
+
 LAKEKIT_INLINE Status LeafReader::read_runs(std::span<const RowRange> runs, Column& out) {
+  if (std::exchange(interrupted_, true) || runs[0].begin < row_) {
+    if (Status back = go_back(); !back) return pages_.locate(back.error());
+  } else {
+    read_start_ = page_start_;
+  }
   const auto advance = repeated() ? &LeafReader::advance_repeated : &LeafReader::advance_flat;
   for (const RowRange& run : runs) {
     if (run.begin != row_) {
@@ -255,30 +336,58 @@ LAKEKIT_INLINE Status LeafReader::read_runs(std::span<const RowRange> runs, Colu
     if (moved) moved = (this->*advance)(run.end - run.begin, &out);
     if (!moved) return pages_.locate(moved.error());
   }
+  interrupted_ = false;
   return {};
 }
 
-LAKEKIT_INLINE Result<Entries> LeafReader::read(std::span<const RowRange> runs, Column& out) {
+// Sets the length and null count. The values of booleans have yet to be chosen; those of other types have been.
+LAKEKIT_INLINE Status LeafReader::finish_flat(Column& out) {
+  const size_t present = out.length;
+  out.length = entries_;
+  out.null_count = entries_ - present;
+  if (!chosen_) return leaf_->type.layout() == Layout::none ? Status() : spread_values(out, present);
+  const simd::BitmapKernels& bitmaps = simd::bitmap_kernels();
+  const bool booleans = leaf_->type.layout() == Layout::bits;
+  if (booleans) {
+    LAKEKIT_CHECK(spread_values(out, present));
+    bitmaps.compress(out.values.data(), chosen_, entries_, out.values.data());
+  }
+  out.length = bitmaps.count(chosen_, entries_);
+  out.null_count = 0;
+  if (leaf_->levels.present == 0) return {};
+  bitmaps.compress(out.validity.data(), chosen_, entries_, out.validity.data());
+  out.null_count = out.length - bitmaps.count(out.validity.data(), out.length);
+  return booleans ? Status() : spread_values(out, present);
+}
+
+LAKEKIT_INLINE Result<Entries> LeafReader::read(Rows rows, Column& out) {
+  // Whoever keeps a batch that shares a page keeps the page. So it must be in full use, and memory not be counted.
+  const bool in_sequence = !rows.chosen && rows.runs.size() == 1 && rows.runs[0].begin == row_;
+  const auto count = static_cast<size_t>(rows.runs[0].end - rows.runs[0].begin);
+  lendable_ = in_sequence && !repeated() && workspace_->may_lend && count >= 1024 ? count : 0;
+  chosen_ = rows.chosen;
   entries_ = 0;
   definitions_.truncate(0);
+  continuing_.truncate(0);
   repetitions_.truncate(0);
   out.validity.truncate(0);
   LAKEKIT_CHECK(clear_values(*leaf_, out));
-  LAKEKIT_CHECK(read_runs(runs, out));
-  const Entries entries{.definitions = leaf_->nested && leaf_->levels.present != 0 ? definitions_.data() : nullptr,
-                        .repetitions = repeated() ? repetitions_.data() : nullptr,
+  LAKEKIT_CHECK(read_runs(rows.runs, out));
+  workspace_->allowance.spend(size_with(0, out));
+  const Entries entries{.definitions = definitions_.empty() ? nullptr : definitions_.data(),
+                        .continuing = repeated() ? continuing_.data() : nullptr,
+                        .repetitions = leaf_->levels.repetition > 1 ? repetitions_.data() : nullptr,
                         .count = entries_};
-  const size_t present = out.length;
+  const bool untyped = leaf_->type.layout() == Layout::none;
   if (leaf_->nested) {
+    const size_t present = out.length;
     LAKEKIT_CHECK(mark_rows(entries, leaf_->levels, out, workspace_->numbers));
+    if (!untyped) LAKEKIT_CHECK(spread_values(out, present));
   } else {
-    out.length = entries_;
-    out.null_count = entries_ - present;
+    LAKEKIT_CHECK(finish_flat(out));
   }
-  if (leaf_->type.layout() == Layout::none) {
+  if (untyped) {
     LAKEKIT_TRY(out, repeat(Value(), out.length));
-  } else {
-    LAKEKIT_CHECK(spread_values(out, present));
   }
   return entries;
 }

@@ -19,13 +19,34 @@ inline Status resize_string_bytes(Buffer& bytes, uint64_t size) {
   return bytes.resize(size);
 }
 
+// For strings that can be far larger than the page that they come from.
+inline Status resize_string_bytes(Buffer& bytes, uint64_t size, Allowance& allowance) {
+  return size > allowance.left ? allowance.exceed() : resize_string_bytes(bytes, size);
+}
+
 // A copy of a fixed size needs no call and no branch on the length. Both sides are padded.
-inline void copy_padded(uint8_t* to, const uint8_t* from, size_t size) {
-  if (size <= 48) {
-    std::memcpy(to, from, 48);
-  } else {
-    std::memcpy(to, from, size);
+template <size_t block>
+struct PaddedCopy {
+  void operator()(uint8_t* to, const uint8_t* from, size_t size) const {
+    constexpr size_t first = std::min(block, Buffer::padding);
+    if (size > block) {
+      std::memcpy(to, from, size);
+      return;
+    }
+    std::memcpy(to, from, first);
+    if constexpr (block > first) {
+      const size_t rest = size & first;
+      std::memcpy(to + rest, from + rest, block - first);
+    }
   }
+};
+
+// Calls `body` with a copy whose block holds most strings of about that size.
+template <class Body>
+void with_copy_for(uint64_t usual_size, Body&& body) {
+  if (usual_size <= 20) return body(PaddedCopy<32>());
+  if (usual_size <= 50) return body(PaddedCopy<64>());
+  body(PaddedCopy<96>());
 }
 
 // Makes room for `count` more rows, and gives the first of their end offsets.
@@ -45,7 +66,9 @@ LAKEKIT_INLINE Status clear_strings(Column& column) {
   return {};
 }
 
-LAKEKIT_INLINE Status append_entries(const Column& dictionary, const uint32_t* indices, size_t count, Column& out) {
+LAKEKIT_INLINE Status append_entries(const Column& dictionary, const uint32_t* indices, size_t count, Column& out,
+                                     Allowance& allowance) {
+  if (count == 0) return {};
   const int32_t* offsets = dictionary.offsets.as<int32_t>();
   const size_t start = out.values.size();
   LAKEKIT_TRY(int32_t * ends, extend_offsets(out, count));
@@ -54,13 +77,15 @@ LAKEKIT_INLINE Status append_entries(const Column& dictionary, const uint32_t* i
     total += static_cast<uint32_t>(offsets[indices[i] + 1] - offsets[indices[i]]);
     ends[i] = static_cast<int32_t>(total);
   }
-  LAKEKIT_CHECK(resize_string_bytes(out.values, total));
-  uint8_t* to = out.values.data() + start;
-  for (size_t i = 0; i < count; ++i) {
-    const auto size = static_cast<size_t>(offsets[indices[i] + 1] - offsets[indices[i]]);
-    copy_padded(to, dictionary.values.data() + offsets[indices[i]], size);
-    to += size;
-  }
+  LAKEKIT_CHECK(resize_string_bytes(out.values, total, allowance));
+  with_copy_for((total - start) / count,
+                [=, from = dictionary.values.data(), to = out.values.data() + start](auto copy) mutable {
+                  for (size_t i = 0; i < count; ++i) {
+                    const auto size = static_cast<size_t>(offsets[indices[i] + 1] - offsets[indices[i]]);
+                    copy(to, from + offsets[indices[i]], size);
+                    to += size;
+                  }
+                });
   return {};
 }
 
@@ -80,38 +105,84 @@ LAKEKIT_INLINE Status StringDecoder::open(pq::Encoding encoding, Bytes data) {
   return {};
 }
 
-LAKEKIT_INLINE Status StringDecoder::read(size_t count, Column& out, Buffer& scratch) {
+LAKEKIT_INLINE Status StringDecoder::read(size_t count, Column& out, Workspace& workspace) {
   if (encoding_ == pq::Encoding::plain && count > static_cast<size_t>(end_ - at_) / 4) return values_cut_short();
   LAKEKIT_TRY(int32_t * ends, extend_offsets(out, count));
   if (encoding_ == pq::Encoding::plain) return read_plain(count, ends, out.values);
   if (encoding_ == pq::Encoding::delta_length_byte_array) return read_lengths(count, ends, out.values);
-  return read_prefixed(count, ends, out.values, scratch);
+  return read_prefixed(count, ends, out.values, workspace);
 }
 
+// Where the decoding of PLAIN values stands. It is passed by value, since the bytes stored could alias a member.
+struct PlainPlace {
+  const uint8_t* at = nullptr;
+  size_t used = 0;
+  int32_t* end = nullptr;
+};
+
 // One pass: each length is found only through the one before, and that chain would set the pace of a second pass too.
-LAKEKIT_INLINE Status StringDecoder::read_plain(size_t count, int32_t* ends, Buffer& bytes) {
-  const uint8_t* at = at_;
-  size_t used = bytes.size();
-  for (size_t i = 0; i < count;) {
-    const auto left = static_cast<size_t>(end_ - at);
-    if (left < 4 || load<uint32_t>(at) > left - 4) return values_cut_short();
-    // Whatever lies within `room` bytes of input fits `room` bytes of output, so one test guards both.
-    const size_t guess = std::min<size_t>(count - i, 1 << 20) * 32;
-    const size_t room = std::min(left, std::max({size_t{load<uint32_t>(at)} + 4, guess, used / 2}));
-    bytes.truncate(used);
-    LAKEKIT_CHECK(resize_string_bytes(bytes, uint64_t{used} + room));
-    uint8_t* const out = bytes.data();
-    for (const uint8_t* const stop = at + room; i < count; ++i) {
-      const uint32_t size = load<uint32_t>(at);
-      if (uint64_t{size} + 4 > static_cast<size_t>(stop - at)) break;
-      copy_padded(out + used, at + 4, size);
-      at += size_t{size} + 4;
-      used += size;
-      ends[i] = static_cast<int32_t>(used);
-    }
+template <class Copy>
+PlainPlace copy_plain(PlainPlace place, const uint8_t* stop, const int32_t* last_end, uint8_t* out, Copy copy) {
+  auto [at, used, end] = place;
+  while (end != last_end) {
+    const uint32_t size = load<uint32_t>(at);
+    if (uint64_t{size} + 4 > static_cast<size_t>(stop - at)) break;
+    copy(out + used, at + 4, size);
+    at += size_t{size} + 4;
+    used += size;
+    *end++ = static_cast<int32_t>(used);
   }
-  bytes.truncate(used);
+  return {at, used, end};
+}
+
+LAKEKIT_INLINE Status StringDecoder::read_plain(size_t count, int32_t* ends, Buffer& bytes) {
+  const size_t start = bytes.size();
+  PlainPlace place{at_, start, ends};
+  while (place.end != ends + count) {
+    const auto left = static_cast<size_t>(end_ - place.at);
+    if (left < 4 || load<uint32_t>(place.at) > left - 4) return values_cut_short();
+    // Whatever lies within `room` bytes of input fits `room` bytes of output, so one test guards both.
+    const size_t guess = std::min<size_t>(static_cast<size_t>(ends + count - place.end), 1 << 20) * 32;
+    const size_t room = std::min(left, std::max({size_t{load<uint32_t>(place.at)} + 4, guess, place.used / 2}));
+    LAKEKIT_CHECK(resize_string_bytes(bytes, uint64_t{place.used} + room));
+    with_copy_for(usual_size_,
+                  [&](auto copy) { place = copy_plain(place, place.at + room, ends + count, bytes.data(), copy); });
+    bytes.truncate(place.used);
+  }
+  if (count != 0) usual_size_ = (place.used - start) / count;
+  at_ = place.at;
+  return {};
+}
+
+LAKEKIT_INLINE Status StringDecoder::read_chosen(size_t count, const uint8_t* chosen, Column& out,
+                                                 Workspace& workspace) {
+  const uint8_t* const first = at_;
+  const auto available = static_cast<size_t>(end_ - first);
+  if (count > available / 4) return values_cut_short();
+  LAKEKIT_CHECK(workspace.numbers.reset(uint64_t{count} * 4));
+  uint32_t* const places = workspace.numbers.as<uint32_t>();
+  const uint8_t* at = first;
+  for (size_t i = 0; i < count; ++i) {
+    places[i] = static_cast<uint32_t>(at - first);
+    const uint32_t size = load<uint32_t>(at);
+    if (uint64_t{size} + 4 > static_cast<size_t>(end_ - at)) return values_cut_short();
+    at += size_t{size} + 4;
+  }
   at_ = at;
+  const size_t kept = simd::kernels().compress32(places, chosen, count, places);
+  if (kept == 0) return {};
+  const size_t start = out.values.size();
+  LAKEKIT_TRY(int32_t * ends, extend_offsets(out, kept));
+  uint64_t total = start;
+  for (size_t i = 0; i < kept; ++i) ends[i] = static_cast<int32_t>(total += load<uint32_t>(first + places[i]));
+  LAKEKIT_CHECK(resize_string_bytes(out.values, total));
+  with_copy_for((total - start) / kept, [=, to = out.values.data() + start](auto copy) mutable {
+    for (size_t i = 0; i < kept; ++i) {
+      const uint32_t size = load<uint32_t>(first + places[i]);
+      copy(to, first + places[i] + 4, size);
+      to += size;
+    }
+  });
   return {};
 }
 
@@ -119,7 +190,12 @@ LAKEKIT_INLINE Status StringDecoder::read_plain(size_t count, int32_t* ends, Buf
 LAKEKIT_INLINE Result<size_t> StringDecoder::take_lengths(int32_t* lengths, size_t count) {
   LAKEKIT_CHECK(lengths_.read(lengths, count));
   uint64_t total = 0;
-  for (size_t i = 0; i < count; ++i) total += static_cast<uint32_t>(lengths[i]);
+  constexpr size_t block = 16;  // a fixed count lets -O2 use vectors
+  size_t i = 0;
+  for (; i + block <= count; i += block) {
+    for (size_t k = 0; k < block; ++k) total += static_cast<uint32_t>(lengths[i + k]);
+  }
+  for (; i < count; ++i) total += static_cast<uint32_t>(lengths[i]);
   if (total > static_cast<uint64_t>(end_ - at_)) return values_cut_short();
   at_ += total;
   return static_cast<size_t>(total);
@@ -134,9 +210,18 @@ LAKEKIT_INLINE Status StringDecoder::read_lengths(size_t count, int32_t* ends, B
   return {};
 }
 
-LAKEKIT_INLINE Status StringDecoder::read_prefixed(size_t count, int32_t* ends, Buffer& bytes, Buffer& scratch) {
-  LAKEKIT_CHECK(scratch.reset(uint64_t{count} * 4));
-  int32_t* prefixes = scratch.as<int32_t>();
+LAKEKIT_INLINE Status StringDecoder::lend(size_t count, const Buffer& page, Column& out) {
+  const auto start = static_cast<size_t>(at_ - page.data());
+  LAKEKIT_TRY(int32_t * ends, extend_offsets(out, count));
+  LAKEKIT_TRY(const size_t total, take_lengths(ends, count));
+  out.values = page.slice(start, total);
+  simd::kernels().prefix_sum32(reinterpret_cast<uint32_t*>(ends), count, 0, 0);
+  return {};
+}
+
+LAKEKIT_INLINE Status StringDecoder::read_prefixed(size_t count, int32_t* ends, Buffer& bytes, Workspace& workspace) {
+  LAKEKIT_CHECK(workspace.numbers.reset(uint64_t{count} * 4));
+  int32_t* prefixes = workspace.numbers.as<int32_t>();
   LAKEKIT_CHECK(prefixes_.read(prefixes, count));
   const uint8_t* suffix = at_;
   LAKEKIT_TRY(uint64_t total, take_lengths(ends, count));
@@ -148,14 +233,14 @@ LAKEKIT_INLINE Status StringDecoder::read_prefixed(size_t count, int32_t* ends, 
     total += prefix;
   }
   const size_t start = bytes.size();
-  LAKEKIT_CHECK(resize_string_bytes(bytes, start + total));
+  LAKEKIT_CHECK(resize_string_bytes(bytes, start + total, workspace.allowance));
   const uint8_t* last = previous_.data();
   uint8_t* to = bytes.data() + start;
   for (size_t i = 0; i < count; ++i) {
     const auto prefix = static_cast<size_t>(prefixes[i]);
     const auto size = static_cast<size_t>(ends[i]);
     if (prefix != 0) std::memcpy(to, last, prefix);
-    copy_padded(to + prefix, suffix, size);
+    PaddedCopy<48>()(to + prefix, suffix, size);
     suffix += size;
     last = std::exchange(to, to + prefix + size);
     ends[i] = static_cast<int32_t>(to - bytes.data());
@@ -175,15 +260,21 @@ LAKEKIT_INLINE Status StringDecoder::skip_prefixed(size_t count, const int32_t* 
   return {};
 }
 
+LAKEKIT_INLINE Result<size_t> StringDecoder::skip_plain(size_t count, const uint8_t* ready) {
+  const uint8_t* at = at_;
+  for (; count != 0 && ready - at >= 4; --count) {
+    const uint32_t size = load<uint32_t>(at);
+    if (size > static_cast<size_t>(end_ - at) - 4) return values_cut_short();
+    at += size_t{size} + 4;
+  }
+  at_ = at;
+  if (count != 0 && end_ - at < 4) return values_cut_short();
+  return count;
+}
+
 LAKEKIT_INLINE Status StringDecoder::skip(size_t count, Buffer& scratch) {
   if (encoding_ == pq::Encoding::plain) {
-    const uint8_t* at = at_;
-    for (; count != 0; --count) {
-      const uint64_t size = uint64_t{load<uint32_t>(at)} + 4;
-      if (size > static_cast<size_t>(end_ - at)) return values_cut_short();
-      at += size;
-    }
-    at_ = at;
+    LAKEKIT_CHECK(skip_plain(count, end_));
     return {};
   }
   constexpr size_t step = 1024;

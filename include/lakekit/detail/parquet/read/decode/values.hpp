@@ -24,7 +24,7 @@ class ValueDecoder {
   /// Starts a chunk.
   void open(const Leaf& leaf, Workspace& workspace);
 
-  bool has_dictionary() const { return dictionary_ != nullptr; }
+  bool has_dictionary() const { return has_dictionary_; }
   /// Copies what it needs from the body of a dictionary page.
   Status set_dictionary(const pq::PageHeader& header, Bytes body);
 
@@ -32,7 +32,13 @@ class ValueDecoder {
   Status start_page(pq::Encoding encoding, Bytes data);
   /// Adds to a column that `clear_values` started.
   Status read(size_t count, Column& out);
+  /// Passes `count` values, and adds those whose bit is set in a padded bitmap. Not for booleans.
+  Status read_chosen(size_t count, const uint8_t* chosen, Column& out);
+  /// Fills an empty column without a copy, if the page lies in `page` and holds them as the column would.
+  Result<bool> lend(size_t count, const Buffer& page, Column& out);
   Status skip(size_t count);
+  /// Skips in an unfinished page.
+  Status skip_plain(size_t count, PageCursor& page);
   /// Has the next `count` PLAIN values of an unfinished page decompressed, or as many as it holds.
   Status reach_plain(size_t count, PageCursor& page) const;
 
@@ -42,15 +48,17 @@ class ValueDecoder {
   Result<Form> form_of(pq::Encoding encoding) const;
   Status take_fixed(size_t count);
   Status read_bits(size_t count, Column& out);
-  Status read_indices(size_t count, Column& out);
+  Status read_indices(size_t count, const uint8_t* chosen, Column& out);
+  Status read_chosen_strings(size_t count, const uint8_t* chosen, Column& out);
   Status read_strings(size_t count, Column& out);
   Status read_fixed(size_t count, uint8_t* out);
   Status decode_stored(size_t count, uint8_t* out);
 
   const Leaf* leaf_ = nullptr;
   Workspace* workspace_ = nullptr;
-  std::shared_ptr<const Column> dictionary_;
-  Column dictionary_memory_;  // the next chunk refills it, unless a batch still holds it
+  bool has_dictionary_ = false;
+  Column dictionary_;                                // the next chunk refills it, unless a batch still holds it
+  std::shared_ptr<const Column> shared_dictionary_;  // for batches of strings
 
   Form form_ = Form::nothing;
   Bytes data_;

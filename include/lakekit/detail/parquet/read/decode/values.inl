@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/bitmaps.hpp"
 #include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/parquet/read/decode/values.hpp"
 #include "lakekit/detail/parquet/read/file/convert.hpp"
@@ -15,7 +16,7 @@ LAKEKIT_INLINE Status clear_values(const Leaf& leaf, Column& column) {
   column.length = 0;
   column.null_count = 0;
   column.dictionary = nullptr;
-  column.values.truncate(0);
+  LAKEKIT_CHECK(column.values.reset(0));  // lets go of a page that it shares
   return leaf.type.layout() == Layout::bytes ? clear_strings(column) : Status();
 }
 
@@ -28,19 +29,34 @@ inline Result<uint8_t*> extend_values(Column& out, size_t count, size_t width) {
 }
 
 // For a batch that spans the point where a writer gave up on its dictionary.
-inline Status drop_dictionary(Column& column, Buffer& scratch) {
+inline Status drop_dictionary(Column& column, Workspace& workspace) {
+  Buffer& scratch = workspace.numbers;
   const std::shared_ptr<const Column> dictionary = std::move(column.dictionary);
   const size_t count = column.length;
   scratch.truncate(0);
   LAKEKIT_CHECK(scratch.append(column.values.bytes()));
   LAKEKIT_CHECK(clear_strings(column));
-  return append_entries(*dictionary, scratch.as<uint32_t>(), count, column);
+  return append_entries(*dictionary, scratch.as<uint32_t>(), count, column, workspace.allowance);
+}
+
+// Copies the values whose bit is set, and returns how many. `out` may be `in`.
+inline size_t compress_values(const uint8_t* in, size_t width, const uint8_t* chosen, size_t count, uint8_t* out) {
+  if (width == 4) return simd::kernels().compress32(in, chosen, count, out);
+  if (width == 8) return simd::kernels().compress64(in, chosen, count, out);
+  size_t kept = 0;
+  if (width == 16) {
+    for_each_set_bit(chosen, count, [&](size_t i) { store(out + 16 * kept++, load<Int128>(in + 16 * i)); });
+  } else {
+    for_each_set_bit(chosen, count, [&](size_t i) { std::memmove(out + width * kept++, in + width * i, width); });
+  }
+  return kept;
 }
 
 LAKEKIT_INLINE void ValueDecoder::open(const Leaf& leaf, Workspace& workspace) {
   leaf_ = &leaf;
   workspace_ = &workspace;
-  dictionary_ = nullptr;
+  has_dictionary_ = false;
+  shared_dictionary_ = nullptr;
   form_ = Form::nothing;
 }
 
@@ -49,11 +65,12 @@ LAKEKIT_INLINE Status ValueDecoder::set_dictionary(const pq::PageHeader& header,
     return fail(Errc::unsupported, "a dictionary in ", pq::name_of(header.encoding), " encoding is not supported");
   }
   const auto entries = static_cast<size_t>(header.num_values);
-  LAKEKIT_CHECK(clear_values(*leaf_, dictionary_memory_));
-  if (leaf_->type.layout() == Layout::bytes) LAKEKIT_CHECK(dictionary_memory_.values.reserve(body.size()));
+  LAKEKIT_CHECK(clear_values(*leaf_, dictionary_));
+  if (leaf_->type.layout() == Layout::bytes) LAKEKIT_CHECK(dictionary_.values.reserve(body.size()));
   LAKEKIT_CHECK(start_page(pq::Encoding::plain, body));
-  LAKEKIT_CHECK(read(entries, dictionary_memory_));
-  dictionary_ = std::make_shared<const Column>(dictionary_memory_);
+  LAKEKIT_CHECK(read(entries, dictionary_));
+  if (leaf_->type.layout() == Layout::bytes) shared_dictionary_ = std::make_shared<const Column>(dictionary_);
+  has_dictionary_ = true;
   return {};
 }
 
@@ -128,6 +145,21 @@ LAKEKIT_INLINE Status ValueDecoder::reach_plain(size_t count, PageCursor& page) 
   return page.reach(at);
 }
 
+LAKEKIT_INLINE Status ValueDecoder::skip_plain(size_t count, PageCursor& page) {
+  if (form_ != Form::strings) {
+    LAKEKIT_CHECK(reach_plain(count, page));
+    return skip(count);
+  }
+  const uint8_t* const end = data_.data() + data_.size();
+  while (count != 0) {
+    constexpr size_t step = 1024;
+    const auto left = static_cast<size_t>(end - strings_.position());
+    LAKEKIT_CHECK(page.reach(strings_.position() + std::min(left, std::min(count, step) * 4)));
+    LAKEKIT_TRY(count, strings_.skip_plain(count, page.reached()));
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status ValueDecoder::skip(size_t count) {
   if (count == 0) return {};
   switch (form_) {
@@ -151,9 +183,73 @@ LAKEKIT_INLINE Status ValueDecoder::read(size_t count, Column& out) {
   if (form_ == Form::plain || form_ == Form::split || form_ == Form::bits) LAKEKIT_CHECK(take_fixed(count));
   if (form_ == Form::bits || form_ == Form::bit_runs) return read_bits(count, out);
   if (form_ == Form::strings) return read_strings(count, out);
-  if (leaf_->type.layout() == Layout::bytes) return read_indices(count, out);
+  if (leaf_->type.layout() == Layout::bytes) return read_indices(count, nullptr, out);
   LAKEKIT_TRY(uint8_t * first, extend_values(out, count, leaf_->type.width()));
   return read_fixed(count, first);
+}
+
+LAKEKIT_INLINE Result<bool> ValueDecoder::lend(size_t count, const Buffer& page, Column& out) {
+  const auto start = reinterpret_cast<uintptr_t>(data_.data()) - reinterpret_cast<uintptr_t>(page.data());
+  if (start >= page.size()) return false;
+  if (form_ == Form::strings && strings_.encoding() == pq::Encoding::delta_length_byte_array &&
+      leaf_->type.layout() == Layout::bytes) {
+    LAKEKIT_CHECK(strings_.lend(count, page, out));
+    return true;
+  }
+  const size_t width = leaf_->stored_width;
+  if (form_ != Form::plain || !is_stored_as_held(*leaf_)) return false;
+  if (reinterpret_cast<uintptr_t>(data_.data()) % std::min<size_t>(width, 8) != 0) return false;
+  LAKEKIT_CHECK(take_fixed(count));
+  out.values = page.slice(static_cast<size_t>(start) + (position_ - count) * width, count * width);
+  out.length = count;
+  return true;
+}
+
+LAKEKIT_INLINE Status ValueDecoder::read_chosen(size_t count, const uint8_t* chosen, Column& out) {
+  const size_t kept = simd::bitmap_kernels().count(chosen, count);
+  if (kept == 0) return skip(count);
+  if (form_ == Form::nothing) return values_cut_short();
+  if (leaf_->type.layout() == Layout::bytes) {
+    return form_ == Form::indices ? read_indices(count, chosen, out) : read_chosen_strings(count, chosen, out);
+  }
+  const size_t width = leaf_->type.width();
+  Buffer& numbers = workspace_->numbers;
+  if (form_ == Form::indices) {
+    LAKEKIT_CHECK(numbers.reset(uint64_t{count} * 4));
+    LAKEKIT_CHECK(runs_.read(numbers.as<uint32_t>(), count));
+    simd::kernels().compress32(numbers.data(), chosen, count, numbers.data());
+    LAKEKIT_TRY(uint8_t * first, extend_values(out, kept, width));
+    return gather_entries(dictionary_.values.data(), dictionary_.length, width, {numbers.as<uint32_t>(), kept}, first);
+  }
+  if (form_ == Form::plain) {
+    const size_t stored_width = leaf_->stored_width;
+    LAKEKIT_CHECK(take_fixed(count));
+    LAKEKIT_CHECK(numbers.reset(uint64_t{kept} * stored_width));
+    LAKEKIT_TRY(uint8_t * first, extend_values(out, kept, width));
+    const bool as_held = is_stored_as_held(*leaf_);
+    const uint8_t* stored = data_.data() + (position_ - count) * stored_width;
+    compress_values(stored, stored_width, chosen, count, as_held ? first : numbers.data());
+    return as_held ? Status() : convert_values(*leaf_, numbers.data(), stored_width, kept, first);
+  }
+  const size_t before = out.length;
+  LAKEKIT_CHECK(read(count, out));
+  uint8_t* const first = out.values.data() + before * width;
+  out.length = before + compress_values(first, width, chosen, count, first);
+  out.values.truncate(out.length * width);
+  return {};
+}
+
+LAKEKIT_INLINE Status ValueDecoder::read_chosen_strings(size_t count, const uint8_t* chosen, Column& out) {
+  if (out.dictionary) LAKEKIT_CHECK(drop_dictionary(out, *workspace_));
+  if (strings_.encoding() == pq::Encoding::plain) return strings_.read_chosen(count, chosen, out, *workspace_);
+  Column& all = workspace_->strings;
+  LAKEKIT_CHECK(clear_strings(all));
+  LAKEKIT_CHECK(strings_.read(count, all, *workspace_));
+  LAKEKIT_CHECK(workspace_->numbers.reset(uint64_t{count} * 4));
+  uint32_t* const rows = workspace_->numbers.as<uint32_t>();
+  size_t kept = 0;
+  for_each_set_bit(chosen, count, [&](size_t row) { rows[kept++] = static_cast<uint32_t>(row); });
+  return append_entries(all, rows, kept, out, workspace_->allowance);
 }
 
 LAKEKIT_INLINE Status ValueDecoder::read_bits(size_t count, Column& out) {
@@ -168,8 +264,8 @@ LAKEKIT_INLINE Status ValueDecoder::read_bits(size_t count, Column& out) {
   return {};
 }
 
-LAKEKIT_INLINE Status ValueDecoder::read_indices(size_t count, Column& out) {
-  if (out.length == 0) out.dictionary = dictionary_;
+LAKEKIT_INLINE Status ValueDecoder::read_indices(size_t count, const uint8_t* chosen, Column& out) {
+  if (out.length == 0) out.dictionary = shared_dictionary_;
   uint32_t* indices = nullptr;
   if (out.dictionary) {
     LAKEKIT_TRY(uint8_t * first, extend_values(out, count, 4));
@@ -179,20 +275,25 @@ LAKEKIT_INLINE Status ValueDecoder::read_indices(size_t count, Column& out) {
     indices = workspace_->numbers.as<uint32_t>();
   }
   LAKEKIT_CHECK(runs_.read(indices, count));
-  if (simd::min_max(indices, count).max >= dictionary_->length) {
-    return fail(Errc::corrupt, "an index lies outside the dictionary of ", dictionary_->length, " entries");
+  if (chosen) {
+    const size_t kept = simd::kernels().compress32(indices, chosen, count, indices);
+    if (out.dictionary) out.values.truncate((out.length -= count - kept) * 4);
+    count = kept;
   }
-  return out.dictionary ? Status() : append_entries(*dictionary_, indices, count, out);
+  if (simd::min_max(indices, count).max >= dictionary_.length) {
+    return fail(Errc::corrupt, "an index lies outside the dictionary of ", dictionary_.length, " entries");
+  }
+  return out.dictionary ? Status() : append_entries(dictionary_, indices, count, out, workspace_->allowance);
 }
 
 LAKEKIT_INLINE Status ValueDecoder::read_strings(size_t count, Column& out) {
   if (leaf_->type.layout() == Layout::bytes) {
-    if (out.dictionary) LAKEKIT_CHECK(drop_dictionary(out, workspace_->numbers));
-    return strings_.read(count, out, workspace_->numbers);
+    if (out.dictionary) LAKEKIT_CHECK(drop_dictionary(out, *workspace_));
+    return strings_.read(count, out, *workspace_);
   }
   Column& stored = workspace_->strings;
   LAKEKIT_CHECK(clear_strings(stored));
-  LAKEKIT_CHECK(strings_.read(count, stored, workspace_->numbers));
+  LAKEKIT_CHECK(strings_.read(count, stored, *workspace_));
   const int32_t* offsets = stored.offsets.as<int32_t>();
   const size_t width = leaf_->type.width();
   LAKEKIT_TRY(uint8_t * first, extend_values(out, count, width));
@@ -215,7 +316,7 @@ LAKEKIT_INLINE Status ValueDecoder::decode_stored(size_t count, uint8_t* out) {
 LAKEKIT_INLINE Status ValueDecoder::read_fixed(size_t count, uint8_t* out) {
   const size_t stored_width = leaf_->stored_width;
   if (form_ == Form::indices) {
-    return runs_.read_gathered(dictionary_->values.data(), dictionary_->length, leaf_->type.width(), out, count);
+    return runs_.read_gathered(dictionary_.values.data(), dictionary_.length, leaf_->type.width(), out, count);
   }
   if (form_ == Form::plain) {
     return convert_values(*leaf_, data_.data() + (position_ - count) * stored_width, stored_width, count, out);

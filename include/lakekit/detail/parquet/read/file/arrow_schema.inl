@@ -55,6 +55,8 @@ inline void note_units(const FlatBuffer& arrow, uint64_t field, const Type& type
 }
 
 LAKEKIT_INLINE void note_durations(const pq::FileMetadata& metadata, Tree& tree) {
+  const auto may_be_duration = [](const Leaf& leaf) { return leaf.type.id() == TypeId::int64; };
+  if (std::none_of(tree.leaves.begin(), tree.leaves.end(), may_be_duration)) return;
   const std::string* const text = metadata.value_of("ARROW:schema");
   const std::optional<std::string> bytes = text ? decode_base64(*text) : std::nullopt;
   if (!bytes) return;

@@ -34,6 +34,13 @@ inline Status convert_decimals(const uint8_t* stored, size_t width, size_t count
     for (size_t i = 0; i < count; ++i) store(out + 8 * i, leading_bytes(stored + i * width, width));
     return {};
   }
+  if (width > 8 && width <= 16 && wide) {
+    for (size_t i = 0; i < count; ++i, stored += width) {
+      store(out + 16 * i, leading_bytes(stored + width - 8, 8));
+      store(out + 16 * i + 8, leading_bytes(stored, width - 8));
+    }
+    return {};
+  }
   for (size_t i = 0; i < count; ++i, stored += width) {
     Int128 number;
     bool fits = true;
@@ -54,8 +61,18 @@ inline Status convert_decimals(const uint8_t* stored, size_t width, size_t count
 
 template <class From, class To>
 void convert_integers(const uint8_t* stored, size_t count, uint8_t* out) {
-  for (size_t i = 0; i < count; ++i)
-    store(out + i * sizeof(To), static_cast<To>(load<From>(stored + i * sizeof(From))));
+  size_t i = 0;
+  if constexpr (std::is_integral_v<To>) {
+    constexpr size_t block = 16;  // a fixed count, and arrays that cannot overlap, let -O2 use vectors
+    for (; i + block <= count; i += block) {
+      From from[block];
+      To to[block];
+      std::memcpy(from, stored + i * sizeof(From), sizeof from);
+      for (size_t k = 0; k < block; ++k) to[k] = static_cast<To>(from[k]);
+      std::memcpy(out + i * sizeof(To), to, sizeof to);
+    }
+  }
+  for (; i < count; ++i) store(out + i * sizeof(To), static_cast<To>(load<From>(stored + i * sizeof(From))));
 }
 
 inline bool is_big_endian(const Leaf& leaf) {

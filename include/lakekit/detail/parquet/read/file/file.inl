@@ -18,6 +18,7 @@ namespace lakekit::detail::pq_read {
 
 inline constexpr size_t trailer_size = 8;  // the footer's length and the magic
 inline constexpr size_t tail_guess = 16 << 10;
+inline constexpr size_t most_leaves_decoded_at_once = 32;
 inline constexpr uint64_t max_file_rows = uint64_t{1} << 40;
 
 LAKEKIT_INLINE Result<std::shared_ptr<const File>> File::open(std::shared_ptr<ReadableFile> source) {
@@ -52,15 +53,16 @@ LAKEKIT_INLINE Result<Buffer> File::read_footer() {
 }
 
 LAKEKIT_INLINE Status File::read_metadata() {
-  LAKEKIT_TRY(const Buffer footer, read_footer());
+  LAKEKIT_TRY(footer_, read_footer());
   const auto in_footer = [this](const Error& error) { return error.at("footer at offset ", data_end_); };
-  sealed_ = pq::is_sealed(footer.bytes());
-  if (sealed_ && !pq::footer_intact(footer.bytes())) {
+  sealed_ = pq::is_sealed(footer_.bytes());
+  if (sealed_ && !pq::footer_intact(footer_.bytes())) {
     return in_footer(fail(Errc::corrupt, "the checksum does not match; the file is damaged"));
   }
-  auto metadata = pq::decode_footer(footer.bytes(), memory_);
-  if (!metadata) return in_footer(metadata.error());
-  metadata_ = *std::move(metadata);
+  auto outline = pq::decode_footer_outline(footer_.bytes(), memory_);
+  if (!outline) return in_footer(outline.error());
+  metadata_ = std::move(outline->metadata);
+  groups_ = std::move(outline->groups);
   auto tree = build_tree(metadata_.schema, memory_);
   if (!tree) return in_footer(tree.error());
   tree_ = *std::move(tree);
@@ -68,21 +70,47 @@ LAKEKIT_INLINE Status File::read_metadata() {
   note_calendars(metadata_, tree_.leaves);
   note_durations(metadata_, tree_);
   if (Status checked = check_row_groups(); !checked) return in_footer(checked.error());
+  leaves_ = std::vector<LazyChunks>(tree_.leaves.size());
+  if (leaves_.size() > most_leaves_decoded_at_once) return {};
+  for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) LAKEKIT_CHECK(check_chunks(leaf));
+  footer_ = {};
+  groups_.clear();
   return {};
+}
+
+// Threads may decode a leaf at the same time; the first to finish wins.
+LAKEKIT_INLINE const File::LeafChunks& File::decode_chunks(size_t leaf) const {
+  auto made = std::make_unique<LeafChunks>();
+  Status outcome = made->memory.grow(uint64_t{groups_.size()} * sizeof(pq::ColumnChunk));
+  if (outcome) made->chunks.resize(groups_.size());
+  for (size_t group = 0; outcome && group < groups_.size(); ++group) {
+    outcome = pq::decode_column_chunk(footer_.bytes(), groups_[group].chunks[leaf], made->memory, made->chunks[group]);
+  }
+  if (!outcome) {
+    made->chunks = std::vector<pq::ColumnChunk>(1);
+    made->outcome = outcome.error().at("footer at offset ", data_end_);
+  }
+  const LeafChunks* earlier = nullptr;
+  const bool first = leaves_[leaf].decoded.compare_exchange_strong(earlier, made.get(), std::memory_order_acq_rel);
+  return first ? *made.release() : *earlier;
 }
 
 // The footer's own total is not used: some writers leave it at 0.
 LAKEKIT_INLINE Status File::check_row_groups() {
-  for (size_t group = 0; group < metadata_.row_groups.size(); ++group) {
-    const size_t columns = metadata_.row_groups[group].columns.size();
-    if (columns != tree_.leaves.size() && group_rows(group) != 0) {
+  LAKEKIT_CHECK(memory_.grow(uint64_t{groups_.size()} * sizeof(pq::RowGroup)));
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    const size_t columns = groups_[group].chunks.size();
+    const auto rows = static_cast<uint64_t>(groups_[group].num_rows);
+    if (rows == 0) continue;
+    if (columns != tree_.leaves.size()) {
       return fail(Errc::corrupt, "row group ", group, " has ", columns, " columns, and the schema ",
                   tree_.leaves.size());
     }
-    if (group_rows(group) > max_file_rows - rows_) return fail(Errc::corrupt, "more than ", max_file_rows, " rows");
-    rows_ += group_rows(group);
+    if (rows > max_file_rows - rows_) return fail(Errc::corrupt, "more than ", max_file_rows, " rows");
+    rows_ += rows;
+    metadata_.row_groups.push_back({.num_rows = groups_[group].num_rows});
   }
-  std::erase_if(metadata_.row_groups, [](const pq::RowGroup& group) { return group.num_rows == 0; });
+  std::erase_if(groups_, [](const pq::GroupOutline& group) { return group.num_rows == 0; });
   return {};
 }
 

@@ -14,12 +14,32 @@ struct Scratch {
   Buffer compressed = {};
   Buffer dictionary_page = {};
   Buffer numbers = {};  ///< Lengths, indices, levels, or values that await conversion.
+  Buffer chosen = {};   ///< Bitmaps of the values that a filter has chosen.
   Column strings = {};  ///< Byte arrays that await conversion.
+};
+
+/// Bounds the strings and lists of a batch, whose size shows only as they are decoded.
+struct Allowance {
+  uint64_t left = UINT64_MAX;  ///< The bytes that the next leaf may take.
+  uint64_t spent = 0;
+  bool exceeded = false;  ///< The read that failed may be tried again with fewer rows.
+
+  /// One leaf never uses up what is left for the others.
+  void spend(uint64_t bytes) {
+    spent += bytes;
+    left -= std::min(bytes, left / 2);
+  }
+  Error exceed() {
+    exceeded = true;
+    return fail(Errc::out_of_memory, "the rows of one batch are too large");
+  }
 };
 
 /// What the columns that one thread reads can share.
 struct Workspace : Scratch {
   ScanMetrics metrics = {};
+  Allowance allowance = {};
+  bool may_lend = false;  ///< A batch may share the memory of a page.
 };
 
 /// Its errors do not name the place: `locate` adds it.
@@ -43,6 +63,8 @@ class PageCursor {
   /// With `on_demand`, a Snappy page may be left unfinished: only the bytes before a place given to `reach` are there.
   Result<Bytes> read_body(Buffer& into, bool on_demand = false);
   bool unfinished() const { return unfinished_; }
+  /// The end of what an unfinished page has so far.
+  const uint8_t* reached() const { return snappy_.position(); }
   /// Makes sure of the body up to `end`, which lies in it or at its end.
   Status reach(const uint8_t* end) { return unfinished_ && end > snappy_.position() ? decompress_to(end) : Status(); }
 
@@ -59,6 +81,7 @@ class PageCursor {
   Workspace* workspace_ = nullptr;
   ChunkId id_;
   pq::PageHeader header_;
+  uint64_t start_ = 0;
   uint64_t offset_ = 0;
   uint64_t next_ = 0;
   uint64_t end_ = 0;

@@ -15,6 +15,7 @@ namespace lakekit::detail::pq_read {
 inline constexpr size_t header_guess = 256;
 inline constexpr size_t max_header_size = 64 << 20;  // old writers put whole values in a page's statistics
 inline constexpr size_t small_page_size = 4 << 10;
+inline constexpr size_t small_chunk_size = 16 << 10;    // copying it costs less than a second read
 inline constexpr size_t max_unfinished_size = 2 << 20;  // such a page is held twice
 // Early parquet-mr left the dictionary page's header out of a chunk's size.
 inline constexpr uint64_t chunk_size_slack = 100;
@@ -40,7 +41,8 @@ LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& 
   window_.truncate(0);
   small_pages_ = 0;
   const pq::ColumnChunk& chunk = file.chunk(id);
-  offset_ = next_ = static_cast<uint64_t>(chunk.start());
+  start_ = offset_ = next_ = static_cast<uint64_t>(chunk.start());
+  LAKEKIT_CHECK(Status(file.check_chunks(id.leaf)));
   if (chunk.encrypted) return fail(Errc::unsupported, "the column is encrypted, which is not supported");
   if (chunk.external) return fail(Errc::unsupported, "the pages are in another file, which is not supported");
   if (chunk.physical != file.tree().leaves[id.leaf].physical) {
@@ -66,6 +68,7 @@ LAKEKIT_INLINE Bytes PageCursor::window_from(uint64_t offset) const {
 // How much to read beyond what is needed: the next header, or more and more of a run of small pages.
 LAKEKIT_INLINE size_t PageCursor::lookahead(uint64_t offset) const {
   const uint64_t left = end_ - std::min(offset, end_);
+  if (left <= small_chunk_size && offset == start_) return static_cast<size_t>(left);
   const size_t wanted = small_pages_ < 2 ? header_guess : small_page_size * std::min<size_t>(small_pages_, 8);
   return static_cast<size_t>(left <= small_page_size ? left : std::min<uint64_t>(left, wanted));
 }

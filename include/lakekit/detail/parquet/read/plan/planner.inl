@@ -62,7 +62,7 @@ LAKEKIT_INLINE Result<bool> Planner::choose_rows(Unit& unit, ScanMetrics& metric
   return true;
 }
 
-// Wide rows get shorter batches. The length depends only on the file and the memory limit, never on the threads.
+// Wide rows get shorter batches. This length depends on the file and the memory limit, and not on the threads.
 LAKEKIT_INLINE void Planner::estimate_sizes(Unit& unit) const {
   constexpr double page_and_dictionary = 5 << 19;
   const File& file = *bound_->file;
@@ -75,8 +75,10 @@ LAKEKIT_INLINE void Planner::estimate_sizes(Unit& unit) const {
     unit.working_bytes += static_cast<uint64_t>(std::min(stored, page_and_dictionary));
   }
   const double row_bytes = std::clamp(group_bytes / static_cast<double>(file.group_rows(unit.group)), 1.0, 1e12);
-  const double fitting =
-      static_cast<double>(memory_share(std::max<size_t>(4 << 20, plan_.batch_rows << 10), 32)) / row_bytes;
+  // With thousands of columns, each is out of the cache when its turn comes, and a turn must be worth that.
+  const size_t for_turns = std::min<size_t>(leaves_.size(), 2048) * (16 << 10);
+  const size_t wanted = std::max({size_t{4} << 20, plan_.batch_rows << 10, for_turns});
+  const double fitting = static_cast<double>(memory_share(wanted, 32)) / row_bytes;
   unit.batch_rows = static_cast<size_t>(std::clamp<double>(fitting, 1, static_cast<double>(plan_.batch_rows)));
   if (plan_.outputs.empty() && !unit.has_gaps()) unit.batch_rows = 1 << 30;
   unit.batch_bytes = static_cast<uint64_t>(row_bytes) * std::min(unit.batch_rows, plan_.batch_rows);

@@ -15,16 +15,18 @@ class ColumnReader {
   /// Starts a row group, keeping its memory. `binding` and `unit` must outlive the reading.
   Status open(const Binding& binding, const Unit& unit, Workspace& workspace);
 
-  /// Makes `out` the rows of `runs`, which number `rows` and lie after all that were read before.
-  Status read(std::span<const RowRange> runs, size_t rows, Column& out);
+  /// True if `read` takes `Rows::chosen`.
+  bool can_choose() const;
+  /// Makes `out` those rows, which number `count`. They lie after all that were read before the last call.
+  Status read(Rows rows, size_t count, Column& out);
 
   /// Adds the parts of the file that the unit needs.
   Status plan_reads(std::vector<ByteRange>& reads);
 
  private:
-  Result<Entries> read_stored(std::span<const RowRange> runs, Column& out);
-  Result<Entries> read_leaf(std::span<const RowRange> runs, Column& out);
-  Result<Entries> read_nested(std::span<const RowRange> runs, Column& out);
+  Result<Entries> read_stored(Rows rows, Column& out);
+  Result<Entries> read_leaf(Rows rows, Column& out);
+  Result<Entries> read_nested(Rows rows, Column& out);
   Status finish_nested(const Entries& entries, Column& out);
   Status read_constant(size_t rows, Column& out);
   Status read_positions(std::span<const RowRange> runs, size_t rows, Column& out) const;

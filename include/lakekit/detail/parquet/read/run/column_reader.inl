@@ -32,11 +32,16 @@ LAKEKIT_INLINE Error ColumnReader::locate(const Error& error) const {
                   unit_->group);
 }
 
-LAKEKIT_INLINE Status ColumnReader::read(std::span<const RowRange> runs, size_t rows, Column& out) {
-  if (binding_->kind == Binding::Kind::constant) return read_constant(rows, out);
-  if (binding_->kind == Binding::Kind::position) return read_positions(runs, rows, out);
-  LAKEKIT_CHECK(read_stored(runs, out));
-  assert(out.length == rows);
+LAKEKIT_INLINE bool ColumnReader::can_choose() const {
+  if (binding_->kind != Binding::Kind::leaf) return binding_->kind == Binding::Kind::constant;
+  return pq_read::can_choose(unit_->bound->file->tree().leaves[binding_->node->leaf]);
+}
+
+LAKEKIT_INLINE Status ColumnReader::read(Rows rows, size_t count, Column& out) {
+  if (binding_->kind == Binding::Kind::constant) return read_constant(count, out);
+  if (binding_->kind == Binding::Kind::position) return read_positions(rows.runs, count, out);
+  LAKEKIT_CHECK(read_stored(rows, out));
+  assert(out.length == count);
   return {};
 }
 
@@ -59,25 +64,25 @@ LAKEKIT_INLINE Status ColumnReader::read_positions(std::span<const RowRange> run
   return {};
 }
 
-LAKEKIT_INLINE Result<Entries> ColumnReader::read_stored(std::span<const RowRange> runs, Column& out) {
+LAKEKIT_INLINE Result<Entries> ColumnReader::read_stored(Rows rows, Column& out) {
   Entries entries;
   if (binding_->kind == Binding::Kind::variant) {
-    LAKEKIT_TRY(entries, children_[0].read_stored(runs, held_));
+    LAKEKIT_TRY(entries, children_[0].read_stored(rows, held_));
     auto variants = assemble_variants(held_);
     if (!variants) return locate(variants.error());
     out = *std::move(variants);
   } else {
-    LAKEKIT_TRY(entries, binding_->kind == Binding::Kind::leaf ? read_leaf(runs, out) : read_nested(runs, out));
+    LAKEKIT_TRY(entries, binding_->kind == Binding::Kind::leaf ? read_leaf(rows, out) : read_nested(rows, out));
   }
   // A required field has no nulls of its own, only those of the structs around it.
   if (!binding_->nullable && !binding_->node->field.nullable) out.null_count = 0;
   return entries;
 }
 
-LAKEKIT_INLINE Result<Entries> ColumnReader::read_leaf(std::span<const RowRange> runs, Column& out) {
+LAKEKIT_INLINE Result<Entries> ColumnReader::read_leaf(Rows rows, Column& out) {
   const bool as_stored = binding_->node->stored == binding_->type;
   if (!as_stored) out = {};  // it may share the memory that is about to be refilled
-  LAKEKIT_TRY(const Entries entries, leaf_->read(runs, as_stored ? out : held_));
+  LAKEKIT_TRY(const Entries entries, leaf_->read(rows, as_stored ? out : held_));
   if (as_stored) {
     out.type = binding_->type;
     return entries;
@@ -88,13 +93,13 @@ LAKEKIT_INLINE Result<Entries> ColumnReader::read_leaf(std::span<const RowRange>
   return entries;
 }
 
-LAKEKIT_INLINE Result<Entries> ColumnReader::read_nested(std::span<const RowRange> runs, Column& out) {
+LAKEKIT_INLINE Result<Entries> ColumnReader::read_nested(Rows rows, Column& out) {
   out.type = binding_->type;
   out.children.resize(binding_->type.fields().size());
   Entries entries;
   for (size_t i = children_.size(); i-- > 0;) {
     if (binding_->children[i].kind == Binding::Kind::constant) continue;
-    LAKEKIT_TRY(entries, children_[i].read_stored(runs, i < out.children.size() ? out.children[i] : held_));
+    LAKEKIT_TRY(entries, children_[i].read_stored(rows, i < out.children.size() ? out.children[i] : held_));
   }
   if (Status finished = finish_nested(entries, out); !finished) return locate(finished.error());
   return entries;
@@ -105,7 +110,7 @@ LAKEKIT_INLINE Status ColumnReader::finish_nested(const Entries& entries, Column
   LAKEKIT_CHECK(mark_rows(entries, levels, out, workspace_->numbers));
   size_t child_rows = out.length;
   if (binding_->kind == Binding::Kind::list) {
-    LAKEKIT_CHECK(mark_lists(entries, levels, out));
+    LAKEKIT_CHECK(mark_lists(entries, levels, out, workspace_->numbers));
     child_rows = static_cast<size_t>(out.offsets.as<int32_t>()[out.length]);
   }
   for (size_t i = 0; i < out.children.size(); ++i) {

@@ -13,13 +13,14 @@ struct Slice {
   std::vector<Column> columns = {};
   size_t rows = 0;
   uint64_t first_row = 0;  ///< In the file, if the unit has no gaps.
+  uint64_t weight = 0;     ///< Its memory, in rows of the size that the unit expects.
 };
 
 /// It serves one unit after another with the same memory, on one thread at a time. It cannot be moved.
 class GroupReader {
  public:
-  /// Produces every `stride`-th output of the plan from `first`. Readers that share a unit give slices of the same
-  /// rows.
+  /// Produces every `stride`-th output of the plan from `first`. Readers that share a unit end their slices at the
+  /// same rows, except that one whose rows turn out too large cuts them further.
   GroupReader(const Plan& plan, size_t first, size_t stride);
   GroupReader(GroupReader&&) = delete;
 
@@ -48,7 +49,6 @@ class GroupReader {
     std::vector<size_t> sources;
   };
 
-  size_t source_for(size_t column);
   Status announce(bool tested, bool untested);
   bool next_window();
   Status load_window(Source& source);
@@ -56,8 +56,10 @@ class GroupReader {
   void describe_selection(size_t selected);
   Status read_selected(Source& source, size_t selected, Column& out);
   Status fill(size_t selected, Slice& out);
+  Result<bool> read_window(Slice& out);
 
   const Plan& plan_;
+  size_t stride_;
   Workspace workspace_;
   std::vector<Source> sources_;
   std::vector<std::pair<size_t, const FieldPath*>> outputs_;  // each with its source
@@ -65,6 +67,9 @@ class GroupReader {
 
   const Unit* unit_ = nullptr;
   size_t range_ = 0;
+  uint64_t batch_end_ = 0;  // where the window would end if no row were too large
+  size_t window_rows_ = 0;  // the most for now
+  uint64_t allowed_bytes_ = 0;
   RowRange rows_;                     // the window
   int windows_until_announcing_ = 0;  // with a match; then the columns that the filter does not test are announced
   Batch window_;                      // every row of the window, for the columns that are loaded

@@ -5,15 +5,26 @@
 #include <bit>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/bitmaps.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/parquet/read/run/group_reader.hpp"
 
 namespace lakekit::detail::pq_read {
 
-// Starting a run costs about as much as decoding this many rows and dropping them.
+// Starting a run costs about as much as decoding this many rows and dropping them, or as passing over this many.
 inline constexpr size_t rows_per_run = 64;
+inline constexpr size_t rows_passed_per_run = 512;
 
-LAKEKIT_INLINE GroupReader::GroupReader(const Plan& plan, size_t first, size_t stride) : plan_(plan) {
+LAKEKIT_INLINE GroupReader::GroupReader(const Plan& plan, size_t first, size_t stride) : plan_(plan), stride_(stride) {
+  workspace_.may_lend = !plan.resources.memory;
+  std::vector<size_t> source_of(plan.schema.size(), SIZE_MAX);
+  const auto source_for = [&](size_t column) {
+    if (source_of[column] == SIZE_MAX) {
+      source_of[column] = sources_.size();
+      sources_.push_back({.column = column});
+    }
+    return source_of[column];
+  };
   for (size_t output = first; output < plan.outputs.size(); output += stride) {
     const FieldPath& path = plan.outputs[output];
     const size_t index = source_for(path[0]);
@@ -33,18 +44,13 @@ LAKEKIT_INLINE GroupReader::GroupReader(const Plan& plan, size_t first, size_t s
   window_.schema = plan.schema;
 }
 
-LAKEKIT_INLINE size_t GroupReader::source_for(size_t column) {
-  for (size_t index = sources_.size(); index-- > 0;) {
-    if (sources_[index].column == column) return index;
-  }
-  sources_.push_back({.column = column});
-  return sources_.size() - 1;
-}
-
 LAKEKIT_INLINE Status GroupReader::open(const Unit& unit) {
   unit_ = &unit;
   range_ = 0;
   rows_ = {};
+  batch_end_ = 0;
+  window_rows_ = unit.batch_rows;
+  allowed_bytes_ = 2 * unit.batch_bytes + memory_share(32 << 20, 32) / stride_;
   for (Source& source : sources_) {
     if (!source.is_output && !unit.filtered) continue;
     LAKEKIT_CHECK(source.reader.open(unit.bound->columns[source.column], unit, workspace_));
@@ -72,15 +78,17 @@ LAKEKIT_INLINE bool GroupReader::next_window() {
   while (range_ < ranges.size() && rows_.end >= ranges[range_].end) ++range_;
   if (range_ == ranges.size()) return false;
   rows_.begin = std::max(rows_.end, ranges[range_].begin);
-  rows_.end = std::min(rows_.begin + unit_->batch_rows, ranges[range_].end);
+  if (rows_.begin >= batch_end_) batch_end_ = std::min(rows_.begin + unit_->batch_rows, ranges[range_].end);
+  rows_.end = std::min(rows_.begin + window_rows_, batch_end_);
   window_.rows = static_cast<size_t>(rows_.end - rows_.begin);
+  workspace_.allowance = {.left = window_.rows == 1 ? UINT64_MAX : allowed_bytes_};
   for (Source& source : sources_) source.loaded = false;
   return true;
 }
 
 LAKEKIT_INLINE Status GroupReader::load_window(Source& source) {
   if (std::exchange(source.loaded, true)) return {};
-  return source.reader.read({&rows_, 1}, window_.rows, window_.columns[source.column]);
+  return source.reader.read({.runs = {&rows_, 1}}, window_.rows, window_.columns[source.column]);
 }
 
 // Returns how many rows of the window are wanted. Unless that is all of them, `selection_` says which.
@@ -106,7 +114,7 @@ LAKEKIT_INLINE Result<size_t> GroupReader::select_rows() {
     for (const size_t source : tests_[i].sources) LAKEKIT_CHECK(load_window(sources_[source]));
     LAKEKIT_CHECK(tests_[i].expression.narrow(window_, bits));
   }
-  return any_left() ? count_bits(bits, rows) : 0;
+  return any_left() ? simd::bitmap_kernels().count(bits, rows) : 0;
 }
 
 // Lists the runs of selected rows, or none if there are too many for skipping to pay.
@@ -132,7 +140,13 @@ LAKEKIT_INLINE void GroupReader::describe_selection(size_t selected) {
 }
 
 LAKEKIT_INLINE Status GroupReader::read_selected(Source& source, size_t selected, Column& out) {
-  if (!source.loaded && !runs_.empty()) return source.reader.read(runs_, selected, out);
+  if (!source.loaded) {
+    const bool few_runs = !runs_.empty() && runs_.size() <= 1 + window_.rows / rows_passed_per_run;
+    if (!few_runs && source.reader.can_choose()) {
+      return source.reader.read({.runs = {&rows_, 1}, .chosen = selection_.data()}, selected, out);
+    }
+    if (!runs_.empty()) return source.reader.read({.runs = runs_}, selected, out);
+  }
   LAKEKIT_CHECK(load_window(source));
   Column& whole = window_.columns[source.column];
   if (selected == window_.rows) {
@@ -174,12 +188,30 @@ LAKEKIT_INLINE Status GroupReader::fill(size_t selected, Slice& out) {
   return {};
 }
 
+// False if no row of it is wanted.
+LAKEKIT_INLINE Result<bool> GroupReader::read_window(Slice& out) {
+  LAKEKIT_TRY(const size_t selected, select_rows());
+  if (selected == 0) return false;
+  LAKEKIT_CHECK(fill(selected, out));
+  // A slice takes memory however few rows it has, so a short one is counted as longer.
+  const uint64_t row_bytes = std::max<uint64_t>(unit_->batch_bytes / unit_->batch_rows, 1);
+  out.weight = std::max<uint64_t>({selected, 64, workspace_.allowance.spent / row_bytes});
+  return true;
+}
+
+// The footer gives only the average size of a row. A window that turns out too large is read again in parts.
 LAKEKIT_INLINE Result<bool> GroupReader::next(Slice& out) {
   while (next_window()) {
-    LAKEKIT_TRY(const size_t selected, select_rows());
-    if (selected == 0) continue;
-    LAKEKIT_CHECK(fill(selected, out));
-    return true;
+    Result<bool> filled = read_window(out);
+    if (workspace_.allowance.exceeded) {
+      window_rows_ = std::max<size_t>(window_.rows / 4, 1);
+      rows_.end = rows_.begin;
+      continue;
+    }
+    if (workspace_.allowance.spent < allowed_bytes_ / 4 && window_.rows == window_rows_) {
+      window_rows_ = std::min(2 * window_rows_, unit_->batch_rows);
+    }
+    if (!filled || *filled) return filled;
   }
   return false;
 }

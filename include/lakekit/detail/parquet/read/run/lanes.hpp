@@ -62,7 +62,7 @@ class Lanes {
   Status run_with_shared_scratch(const Job& job, Lane& lane);
   static Status run(const Unit& unit, Lane& lane, uint64_t rows);
   void collect_task();
-  void take_slices(Job& job, Slice& out);
+  Status take_slices(Job& job, Slice& out);
 
   const Plan& plan_;
   Planner& planner_;

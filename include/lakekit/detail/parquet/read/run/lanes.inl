@@ -5,6 +5,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/parquet/read/run/lanes.hpp"
 
 namespace lakekit::detail::pq_read {
@@ -78,14 +79,9 @@ LAKEKIT_INLINE void Lanes::add_lanes(Job& job) {
   }
 }
 
-// A slice takes memory however few rows it has, so a short one is counted as longer.
-inline uint64_t weight_of(const Slice& slice) {
-  return std::max<uint64_t>(slice.rows, 64);
-}
-
 LAKEKIT_INLINE Status Lanes::run(const Unit& unit, Lane& lane, uint64_t rows) {
   if (!std::exchange(lane.opened, true)) LAKEKIT_CHECK(lane.reader->open(unit));
-  for (uint64_t done = 0; done < rows; done += weight_of(lane.fresh.back())) {
+  for (uint64_t done = 0; done < rows; done += lane.fresh.back().weight) {
     if (lane.blank.empty()) lane.blank.emplace_back();
     LAKEKIT_TRY(const bool filled, lane.reader->next(lane.blank.front()));
     lane.exhausted = !filled;
@@ -130,7 +126,7 @@ LAKEKIT_INLINE void Lanes::collect_task() {
   lane.outcome = tasks_.wait_oldest();
   lane.running = false;
   lane.ended = lane.exhausted || !lane.outcome;
-  for (const Slice& slice : lane.fresh) lane.ready_rows += weight_of(slice);
+  for (const Slice& slice : lane.fresh) lane.ready_rows += slice.weight;
   lane.ready.splice(lane.ready.end(), lane.fresh);
   move_page_counts(lane.reader->metrics(), metrics_);
   if (!lane.ended) return;
@@ -140,20 +136,29 @@ LAKEKIT_INLINE void Lanes::collect_task() {
   lane.reader = nullptr;
 }
 
-// Swaps columns, so that those the caller has finished with go back to be refilled.
-LAKEKIT_INLINE void Lanes::take_slices(Job& job, Slice& out) {
+// Swaps columns, so that those the caller has finished with go back to be refilled. The shortest slice sets the length.
+LAKEKIT_INLINE Status Lanes::take_slices(Job& job, Slice& out) {
   out.columns.resize(plan_.outputs.size());
+  out.rows = SIZE_MAX;
+  for (const Lane& lane : job.lanes) out.rows = std::min(out.rows, lane.ready.front().rows);
   for (size_t first = 0; first < job.lanes.size(); ++first) {
     Lane& lane = job.lanes[first];
-    Slice& slice = lane.ready.front();
-    for (size_t i = 0; i < slice.columns.size(); ++i)
-      std::swap(slice.columns[i], out.columns[first + i * job.lanes.size()]);
-    out.rows = slice.rows;
-    out.first_row = slice.first_row;
-    lane.ready_rows -= weight_of(slice);
+    Slice& front = lane.ready.front();
+    out.first_row = std::exchange(front.first_row, front.first_row + out.rows);
+    front.rows -= out.rows;
+    for (size_t i = 0; i < front.columns.size(); ++i) {
+      Column& taken = out.columns[first + i * job.lanes.size()];
+      std::swap(front.columns[i], taken);
+      if (front.rows == 0) continue;
+      LAKEKIT_TRY(front.columns[i], slice(taken, out.rows, front.rows));
+      LAKEKIT_TRY(taken, slice(taken, 0, out.rows));
+    }
+    if (front.rows != 0) continue;
+    lane.ready_rows -= front.weight;
     std::list<Slice>& idle = idle_slices_[lane.kind];
     idle.splice(idle.begin(), lane.ready, lane.ready.begin());
   }
+  return {};
 }
 
 LAKEKIT_INLINE Result<const Unit*> Lanes::next(Slice& out) {
@@ -166,7 +171,7 @@ LAKEKIT_INLINE Result<const Unit*> Lanes::next(Slice& out) {
     const auto empty =
         std::find_if(job.lanes.begin(), job.lanes.end(), [](const Lane& lane) { return lane.ready.empty(); });
     if (empty == job.lanes.end()) {
-      take_slices(job, out);
+      LAKEKIT_CHECK(take_slices(job, out));
       return &job.unit;
     }
     if (!empty->outcome) return empty->outcome.error();
