@@ -19,6 +19,9 @@
 #include "lakekit/detail/codec/integers/morton.inl"
 #include "lakekit/detail/codec/integers/rle.inl"
 
+#include "lakekit/detail/codec/alp/decode.inl"
+#include "lakekit/detail/codec/alp/encode.inl"
+
 #include "lakekit/detail/codec/compression/compression.inl"
 #include "lakekit/detail/codec/compression/lz4.inl"
 #include "lakekit/detail/codec/compression/snappy.inl"

@@ -21,6 +21,7 @@
 #include "lakekit/detail/parquet/write/leaves.inl"
 #include "lakekit/detail/parquet/write/levels.inl"
 #include "lakekit/detail/parquet/write/number_encoder.inl"
+#include "lakekit/detail/parquet/write/page_compressor.inl"
 #include "lakekit/detail/parquet/write/values.inl"
 #include "lakekit/detail/parquet/write/writer.inl"
 #endif

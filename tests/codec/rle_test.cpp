@@ -117,6 +117,24 @@ TEST_CASE("a value too wide is refused among short runs too") {
   check_fails(RleDecoder(runs, 2).read(read.data(), read.size()), Errc::corrupt);
 }
 
+TEST_CASE("packed values of each width become runs that hold the same values") {
+  Random random(5);
+  for (unsigned width = 1; width <= 8; ++width) {
+    for (const size_t count : {1, 7, 8, 63, 64, 72, 1000, 4099}) {
+      for (const Values& values : {random_runs(random, count, width), Values(count, (1u << width) - 1)}) {
+        Encoded packed(bytes_for_bits(count * width), 0xff);
+        for (size_t bit = 0; bit < count * width; ++bit) set_bit(packed.data(), bit, values[bit / width] >> bit % width & 1);
+        Buffer out;
+        must(rle_encode_packed(Fenced(packed).data(), count, width, out));
+        Fenced<uint32_t> decoded(count);
+        must(RleDecoder(out.bytes(), width).read(decoded.data(), count));
+        CHECK(decoded.holds(values));
+        if (values == Values(count, values[0])) CHECK(out.size() <= 12);
+      }
+    }
+  }
+}
+
 TEST_CASE("levels and bitmaps are the same stream as values of width 1") {
   Random random(2);
   for (size_t count : {1, 7, 64, 1000, 4099}) {

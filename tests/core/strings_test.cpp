@@ -24,6 +24,13 @@ TEST_CASE("malformed UTF-8 is noticed") {
   for (const char* bad : {"\x80", "\xc0\xaf", "\xe0\x80\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "12345678\xe6\x97"}) {
     CHECK(!is_utf8(bad));
   }
+  for (size_t before = 0; before < 70; ++before) {
+    for (const size_t after : {0, 5, 40}) {
+      const auto amid_ascii = [&](const char* text) { return std::string(before, 'a') + text + std::string(after, 'z'); };
+      CHECK(is_utf8(amid_ascii("\xc2\x80\xdf\xbf 日本 🦆")));
+      for (const char* bad : {"\x80", "\xc1\xbf", "\xc3", "é\xa9", "\xc3\xc3"}) CHECK(!is_utf8(amid_ascii(bad)));
+    }
+  }
 }
 
 TEST_CASE("base64 follows RFC 4648") {

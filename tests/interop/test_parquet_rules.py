@@ -20,6 +20,7 @@ REALS = [1.5, 0.0, float("nan"), 2.5]
 LISTS = [[1, 2], [3], None, [], [4, 5]]
 PAIRS = [{"a": 1, "b": 2}, None, {"a": 3, "b": 4}]
 MAPS = pa.array([[(1, 2)]], pa.map_(pa.int32(), pa.int32()))
+ALP_EXAMPLE = [1500.0, float("nan"), 2500.0, 333.5]
 DECIMALS = pa.array([Decimal("-1.5"), Decimal("300.25")], pa.decimal128(5, 2))
 POINT = struct.pack("<BIdd", 1, 1, 10, 20)
 DICTIONARY = {"use_dictionary": True}
@@ -81,6 +82,20 @@ def sorted_by(*columns):
 
 def empty_group():
     return Struct((1, LIST, List(STRUCT)), (2, I64, 0), (3, I64, 0))
+
+
+def alp(place=0, byte=0):
+    """Stores AlpEncoding.md's example, with one byte changed."""
+    page = bytearray(struct.pack("<BBBiIBBHqB", 0, 0, 10, 4, 4, 4, 3, 1, 3335, 15))
+    page += struct.pack("<QHd", 11665 | 11665 << 15 | 21665 << 30, 1, float("nan"))
+    page[place] = byte
+
+    def store(file):
+        file.page.replace(levels(1, 1, 1, 1) + page)
+        file.page.detail[2] = file.chunk.meta[13][0][2] = 10
+        file.chunk.meta[2] = List(I32, [3, 10])
+
+    return store
 
 
 def drop_index(file):
@@ -154,6 +169,11 @@ CASES = [
     Case("page.encoding-type", pages=lambda f: setitem(f.page.detail, 2, 6)),
     Case("page.encoding", pages=lambda f: f.page.replace(f.page.body[:-1])),
     Case("page.encoding", None, NUMBERS, DELTA | V2, lambda f: setitem(f.page.body, f.page.detail[5] + 3, 3)),
+    Case("page.encoding", None, ALP_EXAMPLE, pages=alp(3, 5)),
+    Case("page.encoding", None, ALP_EXAMPLE, pages=alp(7, 5)),
+    Case("page.encoding", None, ALP_EXAMPLE, pages=alp(12, 5)),
+    Case("page.encoding", None, ALP_EXAMPLE, pages=alp(32, 4)),
+    Case("page.framing", None, ALP_EXAMPLE, pages=alp(31, 0x80)),
     Case("page.framing", None, NUMBERS, DELTA, lambda f: f.page.replace(f.page.body[:-1])),
     Case("page.padding", pages=lambda f: f.page.replace(f.page.body + b"\0")),
     Case("page.levels", None, PAIRS, pages=lambda f: f.page.replace(levels(3, 0, 2) + long(3))),
@@ -264,6 +284,11 @@ def test_every_rule_has_a_case(lakekit):
 )
 def test_what_the_format_allows_passes(lakekit, tmp_path, values, options, edit):
     lakekit.run("verify", stored(written(values, options), tmp_path / "x.parquet", edit=edit), "--strict")
+
+
+def test_sound_alp_passes(lakekit, tmp_path):
+    done = lakekit.run("verify", stored(written(ALP_EXAMPLE, {}), tmp_path / "x.parquet", alp()), "--strict")
+    assert "not checked" not in done.stderr
 
 
 def test_a_finding_tells_claim_and_truth_in_every_form(lakekit, tmp_path):

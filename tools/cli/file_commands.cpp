@@ -70,8 +70,8 @@ Status run_inspect(Call& call) {
 
 // In the order of `ParquetEncoding`.
 constexpr std::string_view encoding_help =
-    "automatic|plain|dictionary|rle|delta_binary_packed|delta_length_byte_array|delta_byte_array|byte_stream_split; "
-    "without COL=, that of the input's text";
+    "automatic|plain|dictionary|rle|delta_binary_packed|delta_length_byte_array|delta_byte_array|byte_stream_split|"
+    "alp; without COL=, that of the input's text";
 constexpr std::string_view encoding_names = encoding_help.substr(0, encoding_help.find(';'));
 
 Result<ParquetEncoding> parse_encoding(Call& call, std::string_view name) {
@@ -114,6 +114,7 @@ Result<ParquetWriteOptions> parquet_options(Call& call) {
     if (options.encodings.try_emplace(column, encoding).first->second != encoding) {
       return call.misuse("--encoding gives ", detail::quote(column), " twice");
     }
+    if (encoding == ParquetEncoding::alp) use_alp(options, column);
   }
   return options;
 }

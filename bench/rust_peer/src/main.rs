@@ -7,13 +7,13 @@ use arrow_array::types::{Int32Type, Int64Type};
 use arrow_array::{BooleanArray, RecordBatch};
 use parquet::arrow::arrow_reader::{ArrowPredicateFn, ParquetRecordBatchReaderBuilder, RowFilter};
 use parquet::arrow::{ArrowWriter, ProjectionMask};
-use parquet::basic::{Compression, ZstdLevel};
+use parquet::basic::{Compression, Encoding, Type, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
 type Reader = ParquetRecordBatchReaderBuilder<File>;
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: rust_peer scan FILE [COLUMN...] | between FILE COLUMN LOW HIGH | write FILE OUT";
+const USAGE: &str = "usage: rust_peer scan FILE [COLUMN...] | between FILE COLUMN LOW HIGH | write|alp FILE OUT";
 
 fn open(path: &str) -> Outcome<Reader> {
     Ok(Reader::try_new(File::open(path)?)?.with_batch_size(8192))
@@ -60,6 +60,17 @@ fn with_zstd() -> WriterProperties {
     WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default())).build()
 }
 
+/// Stores every float and double as ALP, uncompressed.
+fn write_alp(reader: Reader, out: &str) -> Outcome<()> {
+    let mut properties = WriterProperties::builder().set_dictionary_enabled(false);
+    for column in reader.parquet_schema().columns() {
+        if matches!(column.physical_type(), Type::FLOAT | Type::DOUBLE) {
+            properties = properties.set_column_encoding(column.path().clone(), Encoding::ALP);
+        }
+    }
+    write(reader, out, properties.build())
+}
+
 fn main() -> Outcome<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
@@ -67,6 +78,7 @@ fn main() -> Outcome<()> {
         ["scan", path, ref columns @ ..] => count_rows(only(open(path)?, columns)),
         ["between", path, column, low, high] => count_rows(between(open(path)?, column, low.parse()?, high.parse()?)),
         ["write", path, out] => write(open(path)?, out, with_zstd()),
+        ["alp", path, out] => write_alp(open(path)?, out),
         _ => Err(USAGE.into()),
     }
 }

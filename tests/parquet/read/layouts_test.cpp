@@ -149,7 +149,8 @@ TEST_CASE("a broken page is an error that names the file, the column and the off
   check_fails(with_pages(1, indices), Errc::corrupt, "no dictionary");
   check_fails(with_pages(1, dictionary + indices), Errc::corrupt);
   check_fails(with_pages(1, dictionary + dictionary + indices), Errc::corrupt, "not the first");
-  check_fails(with_pages(1, page({.num_values = 1, .encoding = pq::Encoding::alp}, "x")), Errc::unsupported, "ALP");
+  check_fails(with_pages(1, page({.num_values = 1, .encoding = pq::Encoding::alp}, "x")), Errc::unsupported,
+              "ALP (10) is not supported for INT");
 }
 
 TEST_CASE("sizes are checked before they are allocated") {

@@ -86,6 +86,31 @@ TEST_CASE("each encoding can be asked for, in both page versions") {
   }
 }
 
+TEST_CASE("ALP is written through use_alp, for floats and doubles only") {
+  Random random(5);
+  ParquetWriteOptions options = {.page_rows = 1500};
+  use_alp(options, "X");
+  for (const char* type : {"float", "double", "array<double>"}) {
+    const Batch rows = random_batch(random, Schema{{"x", must(Type::parse(type))}}, 2000);
+    CHECK(encodings_of(rows, options) == Encodings{Encoding::alp});
+  }
+  std::string bytes;
+  check_fails(ParquetWriter::create(sink_into(bytes), must(Schema::parse("x long")), options), Errc::invalid_argument,
+              "INT64");
+  options.alp_encoder = nullptr;
+  check_fails(ParquetWriter::create(sink_into(bytes), must(Schema::parse("x double")), options), Errc::invalid_argument,
+              "use_alp");
+}
+
+TEST_CASE("a level that is given is used on every page, though those before would not shrink") {
+  Random random(6);
+  const Batch rows = generated("long", 4000, [&](int64_t row) {
+    return Value(row < 1000 ? static_cast<int64_t>(random.bits()) : int64_t{7});
+  });
+  const WrittenParquet file({rows}, {.compression_level = 1, .page_rows = 1000, .encodings = {{"x", ParquetEncoding::plain}}});
+  CHECK(file.bytes.size() < 9000);
+}
+
 TEST_CASE("columns that come with dictionaries give the same file as plain ones") {
   Random random(4);
   std::vector<Batch> encoded;

@@ -73,6 +73,23 @@ TEST_CASE("strings compare as unsigned bytes") {
   CHECK(found.max == "é");
 }
 
+TEST_CASE("bounds are found among strings that share a start of any length") {
+  Random random(9);
+  for (const size_t shared : {0, 7, 8, 16, 20, 70}) {
+    std::vector<std::string> texts(300);
+    for (std::string& text : texts) {
+      text.assign(random.one_in(200) ? random.below(shared + 1) : shared, 'm');
+      for (size_t left = 2 + random.below(20); left > 0; --left) text += "\0\0\0m\xff\xff"[random.below(6)];
+    }
+    const Batch rows = generated("binary", texts.size(), [&](int64_t row) {
+      return Value::from_bytes(TypeId::binary, texts[static_cast<size_t>(row)]);
+    });
+    const WrittenParquet file({rows}, {.encodings = {{"x", ParquetEncoding::plain}}});
+    CHECK(file.summary.columns[0].min.bytes() == *std::min_element(texts.begin(), texts.end()));
+    CHECK(file.summary.columns[0].max.bytes() == *std::max_element(texts.begin(), texts.end()));
+  }
+}
+
 TEST_CASE("long bounds are cut between characters, and the upper one is raised") {
   const std::string start(62, 'a');
   const pq::Statistics cut = statistics_of("string", {start + "b€€€"});

@@ -132,6 +132,31 @@ TEST_CASE("long values make short pages") {
   CHECK(same_rows(file.read(), rows));
 }
 
+TEST_CASE("a huge value is held a few times, and the limit knows of each") {
+  constexpr size_t size = 3 << 20;
+  const Batch rows = generated("binary", 1, [](int64_t) { return Value::from_bytes(TypeId::binary, std::string(size, 'a')); });
+  const auto memory = memory_limit(1 << 30);
+  const WrittenParquet file({rows}, {.resources = {.memory = memory}});
+  CHECK(memory->peak() < size * 4);
+  CHECK(file.summary.columns[0].max.bytes().size() == size);
+  CHECK(same_rows(file.read(), rows));
+}
+
+TEST_CASE("a long entry that many rows name is not copied for all of them at once") {
+  const auto entry = [](int64_t row) { return Value(row == 0 ? std::string(20'000, 'a') : std::to_string(row)); };
+  const Batch entries = generated("string", 4000, entry);
+  Batch rows = generated("int", 4000, [](int64_t row) { return Value(static_cast<int32_t>(row % 5 == 0 ? 0 : row)); });
+  rows.schema = entries.schema;
+  rows.columns[0].type = TypeId::string;
+  rows.columns[0].dictionary = std::make_shared<const Column>(entries.columns[0]);
+  for (const auto encoding : {ParquetEncoding::automatic, ParquetEncoding::plain}) {
+    const auto memory = memory_limit(1 << 30);
+    const WrittenParquet file({rows}, {.encodings = {{"x", encoding}}, .resources = {.memory = memory}});
+    CHECK(memory->peak() < (4 << 20));
+    CHECK(same_rows(file.read(), rows));
+  }
+}
+
 TEST_CASE("a file many times the memory limit is written within it") {
   Random random(3);
   const Batch rows = generated("long", 4096, [&](int64_t) { return Value(static_cast<int64_t>(random.bits())); });

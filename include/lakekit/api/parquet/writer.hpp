@@ -25,6 +25,7 @@ enum class ParquetEncoding : uint8_t {
   delta_length_byte_array,  ///< Strings and binaries.
   delta_byte_array,         ///< Strings and binaries, of fixed length too.
   byte_stream_split,        ///< Any type of fixed width. Many engines read it only on floats.
+  alp,                      ///< Floats and doubles. Ask for it with `use_alp`. Few engines read it yet.
 };
 
 /// How to write a Parquet file. A leaf column is named by its path in the schema: `a.b`, `tags.element`,
@@ -35,7 +36,7 @@ struct ParquetWriteOptions {
 #else
   Compression compression = Compression::snappy;
 #endif
-  int compression_level = 0;                              ///< 0: the codec's default; for zstd 1, and 3 for text.
+  int compression_level = 0;                              ///< 0: the codec's default; for zstd, chosen by column.
   size_t row_group_rows = 1 << 20;                        ///< A row group ends at this many rows,
   size_t row_group_bytes = 64 << 20;                      ///< or at about this size; less under a memory limit.
   size_t page_rows = 32768;                               ///< A page ends at this many rows,
@@ -50,7 +51,12 @@ struct ParquetWriteOptions {
   Properties metadata = {};                               ///< Key-value pairs for the footer.
   std::shared_ptr<Storage> storage = nullptr;             ///< Null: chosen by the path.
   Resources resources = {};
+  Status (*alp_encoder)(Bytes, size_t, Buffer&) = nullptr;  ///< Set by `use_alp`.
 };
+
+/// Has a column of floats or doubles stored in the ALP encoding, which suits numbers of a few decimal digits.
+/// Only a program that calls this links the encoder.
+void use_alp(ParquetWriteOptions& options, const std::string& column);
 
 /// What a written file holds in one leaf column.
 struct ParquetColumnSummary {

@@ -1,6 +1,7 @@
 // Small text helpers.
 #pragma once
 
+#include <bit>
 #include <charconv>
 
 #include "lakekit/api/core/config.hpp"
@@ -158,12 +159,28 @@ LAKEKIT_INLINE void append_utf8(std::string& out, char32_t code_point) {
 }
 
 LAKEKIT_INLINE bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const bool plain_word = text.size() >= 8 && (load<uint64_t>(text.data()) & 0x8080808080808080) == 0;
-    char32_t letter = 0;
-    const size_t length = plain_word ? 8 : decode_utf8(text, letter);
-    if (length == 0) return false;
-    text.remove_prefix(length);
+  constexpr uint64_t high_bits = 0x8080808080808080;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  while (at != end) {
+    // ASCII goes by in words, and the first byte that is not is found without a branch for each.
+    const auto word = [&](size_t index) { return load<uint64_t>(at + 8 * index); };
+    while (end - at >= 32 && ((word(0) | word(1) | word(2) | word(3)) & high_bits) == 0) at += 32;
+    if (end - at >= 32) {
+      const auto marks = [&](size_t index) {
+        return ((word(index) & high_bits) * 0x0002040810204081) >> 56 << 8 * index;
+      };
+      at += std::countr_zero(marks(0) | marks(1) | marks(2) | marks(3));
+    }
+    while (end - at >= 8 && (word(0) & high_bits) == 0) at += 8;
+    while (at != end && (*at & 0x80) == 0) ++at;
+    while (at != end && (*at & 0x80) != 0) {
+      char32_t letter = 0;
+      const bool two_bytes = end - at >= 2 && (load<uint16_t>(at) & 0xc0e0) == 0x80c0 && (*at & 0x1e) != 0;
+      const size_t length = two_bytes ? 2 : decode_utf8({at, static_cast<size_t>(end - at)}, letter);
+      if (length == 0) return false;
+      at += length;
+    }
   }
   return true;
 }

@@ -16,10 +16,17 @@ inline constexpr Compression default_compression = LAKEKIT_WITH_ZSTD ? Compressi
 /// Fails with `Errc::unsupported`, naming the build option, unless this build can write the codec.
 Status check_can_compress(Compression codec);
 
+/// How zstd looks for repeats when no level is given.
+enum class Search : uint8_t {
+  numbers,   ///< Level 1.
+  text,      ///< Level 1 with a larger table.
+  thorough,  ///< Level 3 with smaller tables.
+};
+
 /// What the writer knows of a page. Only zstd uses it.
 struct CompressionHints {
-  size_t head = 0;    ///< A block ends here, so that levels and values each get their own entropy tables.
-  bool text = false;  ///< It has enough repeats to repay a better search than the default level's.
+  size_t head = 0;  ///< A block ends here, so that levels and values each get their own entropy tables.
+  Search search = Search::numbers;
 };
 
 /// Keeps its working memory from call to call. One per thread, not one per column.

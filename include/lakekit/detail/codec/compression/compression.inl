@@ -58,14 +58,14 @@ inline Status hold(Reservation& held, size_t bytes) {
   return bytes > held.bytes() ? held.grow(bytes - held.bytes()) : Status();
 }
 
-inline void set_zstd_level(ZSTD_CCtx* context, int level, bool text) {
+inline void set_zstd_level(ZSTD_CCtx* context, int level, Search search) {
   ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : text ? 3 : 1);
-  if (level != 0 || !text) return;
-  // Level 3 with tables that stay in the L2 cache, and without the shortest matches, is faster at much the same size.
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : search == Search::thorough ? 3 : 1);
+  if (level != 0 || search == Search::numbers) return;
+  // Tables that stay in the L2 cache, and no search for the shortest matches, are faster at much the same size.
   ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 15);
   ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 14);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 5);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, search == Search::thorough ? 5 : 6);
 }
 
 /// Returns the size, or zstd's error code.
@@ -253,7 +253,7 @@ LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& 
   const size_t start = out.size();
   const size_t bound = ZSTD_compressBound(input.size()) + 16;
   LAKEKIT_CHECK(out.resize(uint64_t{start} + bound));
-  compression::set_zstd_level(zstd_, level, hints.text);
+  compression::set_zstd_level(zstd_, level, hints.search);
   const size_t size = hints.head == 0 || hints.head >= input.size()
                           ? ZSTD_compress2(zstd_, out.data() + start, bound, input.data(), input.size())
                           : compression::compress_in_two(zstd_, input, hints.head, {out.data() + start, bound, 0});

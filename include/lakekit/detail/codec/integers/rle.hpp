@@ -61,8 +61,12 @@ Status gather_entries(const void* dictionary, size_t entries, size_t element_siz
 /// `rle_encode_run` aside. The values must fit `width` bits.
 Status rle_encode(std::span<const uint32_t> values, unsigned width, Buffer& out);
 Status rle_encode(std::span<const uint8_t> values, unsigned width, Buffer& out);
+/// The first `count` values that are packed in `bits`, lowest bit first, at a `width` of 1 to 8.
+Status rle_encode_packed(const uint8_t* bits, size_t count, unsigned width, Buffer& out);
 /// The first `count` bits of a bitmap, at width 1.
-Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out);
+inline Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out) {
+  return rle_encode_packed(bits, count, 1, out);
+}
 /// `count` times `value`.
 Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <limits>
 
@@ -419,31 +420,42 @@ LAKEKIT_INLINE Status rle_encode(std::span<const uint8_t> values, unsigned width
   return rle::encode(values.data(), values.size(), width, out);
 }
 
-LAKEKIT_INLINE Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out) {
-  constexpr size_t shortest_run = 8;  // bytes
-  const size_t whole = count / 8;
-  LAKEKIT_TRY(uint8_t * at, rle::extend(out, uint64_t{whole} + whole / 8 + 32));
+LAKEKIT_INLINE Status rle_encode_packed(const uint8_t* bits, size_t count, unsigned width, Buffer& out) {
+  // Eight values fill `width` bytes. A run is worth having if it covers the word at the start of such a group.
+  const size_t whole = count / 8 * width;
+  const size_t size = whole + bytes_for_bits(count % 8 * width);
+  LAKEKIT_TRY(uint8_t * at, rle::extend(out, uint64_t{size} + size / 8 + 32));
+  uint64_t each_value = 0;
+  for (unsigned bit = 0; bit < 64; bit += width) each_value |= uint64_t{1} << bit;
+  const auto mask = static_cast<uint32_t>(simd::low_bits(width));
+  const size_t stride = 8 / width * width;
   size_t written = 0;
   const auto copy_up_to = [&](size_t stop) {
     if (stop == written) return;
-    at = write_varint(at, uint64_t{stop - written} * 2 + 1);
+    at = write_varint(at, uint64_t{(stop - written + width - 1) / width} * 2 + 1);
     at = std::copy(bits + written, bits + stop, at);
   };
-  for (size_t next = 0; next + shortest_run <= whole;) {
-    const auto word = load<uint64_t>(bits + next);
-    if (word != 0 && word != ~uint64_t{0}) {
-      ++next;
+  for (size_t next = 0; next + 8 <= whole;) {
+    const uint32_t value = bits[next] & mask;
+    const uint64_t run = value * each_value;
+    if (load<uint64_t>(bits + next) != run) {
+      next += width;
       continue;
     }
-    size_t stop = next + shortest_run;
-    while (stop < whole && bits[stop] == bits[next]) ++stop;
+    size_t stop = next + stride;
+    while (stop + 8 <= whole && load<uint64_t>(bits + stop) == run) stop += stride;
+    const uint64_t differing =
+        stop == whole ? 0 : bitmap_word(bits + stop, std::min<size_t>(whole - stop, 8) * 8, 0) ^ run;
+    stop += std::min(whole - stop, static_cast<size_t>(std::countr_zero(differing)) / 8) / width * width;
     copy_up_to(next);
-    at = rle::write_run(at, bits[next] & 1, (stop - next) * 8, 1);
+    at = rle::write_run(at, value, (stop - next) / width * 8, width);
     written = next = stop;
   }
-  copy_up_to(bytes_for_bits(count));
-  if (count % 8 != 0) at[-1] &= static_cast<uint8_t>(simd::low_bits(count % 8));
-  return rle::finish(out, at);
+  copy_up_to(size);
+  if (const size_t bits_used = count % 8 * width % 8; bits_used != 0) {
+    at[-1] &= static_cast<uint8_t>((1u << bits_used) - 1);
+  }
+  return rle::finish(out, std::fill_n(at, (width - size % width) % width, uint8_t{0}));
 }
 
 LAKEKIT_INLINE Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out) {

@@ -1,8 +1,13 @@
 // Pages of booleans.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/integers/rle.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 #include "lakekit/detail/parquet/write/values.hpp"
 
 namespace lakekit::detail::pq_write {
@@ -12,16 +17,22 @@ class BooleanEncoder final : public ValueEncoder {
   using ValueEncoder::ValueEncoder;
 
   Status add(const Values& values, Scratch&) override {
-    const size_t used = page_.size();
     LAKEKIT_CHECK(page_.resize(bytes_for_bits(count_ + values.count)));
-    std::memset(page_.data() + used, 0, page_.size() - used);
     const uint8_t* bits = values.column->values.data();
-    if (values.present) {
-      values.for_each([&](size_t row) { set_bit(page_.data(), count_++, get_bit(bits, row)); });
-    } else {
-      copy_bits(bits, values.start, page_.data(), count_, values.count);
-      count_ += values.count;
+    simd::BitAppender out(page_.data() + count_ / 8, count_ % 8);
+    constexpr size_t step = 56;  // what one load yields at any bit offset
+    for (size_t done = 0; done < values.rows; done += step) {
+      auto size = static_cast<unsigned>(std::min(step, values.rows - done));
+      uint64_t word = bits_from(bits, values.start + values.rows, values.start + done) & simd::low_bits(size);
+      if (values.present) {
+        uint64_t rest = bits_from(values.present, values.rows, done) & simd::low_bits(size);
+        const uint64_t all = std::exchange(word, 0);
+        for (size = 0; rest != 0; rest &= rest - 1) word |= (all >> std::countr_zero(rest) & 1) << size++;
+      }
+      out.put(word, size);
     }
+    out.finish();
+    count_ += values.count;
     return {};
   }
 
@@ -30,7 +41,7 @@ class BooleanEncoder final : public ValueEncoder {
       const size_t set = count_bits(page_.data(), count_);
       const char least = set == count_;
       const char greatest = set > 0;
-      bounds.set({&least, 1}, {&greatest, 1});
+      LAKEKIT_CHECK(bounds.set({&least, 1}, {&greatest, 1}));
     }
     const bool runs = leaf_.encoding == ParquetEncoding::rle;
     LAKEKIT_CHECK(runs ? write_runs(out) : out.append(page_.bytes()));

@@ -14,12 +14,13 @@ enum class Order : uint8_t { none, signed_integer, unsigned_integer, real, unsig
 
 struct Bounds {
   bool known = false;  ///< False without a value that is not NaN.
-  std::string min = {};
-  std::string max = {};
+  Buffer min = {};     ///< Shared from page to chunk to file, since a value may be huge.
+  Buffer max = {};
   uint64_t null_count = 0;
   uint64_t nan_count = 0;
 
-  void set(std::string_view least, std::string_view greatest);
+  /// Once, for a page.
+  Status set(std::string_view least, std::string_view greatest);
   void merge(const Bounds& other, Order order);
 };
 

@@ -11,18 +11,20 @@ namespace lakekit::detail::pq_write {
 
 inline constexpr size_t max_bound_size = 64;
 
-LAKEKIT_INLINE void Bounds::set(std::string_view least, std::string_view greatest) {
+LAKEKIT_INLINE Status Bounds::set(std::string_view least, std::string_view greatest) {
   known = true;
-  min = least;
-  max = greatest;
+  LAKEKIT_CHECK(min.append(as_bytes(least)));
+  if (least != greatest) return max.append(as_bytes(greatest));
+  max = min;
+  return {};
 }
 
 LAKEKIT_INLINE void Bounds::merge(const Bounds& other, Order order) {
   null_count += other.null_count;
   nan_count += other.nan_count;
   if (!other.known) return;
-  if (!known || compare_plain(order, other.min, min) < 0) min = other.min;
-  if (!known || compare_plain(order, other.max, max) > 0) max = other.max;
+  if (!known || compare_plain(order, other.min.text(), min.text()) < 0) min = other.min;
+  if (!known || compare_plain(order, other.max.text(), max.text()) > 0) max = other.max;
   known = true;
 }
 
@@ -93,11 +95,11 @@ LAKEKIT_INLINE pq::Statistics to_statistics(const Bounds& bounds, Order order, p
   // Readers that predate `nan_count` would take the bounds as proof that there is no NaN.
   if (!bounds.known || bounds.nan_count > 0) return statistics;
   if (physical == pq::Physical::fixed && bounds.min.size() > max_bound_size) return statistics;
-  statistics.min = bounds.min;
-  statistics.max = bounds.max;
+  statistics.min = bounds.min.text().substr(0, max_bound_size + 1);
+  statistics.max = bounds.max.text().substr(0, max_bound_size + 1);
   if (order == Order::real) {
-    if (real_bound(bounds.min) == 0) statistics.min->back() = '\x80';
-    if (real_bound(bounds.max) == 0) statistics.max->back() = '\0';
+    if (real_bound(*statistics.min) == 0) statistics.min->back() = '\x80';
+    if (real_bound(*statistics.max) == 0) statistics.max->back() = '\0';
   }
   if (physical == pq::Physical::byte_array) shorten(statistics, text);
   return statistics;

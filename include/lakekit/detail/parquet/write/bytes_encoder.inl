@@ -10,44 +10,61 @@
 
 namespace lakekit::detail::pq_write {
 
-/// Finds the least and greatest of byte arrays that stay in place and are followed by eight readable bytes.
+/// Finds the least and greatest of byte arrays that stay in place and are followed by 16 readable bytes.
 class BytesBounds {
  public:
-  explicit BytesBounds(Order order) : order_(order) {}
+  explicit BytesBounds(Order order) : order_(order), sign_(order == Order::signed_bytes ? uint64_t{1} << 63 : 0) {}
 
   void add(std::string_view value) {
-    // Most values are seen to lie between the bounds by their first eight bytes.
-    const uint64_t kept = value.size() >= 8 ? UINT64_MAX : ~(UINT64_MAX >> (8 * value.size()));
-    const uint64_t key = __builtin_bswap64(load<uint64_t>(value.data())) & kept;
-    if (order_ != Order::unsigned_bytes || key <= min_key_ || key >= max_key_) compare_fully(value, key);
+    // Most values are seen to lie between the bounds by 16 bytes, which follow the start that the bounds share.
+    const bool alike = shared_ == 0 || value.starts_with(min_.substr(0, shared_));
+    const Key key = alike ? key_of(value) : Key{};
+    if (!below(min_key_, key) || !below(key, max_key_)) compare_fully(value);
   }
 
   bool is_nan(std::string_view value) const {
     return order_ == Order::real && (load<uint16_t>(value.data()) & 0x7fff) > 0x7c00;
   }
 
-  void store_in(Bounds& bounds) const {
-    if (known_) bounds.set(min_, max_);
-  }
+  Status store_in(Bounds& bounds) const { return known_ ? bounds.set(min_, max_) : Status(); }
 
  private:
-  void compare_fully(std::string_view value, uint64_t key) {
+  struct Key {
+    uint64_t high = 0;
+    uint64_t low = 0;
+  };
+  static bool below(Key a, Key b) { return (a.high < b.high) | ((a.high == b.high) & (a.low < b.low)); }
+
+  Key key_of(std::string_view value) const {
+    value.remove_prefix(shared_);
+    // Two shifts, since one of 64 bits is undefined.
+    const auto kept = [](size_t bytes) { return ~(UINT64_MAX >> 4 * bytes >> 4 * bytes); };
+    const size_t high = std::min<size_t>(value.size(), 8);
+    const size_t low = std::min<size_t>(value.size(), 16) - high;
+    return {(load_big_endian(value.data()) & kept(high)) ^ sign_, load_big_endian(value.data() + 8) & kept(low)};
+  }
+
+  void compare_fully(std::string_view value) {
     if (order_ == Order::none || is_nan(value)) return;
-    if (!known_ || compare_plain(order_, value, min_) < 0) {
-      min_ = value;
-      min_key_ = key;
-    }
-    if (!known_ || compare_plain(order_, value, max_) > 0) {
-      max_ = value;
-      max_key_ = key;
-    }
+    const bool least = !known_ || compare_plain(order_, value, min_) < 0;
+    const bool greatest = !known_ || compare_plain(order_, value, max_) > 0;
     known_ = true;
+    if (least) min_ = value;
+    if (greatest) max_ = value;
+    if (!(least || greatest) || order_ == Order::real) return;
+    shared_ = 0;
+    const size_t most_shared = sign_ != 0 ? 0 : std::min({min_.size(), max_.size(), size_t{64}}) / 8 * 8;
+    while (shared_ < most_shared && load<uint64_t>(&min_[shared_]) == load<uint64_t>(&max_[shared_])) shared_ += 8;
+    min_key_ = key_of(min_);
+    max_key_ = key_of(max_);
   }
 
   Order order_;
+  uint64_t sign_;
   bool known_ = false;
-  uint64_t min_key_ = UINT64_MAX;
-  uint64_t max_key_ = 0;
+  size_t shared_ = 0;
+  Key min_key_;
+  Key max_key_;
   std::string_view min_;
   std::string_view max_;
 };
@@ -64,8 +81,13 @@ class BytesEncoder final : public ValueEncoder {
     // Mapping a dictionary far larger than the rows that use it would cost more than looking each row up.
     if (indexed_ && given && (given == mapped_ || given->length / 64 <= values.count)) {
       LAKEKIT_CHECK(add_mapped(values));
+    } else if (!indexed_ && leaf_.width != 0) {
+      LAKEKIT_TRY(uint8_t * out, extend_page(values.count, leaf_.width));
+      copy_plain(leaf_, values, out);
     } else {
       LAKEKIT_TRY(const auto views, views_of(values, scratch));
+      // A value that would fill the dictionary alone is spared a copy in it.
+      if (may_drop_dictionary() && count_ == 0 && views[0].size() >= settings_.dictionary_bytes) indexed_ = false;
       LAKEKIT_CHECK(indexed_ ? add_indices(views) : add_plain(views, source_end(values)));
     }
     count_ += values.count;
@@ -73,6 +95,7 @@ class BytesEncoder final : public ValueEncoder {
     return {};
   }
 
+  bool expands() const override { return !indexed_; }
   bool page_full() const override { return ValueEncoder::page_full() || (indexed_ && dictionary_full()); }
 
   Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) override {
@@ -82,7 +105,7 @@ class BytesEncoder final : public ValueEncoder {
     LAKEKIT_CHECK(indexed_ ? finish_indices(out, bounds, scratch) : finish_plain(encoding, out, bounds, scratch));
     indexed_ = indexed_ && !dictionary_full();
     first_page_ = false;
-    page_.truncate(0);
+    recycle(page_);
     count_ = 0;
     return encoding;
   }
@@ -200,11 +223,13 @@ class BytesEncoder final : public ValueEncoder {
     return {};
   }
 
-  /// Rewrites the first page as PLAIN values.
+  /// Rewrites the first page as PLAIN values, unless that would double it.
   Status drop_dictionary(Scratch& scratch) {
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count_} * sizeof(std::string_view)));
     auto* views = scratch.indices.as<std::string_view>();
-    for (size_t i = 0; i < count_; ++i) views[i] = dictionary_[indices()[i]];
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count_; ++i) bytes += (views[i] = dictionary_[indices()[i]]).size();
+    if (bytes / 2 > dictionary_.plain().size()) return {};  // few values repeat, but they are long
     page_.truncate(0);
     LAKEKIT_CHECK(add_plain({views, count_}, nullptr));
     start_chunk();
@@ -222,7 +247,7 @@ class BytesEncoder final : public ValueEncoder {
     for (size_t index = 0; index < entries; ++index) {
       if (used[index]) found.add(dictionary_[index]);
     }
-    found.store_in(bounds);
+    LAKEKIT_CHECK(found.store_in(bounds));
     if (leaf_.order == Order::real) {
       for (const uint32_t index : indices()) bounds.nan_count += found.is_nan(dictionary_[index]);
     }
@@ -233,7 +258,7 @@ class BytesEncoder final : public ValueEncoder {
   Status finish_plain(pq::Encoding encoding, Buffer& out, Bounds& bounds, Scratch& scratch) {
     BytesBounds found(leaf_.order);
     for_each_plain(page_.bytes(), [&](std::string_view value) { found.add(value); });
-    found.store_in(bounds);
+    LAKEKIT_CHECK(found.store_in(bounds));
     if (leaf_.order == Order::real) {
       for_each_plain(page_.bytes(), [&](std::string_view value) { bounds.nan_count += found.is_nan(value); });
     }

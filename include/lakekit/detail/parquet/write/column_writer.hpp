@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lakekit/detail/parquet/write/levels.hpp"
+#include "lakekit/detail/parquet/write/page_compressor.hpp"
 
 namespace lakekit::detail::pq_write {
 
@@ -39,7 +40,6 @@ class ColumnWriter {
 
  private:
   Status finish_page(bool last, Scratch& scratch);
-  Status compress(const pq::PageHeader& header, Bytes body, Scratch& scratch);
   Result<Buffer> pack_page(pq::PageHeader& header, Bytes levels, Bytes body, Scratch& scratch);
   pq::Statistics statistics_of(const Bounds& bounds) const;
   void index_page(const Bounds& bounds, size_t count);
@@ -48,12 +48,12 @@ class ColumnWriter {
   const Settings& settings_;
   PageLevels levels_;
   std::unique_ptr<ValueEncoder> encoder_;
+  PageCompressor compressor_;
   std::unique_ptr<Chunk> chunk_ = std::make_unique<Chunk>();
   Bounds chunk_bounds_;
   Bounds file_bounds_;
   size_t chunk_rows_ = 0;  // in finished pages
   size_t page_rows_ = 0;
-  unsigned pages_to_store_ = 0;
   uint64_t gathered_bytes_ = 0;  // these three count all finished pages of the file
   uint64_t encoded_bytes_ = 0;
   uint64_t stored_bytes_ = 0;

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "lakekit/api/core/config.hpp"
-#include "lakekit/detail/codec/compression/compression.hpp"
 #include "lakekit/detail/codec/hash.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/parquet/write/column_writer.hpp"
@@ -22,23 +21,6 @@ inline std::unique_ptr<ValueEncoder> make_encoder(const Leaf& leaf, const Settin
     default:
       return make_number_encoder(leaf, settings);
   }
-}
-
-/// Appends a zstd frame of raw blocks, which needs no compressor.
-inline Status store_as_zstd(Bytes input, Buffer& out) {
-  constexpr size_t max_block = 128 << 10;
-  const bool tiny = input.size() < 256;
-  uint8_t header[9] = {0x28, 0xb5, 0x2f, 0xfd, static_cast<uint8_t>(tiny ? 0x20 : 0xa0)};  // one segment, and its size
-  store(header + 5, static_cast<uint32_t>(input.size()));
-  LAKEKIT_CHECK(out.append({header, tiny ? size_t{6} : sizeof header}));
-  do {
-    const size_t size = std::min(input.size(), max_block);
-    store(header, static_cast<uint32_t>(size << 3 | (size == input.size())));
-    LAKEKIT_CHECK(out.append({header, 3}));
-    LAKEKIT_CHECK(out.append(input.first(size)));
-    input = input.subspan(size);
-  } while (!input.empty());
-  return {};
 }
 
 inline void count_page(pq::ColumnChunk& chunk, const pq::PageHeader& header) {
@@ -78,35 +60,13 @@ LAKEKIT_INLINE Status ColumnWriter::add(const Column& top, size_t start, size_t 
     const bool full = page_rows_ >= settings_.page_rows || levels_.byte_size() >= settings_.page_bytes;
     if (page_rows_ > 0 && (full || encoder_->page_full())) LAKEKIT_CHECK(finish_page(false, scratch));
     size_t step = std::min({rows, settings_.page_rows - page_rows_, default_batch_rows});
-    while (step > 1 && leaf_bytes(leaf_, top, start, step) > settings_.page_bytes / 2) step /= 2;
+    while (step > 1 && leaf_bytes(leaf_, top, start, step, encoder_->expands()) > settings_.page_bytes / 2) step /= 2;
     LAKEKIT_TRY(const Values values, levels_.add(top, start, step, scratch));
     if (values.count > 0) LAKEKIT_CHECK(encoder_->add(values, scratch));
     page_rows_ += step;
     start += step;
     rows -= step;
   }
-  return {};
-}
-
-/// Appends to `scratch.compressed`. After a page that would not shrink, the next few are not even tried.
-inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, Scratch& scratch) {
-  constexpr size_t too_small_to_shrink = 64;
-  constexpr size_t large_enough_to_judge = 2048;
-  constexpr size_t large_text = 16 << 10;
-  Buffer& out = scratch.compressed;
-  if (LAKEKIT_WITH_ZSTD && settings_.compression == Compression::zstd &&
-      (body.size() < too_small_to_shrink || pages_to_store_ > 0)) {
-    pages_to_store_ -= pages_to_store_ > 0;
-    return store_as_zstd(body, out);
-  }
-  const size_t start = out.size();
-  const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
-  const auto levels = static_cast<size_t>(header.repetition_bytes + header.definition_bytes);
-  const bool long_levels = header.type == pq::PageType::data && levels >= large_enough_to_judge / 2;
-  const CompressionHints hints{.head = long_levels ? levels : 0, .text = text && body.size() >= large_text};
-  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, settings_.level, body, out, hints));
-  const bool futile = out.size() - start > body.size() - body.size() / 64;
-  if (futile && body.size() >= large_enough_to_judge && settings_.level <= 1) pages_to_store_ = 7;
   return {};
 }
 
@@ -118,8 +78,8 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   }
   header.is_compressed = settings_.compression != Compression::none;
   if (header.is_compressed) {
-    scratch.compressed.truncate(0);
-    LAKEKIT_CHECK(compress(header, body, scratch));
+    const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
+    LAKEKIT_CHECK(compressor_.compress(settings_, header, body, text, scratch));
     body = scratch.compressed.bytes();
   }
   header.uncompressed_size = static_cast<int32_t>(size);
@@ -134,6 +94,7 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   chunk_->metadata.uncompressed_size += static_cast<int64_t>(encoded.size() + size);
   chunk_->metadata.compressed_size += static_cast<int64_t>(page.size());
   count_page(chunk_->metadata, header);
+  recycle(scratch.compressed);
   return page;
 }
 
@@ -169,6 +130,7 @@ inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
   LAKEKIT_TRY(Buffer page, pack_page(header, encoded.first(uncompressed), encoded.subspan(uncompressed), scratch));
   encoded_bytes_ += encoded.size();
   stored_bytes_ += page.size();
+  recycle(scratch.page);
 
   if (settings_.page_index) {
     chunk_->locations.push_back({0, static_cast<int32_t>(page.size()), static_cast<int64_t>(chunk_rows_)});
@@ -183,13 +145,13 @@ inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
 
 LAKEKIT_INLINE Result<std::unique_ptr<Chunk>> ColumnWriter::finish_chunk(Scratch& scratch) {
   LAKEKIT_CHECK(finish_page(true, scratch));
-  pages_to_store_ = 0;
+  compressor_.expect_change();
   if (const DictionaryPage dictionary = encoder_->dictionary(); dictionary.entries > 0) {
     pq::PageHeader header;
     header.type = pq::PageType::dictionary;
     header.num_values = static_cast<int32_t>(dictionary.entries);
     LAKEKIT_TRY(chunk_->dictionary_page, pack_page(header, {}, dictionary.plain, scratch));
-    pages_to_store_ = 0;
+    compressor_.expect_change();
   }
   LAKEKIT_TRY(chunk_->bloom_filter, encoder_->finish_bloom_filter());
   encoder_->start_chunk();
@@ -221,8 +183,8 @@ LAKEKIT_INLINE uint64_t ColumnWriter::size_estimate() const {
 }
 
 LAKEKIT_INLINE void ColumnWriter::summarize(ParquetColumnSummary& summary) const {
-  const auto set = [&](Value& value, const std::string& bound) {
-    value = file_bounds_.known ? bound_value(leaf_, bound) : Value::null(leaf_.type);
+  const auto set = [&](Value& value, const Buffer& bound) {
+    value = file_bounds_.known ? bound_value(leaf_, bound.text()) : Value::null(leaf_.type);
   };
   summary.path = std::vector<std::string>(leaf_.names);
   summary.repeated = leaf_.max_repetition > 0;

@@ -48,6 +48,10 @@ class FileWriter {
     size_t top;  // the batch's column that holds the leaf
     Status status = {};
   };
+  struct Turn {
+    uint64_t work;
+    size_t leaf;
+  };
   using Chunks = std::vector<std::unique_ptr<Chunk>>;
   struct Piece {
     Batch batch;
@@ -80,7 +84,7 @@ class FileWriter {
   std::shared_ptr<Workers> workers_;
   FileOutput output_;
   std::vector<std::unique_ptr<Job>> jobs_;
-  std::vector<size_t> order_;
+  std::vector<Turn> order_;
 
   uint64_t rows_ = 0;
   uint64_t input_bytes_ = 0;

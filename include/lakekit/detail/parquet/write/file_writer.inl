@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/compression/compression.hpp"
@@ -31,12 +32,13 @@ inline Settings settings_for(const ParquetWriteOptions& options, size_t group_by
   return {.compression = options.compression,
           .level = options.compression_level,
           .page_rows = std::min<size_t>(options.page_rows, 1 << 30),
-          .page_bytes = std::min({options.page_bytes, share, size_t{1} << 29}),
+          .page_bytes = std::min({options.page_bytes, share, size_t{1} << 28}),
           .dictionary_bytes = std::min<size_t>(share, 1 << 20),
           .data_page_v2 = options.data_page_v2,
           .statistics = options.statistics,
           .page_index = options.page_index,
-          .bloom_false_positives = options.bloom_false_positives};
+          .bloom_false_positives = options.bloom_false_positives,
+          .alp_encoder = options.alp_encoder};
 }
 
 LAKEKIT_INLINE Workers::Workers(const Resources& resources) : tasks(resources) {
@@ -67,7 +69,7 @@ inline FileWriter::FileWriter(ParquetWriter::Sink sink, Schema schema, FileLayou
       order_(leaves_.size()) {
   for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
     jobs_[leaf] = std::make_unique<Job>(leaves_[leaf], settings_);
-    order_[leaf] = leaf;
+    order_[leaf].leaf = leaf;
   }
 }
 
@@ -134,7 +136,7 @@ inline Status FileWriter::check_batch(const Batch& batch) const {
 inline size_t FileWriter::bytes_per_row(const Batch& batch) const {
   uint64_t bytes = 0;
   for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf]->top], 0, batch.rows);
+    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf]->top], 0, batch.rows, false);
   }
   return static_cast<size_t>(bytes / batch.rows + 1);
 }
@@ -175,13 +177,13 @@ inline Status FileWriter::end_run(bool ends_group) {
 
 inline void FileWriter::start_tasks() {
   // The longest jobs go first, so that no thread is left alone with one at the end.
-  const auto more_work = [&](size_t a, size_t b) { return jobs_[a]->writer.work() > jobs_[b]->writer.work(); };
-  for (auto job = order_.begin(); job != order_.end(); ++job) {
-    const size_t leaf = *job;
-    const auto place = std::upper_bound(order_.begin(), job, leaf, more_work);
-    std::move_backward(place, job, job + 1);
-    *place = leaf;
-  }
+  for (Turn& turn : order_) turn.work = jobs_[turn.leaf]->writer.work();
+  // Not std::sort, which would add a kilobyte to every program.
+  std::qsort(order_.data(), order_.size(), sizeof(Turn), [](const void* a, const void* b) {
+    const uint64_t first = static_cast<const Turn*>(a)->work;
+    const uint64_t second = static_cast<const Turn*>(b)->work;
+    return (first < second) - (first > second);
+  });
   for (size_t lane = 0; lane < std::min(workers_->scratch.size(), jobs_.size()); ++lane) {
     workers_->tasks.add([this, lane] {
       work(workers_->scratch[lane]);
@@ -192,7 +194,8 @@ inline void FileWriter::start_tasks() {
 
 inline void FileWriter::work(Scratch& scratch) {
   for (size_t turn = next_job_++; turn < order_.size(); turn = next_job_++) {
-    jobs_[order_[turn]]->status = run_job(order_[turn], scratch);
+    const size_t leaf = order_[turn].leaf;
+    jobs_[leaf]->status = run_job(leaf, scratch);
   }
 }
 

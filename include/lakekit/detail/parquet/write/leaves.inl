@@ -6,6 +6,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/parquet/write/leaves.hpp"
 
 namespace lakekit::detail::pq_write {
@@ -182,36 +183,62 @@ inline bool suits(ParquetEncoding encoding, pq::Physical physical) {
     case ParquetEncoding::byte_stream_split:
       return physical != pq::Physical::boolean && physical != pq::Physical::int96 &&
              physical != pq::Physical::byte_array;
+    case ParquetEncoding::alp:
+      return physical == pq::Physical::float32 || physical == pq::Physical::float64;
     default:
       return true;
   }
 }
 
-inline bool is_at_or_below(const Leaf& leaf, std::string_view column) {
-  for (size_t depth = 1; depth <= leaf.names.size(); ++depth) {
-    if (equals_ignoring_case(join(std::span(leaf.names).first(depth), "."), column)) return true;
+/// The options that name columns, found by name in any case.
+class ColumnOptions {
+ public:
+  /// An encoding or, if none is given, a Bloom filter.
+  Status add(const std::string& column, std::optional<ParquetEncoding> encoding) {
+    const std::string lower = with_case(column, Case::lower);
+    const std::string_view key = lower;
+    uint32_t number = 0;
+    LAKEKIT_CHECK(names_.look_up({&key, 1}, &number));
+    LAKEKIT_CHECK(wishes_.grow_to(names_.size(), {&column}));
+    if (encoding) wishes_[number].encoding = encoding;
+    if (!encoding) wishes_[number].bloom_filter = true;
+    return {};
   }
-  return false;
-}
 
-/// Gives the leaves of a column an encoding or, if none is given, a Bloom filter.
-inline Status apply_option(FileLayout& layout, std::string_view column, std::optional<ParquetEncoding> encoding) {
-  bool found = false;
-  for (Leaf& leaf : layout.leaves) {
-    if (!is_at_or_below(leaf, column)) continue;
-    found = true;
-    if (!encoding) {
-      leaf.bloom_filter = leaf.physical != pq::Physical::boolean;
-    } else if (suits(*encoding, leaf.physical)) {
-      leaf.encoding = *encoding;
-    } else {
+  /// Goes from the top down, so the more exact setting wins.
+  Status apply_to(Leaf& leaf) {
+    for (size_t depth = 1; depth <= leaf.names.size() && wishes_.size() != 0; ++depth) {
+      const uint32_t number = names_.find(with_case(join(std::span(leaf.names).first(depth), "."), Case::lower));
+      if (number == Slots::empty) continue;
+      Wish& wish = wishes_[number];
+      wish.unmatched = nullptr;
+      if (wish.bloom_filter) leaf.bloom_filter = leaf.physical != pq::Physical::boolean;
+      leaf.encoding = wish.encoding.value_or(leaf.encoding);
+      if (suits(leaf.encoding, leaf.physical)) continue;
       return fail(Errc::invalid_argument, "column ", quote_path(leaf), " is stored as ", pq::name_of(leaf.physical),
                   ", which the encoding chosen for it cannot hold");
     }
+    return {};
   }
-  if (!found) return fail(Errc::invalid_argument, "an option names column ", quote(column), ", but there is none");
-  return {};
-}
+
+  Status check_all_applied() {
+    for (const Wish& wish : wishes_) {
+      if (!wish.unmatched) continue;
+      return fail(Errc::invalid_argument, "an option names column ", quote(*wish.unmatched), ", but there is none");
+    }
+    return {};
+  }
+
+ private:
+  struct Wish {
+    const std::string* unmatched = nullptr;  // the name as given, until a leaf has it
+    std::optional<ParquetEncoding> encoding = std::nullopt;
+    bool bloom_filter = false;
+  };
+
+  BytesDictionary names_{false};
+  PlainArray<Wish> wishes_;
+};
 
 LAKEKIT_INLINE std::string quote_path(const Leaf& leaf) {
   return quote(join(leaf.names, "."));
@@ -224,9 +251,16 @@ LAKEKIT_INLINE Result<FileLayout> lay_out(const Schema& schema, const ParquetWri
   for (size_t position = 0; position < schema.size(); ++position) {
     LAKEKIT_CHECK(add_field(layout, schema[position], position, {}, options.int96_timestamps));
   }
-  for (const std::string& name : options.bloom_filters) LAKEKIT_CHECK(apply_option(layout, name, std::nullopt));
-  // A parent's name sorts before its children's, so the more exact setting wins.
-  for (const auto& [name, encoding] : options.encodings) LAKEKIT_CHECK(apply_option(layout, name, encoding));
+  ColumnOptions chosen;
+  for (const std::string& name : options.bloom_filters) LAKEKIT_CHECK(chosen.add(name, std::nullopt));
+  for (const auto& [name, encoding] : options.encodings) {
+    if (encoding == ParquetEncoding::alp && !options.alp_encoder) {
+      return fail(Errc::invalid_argument, "ask for ALP with use_alp, which links its encoder");
+    }
+    LAKEKIT_CHECK(chosen.add(name, encoding));
+  }
+  for (Leaf& leaf : layout.leaves) LAKEKIT_CHECK(chosen.apply_to(leaf));
+  LAKEKIT_CHECK(chosen.check_all_applied());
   return layout;
 }
 

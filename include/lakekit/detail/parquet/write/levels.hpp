@@ -5,13 +5,42 @@
 
 namespace lakekit::detail::pq_write {
 
-/// About how many bytes `rows` rows from `start` of a top-level column give one leaf.
-uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows);
+/// About how many bytes `rows` rows from `start` of a top-level column give one leaf. Unless `expanded` is set, each
+/// row of a column with a dictionary is taken to hold an entry of the average length.
+uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows, bool expanded);
+
+/// Bit-packed levels of one kind. Most are the greatest, so only the others are set, and the rest cost nothing.
+class PackedLevels {
+ public:
+  explicit PackedLevels(unsigned greatest);
+
+  unsigned width() const { return width_; }
+  /// Makes room for `count` levels in all.
+  Status reserve(uint64_t count);
+  /// Sets a level that is still the greatest.
+  void set(size_t slot, unsigned level) { flip(uint64_t{slot} * width_, greatest_ ^ level); }
+  /// Sets the level at `slot + i` for each set bit `i`.
+  void set_each(size_t slot, uint64_t which, unsigned level);
+  /// Appends the first `count` as runs, and starts again.
+  Status finish(size_t count, Buffer& out);
+
+ private:
+  void flip(uint64_t position, uint64_t bits) {
+    uint64_t* const word = differences_.as<uint64_t>() + position / 64;
+    word[0] ^= bits << position % 64;
+    word[1] ^= bits >> 1 >> (63 - position % 64);
+  }
+
+  Buffer differences_;  // each level XOR the greatest
+  unsigned greatest_;
+  unsigned width_;
+};
 
 /// The levels of one page.
 class PageLevels {
  public:
-  explicit PageLevels(const Leaf& leaf) : leaf_(leaf) {}
+  explicit PageLevels(const Leaf& leaf)
+      : leaf_(leaf), repetition_(leaf.max_repetition), definition_(leaf.max_definition) {}
 
   /// Adds rows of a top-level column, and returns the values that they hold. Refuses a null where none may be.
   Result<Values> add(const Column& top, size_t start, size_t rows, Scratch& scratch);
@@ -19,19 +48,19 @@ class PageLevels {
   /// Values, nulls and empty lists.
   size_t count() const { return count_; }
   size_t nulls() const { return count_ - values_; }
-  size_t byte_size() const { return repetition_.size() + definition_.size(); }
+  size_t byte_size() const { return bytes_for_bits(count_) * (repetition_.width() + definition_.width()); }
 
   /// Appends the levels to `out`, as the version in `header.type` wants them, and starts the next page.
   Status finish(pq::PageHeader& header, Buffer& out);
 
  private:
-  Result<Values> add_flat(const Column& column, size_t start, size_t rows, Scratch& scratch);
-  Result<Values> add_nested(const Column& top, size_t start, size_t rows, Scratch& scratch);
-  Status encode(const Buffer& levels, uint8_t max_level, Buffer& out) const;
+  struct Path;
+  bool add_lists(Path& path, size_t depth, unsigned repetition, size_t start, size_t end);
+  bool add_elements(Path& path, size_t start, size_t end);
 
   const Leaf& leaf_;
-  Buffer repetition_;
-  Buffer definition_;  // a bitmap for a top-level leaf, else a byte each
+  PackedLevels repetition_;
+  PackedLevels definition_;
   size_t count_ = 0;
   size_t values_ = 0;
 };

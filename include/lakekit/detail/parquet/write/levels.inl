@@ -1,4 +1,4 @@
-// Repetition and definition levels.
+// Repetition and definition levels. The work follows the lists and the nulls, not the values.
 #pragma once
 
 #include <algorithm>
@@ -6,195 +6,223 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/integers/rle.hpp"
+#include "lakekit/detail/codec/simd/portable.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/parquet/write/levels.hpp"
 
 namespace lakekit::detail::pq_write {
 
-/// One future level pair. Shredding takes all of them down the path together, a column at a time.
-struct Slot {
-  static constexpr uint32_t ended = UINT32_MAX;
-  uint32_t row;  // in the column reached, or `ended` at a null or an empty list
-  uint8_t repetition;
-  uint8_t definition;
-};
-
-inline std::span<Slot> slots_in(Buffer& buffer) {
-  return {buffer.as<Slot>(), buffer.size() / sizeof(Slot)};
-}
-
-inline Error forbidden_null(const Leaf& leaf, size_t depth) {
-  return fail(Errc::invalid_data, "column ", quote(join(std::span(leaf.names).first(depth + 1), ".")),
-              " holds a null, but is declared not null");
+/// Turns a range of a list column's rows into that of their elements.
+inline void enter_lists(const Column& column, size_t& start, size_t& end) {
+  if (start == end) return;
+  start = column.offsets.as<uint32_t>()[start];
+  end = column.offsets.as<uint32_t>()[end];
 }
 
 inline bool null_at(const Column& column, size_t row) {
   return column.null_count == column.length || column.is_null(row);
 }
 
-/// Ends the slots that reach a null. False if there is one and `nullable` is not set.
-inline bool pass_nulls(const Column& column, bool nullable, std::span<Slot> slots) {
-  if (!nullable && column.null_count == 0) return true;
-  for (Slot& slot : slots) {
-    if (slot.row == Slot::ended) continue;
-    if (!null_at(column, slot.row)) {
-      slot.definition += nullable;
-    } else if (nullable) {
-      slot.row = Slot::ended;
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// Gives each element of a list its own slot.
-inline Status enter_lists(const Column& column, uint8_t repetition, std::span<const Slot> slots, Buffer& expanded) {
-  const auto* offsets = column.offsets.as<uint32_t>();
-  uint64_t count = 0;
-  for (const Slot& slot : slots) {
-    count += slot.row == Slot::ended ? 1 : std::max<uint32_t>(offsets[slot.row + 1] - offsets[slot.row], 1);
-  }
-  LAKEKIT_CHECK(expanded.reset(count * sizeof(Slot)));
-  Slot* out = expanded.as<Slot>();
-  for (const Slot& slot : slots) {
-    if (slot.row == Slot::ended || offsets[slot.row] == offsets[slot.row + 1]) {
-      *out++ = {Slot::ended, slot.repetition, slot.definition};
-      continue;
-    }
-    const auto definition = static_cast<uint8_t>(slot.definition + 1);
-    *out++ = {offsets[slot.row], slot.repetition, definition};
-    for (uint32_t row = offsets[slot.row] + 1; row < offsets[slot.row + 1]; ++row)
-      *out++ = {row, repetition, definition};
-  }
-  return {};
-}
-
-/// The rows that the slots reached, which are in order.
-inline Result<Values> values_reached(const Column& column, std::span<const Slot> slots, Buffer& present) {
-  Values values{.column = &column};
-  for (const Slot& slot : slots) {
-    if (slot.row == Slot::ended) continue;
-    if (values.count++ == 0) values.start = slot.row;
-    values.rows = slot.row + 1 - values.start;
-  }
-  if (values.count == values.rows) return values;
-  LAKEKIT_CHECK(present.reset(bytes_for_bits(values.rows)));
-  std::memset(present.data(), 0, present.size());
-  for (const Slot& slot : slots) {
-    if (slot.row != Slot::ended) set_bit(present.data(), slot.row - values.start);
-  }
-  values.present = present.data();
-  return values;
+/// Bit `i` says that row `start + i` is null. Only the lowest 56 bits count.
+inline uint64_t nulls_from(const Column& column, size_t start) {
+  if (column.null_count == column.length) return UINT64_MAX;
+  return ~bits_from(column.validity.data(), column.length, start);
 }
 
 inline uint64_t bytes_between(const Column& column, size_t start, size_t end) {
   return static_cast<uint64_t>(column.offsets.as<int32_t>()[end] - column.offsets.as<int32_t>()[start]);
 }
 
-LAKEKIT_INLINE uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows) {
+LAKEKIT_INLINE uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows, bool expanded) {
   const Column* column = &top;
   size_t end = start + rows;
-  for (size_t depth = 0; depth + 1 < leaf.steps.size() && start != end; ++depth) {
-    if (leaf.steps[depth].list) {
-      start = column->offsets.as<uint32_t>()[start];
-      end = column->offsets.as<uint32_t>()[end];
-    }
+  for (size_t depth = 0; depth + 1 < leaf.steps.size(); ++depth) {
+    if (leaf.steps[depth].list) enter_lists(*column, start, end);
+    if (start == end) return 0;
     column = &column->children[leaf.steps[depth + 1].child];
   }
   const uint64_t count = end - start;
   if (count == 0 || leaf.physical != pq::Physical::byte_array) return count * std::max<size_t>(leaf.width, 1);
+  uint64_t bytes = count * sizeof(uint32_t);
   const Column* dictionary = column->dictionary.get();
-  if (!dictionary) return count * sizeof(uint32_t) + bytes_between(*column, start, end);
+  if (!dictionary) return bytes + bytes_between(*column, start, end);
   const size_t entries = dictionary->length;
-  return count * (sizeof(uint32_t) + (entries == 0 ? 0 : bytes_between(*dictionary, 0, entries) / entries));
+  if (entries == 0) return bytes;
+  if (!expanded) return bytes + count * (bytes_between(*dictionary, 0, entries) / entries);
+  for (size_t row = start; row < end; ++row) {
+    const size_t entry = std::min<size_t>(column->values.as<uint32_t>()[row], entries - 1);  // a null's may be anything
+    bytes += bytes_between(*dictionary, entry, entry + 1);
+  }
+  return bytes;
 }
+
+LAKEKIT_INLINE PackedLevels::PackedLevels(unsigned greatest)
+    : greatest_(greatest), width_(static_cast<unsigned>(std::bit_width(greatest))) {}
+
+inline Status PackedLevels::reserve(uint64_t count) {
+  const size_t held = differences_.size();
+  const uint64_t needed = (count * width_ / 64 + 2) * sizeof(uint64_t);
+  if (needed <= held || width_ == 0) return {};
+  LAKEKIT_CHECK(differences_.resize(needed * 2));
+  std::memset(differences_.data() + held, 0, differences_.size() - held);
+  return {};
+}
+
+inline void PackedLevels::set_each(size_t slot, uint64_t which, unsigned level) {
+  if (width_ == 1) return flip(slot, which);
+  for (; which != 0; which &= which - 1) set(slot + static_cast<size_t>(std::countr_zero(which)), level);
+}
+
+inline Status PackedLevels::finish(size_t count, Buffer& out) {
+  // The greatest level, over and over, repeats itself every `width_` words.
+  uint64_t greatest[8];
+  simd::BitAppender pattern(reinterpret_cast<uint8_t*>(greatest));
+  for (unsigned level = 0; level < 64; ++level) pattern.put(greatest_, width_);
+  uint64_t* const words = differences_.as<uint64_t>();
+  const auto used = static_cast<size_t>(uint64_t{count} * width_ / 64 + 1);
+  for (size_t phase = 0; phase < width_; ++phase) {
+    for (size_t word = phase; word < used; word += width_) words[word] ^= greatest[phase];
+  }
+  Status encoded = rle_encode_packed(differences_.data(), count, width_, out);
+  std::memset(words, 0, used * sizeof(uint64_t));
+  return encoded;
+}
+
+/// The columns of one batch from the top down to the leaf.
+struct PageLevels::Path {
+  struct Node {
+    const Column* column;
+    unsigned definition;  // of a null here
+    PathStep step;
+  };
+
+  Node nodes[max_type_depth + 1];
+  size_t size = 0;
+  size_t elements = 0;  // the first node below the last list
+  bool null_elements = false;
+  size_t refused = 0;          // the node that holds a null and may not
+  size_t first_row = 0;        // of the leaf
+  uint8_t* present = nullptr;  // a bit for each row of the leaf, with a word to spare
+  bool all_present = true;
+
+  /// A null list may still span rows of the leaf, which are not values.
+  void hide(size_t depth, size_t start, size_t end) {
+    for (; depth < elements; ++depth) {
+      if (nodes[depth].step.list) enter_lists(*nodes[depth].column, start, end);
+    }
+    if (start == end) return;
+    fill_bits(present, start - first_row, end - start, false);
+    all_present = false;
+  }
+};
 
 LAKEKIT_INLINE Result<Values> PageLevels::add(const Column& top, size_t start, size_t rows, Scratch& scratch) {
-  return leaf_.steps.size() == 1 ? add_flat(top, start, rows, scratch) : add_nested(top, start, rows, scratch);
-}
-
-inline Result<Values> PageLevels::add_flat(const Column& column, size_t start, size_t rows, Scratch& scratch) {
-  Values values{.column = &column, .start = start, .rows = rows, .count = rows};
-  if (column.null_count == column.length) {
-    values.count = 0;
-  } else if (column.null_count != 0) {
-    LAKEKIT_CHECK(scratch.present.reset(bytes_for_bits(rows)));
-    scratch.present.data()[(rows - 1) / 8] = 0;
-    copy_bits(column.validity.data(), start, scratch.present.data(), 0, rows);
-    values.count = count_bits(scratch.present.data(), rows);
-    if (values.count != rows) values.present = scratch.present.data();
-  }
-  if (leaf_.max_definition == 0) {
-    if (values.count != rows) return forbidden_null(leaf_, 0);
-  } else {
-    const size_t used = definition_.size();
-    LAKEKIT_CHECK(definition_.resize(bytes_for_bits(count_ + rows)));
-    std::memset(definition_.data() + used, 0, definition_.size() - used);
-    if (values.present) {
-      copy_bits(values.present, 0, definition_.data(), count_, rows);
-    } else {
-      fill_bits(definition_.data(), count_, values.count, true);
-    }
-  }
-  count_ += rows;
-  values_ += values.count;
-  return values;
-}
-
-inline Result<Values> PageLevels::add_nested(const Column& top, size_t start, size_t rows, Scratch& scratch) {
-  Buffer& current = scratch.slots[0];
-  LAKEKIT_CHECK(current.reset(uint64_t{rows} * sizeof(Slot)));
-  for (size_t row = 0; row < rows; ++row) current.as<Slot>()[row] = {static_cast<uint32_t>(start + row), 0, 0};
+  Path path;
   const Column* column = &top;
-  uint8_t repetition = 0;
-  for (size_t depth = 0; depth < leaf_.steps.size(); ++depth) {
-    const PathStep step = leaf_.steps[depth];
-    if (depth > 0) column = &column->children[step.child];
-    if (!pass_nulls(*column, step.nullable, slots_in(current))) return forbidden_null(leaf_, depth);
-    if (step.list) {
-      LAKEKIT_CHECK(enter_lists(*column, ++repetition, slots_in(current), scratch.slots[1]));
-      std::swap(current, scratch.slots[1]);
-    }
+  size_t first = start;
+  size_t end = start + rows;
+  uint64_t most_levels = uint64_t{count_} + rows;
+  unsigned definition = 0;
+  for (const PathStep step : leaf_.steps) {
+    if (path.size > 0) column = &column->children[step.child];
+    path.nodes[path.size++] = {column, definition, step};
+    path.null_elements = !step.list && (path.null_elements || column->null_count != 0);
+    definition += unsigned{step.nullable} + step.list;
+    if (!step.list) continue;
+    path.elements = path.size;
+    enter_lists(*column, first, end);
+    most_levels += end - first;
+    if (first == end) break;  // the columns below may be bare
   }
+  Values values{.column = column, .start = first, .rows = end - first, .count = end - first};
+  LAKEKIT_CHECK(repetition_.reserve(most_levels));
+  LAKEKIT_CHECK(definition_.reserve(most_levels));
+  LAKEKIT_CHECK(scratch.present.reset(bytes_for_bits(values.rows)));
+  path.first_row = first;
+  path.present = scratch.present.data();
+  std::memset(path.present, 0xff, scratch.present.size());
 
-  const std::span<const Slot> slots = slots_in(current);
-  LAKEKIT_TRY(uint8_t * definitions, extend(definition_, slots.size()));
-  for (const Slot& slot : slots) *definitions++ = slot.definition;
-  if (repetition > 0) {
-    LAKEKIT_TRY(uint8_t * repetitions, extend(repetition_, slots.size()));
-    for (const Slot& slot : slots) *repetitions++ = slot.repetition;
+  if (!(path.elements == 0 ? add_elements(path, first, end) : add_lists(path, 0, 0, start, start + rows))) {
+    return fail(Errc::invalid_data, "column ", quote(join(std::span(leaf_.names).first(path.refused + 1), ".")),
+                " holds a null, but is declared not null");
   }
-  LAKEKIT_TRY(const Values values, values_reached(*column, slots, scratch.present));
-  count_ += slots.size();
+  if (!path.all_present) {
+    values.present = path.present;
+    values.count = count_bits(path.present, values.rows);
+  }
   values_ += values.count;
   return values;
 }
 
-inline Status PageLevels::encode(const Buffer& levels, uint8_t max_level, Buffer& out) const {
-  const auto width = static_cast<unsigned>(std::bit_width(max_level));
-  if (&levels == &definition_ && values_ == count_) return rle_encode_run(max_level, count_, width, out);
-  if (leaf_.steps.size() == 1) return rle_encode_bits(levels.data(), count_, out);
-  return rle_encode(levels.bytes(), width, out);
+/// Adds rows of the columns from `depth` to the next list, which `repetition` lists lie above. The level that starts
+/// the first row is the caller's to set. False at a null where none may be.
+inline bool PageLevels::add_lists(Path& path, size_t depth, unsigned repetition, size_t start, size_t end) {
+  size_t list = depth;
+  while (!path.nodes[list].step.list) ++list;
+  const Path::Node& node = path.nodes[list];
+  const uint32_t* const offsets = node.column->offsets.as<uint32_t>();
+  for (size_t row = start; row < end; ++row) {
+    if (row != start || depth == 0) repetition_.set(count_, repetition);
+    size_t reached = depth;
+    while (reached <= list && !null_at(*path.nodes[reached].column, row)) ++reached;
+    const size_t first = offsets[row];
+    const size_t last = offsets[row + 1];
+    if (reached <= list) {
+      path.refused = reached;
+      if (!path.nodes[reached].step.nullable) return false;
+      definition_.set(count_++, path.nodes[reached].definition);
+      if (first != last) path.hide(list + 1, first, last);
+    } else if (first == last) {
+      definition_.set(count_++, node.definition + node.step.nullable);
+    } else if (list + 1 < path.elements) {
+      if (!add_lists(path, list + 1, repetition + 1, first, last)) return false;
+    } else if (!path.null_elements) {
+      count_ += last - first;
+    } else if (!add_elements(path, first, last)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Adds rows of the columns below the last list, a word of their bitmaps at a time.
+inline bool PageLevels::add_elements(Path& path, size_t start, size_t end) {
+  constexpr size_t step = 56;  // what one load yields at any bit offset
+  for (size_t row = start; row < end && path.null_elements; row += step) {
+    const uint64_t rows = (uint64_t{1} << std::min(step, end - row)) - 1;
+    uint64_t ended = 0;
+    for (size_t depth = path.elements; depth < path.size; ++depth) {
+      const Path::Node& node = path.nodes[depth];
+      const uint64_t nulls = node.column->null_count == 0 ? 0 : nulls_from(*node.column, row) & rows & ~ended;
+      if (nulls == 0) continue;
+      path.refused = depth;
+      if (!node.step.nullable) return false;
+      definition_.set_each(count_ + (row - start), nulls, node.definition);
+      ended |= nulls;
+      path.all_present = false;
+    }
+    const size_t bit = row - path.first_row;
+    store(path.present + bit / 8, load<uint64_t>(path.present + bit / 8) & ~(ended << bit % 8));
+  }
+  count_ += end - start;
+  return true;
 }
 
 LAKEKIT_INLINE Status PageLevels::finish(pq::PageHeader& header, Buffer& out) {
   const size_t prefix = header.type == pq::PageType::data ? sizeof(uint32_t) : 0;
-  const auto write = [&](const Buffer& levels, uint8_t max_level) -> Result<int32_t> {
-    if (max_level == 0) return 0;
+  for (PackedLevels* levels : {&repetition_, &definition_}) {
+    if (levels->width() == 0) continue;
     const size_t start = out.size();
     LAKEKIT_CHECK(extend(out, prefix));
-    LAKEKIT_CHECK(encode(levels, max_level, out));
+    const bool one_run = levels == &definition_ && values_ == count_;
+    LAKEKIT_CHECK(one_run ? rle_encode_run(leaf_.max_definition, count_, levels->width(), out)
+                          : levels->finish(count_, out));
     const auto size = static_cast<int32_t>(out.size() - start - prefix);
     if (prefix != 0) store(out.data() + start, size);
-    return size;
-  };
-  LAKEKIT_TRY(header.repetition_bytes, write(repetition_, leaf_.max_repetition));
-  LAKEKIT_TRY(header.definition_bytes, write(definition_, leaf_.max_definition));
+    (levels == &definition_ ? header.definition_bytes : header.repetition_bytes) = size;
+  }
   header.num_values = static_cast<int32_t>(count_);
   header.num_nulls = static_cast<int32_t>(nulls());
-  repetition_.truncate(0);
-  definition_.truncate(0);
   count_ = values_ = 0;
   return {};
 }

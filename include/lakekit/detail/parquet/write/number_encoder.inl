@@ -12,7 +12,7 @@
 namespace lakekit::detail::pq_write {
 
 template <class T>
-void bound_numbers(Bytes plain, Bounds& bounds) {
+Status bound_numbers(Bytes plain, Bounds& bounds) {
   const std::span values(reinterpret_cast<const T*>(plain.data()), plain.size() / sizeof(T));
   const simd::MinMax<T> found = simd::min_max(values.data(), values.size());
   if constexpr (std::is_floating_point_v<T>) {
@@ -20,12 +20,12 @@ void bound_numbers(Bytes plain, Bounds& bounds) {
       for (const T value : values) bounds.nan_count += __builtin_isnan(value) != 0;
     }
   }
-  if (found.min > found.max) return;
-  bounds.set({reinterpret_cast<const char*>(&found.min), sizeof(T)},
-             {reinterpret_cast<const char*>(&found.max), sizeof(T)});
+  if (found.min > found.max) return {};
+  return bounds.set({reinterpret_cast<const char*>(&found.min), sizeof(T)},
+                    {reinterpret_cast<const char*>(&found.max), sizeof(T)});
 }
 
-inline void bound_number_page(const Leaf& leaf, Bytes plain, Bounds& bounds) {
+inline Status bound_number_page(const Leaf& leaf, Bytes plain, Bounds& bounds) {
   const bool wide = leaf.width == 8;
   if (leaf.order == Order::real)
     return wide ? bound_numbers<double>(plain, bounds) : bound_numbers<float>(plain, bounds);
@@ -59,7 +59,7 @@ class NumberEncoder final : public ValueEncoder {
 
   Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) override {
     if (page_.empty()) return pq::Encoding::plain;
-    bound_number_page(leaf_, page_.bytes(), bounds);
+    LAKEKIT_CHECK(bound_number_page(leaf_, page_.bytes(), bounds));
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count()} * sizeof(uint32_t)));
     if (!encoding_ || encoding_ == pq::Encoding::rle_dictionary) LAKEKIT_CHECK(expect_values(bounds));
     if (!encoding_) {
@@ -68,7 +68,7 @@ class NumberEncoder final : public ValueEncoder {
       LAKEKIT_CHECK(extend_dictionary(scratch));
     }
     LAKEKIT_CHECK(encode(out, scratch));
-    page_.truncate(0);
+    recycle(page_);
     return *encoding_;
   }
 
@@ -122,6 +122,7 @@ class NumberEncoder final : public ValueEncoder {
     if (encoding_ == pq::Encoding::rle_dictionary) return index_writer_.write(indices(scratch), entries(), out);
     LAKEKIT_CHECK(note_hashes(page_.bytes(), count()));
     if (encoding_ == pq::Encoding::delta_binary_packed) return encode_deltas(count(), out);
+    if (encoding_ == pq::Encoding::alp) return settings_.alp_encoder(page_.bytes(), leaf_.width, out);
     return encoding_ == pq::Encoding::byte_stream_split ? split_streams(out) : out.append(page_.bytes());
   }
 
@@ -140,6 +141,7 @@ class NumberEncoder final : public ValueEncoder {
     if (leaf_.encoding == ParquetEncoding::plain) return pq::Encoding::plain;
     if (leaf_.encoding == ParquetEncoding::delta_binary_packed) return pq::Encoding::delta_binary_packed;
     if (leaf_.encoding == ParquetEncoding::byte_stream_split) return pq::Encoding::byte_stream_split;
+    if (leaf_.encoding == ParquetEncoding::alp) return pq::Encoding::alp;
     LAKEKIT_TRY(const double with_dictionary, dictionary_cost(last, scratch));
     LAKEKIT_TRY(const Candidate other, best_without_dictionary(with_dictionary, scratch));
     if (with_dictionary < other.cost) return pq::Encoding::rle_dictionary;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <span>
 
@@ -22,16 +23,29 @@ struct Values {
   /// Calls `visit(row)` for each of them.
   template <class Visit>
   void for_each(Visit&& visit) const {
-    if (present) {
-      for_each_set_bit(present, rows, [&](size_t index) { visit(start + index); });
-    } else {
-      for (size_t row = start; row < start + rows; ++row) visit(row);
+    for (size_t word = 0; word * 64 < rows; ++word) {
+      const uint64_t every_row = UINT64_MAX >> (64 - std::min<size_t>(rows - word * 64, 64));
+      for (uint64_t rest = present ? bitmap_word(present, rows, word) : every_row; rest != 0; rest &= rest - 1) {
+        visit(start + word * 64 + static_cast<size_t>(std::countr_zero(rest)));
+      }
     }
   }
 };
 
+inline uint64_t load_big_endian(const void* from) {
+  return __builtin_bswap64(load<uint64_t>(from));
+}
+
+/// At least 56 bits from bit `start` of a bitmap of `count` bits, or as many as there are.
+inline uint64_t bits_from(const uint8_t* bits, size_t count, size_t start) {
+  return bitmap_word(bits + start / 8, count - start / 8 * 8, 0) >> start % 8;
+}
+
 /// Writes the values in PLAIN form, for a leaf of fixed width.
 void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out);
+
+/// Empties a buffer, and gives back its memory if a huge value has stretched it.
+void recycle(Buffer& buffer);
 
 /// Makes `buffer` longer, and returns the new part.
 Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes);
@@ -47,6 +61,7 @@ struct Settings {
   bool statistics = true;
   bool page_index = true;
   double bloom_false_positives = 0;
+  decltype(ParquetWriteOptions::alp_encoder) alp_encoder = nullptr;
 };
 
 /// What one thread works with. Nothing in it outlives a call.
@@ -58,7 +73,6 @@ struct Scratch {
   Buffer converted;
   Buffer indices;
   Buffer present;
-  Buffer slots[2];
 };
 
 /// What writing `encoded` would cost, in bytes: its compressed size, and a little for the compressor's time.
@@ -79,6 +93,8 @@ class ValueEncoder {
   virtual Status add(const Values& values, Scratch& scratch) = 0;
   /// True if the page should take no more.
   virtual bool page_full() const { return page_.size() >= settings_.page_bytes; }
+  /// True if an entry of a column's dictionary is copied for each row that names it.
+  virtual bool expands() const { return true; }
   /// Appends the page's values to `out` and sets their bounds. `last`: no page follows in this chunk.
   virtual Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) = 0;
   /// What the chunk's pages refer to. Without entries, there is no dictionary page.

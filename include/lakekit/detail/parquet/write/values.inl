@@ -35,45 +35,66 @@ inline void store_int96(uint8_t* out, int64_t ticks, TimeUnit unit) {
   store(out + 8, static_cast<int32_t>(ticks / per_day - before_midnight + julian_day_of_1970));
 }
 
-/// For a leaf whose PLAIN form is not what its column holds.
-inline void convert_value(const Leaf& leaf, const uint8_t* in, uint8_t* out) {
-  switch (leaf.type.layout()) {
-    case Layout::int8:
-      return store<int32_t>(out, load<int8_t>(in));
-    case Layout::uint8:
-      return store<int32_t>(out, load<uint8_t>(in));
-    case Layout::int16:
-      return store<int32_t>(out, load<int16_t>(in));
-    case Layout::uint16:
-      return store<int32_t>(out, load<uint16_t>(in));
-    case Layout::float32:
-      return store(out, to_float16(load<float>(in)));
-    case Layout::int64:
-      if (leaf.physical == pq::Physical::int96) return store_int96(out, load<int64_t>(in), leaf.type.unit());
-      return store(out, load<int32_t>(in));
-    case Layout::int128:
-      std::reverse_copy(in, in + leaf.width, out);
-      return;
-    default:
-      std::memcpy(out, in, leaf.width);
+/// For a leaf that is stored as INT32 and held in 1, 2 or 8 bytes.
+inline void convert_to_int32(const Leaf& leaf, const uint8_t* in, size_t count, uint32_t* out) {
+  const size_t width = leaf.type.width();
+  const uint32_t sign = leaf.order == Order::signed_integer ? 0x80 : 0;
+  if (width == 1) {
+    for (size_t i = 0; i < count; ++i) out[i] = (in[i] ^ sign) - sign;
+  } else if (width == 2) {
+    for (size_t i = 0; i < count; ++i) out[i] = (load<uint16_t>(in + 2 * i) ^ sign << 8) - (sign << 8);
+  } else {
+    for (size_t i = 0; i < count; ++i) out[i] = load<uint32_t>(in + 8 * i);
+  }
+}
+
+inline void copy_as_int32(const Leaf& leaf, const Values& values, uint8_t* out) {
+  constexpr size_t step = 512;
+  uint32_t converted[step];
+  for (size_t done = 0; done < values.rows; done += step) {
+    const uint8_t* held = values.column->values.data() + (values.start + done) * leaf.type.width();
+    size_t count = std::min(step, values.rows - done);
+    convert_to_int32(leaf, held, count, values.present ? converted : reinterpret_cast<uint32_t*>(out));
+    if (values.present) count = simd::write_kernels().compress32(converted, values.present + done / 8, count, out);
+    out += count * sizeof(uint32_t);
   }
 }
 
 LAKEKIT_INLINE void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out) {
+  const Layout layout = leaf.type.layout();
+  const size_t width = leaf.width;
   const size_t held_width = leaf.type.width();
   const uint8_t* held = values.column->values.data();
-  const bool as_held = held_width == leaf.width && leaf.type.layout() != Layout::int128;
+  const bool as_held = held_width == width && layout != Layout::int128;
   if (as_held && !values.present) {
-    std::memcpy(out, held + values.start * held_width, values.count * held_width);
-  } else if (as_held && is_numeric_layout(leaf.type.layout())) {
-    const auto compress = held_width == 4 ? simd::write_kernels().compress32 : simd::write_kernels().compress64;
-    compress(held + values.start * held_width, values.present, values.rows, out);
+    std::memcpy(out, held + values.start * width, values.count * width);
+  } else if (as_held && is_numeric_layout(layout)) {
+    const auto compress = width == 4 ? simd::write_kernels().compress32 : simd::write_kernels().compress64;
+    compress(held + values.start * width, values.present, values.rows, out);
+  } else if (leaf.physical == pq::Physical::int32) {
+    copy_as_int32(leaf, values, out);
   } else {
     values.for_each([&](size_t row) {
-      convert_value(leaf, held + row * held_width, out);
-      out += leaf.width;
+      const uint8_t* const in = held + row * held_width;
+      if (layout == Layout::int128) {  // 9 to 16 bytes, big-endian, as two words that overlap
+        store(out, load_big_endian(in + width - 8));
+        store(out + width - 8, load_big_endian(in));
+      } else if (layout == Layout::int64) {
+        store_int96(out, load<int64_t>(in), leaf.type.unit());
+      } else if (layout == Layout::float32) {
+        store(out, to_float16(load<float>(in)));
+      } else {
+        std::memcpy(out, in, width);
+      }
+      out += width;
     });
   }
+}
+
+LAKEKIT_INLINE void recycle(Buffer& buffer) {
+  constexpr size_t huge = 2 << 20;
+  if (buffer.size() > huge) buffer = {};
+  buffer.truncate(0);
 }
 
 LAKEKIT_INLINE Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes) {

@@ -3,6 +3,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/codec/alp/alp.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/parquet/write/file_writer.hpp"
@@ -23,6 +24,11 @@ struct ParquetWriter::State {
     return status;
   }
 };
+
+LAKEKIT_INLINE void use_alp(ParquetWriteOptions& options, const std::string& column) {
+  options.encodings[column] = ParquetEncoding::alp;
+  options.alp_encoder = detail::alp_encode;
+}
 
 LAKEKIT_INLINE ParquetWriter::ParquetWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
 LAKEKIT_INLINE ParquetWriter::ParquetWriter(ParquetWriter&& other) noexcept = default;

@@ -1,4 +1,5 @@
-// Parquet's encodings, decoded one value at a time as Encodings.md describes them. They share no code with the reader.
+// Parquet's encodings, decoded one value at a time as Encodings.md describes them. They share no code with the reader,
+// ALP's powers of ten aside.
 #pragma once
 
 #include <string>
@@ -68,6 +69,29 @@ class DeltaIntegers {
   bool at_first_ = true;
 };
 
+/// ALP, as AlpEncoding.md describes it.
+class AlpReals {
+ public:
+  /// `width` is the size of the type: 4 or 8 bytes.
+  bool start(std::string_view data, size_t count, size_t width, Flaws& flaws);
+  /// The bits of the next value.
+  bool next(uint64_t& value, Flaws& flaws);
+  /// What follows the vector in hand.
+  std::string_view rest() const { return rest_; }
+
+ private:
+  bool start_vector(Flaws& flaws);
+
+  std::string_view rest_;
+  std::string_view offsets_;  // of the vectors to come
+  size_t total_size_ = 0;     // of the offsets and the vectors
+  size_t vector_size_ = 0;
+  size_t left_ = 0;
+  size_t width_ = 0;
+  std::vector<uint64_t> vector_;
+  size_t taken_ = 0;
+};
+
 /// The values of one page.
 class PageValues {
  public:
@@ -98,6 +122,7 @@ class PageValues {
   HybridRuns runs_;
   DeltaIntegers numbers_;
   DeltaIntegers prefixes_;
+  AlpReals reals_;
   std::string held_;
 };
 

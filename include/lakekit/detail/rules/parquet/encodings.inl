@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/alp/format.hpp"
 #include "lakekit/detail/codec/integers/varint.hpp"
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/rules/parquet/encodings.hpp"
@@ -162,6 +163,74 @@ LAKEKIT_INLINE bool DeltaIntegers::next(int64_t& value, Flaws& flaws) {
   return true;
 }
 
+LAKEKIT_INLINE bool AlpReals::start(std::string_view data, size_t count, size_t width, Flaws& flaws) {
+  *this = {};
+  rest_ = data;
+  const Bytes header = as_bytes(take_front(rest_, alp::page_header_size));
+  if (header.size() < alp::page_header_size) return flaws.stop(ran_out);
+  if (header[0] != 0 || header[1] != 0) return flaws.stop("the ALP header names an unknown mode or integer encoding");
+  if (header[2] < 3 || header[2] > 15) return flaws.stop("an ALP vector's size is not between 2^3 and 2^15");
+  if (load<uint32_t>(header.data() + 3) != count) return flaws.stop("the ALP header gives another number of values");
+  total_size_ = rest_.size();
+  vector_size_ = size_t{1} << header[2];
+  left_ = count;
+  width_ = width;
+  const size_t offsets_size = (count + vector_size_ - 1) / vector_size_ * 4;
+  offsets_ = take_front(rest_, offsets_size);
+  return offsets_.size() == offsets_size || flaws.stop(ran_out);
+}
+
+LAKEKIT_INLINE bool AlpReals::start_vector(Flaws& flaws) {
+  if (offsets_.empty()) return flaws.stop(ran_out);
+  if (load<uint32_t>(take_front(offsets_, 4).data()) != total_size_ - rest_.size()) {
+    return flaws.stop("an ALP vector does not start where the one before ends");
+  }
+  const Bytes header = as_bytes(take_front(rest_, 5 + width_));
+  if (header.size() < 5 + width_) return flaws.stop(ran_out);
+  const unsigned exponent = header[0];
+  const unsigned factor = header[1];
+  const size_t exceptions = load<uint16_t>(header.data() + 2);
+  const unsigned bits = header.back();
+  const size_t size = std::min(vector_size_, left_);
+  if (exponent > (width_ == 4 ? alp::Format<float>::max_exponent : alp::Format<double>::max_exponent)) {
+    return flaws.stop("an ALP exponent is too large for the type");
+  }
+  if (factor > exponent) return flaws.stop("an ALP factor is above its exponent");
+  if (bits > 8 * width_) return flaws.stop("an ALP vector is wider than the type");
+  if (exceptions > size) return flaws.stop("an ALP vector has more exceptions than values");
+  if (bytes_for_bits(size * bits) + exceptions * (2 + width_) > rest_.size()) return flaws.stop(ran_out);
+
+  const std::string_view packed = take_front(rest_, bytes_for_bits(size * bits));
+  if (size * bits % 8 != 0 && static_cast<uint8_t>(packed.back()) >> size * bits % 8 != 0) {
+    flaws.lax = "the padding of an ALP vector is not zero";
+  }
+  uint64_t frame = 0;
+  std::memcpy(&frame, header.data() + 4, width_);
+  vector_.resize(size);
+  for (size_t index = 0; index < size; ++index) {
+    uint64_t delta = 0;
+    unpack_one(packed, bits, index, delta, flaws);
+    const auto integer = static_cast<int64_t>(frame + delta);
+    vector_[index] = width_ == 4
+                         ? std::bit_cast<uint32_t>(alp::Scale<float>(exponent, factor)(static_cast<int32_t>(integer)))
+                         : std::bit_cast<uint64_t>(alp::Scale<double>(exponent, factor)(integer));
+  }
+  for (std::string_view places = take_front(rest_, 2 * exceptions); !places.empty();) {
+    const size_t place = load<uint16_t>(take_front(places, 2).data());
+    if (place >= size) return flaws.stop("an ALP exception lies outside its vector");
+    std::memcpy(&vector_[place], take_front(rest_, width_).data(), width_);
+  }
+  left_ -= size;
+  taken_ = 0;
+  return true;
+}
+
+LAKEKIT_INLINE bool AlpReals::next(uint64_t& value, Flaws& flaws) {
+  if (taken_ == vector_.size() && !start_vector(flaws)) return false;
+  value = vector_[taken_++];
+  return true;
+}
+
 LAKEKIT_INLINE bool PageValues::suits(pq::Encoding encoding, pq::Physical physical) {
   using enum pq::Physical;
   switch (encoding) {
@@ -211,6 +280,8 @@ LAKEKIT_INLINE void PageValues::start(const Leaf& leaf, pq::Encoding encoding, s
     if (std::string_view runs; take_sized(rest_, runs, flaws)) runs_ = {runs, 1};
   } else if (encoding == pq::Encoding::delta_binary_packed) {
     numbers_.start(std::exchange(rest_, {}), count, static_cast<unsigned>(leaf.width) * 8, flaws);
+  } else if (encoding == pq::Encoding::alp) {
+    reals_.start(std::exchange(rest_, {}), count, leaf.width, flaws);
   } else if (encoding == pq::Encoding::byte_stream_split) {
     if (data.size() != uint64_t{count} * leaf.width) flaws.stop("the streams are not as long as there are values");
   } else if (encoding == pq::Encoding::delta_length_byte_array) {
@@ -259,6 +330,12 @@ LAKEKIT_INLINE bool PageValues::next(std::string_view& value) {
     value = held_.assign(reinterpret_cast<const char*>(&number), leaf_->width);
     return true;
   }
+  if (encoding_ == pq::Encoding::alp) {
+    uint64_t bits = 0;
+    if (!reals_.next(bits, flaws)) return false;
+    value = held_.assign(reinterpret_cast<const char*>(&bits), leaf_->width);
+    return true;
+  }
   if (encoding_ != pq::Encoding::byte_stream_split) return next_delta_bytes(value);
   held_.resize(leaf_->width);
   for (size_t stream = 0; stream < held_.size(); ++stream) held_[stream] = rest_[stream * count_ + taken_];
@@ -270,6 +347,7 @@ LAKEKIT_INLINE bool PageValues::next(std::string_view& value) {
 LAKEKIT_INLINE void PageValues::finish() {
   if (encoding_ == pq::Encoding::byte_stream_split) return;
   if (encoding_ == pq::Encoding::delta_binary_packed) rest_ = numbers_.rest();
+  if (encoding_ == pq::Encoding::alp) rest_ = reals_.rest();
   take_front(rest_, bytes_for_bits(taken_));  // of plain booleans
   flaws.spare_bytes += rest_.size() + runs_.rest().size();
 }

@@ -172,8 +172,8 @@ LAKEKIT_INLINE Result<bool> PageWalk::read_data() {
     return site.report("parquet.page.encoding-type", concat("the encoding is ", pq::name_of(encoding)),
                        concat("that is not for values of ", pq::name_of(leaf_.physical)));
   }
-  if (encoding == pq::Encoding::alp || detail["num_values"].number > max_page_values) {
-    site.leave_unchecked(encoding == pq::Encoding::alp ? "the encoding is ALP" : "the page has over 2^28 values");
+  if (detail["num_values"].number > max_page_values) {
+    site.leave_unchecked("the page has over 2^28 values");
     return false;
   }
   const int64_t level_bytes =

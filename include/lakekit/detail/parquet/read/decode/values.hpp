@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "lakekit/detail/codec/alp/alp.hpp"
 #include "lakekit/detail/codec/integers/delta_packed.hpp"
 #include "lakekit/detail/codec/integers/rle.hpp"
 #include "lakekit/detail/parquet/read/decode/strings.hpp"
@@ -43,7 +44,7 @@ class ValueDecoder {
   Status reach_plain(size_t count, PageCursor& page) const;
 
  private:
-  enum class Form : uint8_t { nothing, plain, split, delta, indices, strings, bits, bit_runs };
+  enum class Form : uint8_t { nothing, plain, split, delta, alp, indices, strings, bits, bit_runs };
 
   Result<Form> form_of(pq::Encoding encoding) const;
   Status take_fixed(size_t count);
@@ -66,6 +67,7 @@ class ValueDecoder {
   size_t capacity_ = 0;
   RleDecoder runs_;
   DeltaPackedDecoder deltas_;
+  AlpDecoder alp_;
   StringDecoder strings_;
 };
 

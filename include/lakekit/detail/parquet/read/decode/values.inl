@@ -91,6 +91,7 @@ LAKEKIT_INLINE Result<ValueDecoder::Form> ValueDecoder::form_of(pq::Encoding enc
   if (encoding == Encoding::delta_binary_packed && (physical == Physical::int32 || physical == Physical::int64)) {
     return Form::delta;
   }
+  if (encoding == Encoding::alp && (physical == Physical::float32 || physical == Physical::float64)) return Form::alp;
   return fail(Errc::unsupported, "encoding ", pq::name_of(encoding), " (", static_cast<int>(encoding),
               ") is not supported for ", pq::name_of(physical));
 }
@@ -118,6 +119,8 @@ LAKEKIT_INLINE Status ValueDecoder::start_page(pq::Encoding encoding, Bytes data
       return {};
     case Form::strings:
       return strings_.open(encoding, data);
+    case Form::alp:
+      return alp_.open(data, leaf_->stored_width);
     case Form::delta:
       LAKEKIT_TRY(deltas_, DeltaPackedDecoder::open(data));
   }
@@ -167,6 +170,8 @@ LAKEKIT_INLINE Status ValueDecoder::skip(size_t count) {
       return values_cut_short();
     case Form::delta:
       return deltas_.skip(count);
+    case Form::alp:
+      return alp_.skip(count);
     case Form::indices:
     case Form::bit_runs:
       return runs_.skip(count);
@@ -309,6 +314,7 @@ LAKEKIT_INLINE Status ValueDecoder::decode_stored(size_t count, uint8_t* out) {
     simd::kernels().join_streams(data_.data() + position_ - count, capacity_, leaf_->stored_width, count, out);
     return {};
   }
+  if (form_ == Form::alp) return alp_.read(out, count);
   if (leaf_->physical == pq::Physical::int32) return deltas_.read(reinterpret_cast<int32_t*>(out), count);
   return deltas_.read(reinterpret_cast<int64_t*>(out), count);
 }
