@@ -10,6 +10,7 @@
 #include "lakekit/detail/expr/functions/compare.inl"
 #include "lakekit/detail/expr/functions/decimal.inl"
 #include "lakekit/detail/expr/functions/function.inl"
+#include "lakekit/detail/expr/functions/like.inl"
 #include "lakekit/detail/expr/functions/node.inl"
 #include "lakekit/detail/expr/functions/regex.inl"
 #include "lakekit/detail/expr/functions/text.inl"

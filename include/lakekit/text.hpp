@@ -9,6 +9,7 @@
 #if LAKEKIT_BODIES
 #include "lakekit/detail/input/text/evidence.inl"
 #include "lakekit/detail/input/text/input_file.inl"
+#include "lakekit/detail/input/text/lookahead.inl"
 #include "lakekit/detail/input/text/raw_file.inl"
 #include "lakekit/detail/input/text/source.inl"
 #include "lakekit/detail/input/text/spelling.inl"
@@ -39,5 +40,6 @@
 #include "lakekit/detail/input/changelog/sent_as.inl"
 
 #include "lakekit/detail/output/output.inl"
+#include "lakekit/detail/output/printer.inl"
 #include "lakekit/detail/output/write_text.inl"
 #endif

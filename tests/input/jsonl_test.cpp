@@ -16,6 +16,56 @@ TEST_CASE("nested types are inferred, with keys in any order or missing") {
   CHECK(read.rows.ends_with("\n2,,\"[1,null]\",\"{\"\"name\"\":null,\"\"age\"\":3.5}\",12\n"));
 }
 
+TEST_CASE("the short cuts for usual values agree with the full reading") {
+  // A value whose last letter is escaped, or that has an exponent of zero, takes the long way.
+  const auto same = [](std::string_view type, std::string_view usual, std::string_view unusual) {
+    const auto read = [type](std::string_view value) {
+      const Read found = read_text(detail::concat("{\"v\":", value, "}\n"), into(detail::concat("v ", type)));
+      return found.error.empty() ? found.rows + (found.remarks.empty() ? "" : "altered") : "refused";
+    };
+    INFO(type, " ", usual);
+    CHECK(read(usual) == read(unusual));
+  };
+  for (const std::string_view type : {"long", "int", "float", "double", "decimal(9,2)", "decimal(18,0)"}) {
+    for (const std::string_view number : {"0",
+                                          "-0",
+                                          "7",
+                                          "-12345678",
+                                          "123456789",
+                                          "2147483647",
+                                          "2147483648",
+                                          "-2147483649",
+                                          "9007199254740993",
+                                          "999999999999999999",
+                                          "9223372036854775807",
+                                          "9223372036854775808",
+                                          "123456789012345678901234567",
+                                          "1.0",
+                                          "0.5",
+                                          "-11.26",
+                                          "1.005",
+                                          "16777217.0",
+                                          "0.08652037382125854",
+                                          "0.10000000000000001",
+                                          "0.30000000000000004",
+                                          "0.008652037382125854",
+                                          "9007199254740993.0",
+                                          "0.123456789012345678901234",
+                                          "01",
+                                          "-",
+                                          "1.",
+                                          "1.2.3"}) {
+      same(type, number, detail::concat(number, "e0"));
+    }
+  }
+  for (const std::string_view type : {"string", "date", "timestamp"}) {
+    for (const std::string_view start : {"2024-02-2", "2023-02-2", "2024-01-31T08:15:0", "2024-01-31 24:15:0",
+                                         "2024-01-31T08:15:00.12345", "2024-01-31T08:15:00.123456", "x"}) {
+      same(type, detail::concat('"', start, "9\""), detail::concat('"', start, "\\u0039\""));
+    }
+  }
+}
+
 TEST_CASE("values of mixed kinds are kept as their text") {
   const Read read = read_text(
       "{\"a\":1,\"b\":{},\"c\":1}\n{\"a\":\"x\",\"b\":{},\"c\":\"n/a\"}\n{\"a\":[1],\"c\":12345678901234567890}\n");

@@ -186,3 +186,82 @@ def test_updates_compute_the_same_values(lakekit, database, tmp_path):
     for name, (ours, theirs) in cases.items():
         expected = [value for (value,) in database.sql(f"SELECT {theirs} FROM sample ORDER BY id").fetchall()]
         assert computed[name].to_pylist() == expected, ours
+
+
+def long_rows():
+    """Several batches of mostly distinct values, with the edges of the kernels that work on whole columns."""
+    rng, count = random.Random(4), 9000
+    words = [
+        "timeout",
+        "Timeout",
+        "time",
+        "out",
+        "tout",
+        "@AZ[`az{",
+        "École",
+        "ЖУК",
+        "жук",
+        "Ÿÿ",
+        "ẠΩω",
+        "中😀",
+        "5%_",
+        "",
+    ]
+    wide = [10**38 - 1, 1 - 10**38, 2**64, 2**64 - 1, -(2**64), 2**63, -1, 0]
+
+    def column(kind, value):
+        return pa.array([None if rng.random() < 0.05 else value() for _ in range(count)], kind)
+
+    def decimal():
+        return Decimal(f"{rng.choice(wide) if rng.random() < 0.5 else rng.getrandbits(66) - 2**65}e-4")
+
+    return pa.table(
+        {
+            "id": pa.array(range(count), pa.int64()),
+            "s": column(pa.string(), lambda: "".join(rng.choices(words, k=rng.choice([0, 1, 1, 2, 5, 40])))),
+            "l": column(pa.int64(), lambda: rng.randrange(-3000, 3000) << rng.choice([0, 32])),
+            "i": column(pa.int32(), lambda: rng.randrange(-3000, 3000)),
+            "h": column(pa.int16(), lambda: rng.randrange(-100, 100)),
+            "f": column(pa.float64(), lambda: rng.randrange(-40, 40) / 4),
+            "w": column(pa.decimal128(38, 4), decimal),
+            "x": column(pa.decimal128(38, 4), decimal),
+        }
+    )
+
+
+def whole_column_tests(rows):
+    texts = sorted(set(rows["s"].drop_null().to_pylist()))
+    patterns = ["%timeout%", "%t%", "%ж%", "%outtime%", "%out", "%%out%%", "time%out", "%time_ut%", "%out%É%", "_out%"]
+    bounds = ["1844674407370955.1616", "-1844674407370955.1616", "-0.0001", "0", "9" * 34 + ".9999"]
+    return [
+        *[f"s {verb} '{pattern}'" for pattern in [*patterns, "%", "%_%", ""] for verb in ("LIKE", "NOT LIKE")],
+        r"s LIKE '%5!%!_%' ESCAPE '!'",
+        "lower(s) LIKE 'timeout%'",
+        *[f"s {op} '{text}'" for op in ("=", "<>") for text in ("", "timeout", "жук", max(texts, key=len))],
+        *[f"lower(s) = '{text}'" for text in ("timeout", "école", "жукжук", "@az[`az{", "ÿÿ", "ạωω")],
+        *[f"upper(s) = '{text}'" for text in ("TIMEOUT", "ÉCOLE", "ЖУКЖУК", "@AZ[`AZ{", "ŸŸ", "ẠΩΩ")],
+        "lower(s) = s",
+        "upper(s) < s",
+        f"s IN {tuple(texts[::17])}",
+        f"l IN {tuple(range(-1500, 1500, 3))}",
+        f"l NOT IN {tuple(value << 32 for value in range(-500, 500))}",
+        f"i IN {tuple(range(-3000, 3000, 6))}",
+        "i * 1000 + i - 5 < l",
+        "h * h + h > 2000",
+        "l * 3 - l % nullif(i, 0) > 0",
+        "f * f - f / nullif(f + 1e0, 0e0) > 20",
+        *[f"w {op} {other}" for op in GRAMMAR["compare"][0] for other in [*bounds, "x"]],
+    ]
+
+
+@pytest.mark.parametrize("dictionaries", [False, True])
+def test_kernels_on_whole_columns_select_the_same_rows(lakekit, tmp_path, dictionaries):
+    rows, path = long_rows(), tmp_path / "long.parquet"
+    # With dictionaries, one row group has more entries than a batch has rows, and the other fewer.
+    pq.write_table(rows, path, use_dictionary=dictionaries, row_group_size=8500, dictionary_pagesize_limit=1 << 22)
+    database = duckdb.connect(config={"threads": 1})
+    database.from_arrow(rows).create("sample")
+    for test in whole_column_tests(rows):
+        expected = [row for row, answer in database.sql(f"SELECT id, {test} FROM sample").fetchall() if answer]
+        found = lakekit.run("scan", path, "--columns", "id", "--where", test, "--format", "csv").stdout.split()[1:]
+        assert list(map(int, found)) == expected, test[:80]

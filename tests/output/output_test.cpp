@@ -31,6 +31,43 @@ TEST_CASE("each type has its JSON form") {
   CHECK(json_of(Value()) == "null");
 }
 
+TEST_CASE("a byte that needs care is found at any place in a string, and not in its neighbours") {
+  struct Odd {
+    std::string bytes, in_json, in_csv;
+    bool quoted;
+  };
+  const Odd odds[] = {{"\"", "\\\"", "\"\"", true},
+                      {"\\", "\\\\", "\\", false},
+                      {"\n", "\\n", "\n", true},
+                      {",", ",", ",", true},
+                      {"é", "é", "é", false},
+                      {"", "", "", false},
+                      {"\xc3", "\xef\xbf\xbd", "\xc3", false}};
+  BatchBuilder rows(must(Schema::parse("s string")));
+  std::string json, csv;
+  for (size_t size = 1; size < 35; ++size) {
+    for (size_t place = 0; place <= size; ++place) {
+      const std::string before(place, 'a'), after(size - place, 'b');
+      for (const Odd& odd : odds) {
+        rows.column(0).append_bytes(before + odd.bytes + after);
+        json += detail::concat("{\"s\":\"", before, odd.in_json, after, "\"}\n");
+        csv += detail::concat(odd.quoted ? "\"" : "", before, odd.in_csv, after, odd.quoted ? "\"\n" : "\n");
+      }
+    }
+  }
+  Batch batch = must(rows.finish());
+  // Memory that is only wrapped has no padding to read.
+  const auto exact = std::make_shared<std::vector<uint8_t>>(batch.columns[0].values.bytes().begin(),
+                                                            batch.columns[0].values.bytes().end());
+  for (const Buffer& bytes : {batch.columns[0].values, Buffer::wrap(*exact, exact)}) {
+    batch.columns[0].values = bytes;
+    std::string printed;
+    must(append_jsonl(printed, batch));
+    must(append_csv(printed, batch));
+    CHECK((printed == json + csv));
+  }
+}
+
 TEST_CASE("random rows read back from both formats") {
   Random random(1);
   const InputOptions options = into(

@@ -61,7 +61,7 @@ LAKEKIT_INLINE void ColumnBuilder::mark_rows(size_t count, bool valid) {
   uint8_t* bits = extend_bitmap(validity_, length_ + count);
   if (!bits) return;
   if (null_count_ == 0) detail::fill_bits(bits, 0, length_, true);
-  if (valid) detail::fill_bits(bits, length_, count, true);
+  if (valid) count == 1 ? detail::set_bit(bits, length_) : detail::fill_bits(bits, length_, count, true);
 }
 
 LAKEKIT_INLINE void ColumnBuilder::append_offset(size_t end, size_t repeats) {

@@ -19,22 +19,10 @@ inline bool tests_constants(const Node& node) {
   return node.op == Op::in || ((is_comparison(node.op) || node.op == Op::like) && node[1].is_literal());
 }
 
-inline Result<Column> like_rows(const Column& text, const Column& patterns) {
-  LAKEKIT_TRY(Column answers, zeros_like(text, TypeId::boolean));
-  LAKEKIT_TRY(answers, null_unless(std::move(answers), patterns.null_count != 0 ? patterns.validity.data() : nullptr));
-  for (size_t row = 0; row < text.length; ++row) {
-    if (!answers.is_null(row) && matches_like(text.bytes_at(row), patterns.bytes_at(row))) {
-      set_bit(answers.values.data(), row);
-    }
-  }
-  return answers;
-}
-
 inline Result<Column> test_constants(const Node& test, const Column& subject) {
   if (test.op == Op::in) return is_in(subject, test.set);
   if (test.op != Op::like) return compare_with(subject, test.op, test[1].value);
-  LAKEKIT_TRY(const Column patterns, repeat(test[1].value, subject.length));
-  return like_rows(subject, patterns);
+  return like_pattern(subject, test[1].value.bytes());
 }
 
 /// NOT, or IS NULL.

@@ -30,8 +30,8 @@ class Reader {
   /// Faults are reported with `code`.
   explicit Reader(std::string_view text = {}, Errc code = Errc::corrupt) : code_(code) { reset(text); }
 
-  /// Starts on other text, keeping the scratch memory.
-  void reset(std::string_view text);
+  /// Starts on other text, keeping the scratch memory. `slack` more bytes after it may be read.
+  void reset(std::string_view text, size_t slack = 0);
 
   /// The kind of the next value, which stays unread.
   Kind peek();
@@ -56,7 +56,20 @@ class Reader {
   /// Reads `[`.
   void enter_array() { enter('[', "an array"); }
   /// True if another element follows; else reads `]`.
-  bool next_element() { return next_member(']'); }
+  bool next_element() {
+    if (first_member_ || at_ == end_ || *at_ != ',') return next_member(']');
+    ++at_;
+    return true;
+  }
+
+  /// The text from the next value on, for a caller that reads it itself. Empty unless `reach` bytes may be read there.
+  std::string_view unread(size_t reach) {
+    next_letter();
+    const auto size = static_cast<size_t>(end_ - at_);
+    return {at_, size + slack_ >= reach ? size : 0};
+  }
+  /// Goes on from the end of a value that the caller took from `unread`.
+  void resume_at(const char* at) { at_ = at; }
 
   /// True if only white space is left, or after a fault. Values may follow one another, as in JSON Lines.
   bool at_end() { return next_letter() == 0 && at_ == end_; }
@@ -88,6 +101,7 @@ class Reader {
   const char* end_;
   const char* expected_;
   const char* fault_at_;
+  size_t slack_;
   int depth_;
   bool first_member_;
   Errc code_;

@@ -45,7 +45,8 @@ LAKEKIT_INLINE const char* find_special(const char* from, const char* end) {
   return from;
 }
 
-LAKEKIT_INLINE void Reader::reset(std::string_view text) {
+LAKEKIT_INLINE void Reader::reset(std::string_view text, size_t slack) {
+  slack_ = slack;
   begin_ = at_ = fault_at_ = text.data();
   end_ = begin_ + text.size();
   expected_ = nullptr;
@@ -276,6 +277,17 @@ LAKEKIT_INLINE bool Reader::next_key(std::string_view& key) {
   return true;
 }
 
+/// Keys are too short to pay for a call of `memcmp`.
+inline bool is_at(const char* at, std::string_view key) {
+  const auto same = [&](size_t offset) { return load<uint32_t>(at + offset) == load<uint32_t>(&key[offset]); };
+  const size_t size = key.size();
+  if (size < 4) return size == 0 || (at[0] == key[0] && at[size / 2] == key[size / 2] && at[size - 1] == key.back());
+  for (size_t offset = 0; offset + 4 < size; offset += 4) {
+    if (!same(offset)) return false;
+  }
+  return same(size - 4);
+}
+
 LAKEKIT_INLINE bool Reader::take_key(std::string_view key) {
   const char* at = at_;
   if (static_cast<size_t>(end_ - at) < key.size() + 5) return false;
@@ -284,7 +296,7 @@ LAKEKIT_INLINE bool Reader::take_key(std::string_view key) {
     at += *at == ' ';
   }
   const char* after = at + 1 + key.size();
-  if (*at != '"' || after[0] != '"' || after[1] != ':' || std::string_view(at + 1, key.size()) != key) return false;
+  if (*at != '"' || after[0] != '"' || after[1] != ':' || !is_at(at + 1, key)) return false;
   at_ = after + 2;
   first_member_ = false;
   return true;

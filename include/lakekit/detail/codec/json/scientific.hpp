@@ -29,4 +29,7 @@ inline constexpr Format binary32 = {23, 127};
 /// The bits of `digits * 10^exponent`. False if it is not a normal number, or too near a tie to tell.
 bool round_to_bits(uint64_t digits, int64_t exponent, Format format, uint64_t& bits);
 
+/// True if `digits * 10^exponent` is the number that `write_real` prints for `value`, which is positive and normal.
+bool prints_as(double value, uint64_t digits, int exponent);
+
 }  // namespace lakekit::detail::number

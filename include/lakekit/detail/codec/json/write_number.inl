@@ -60,6 +60,16 @@ inline Decimal shortest(uint64_t significand, int exponent, bool narrow) {
   return {floor + (exact > middle || (exact == middle && (floor & 1))), scale};
 }
 
+LAKEKIT_INLINE bool prints_as(double value, uint64_t digits, int exponent) {
+  constexpr uint64_t hidden = uint64_t{1} << binary64.fraction_bits;
+  const auto bits = std::bit_cast<uint64_t>(value);
+  const uint64_t fraction = bits & (hidden - 1);
+  const int biased = static_cast<int>(bits >> binary64.fraction_bits);
+  Decimal printed = shortest(fraction | hidden, biased - binary64.bias - binary64.fraction_bits, fraction == 0);
+  for (; printed.exponent < exponent && printed.digits % 10 == 0; ++printed.exponent) printed.digits /= 10;
+  return printed.digits == digits && printed.exponent == exponent;
+}
+
 inline char* write_word(char* out, std::string_view word) {
   std::memcpy(out, word.data(), word.size());
   return out + word.size();

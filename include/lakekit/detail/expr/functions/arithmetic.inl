@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
@@ -30,23 +31,48 @@ inline double calculate_real(double left, Op op, double right) {
 
 // Each of these returns the first row that failed, or the length.
 
+/// Calls `loop` with `op`: as a constant for the operators that cost less than choosing between them would.
+template <class Loop>
+size_t with_operator(Op op, Loop loop) {
+  if (op == Op::add) return loop(std::integral_constant<Op, Op::add>());
+  if (op == Op::subtract) return loop(std::integral_constant<Op, Op::subtract>());
+  if (op == Op::multiply) return loop(std::integral_constant<Op, Op::multiply>());
+  return loop(op);
+}
+
 inline Result<size_t> calculate_integers(const Column& left, Op op, const Column& right, Column& out) {
-  LAKEKIT_TRY(const Buffer a, as_int64(left));
-  LAKEKIT_TRY(const Buffer b, as_int64(right));
+  LAKEKIT_TRY(const Buffer left_wide, as_int64(left));
+  LAKEKIT_TRY(const Buffer right_wide, as_int64(right));
+  const size_t width = out.type.width();
   const auto high = static_cast<int64_t>(range_of(out.type).high.low);
-  for (size_t row = 0; row < out.length; ++row) {
-    int64_t result = 0;
-    if (calculate_integer(a.as<int64_t>()[row], op, b.as<int64_t>()[row], result) && result <= high &&
-        result >= ~high) {
-      store_integer(out, row, result);
-    } else if (!out.is_null(row)) {
-      return row;
+  return with_operator(op, [&out, width, high, a = left_wide.as<int64_t>(), b = right_wide.as<int64_t>()](auto known) {
+    uint8_t* const results = out.values.data();
+    const size_t rows = out.length;
+    for (size_t row = 0; row < rows; ++row) {
+      int64_t result = 0;
+      if (calculate_integer(a[row], known, b[row], result) && result <= high && result >= ~high) {
+        // Little-endian, so the next row writes over the spare bytes, and the padding takes the last ones.
+        store(results + row * width, result);
+      } else if (!out.is_null(row)) {
+        return row;
+      }
     }
-  }
-  return out.length;
+    return rows;
+  });
 }
 
 inline size_t calculate_reals(const Column& left, Op op, const Column& right, Column& out) {
+  const auto is_double = [](const Column& column) { return column.type.layout() == Layout::float64; };
+  if (is_double(left) && is_double(right) && is_double(out)) {
+    return with_operator(op, [&out, a = left.values.as<double>(), b = right.values.as<double>()](auto known) {
+      double* const results = out.values.as<double>();
+      for (size_t row = 0; row < out.length; ++row) {
+        if (known >= Op::divide && b[row] == 0 && !out.is_null(row)) return row;
+        results[row] = calculate_real(a[row], known, b[row]);
+      }
+      return out.length;
+    });
+  }
   for (size_t row = 0; row < out.length; ++row) {
     const double divisor = real_at(right, row);
     if (op < Op::divide || divisor != 0) {

@@ -1,9 +1,11 @@
-// Comparisons, IN and LIKE.
+// Comparisons and IN.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/hash.hpp"
 #include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/data/select.hpp"
@@ -57,6 +59,36 @@ inline bool compare_vectors(const Column& column, Op op, const Value& literal, u
   }
 }
 
+/// `Int128`'s own comparison branches, and on these values the branch is a guess.
+inline int order_of(Int128 a, Int128 b) {
+  return 2 * ((a.high > b.high) - (a.high < b.high)) + (a.low > b.low) - (a.low < b.low);
+}
+
+/// As a test of `value - low <= span`, wrapping, like the SIMD kernels.
+inline void compare_wide(const Column& column, Op op, Int128 literal, Column& answers) {
+  const bool inverted = op == Op::not_equal || op == Op::less || op == Op::greater;
+  const Op test = inverted ? opposite(op) : op;
+  const Int128 low = test == Op::less_equal ? Int128(INT64_MIN, 0) : literal;
+  const Int128 span = (test == Op::greater_equal ? Int128(INT64_MAX, UINT64_MAX) : literal) - low;
+  const Int128* const values = column.values.as<Int128>();
+  fill_answers(answers, [=, minus_low = -low, span_high = static_cast<uint64_t>(span.high)](size_t row) {
+    const Int128 distance = values[row] + minus_low;
+    const auto high = static_cast<uint64_t>(distance.high);
+    return ((high < span_high) | ((high == span_high) & (distance.low <= span.low))) != inverted;
+  });
+}
+
+/// Lengths first, since most differ and a branch on them would often be guessed wrong.
+inline void compare_equal_bytes(const Column& column, bool inverted, std::string_view wanted, Column& answers) {
+  const auto* const offsets = column.offsets.as<uint32_t>();
+  fill_answers(answers, [=](size_t row) { return offsets[row + 1] - offsets[row] == wanted.size(); });
+  uint8_t* const bits = answers.values.data();
+  for_each_set_bit(bits, column.length, [&](size_t row) { set_bit(bits, row, column.bytes_at(row) == wanted); });
+  for (size_t word = 0; inverted && word * 64 < column.length; ++word) {
+    answers.values.as<uint64_t>()[word] = truth_word(answers, word).no;
+  }
+}
+
 LAKEKIT_INLINE Result<Column> compare_with(const Column& column, Op op, const Value& literal) {
   LAKEKIT_TRY(Column answers, zeros_like(column, TypeId::boolean));
   if (column.null_count == column.length || compare_vectors(column, op, literal, answers.values.data())) return answers;
@@ -64,14 +96,14 @@ LAKEKIT_INLINE Result<Column> compare_with(const Column& column, Op op, const Va
     LAKEKIT_TRY(const Buffer wide, as_int64(column));
     simd::compare(wide.as<int64_t>(), column.length, static_cast<simd::Comparison>(op), literal.integer(),
                   answers.values.data());
+  } else if (column.type.layout() == Layout::int128) {
+    compare_wide(column, op, literal.wide(), answers);
+  } else if (column.type.layout() == Layout::bytes && op <= Op::not_equal && !column.dictionary) {
+    compare_equal_bytes(column, op == Op::not_equal, literal.bytes(), answers);
   } else if (column.type.layout() == Layout::bytes) {
     const std::string_view wanted = literal.bytes();
     const Acceptance accepts(op);
-    const bool ordered = op > Op::not_equal;
-    fill_answers(answers, [&](size_t row) {
-      const std::string_view bytes = column.bytes_at(row);
-      return accepts(ordered || bytes.size() == wanted.size() ? bytes.compare(wanted) : 1);
-    });
+    fill_answers(answers, [&](size_t row) { return accepts(column.bytes_at(row).compare(wanted)); });
   } else {
     LAKEKIT_TRY(const Column constant, repeat(literal, column.length));
     return compare_columns(column, op, constant);
@@ -100,6 +132,10 @@ LAKEKIT_INLINE Result<Column> compare_columns(const Column& left, Op op, const C
     const int64_t* const a = left_wide.as<int64_t>();
     const int64_t* const b = right_wide.as<int64_t>();
     fill_answers(answers, [=](size_t row) { return accepts((a[row] > b[row]) - (a[row] < b[row])); });
+  } else if (left.type.layout() == Layout::int128 && right.type.layout() == Layout::int128) {
+    const Int128* const a = left.values.as<Int128>();
+    const Int128* const b = right.values.as<Int128>();
+    fill_answers(answers, [=](size_t row) { return accepts(order_of(a[row], b[row])); });
   } else if (left.type.is_float()) {
     fill_answers(answers, [&](size_t row) { return accepts(compare_reals(real_at(left, row), real_at(right, row))); });
   } else {
@@ -122,16 +158,57 @@ LAKEKIT_INLINE size_t lower_bound_in(const Column& set, const Column& column, si
   return low;
 }
 
+/// Answers with `search(row)`, but first rules out most rows by a bitmap of the hashes of the set's members.
+template <class HashMember, class HashRow, class Search>
+Status sift(size_t members, HashMember hash_member, HashRow hash_row, Search search, Column& answers) {
+  constexpr size_t bits_per_member = 64;
+  if (members > 4 * answers.length) {  // hashing them would cost more than it saves
+    fill_answers(answers, search);
+    return {};
+  }
+  const auto width = static_cast<int>(std::bit_width(members * bits_per_member));
+  LAKEKIT_TRY(Buffer sieve, make_bitmap(size_t{1} << width, false));
+  const auto slot = [shift = 64 - width](uint64_t hash) { return static_cast<size_t>(hash >> shift); };
+  for (size_t member = 0; member < members; ++member) set_bit(sieve.data(), slot(hash_member(member)));
+  fill_answers(answers, [=, held = sieve.data()](size_t row) { return get_bit(held, slot(hash_row(row))); });
+  uint8_t* const bits = answers.values.data();
+  for_each_set_bit(bits, answers.length, [&](size_t row) { set_bit(bits, row, search(row)); });
+  return {};
+}
+
 inline Status find_integers(const Column& column, const Column& set, Column& answers) {
   LAKEKIT_TRY(const Buffer wide, as_int64(column));
   LAKEKIT_TRY(const Buffer members, as_int64(set));
-  fill_answers(answers, [&](size_t row) {
+  const auto hashes_of = [](const Buffer& numbers) {
+    return [values = numbers.as<uint64_t>()](size_t row) { return values[row] * 0x9E3779B97F4A7C15; };
+  };
+  const auto search = [&](size_t row) {
     const int64_t wanted = wide.as<int64_t>()[row];
     const int64_t* first = members.as<int64_t>();
     for (size_t count = set.length; count > 1; count -= count / 2) first += first[count / 2] <= wanted ? count / 2 : 0;
     return *first == wanted;
-  });
-  return {};
+  };
+  return sift(set.length, hashes_of(members), hashes_of(wide), search, answers);
+}
+
+inline Status find_others(const Column& column, const Column& set, Column& answers) {
+  const auto search = [&](size_t row) {
+    const size_t found = column.is_null(row) ? set.length : lower_bound_in(set, column, row);
+    return found < set.length && compare_rows(set, found, column, row) == 0;
+  };
+  if (column.type.layout() != Layout::bytes || column.null_count == column.length) {
+    fill_answers(answers, search);
+    return {};
+  }
+  // The ends of a value tell most apart, and a long one costs no more.
+  const auto hashes_of = [](const Column& texts) {
+    return [&texts](size_t row) {
+      constexpr size_t end_size = 32;
+      const Bytes bytes = as_bytes(texts.bytes_at(row));
+      return bytes.size() <= 4 * end_size ? xxh3(bytes) : xxh3(bytes.last(end_size), xxh3(bytes.first(end_size)));
+    };
+  };
+  return sift(set.length, hashes_of(set), hashes_of(column), search, answers);
 }
 
 LAKEKIT_INLINE Result<Column> is_in(const Column& column, const Column& set) {
@@ -147,53 +224,9 @@ LAKEKIT_INLINE Result<Column> is_in(const Column& column, const Column& set) {
   } else if (fits_int64(column.type.layout())) {
     LAKEKIT_CHECK(find_integers(column, set, answers));
   } else {
-    fill_answers(answers, [&](size_t row) {
-      const size_t found = column.is_null(row) ? set.length : lower_bound_in(set, column, row);
-      return found < set.length && compare_rows(set, found, column, row) == 0;
-    });
+    LAKEKIT_CHECK(find_others(column, set, answers));
   }
   return answers;
-}
-
-LAKEKIT_INLINE size_t character_size(std::string_view text, size_t at) {
-  size_t end = at + 1;
-  while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
-  return end - at;
-}
-
-/// The first place from `at` where a part of a pattern that begins with `first` might match.
-inline size_t next_start(std::string_view text, size_t at, char first) {
-  return first == '%' || first == '_' || first == '\\' ? at : std::min(text.find(first, at), text.size());
-}
-
-LAKEKIT_INLINE bool matches_like(std::string_view text, std::string_view pattern) {
-  constexpr size_t none = std::string_view::npos;
-  size_t at = 0;
-  size_t next = 0;
-  // Only the latest `%` ever needs to take more text.
-  size_t retry_at = 0;
-  size_t retry_next = none;
-  while (at < text.size()) {
-    const bool more = next < pattern.size();
-    const bool escaped = next + 1 < pattern.size() && pattern[next] == '\\';
-    if (more && pattern[next] == '%') {
-      if (++next == pattern.size()) return true;
-      retry_next = next;
-      at = retry_at = next_start(text, at, pattern[next]);
-    } else if (more && pattern[next] == '_') {
-      at += character_size(text, at);
-      ++next;
-    } else if (more && pattern[next + escaped] == text[at]) {
-      ++at;
-      next += 1 + escaped;
-    } else if (retry_next != none) {
-      at = retry_at = next_start(text, retry_at + character_size(text, retry_at), pattern[retry_next]);
-      next = retry_next;
-    } else {
-      return false;
-    }
-  }
-  return pattern.find_first_not_of('%', next) == none;
 }
 
 }  // namespace lakekit::detail::expr

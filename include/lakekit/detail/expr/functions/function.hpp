@@ -50,6 +50,8 @@ struct Function {
   Status (*run)(const Call& call);
   uint8_t variant = 0;  ///< Tells apart the functions that share a `run`.
   uint8_t flags = 0;
+  /// In place of `run`, for a function of one argument that is faster on all rows at once.
+  Result<Column> (*run_on_column)(const Column& argument, int variant) = nullptr;
 
   bool has(Flag flag) const { return (flags & flag) != 0; }
 };

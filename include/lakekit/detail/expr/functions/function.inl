@@ -49,6 +49,9 @@ LAKEKIT_INLINE Status Call::give_row(const Column& column, size_t from) const {
 
 LAKEKIT_INLINE Result<Column> call_on_rows(const Function& function, std::span<const Column> arguments,
                                            const Type& result, size_t rows) {
+  if (function.run_on_column && arguments[0].null_count != rows) {
+    return function.run_on_column(arguments[0], function.variant);
+  }
   ColumnBuilder out(result);
   Call call{.arguments = arguments, .out = out, .variant = function.variant};
   const auto is_null = [&](const Column& argument) { return argument.is_null(call.row); };

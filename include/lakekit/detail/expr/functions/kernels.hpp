@@ -23,9 +23,9 @@ uint64_t valid_word(const Column& column, size_t word);
 template <class Test>
 void fill_answers(Column& answers, Test test) {
   for (size_t start = 0; start < answers.length; start += 64) {
-    const size_t count = std::min<size_t>(64, answers.length - start);
     uint64_t word = 0;
-    for (size_t bit = 0; bit < count; ++bit) word |= static_cast<uint64_t>(test(start + bit)) << bit;
+    // From the top down, since a shift by one is cheaper than a shift by a variable.
+    for (size_t row = std::min(start + 64, answers.length); row-- > start;) word = 2 * word + test(row);
     answers.values.as<uint64_t>()[start / 64] = word;
   }
 }
@@ -41,6 +41,10 @@ Result<Column> is_in(const Column& column, const Column& set);
 
 /// `%` is any text, `_` any one character, and a backslash makes the next one plain.
 bool matches_like(std::string_view text, std::string_view pattern);
+/// `matches_like` with a pattern for each row.
+Result<Column> like_rows(const Column& text, const Column& patterns);
+/// `matches_like` on a column without a dictionary.
+Result<Column> like_pattern(const Column& text, std::string_view pattern);
 /// The bytes in the UTF-8 character at `at`. A stray byte is a character.
 size_t character_size(std::string_view text, size_t at);
 

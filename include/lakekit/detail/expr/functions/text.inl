@@ -2,9 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/expr/functions/function.hpp"
 #include "lakekit/detail/expr/functions/kernels.hpp"
 #include "lakekit/detail/expr/functions/regex.hpp"
@@ -38,8 +42,74 @@ inline Status length(const Call& call) {
   return call.give_integer(bytes ? static_cast<int64_t>(call.text(0).size()) : count_characters(call.text(0)));
 }
 
-inline Status change_case(const Call& call) {
-  return call.give_text(with_case(call.text(0), call.variant == 1 ? Case::upper : Case::lower));
+/// Copies `size` bytes, with the ASCII letters of the other case changed.
+inline void change_ascii_case(const uint8_t* from, size_t size, Case wanted, uint8_t* to) {
+  const auto changed = [first = wanted == Case::upper ? 'a' : 'A'](uint8_t byte) {
+    return static_cast<uint8_t>(byte ^ (static_cast<uint8_t>(byte - first) < 26 ? 0x20 : 0));
+  };
+  // Compilers make vector code of a loop over a local array.
+  using Block = std::array<uint8_t, 16>;
+  size_t at = 0;
+  for (; at + sizeof(Block) <= size; at += sizeof(Block)) {
+    auto block = load<Block>(from + at);
+    for (uint8_t& byte : block) byte = changed(byte);
+    store(to + at, block);
+  }
+  for (; at < size; ++at) to[at] = changed(from[at]);
+}
+
+/// Changes the letters beyond ASCII, in place: both cases of each are equally long.
+inline void change_other_case(Column& text, Case wanted) {
+  struct Letter {
+    char32_t code_point = 0;
+    char changed[4] = {};
+  };
+  Letter recent[256];
+  const auto* const offsets = text.offsets.as<uint32_t>();
+  uint8_t* const bytes = text.values.data();
+  const size_t size = text.values.size();
+  size_t row = 0;
+  for (size_t at = 0; at < size;) {
+    if (bytes[at] < 0x80) {
+      at += simd::kernels().ascii_prefix(bytes + at, size - at);
+      continue;
+    }
+    while (offsets[row + 1] <= at) ++row;
+    const std::string_view rest = as_text({bytes + at, offsets[row + 1] - at});
+    char32_t code_point = 0;
+    const size_t length = decode_utf8(rest, code_point);
+    if (length != 0) {
+      Letter& letter = recent[code_point % std::size(recent)];
+      if (std::exchange(letter.code_point, code_point) != code_point) {
+        with_case(rest.substr(0, length), wanted).copy(letter.changed, length);
+      }
+      for (size_t index = 0; index < length; ++index) bytes[at + index] = static_cast<uint8_t>(letter.changed[index]);
+    }
+    at += std::max<size_t>(length, 1);
+  }
+}
+
+inline Result<Column> change_case(const Column& text, int variant) {
+  Column out = text;
+  if (text.dictionary && text.dictionary->length > text.length) {
+    LAKEKIT_TRY(out, without_dictionaries(text));
+    return change_case(out, variant);
+  }
+  if (text.dictionary) {
+    LAKEKIT_TRY(Column entries, change_case(*text.dictionary, variant));
+    out.dictionary = std::make_shared<const Column>(std::move(entries));
+    return out;
+  }
+  const Case wanted = variant == 1 ? Case::upper : Case::lower;
+  const auto* const offsets = text.offsets.as<uint32_t>();
+  if (offsets[0] != 0) {
+    LAKEKIT_TRY(out.offsets, Buffer::allocate(uint64_t{4} * (text.length + 1)));
+    for (size_t row = 0; row <= text.length; ++row) out.offsets.as<uint32_t>()[row] = offsets[row] - offsets[0];
+  }
+  LAKEKIT_TRY(out.values, Buffer::allocate(offsets[text.length] - offsets[0]));
+  change_ascii_case(text.values.data() + offsets[0], out.values.size(), wanted, out.values.data());
+  change_other_case(out, wanted);
+  return out;
 }
 
 inline Status trim_spaces(const Call& call) {
@@ -148,10 +218,10 @@ LAKEKIT_INLINE std::span<const Function> text_functions() {
       {"char_length", "s", 'i', text::length},
       {"character_length", "s", 'i', text::length},
       {"octet_length", "a", 'i', text::length, 1, Function::fallible},
-      {"lower", "s", 's', text::change_case},
-      {"lcase", "s", 's', text::change_case},
-      {"upper", "s", 's', text::change_case, 1},
-      {"ucase", "s", 's', text::change_case, 1},
+      {"lower", "s", 's', nullptr, 0, 0, text::change_case},
+      {"lcase", "s", 's', nullptr, 0, 0, text::change_case},
+      {"upper", "s", 's', nullptr, 1, 0, text::change_case},
+      {"ucase", "s", 's', nullptr, 1, 0, text::change_case},
       {"trim", "s", 's', text::trim_spaces, text::at_both},
       {"ltrim", "s", 's', text::trim_spaces, text::at_start},
       {"rtrim", "s", 's', text::trim_spaces, text::at_end},

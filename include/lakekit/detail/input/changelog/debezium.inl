@@ -58,6 +58,9 @@ class Source final : public jsonl::Source {
     return names;
   }
 
+  // An event is read in the light of those before it.
+  size_t foresee(std::string_view) const override { return 0; }
+
   void declare_column(std::string_view name, const Type& type) {
     if (root_.find(name)) return;
     input::Target target = input::target_of(options_, name);

@@ -7,8 +7,8 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/int128.hpp"
 #include "lakekit/detail/input/csv/column_reader.hpp"
-#include "lakekit/detail/input/csv/fast_values.hpp"
 #include "lakekit/detail/input/jsonl/shape.hpp"
+#include "lakekit/detail/input/text/fast_values.hpp"
 
 namespace lakekit::detail::csv {
 
@@ -65,19 +65,20 @@ size_t read_numbers(const Fields& fields, const input::Reading& reading, Column&
 inline size_t read_numeric_column(const Fields& fields, const input::Reading& reading, Column& column) {
   const Type& type = reading.type;
   const auto read = [&](auto fast) { return read_numbers(fields, reading, column, fast); };
-  if (type.id() == TypeId::int64) return read(FastInteger<int64_t>());
-  if (type.id() == TypeId::int32) return read(FastInteger<int32_t>());
-  if (type.id() == TypeId::int16) return read(FastInteger<int16_t>());
-  if (type.id() == TypeId::int8) return read(FastInteger<int8_t>());
-  if (reading.key && (type.is_float() || type.scale() != 0)) return read(NeverFast());
-  if (type.id() == TypeId::float64) return read(FastReal<double>{reading.mark, reading.stated});
-  if (type.id() == TypeId::float32) return read(FastReal<float>{reading.mark, true});
-  if (type.id() == TypeId::date) return read(FastDate());
-  if (type.is_timestamp() && type.unit() == TimeUnit::micros) return read(FastTimestamp());
+  const auto read_plain = [&]<class Fast>(Fast fast) { return read(input::WholeField<Fast>{reading.mark, fast}); };
+  if (type.id() == TypeId::int64) return read_plain(input::FastInteger<int64_t>());
+  if (type.id() == TypeId::int32) return read_plain(input::FastInteger<int32_t>());
+  if (type.id() == TypeId::int16) return read_plain(input::FastInteger<int16_t>());
+  if (type.id() == TypeId::int8) return read_plain(input::FastInteger<int8_t>());
+  if (reading.key && (type.is_float() || type.scale() != 0)) return read(input::NeverFast());
+  if (type.id() == TypeId::float64) return read_plain(input::FastReal<double>{reading.stated});
+  if (type.id() == TypeId::float32) return read_plain(input::FastReal<float>{true});
+  if (type.id() == TypeId::date) return read(input::FastDate());
+  if (type.is_timestamp() && type.unit() == TimeUnit::micros) return read(input::FastTimestamp());
   if (type.id() == TypeId::decimal && type.layout() == Layout::int64) {
-    return read(FastDecimal{reading.mark, type.scale(), power_of_ten(type.precision()).low});
+    return read_plain(input::FastDecimal{type.scale(), power_of_ten(type.precision()).low});
   }
-  return read(NeverFast());
+  return read(input::NeverFast());
 }
 
 inline Status read_strings(const Fields& given, Column& column) {
@@ -95,8 +96,9 @@ inline Status read_strings(const Fields& given, Column& column) {
     const Cell cell = fields[row];
     if (cell.size_and_flags == 0 || (!fields.nulls.empty() && given.is_null(cell))) {
       mark_null(column, row);
-    } else if ((cell.size_and_flags & ~Cell::quoted) <= 32) {
-      std::memcpy(out, fields.text + cell.begin, 32);
+    } else if ((cell.size_and_flags & Cell::escaped) == 0) {
+      for (size_t done = 0; done < cell.size(); done += 32)
+        std::memcpy(out + done, fields.text + cell.begin + done, 32);
       out += cell.size();
     } else {
       out += text_of(fields.text, cell, fields.dialect, scratch).copy(out, cell.size());

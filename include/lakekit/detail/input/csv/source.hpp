@@ -15,7 +15,10 @@ class Source final : public input::TextSource {
     if (options.backslash_escapes) options_.nulls.emplace_back("\\N");
   }
 
-  LAKEKIT_INLINE std::string place_of(size_t row) const override;
+  /// For `twin`.
+  Source(const Source& original)
+      : TextSource(original), layout_(original.layout_), columns_(original.columns_), shown_(original.shown_) {}
+
   bool is_undecided(size_t column) const override {
     return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred;
   }
@@ -45,6 +48,9 @@ class Source final : public input::TextSource {
   LAKEKIT_INLINE Result<bool> plan() override;
   void declare(size_t column, const Type& type) override { columns_[shown_[column]].evidence.declared = type; }
   LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) override;
+  LAKEKIT_INLINE const char* start_of(size_t row) const override;
+  LAKEKIT_INLINE size_t foresee(std::string_view text) const override;
+  LAKEKIT_INLINE std::unique_ptr<TextSource> twin() const override;
 
   Result<size_t> split_rows(std::string_view text, bool last);
   std::string_view row_from(const char* begin) const;

@@ -206,8 +206,27 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
   return used;
 }
 
-LAKEKIT_INLINE std::string Source::place_of(size_t row) const {
-  return row < rows_ ? window_.place(text_ + fields_of(0)[row].begin) : window_.name();
+LAKEKIT_INLINE const char* Source::start_of(size_t row) const {
+  return row < rows_ ? text_ + fields_of(0)[row].begin : nullptr;
+}
+
+/// Up to the last line feed that has an even number of quotes before it.
+LAKEKIT_INLINE size_t Source::foresee(std::string_view text) const {
+  if (to_skip_ != 0 || after_return_) return 0;
+  const auto quotes_in = [quote = layout_.dialect.quote](std::string_view part) {
+    return quote == 0 ? 0 : input::count_byte(part, quote);
+  };
+  size_t end = text.rfind('\n') + 1;
+  for (size_t quotes = quotes_in(text.substr(0, end)); quotes % 2 != 0;) {
+    const size_t start = text.substr(0, end - 1).rfind('\n') + 1;
+    quotes -= quotes_in(text.substr(start, end - start));
+    end = start;
+  }
+  return end;
+}
+
+LAKEKIT_INLINE std::unique_ptr<input::TextSource> Source::twin() const {
+  return std::make_unique<Source>(*this);
 }
 
 }  // namespace lakekit::detail::csv

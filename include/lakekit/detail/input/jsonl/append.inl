@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/int128.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
@@ -9,6 +10,10 @@
 #include "lakekit/detail/input/variant/variant.hpp"
 
 namespace lakekit::detail::jsonl {
+
+/// The short cuts read no further than this from the start of a value. A timestamp is the longest.
+inline constexpr size_t usual_reach = 56;
+static_assert(usual_reach >= input::plain_reach && usual_reach <= Buffer::padding);
 
 inline bool inside(std::string_view name, Misfit& misfit) {
   misfit.column = misfit.column.empty() ? std::string(name) : concat(name, '.', misfit.column);
@@ -18,6 +23,66 @@ inline bool inside(std::string_view name, Misfit& misfit) {
 LAKEKIT_INLINE bool Shape::refuse(std::string_view text, Misfit& misfit) const {
   misfit.cause = explain_misfit(text, reading_, name_, misfit.settled);
   return false;
+}
+
+LAKEKIT_INLINE Shape::Usual Shape::usual_of(const input::Reading& reading) {
+  const Type& type = reading.type;
+  if (reading.undecided) return Usual::none;
+  if (type.id() == TypeId::string) return Usual::string;
+  if (type.id() == TypeId::int64) return Usual::int64;
+  if (reading.key) return Usual::none;  // its spelling matters
+  if (type.id() == TypeId::int32) return Usual::int32;
+  if (type.id() == TypeId::float64) return Usual::float64;
+  if (type.id() == TypeId::float32) return Usual::float32;
+  if (type.id() == TypeId::date) return Usual::date;
+  if (type.is_timestamp() && type.unit() == TimeUnit::micros) return Usual::timestamp;
+  return type.id() == TypeId::decimal && type.layout() == Layout::int64 && !reading.inferred ? Usual::decimal
+                                                                                             : Usual::none;
+}
+
+LAKEKIT_INLINE bool Shape::append_usual_string(json::Reader& reader, std::string_view text, ColumnBuilder& builder) {
+  const char* const start = text.data() + 1;
+  const char* const end = json::find_special(start, text.data() + text.size());
+  if (end == text.data() + text.size() || *end != '"') return false;
+  const auto size = static_cast<size_t>(end - start);
+  if (usual_ == Usual::string) {
+    builder.append_bytes({start, size});
+  } else if (int64_t micros = 0; usual_ == Usual::timestamp && size <= 40 && timestamps_(start, end, micros)) {
+    builder.append_number(micros);
+  } else if (int32_t days = 0; usual_ == Usual::date && dates_(start, end, days)) {
+    builder.append_number(days);
+  } else {
+    return false;
+  }
+  reader.resume_at(end + 1);
+  return true;
+}
+
+/// Reads a scalar in its usual spelling. For anything else it reads nothing, and returns false.
+LAKEKIT_INLINE bool Shape::append_usual(json::Reader& reader, ColumnBuilder& builder) {
+  const std::string_view text = reader.unread(usual_reach);
+  if (text.empty()) return false;
+  if (usual_ >= Usual::string) return text[0] == '"' && append_usual_string(reader, text, builder);
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  input::Plain plain;
+  if (!input::take_plain(at, end, '.', plain) || at >= end || (*at | 0x20) == 'e') return false;
+  const auto take = [&]<class Fast>(Fast fast) {
+    typename Fast::Element value = 0;
+    if (!fast(plain, value)) return false;
+    builder.append_number(value);
+    reader.resume_at(at);
+    return true;
+  };
+  if (usual_ == Usual::int64) return take(input::FastInteger<int64_t>());
+  if (usual_ == Usual::float64) return take(input::FastReal<double>{reading_.stated});
+  if (usual_ == Usual::int32) return take(input::FastInteger<int32_t>());
+  if (usual_ == Usual::float32) return take(input::FastReal<float>{true});
+  return take(input::FastDecimal{type().scale(), power_of_ten(type().precision()).low});
+}
+
+LAKEKIT_INLINE bool Shape::append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
+  return (usual_ != Usual::none && append_usual(reader, builder)) || append_any(reader, builder, misfit);
 }
 
 LAKEKIT_INLINE bool Shape::append_object(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
@@ -126,7 +191,7 @@ LAKEKIT_INLINE bool Shape::append_scalar(json::Reader& reader, json::Kind kind, 
   return outcome != input::Outcome::misfit || refuse(text, misfit);
 }
 
-LAKEKIT_INLINE bool Shape::append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
+LAKEKIT_INLINE bool Shape::append_any(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
   const json::Kind kind = reader.peek();
   if (kind == json::Kind::null && reader.take_null()) {
     builder.append_nulls();

@@ -161,6 +161,7 @@ LAKEKIT_INLINE Result<bool> Shape::plan(const input::Conventions& conventions, b
     reading.undecided = true;  // Parquet cannot store a struct without fields, so `{}` is text until one shows
   }
   reading.undecided &= may_widen;
+  usual_ = usual_of(reading);
   return std::exchange(reading_, reading) != reading || changed;
 }
 

@@ -8,6 +8,7 @@
 
 #include "lakekit/detail/codec/json/reader.hpp"
 #include "lakekit/detail/input/text/evidence.hpp"
+#include "lakekit/detail/input/text/fast_values.hpp"
 
 namespace lakekit::detail::jsonl {
 
@@ -74,6 +75,13 @@ class Shape {
  private:
   enum class Form : uint8_t { scalar, object, array, map, text };
 
+  /// The types whose usual spellings have a short cut.
+  enum class Usual : uint8_t { none, int32, int64, float32, float64, decimal, string, date, timestamp };
+
+  static Usual usual_of(const input::Reading& reading);
+  bool append_usual(json::Reader& reader, ColumnBuilder& builder);
+  bool append_usual_string(json::Reader& reader, std::string_view text, ColumnBuilder& builder);
+  bool append_any(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
   bool is_nested() const { return form_ != Form::scalar && form_ != Form::text; }
   void become(Form form);
   void observe_object(json::Reader& reader, Survey& survey, int depth);
@@ -88,11 +96,14 @@ class Shape {
 
   std::string name_;
   Form form_ = Form::scalar;
+  Usual usual_ = Usual::none;
   bool seen_ = false;
   bool remarked_ = false;
   bool plain_name_ = false;  // JSON spells it without escapes
   input::Evidence evidence_;
   input::Reading reading_;
+  input::FastTimestamp timestamps_;
+  input::FastDate dates_;
   std::vector<Shape> children_;  // fields; or the element; or a map's `key_value`
   std::map<std::string, size_t, std::less<>> index_of_key_;
   std::shared_ptr<const Result<Value>> default_;

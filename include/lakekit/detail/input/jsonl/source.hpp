@@ -12,8 +12,9 @@ namespace lakekit::detail::jsonl {
 class Source : public input::TextSource {
  public:
   Source(input::Window window, const InputOptions& options);
+  /// For `twin`.
+  Source(const Source& original);
 
-  LAKEKIT_INLINE std::string place_of(size_t row) const final;
   LAKEKIT_INLINE bool is_undecided(size_t column) const final;
   LAKEKIT_INLINE bool fits_double(size_t column) const final;
 
@@ -43,6 +44,9 @@ class Source : public input::TextSource {
   LAKEKIT_INLINE Result<bool> plan() final;
   LAKEKIT_INLINE void declare(size_t column, const Type& type) final;
   LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) final;
+  LAKEKIT_INLINE const char* start_of(size_t row) const final;
+  LAKEKIT_INLINE size_t foresee(std::string_view text) const override;
+  LAKEKIT_INLINE std::unique_ptr<TextSource> twin() const final;
 
   Result<std::string_view> take_record(std::string_view& text, bool last);
   Result<std::string_view> take_value(std::string_view& text, bool last);
@@ -51,6 +55,7 @@ class Source : public input::TextSource {
   Status observe_record(std::string_view record);
   Status append_row(std::string_view record, std::string_view row, ColumnBuilder& builder);
   Status convert_record(std::string_view record, ColumnBuilder& absent);
+  size_t most_rows() const;
   void choose_columns();
   void list_absent(ColumnBuilder& absent) const;
   Status finish_batch(ColumnBuilder& absent);

@@ -18,6 +18,16 @@ LAKEKIT_INLINE Source::Source(input::Window window, const InputOptions& options)
   }
 }
 
+LAKEKIT_INLINE Source::Source(const Source& original)
+    : TextSource(original), root_(original.root_), survey_(original.survey_), shown_(original.shown_) {
+  survey_.options = &options_;
+}
+
+/// What may stand between records.
+inline bool is_filler(char letter) {
+  return letter == '\n' || letter == '\r' || letter == ' ' || letter == '\t' || letter == ',';
+}
+
 /// A value of any number of lines, or nothing if the text ends inside it.
 LAKEKIT_INLINE Result<std::string_view> Source::take_value(std::string_view& text, bool last) {
   reader_.reset(text);
@@ -39,7 +49,7 @@ LAKEKIT_INLINE Result<std::string_view> Source::take_record(std::string_view& te
       array_ = Array::open;
     } else if (letter == ']' && array_ == Array::open) {
       array_ = Array::closed;
-    } else if (letter != '\n' && letter != '\r' && letter != ' ' && letter != '\t' && letter != ',') {
+    } else if (!is_filler(letter)) {
       break;
     }
   }
@@ -79,7 +89,7 @@ LAKEKIT_INLINE void Source::restart() {
 /// Puts `reader_` on a row of the record.
 LAKEKIT_INLINE Status Source::start_row(std::string_view record, std::string_view row) {
   rewritten_ = row.data() != record.data();
-  reader_.reset(row);
+  reader_.reset(row, rewritten_ ? 0 : Buffer::padding);
   if (reader_.peek() == json::Kind::object) return {};
   return fail(Errc::invalid_data, window_.place(record.data()), ": expected a JSON object, found ", quote(record));
 }
@@ -234,6 +244,11 @@ LAKEKIT_INLINE Status Source::convert_record(std::string_view record, ColumnBuil
   return {};
 }
 
+/// Short records with many columns between them are mostly nulls, which take room too.
+LAKEKIT_INLINE size_t Source::most_rows() const {
+  return std::min(default_batch_rows, (size_t{1} << 18) / (survey_.shapes + shown_.size()) + 1);
+}
+
 LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) {
   if (rejects()) trial_.emplace(root_.type());
   if (!builder_) builder_.emplace(root_.type());
@@ -244,10 +259,8 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
   ColumnBuilder absent(input::unchanged_field().type);
   batch_.columns.clear();
   row_starts_.clear();
-  // Short records with many columns between them are mostly nulls, which take room too.
-  const size_t most_rows = std::min(default_batch_rows, (size_t{1} << 18) / (survey_.shapes + shown_.size()) + 1);
   std::string_view rest = text;
-  while (row_starts_.size() < most_rows) {
+  for (const size_t most = most_rows(); row_starts_.size() < most;) {
     LAKEKIT_TRY(const std::string_view record, take_record(rest, last));
     if (record.empty()) break;
     const Status converted = convert_record(record, absent);
@@ -261,8 +274,26 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
   return text.size() - rest.size();
 }
 
-LAKEKIT_INLINE std::string Source::place_of(size_t row) const {
-  return row < row_starts_.size() ? window_.place(row_starts_[row]) : window_.name();
+LAKEKIT_INLINE const char* Source::start_of(size_t row) const {
+  return row < row_starts_.size() ? row_starts_[row] : nullptr;
+}
+
+LAKEKIT_INLINE size_t Source::foresee(std::string_view text) const {
+  if (!one_per_line_) return 0;
+  const auto pass_filler = [text](size_t at) {
+    while (at < text.size() && is_filler(text[at])) ++at;
+    return at;
+  };
+  if (input::count_byte(text, '\n') >= most_rows()) {
+    size_t end = 0;
+    for (size_t rows = most_rows(); rows != 0 && end != text.npos; --rows) end = text.find('\n', pass_filler(end));
+    if (end != text.npos) return end;
+  }
+  return pass_filler(text.rfind('\n') + 1);
+}
+
+LAKEKIT_INLINE std::unique_ptr<input::TextSource> Source::twin() const {
+  return std::make_unique<Source>(*this);
 }
 
 }  // namespace lakekit::detail::jsonl

@@ -13,6 +13,7 @@ namespace lakekit::detail::input {
 /// The functions are those of `RawFile`.
 class InputFile {
  public:
+  InputFile() = default;
   static Result<InputFile> open(std::string_view path, const InputOptions& options);
 
   const std::string& name() const { return raw_.name(); }
@@ -44,7 +45,7 @@ class InputFile {
   Result<bool> decompress(size_t wanted, std::optional<Duration> timeout);
 
   RawFile raw_;
-  Compression compression_;
+  Compression compression_ = Compression::none;
   std::string head_;
   Flow flow_;
 };

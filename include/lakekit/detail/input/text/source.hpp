@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lakekit/detail/input/text/evidence.hpp"
+#include "lakekit/detail/input/text/lookahead.hpp"
 #include "lakekit/detail/input/text/window.hpp"
 
 namespace lakekit::detail::input {
@@ -47,9 +48,12 @@ class TextSource : public Input {
   LAKEKIT_INLINE Result<const Batch*> next() final;
   LAKEKIT_INLINE Status rewind() final;
   LAKEKIT_INLINE Status adopt(const Schema& schema) final;
+  LAKEKIT_INLINE std::string place_of(size_t row) const final;
 
  protected:
   TextSource(Window window, InputOptions options) : window_(std::move(window)), options_(std::move(options)) {}
+  /// For `twin`. The copy has no input, and tells the caller nothing.
+  TextSource(const TextSource& original);
 
   /// Looks at the start of the input, which is all of it if `last`. False if it is too short to tell anything.
   virtual Result<bool> read_layout(std::string_view text, bool last) = 0;
@@ -65,6 +69,13 @@ class TextSource : public Input {
   virtual void declare(size_t column, const Type& type) = 0;
   /// Makes `batch_` of whole records at the front of `text`, and returns their length.
   virtual Result<size_t> convert(std::string_view text, bool last) = 0;
+  /// Where a row of the latest `convert` starts; null if there is no such row.
+  virtual const char* start_of(size_t row) const = 0;
+
+  /// A guess at the length that `convert` returns for `text`, which is not the last. 0 if a twin could not convert it.
+  virtual size_t foresee(std::string_view text) const = 0;
+  /// A source with the same plan, to convert text on another thread.
+  virtual std::unique_ptr<TextSource> twin() const = 0;
 
   /// Tells the caller, unless something was said on this `topic` before.
   void remark(std::string_view topic, std::string_view line);
@@ -83,16 +94,21 @@ class TextSource : public Input {
   std::vector<std::string> plan_remarks_;
 
  private:
+  friend class Lookahead;
+
   enum class Progress : uint8_t { advanced, idle, ended };
   using Step = Result<size_t> (TextSource::*)(std::string_view, bool);
 
   Status read_sample();
   Result<Progress> advance(Step step);
+  Result<Progress> convert_next();
   Status survey();
   Error widen(Error cause);
   void report_skipped();
 
   Status failure_;
+  std::unique_ptr<Lookahead> lookahead_;
+  bool has_spoken_ = false;  // of a twin: it had a remark to make, or a row to reject
   std::set<std::string, std::less<>> topics_;
   uint64_t skipped_ = 0;
   uint64_t first_skipped_line_ = 0;

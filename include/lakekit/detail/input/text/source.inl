@@ -16,6 +16,16 @@ inline Error too_long(const Window& window) {
               format_size(max_record_bytes), "; is a closing quote missing?");
 }
 
+LAKEKIT_INLINE TextSource::TextSource(const TextSource& original)
+    : options_(original.options_), batch_{.schema = original.schema()}, topics_(original.topics_) {
+  if (options_.on_remark) options_.on_remark = [this](std::string_view) { has_spoken_ = true; };
+  if (!rejects()) return;
+  options_.on_reject = [this](std::string_view, const Error& reason) -> Status {
+    has_spoken_ = true;
+    return reason;
+  };
+}
+
 LAKEKIT_INLINE Status TextSource::read_sample() {
   size_t wanted = memory_share(sample_bytes, 32);
   // A live stream may never fill the sample, so what it gives in its first moments has to do.
@@ -64,7 +74,23 @@ LAKEKIT_INLINE Result<TextSource::Progress> TextSource::advance(Step step) {
   return too_long(window_);
 }
 
+LAKEKIT_INLINE Result<TextSource::Progress> TextSource::convert_next() {
+  if (!lookahead_ && options_.resources.threads > 1 && !window_.is_pipe() && !window_.at_end()) {
+    lookahead_ = std::make_unique<Lookahead>(*this, memory_share(batch_bytes, 64));
+  }
+  if (lookahead_ && lookahead_->take_batch()) return Progress::advanced;
+  Result<Progress> progress = advance(&TextSource::convert);
+  if (!progress || *progress == Progress::ended) lookahead_.reset();
+  return progress;
+}
+
+LAKEKIT_INLINE std::string TextSource::place_of(size_t row) const {
+  const char* const start = lookahead_ && lookahead_->gave_batch() ? lookahead_->start_of(row) : start_of(row);
+  return start ? window_.place(start) : window_.name();
+}
+
 LAKEKIT_INLINE Status TextSource::rewind() {
+  lookahead_.reset();
   restart();
   skipped_ = 0;
   batch_.columns.clear();
@@ -110,7 +136,7 @@ LAKEKIT_INLINE void TextSource::report_skipped() {
 LAKEKIT_INLINE Result<const Batch*> TextSource::next() {
   const BudgetScope scope(options_.resources.memory);
   while (failure_) {
-    const Result<Progress> progress = advance(&TextSource::convert);
+    const Result<Progress> progress = convert_next();
     if (!progress) {
       Error error = widen(progress.error());
       if (error.code() == Errc::widened) return error;
@@ -131,6 +157,7 @@ LAKEKIT_INLINE Result<const Batch*> TextSource::next() {
 }
 
 LAKEKIT_INLINE Status TextSource::adopt(const Schema& wanted) {
+  lookahead_.reset();
   for (size_t column = 0; column < schema().size(); ++column) {
     const std::optional<size_t> index = wanted.find(schema()[column].name);
     if (index && wanted[*index].type != schema()[column].type) declare(column, wanted[*index].type);

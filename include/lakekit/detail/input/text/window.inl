@@ -12,7 +12,7 @@
 
 namespace lakekit::detail::input {
 
-inline size_t count_byte(std::string_view text, char byte) {
+LAKEKIT_INLINE size_t count_byte(std::string_view text, char byte) {
   constexpr size_t step = 4096;
   const auto wanted = static_cast<uint8_t>(byte);
   uint8_t bits[step / 8];
@@ -46,7 +46,34 @@ LAKEKIT_INLINE void Window::slide() {
 
 LAKEKIT_INLINE Status Window::fill(size_t wanted) {
   if (at_end_ || text().size() >= wanted) return {};
+  if (!failure_ahead_) return failure_ahead_;
   slide();
+  return read_until(wanted);
+}
+
+LAKEKIT_INLINE void Window::read_ahead(size_t wanted) {
+  if (at_end_ || text().size() >= wanted || !failure_ahead_) return;
+  if (start_ >= text().size()) slide();  // no sooner, so that a byte is moved once at most
+  // Want of memory is no failure yet.
+  constexpr size_t spare = 8 << 10;
+  if (!buffer_.reserve(std::max<uint64_t>(start_, wanted) + wanted + spare)) return;
+  const size_t before = decoded_;
+  failure_ahead_ = read_until(start_ + wanted);
+  if (failure_ahead_) return;
+  decoded_ = before;
+  at_end_ = false;
+}
+
+LAKEKIT_INLINE Status Window::hold(std::string_view piece) {
+  LAKEKIT_CHECK(buffer_.reset(piece.size()));
+  *std::copy(piece.begin(), piece.end(), buffer_.as<char>()) = 0;
+  start_ = counted_ = 0;
+  decoded_ = piece.size();
+  return {};
+}
+
+/// Reads until the buffer has text up to `wanted`.
+LAKEKIT_INLINE Status Window::read_until(size_t wanted) {
   for (Duration patience = std::chrono::milliseconds(100); !at_end_ && decoded_ < wanted; patience = {}) {
     LAKEKIT_TRY(const bool ready, file_.wait(patience));
     if (!ready) break;

@@ -14,7 +14,7 @@
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/data/format/calendar.hpp"
 
-namespace lakekit::detail::csv {
+namespace lakekit::detail::input {
 
 inline constexpr uint64_t every_byte = 0x0101010101010101;
 inline constexpr uint32_t small_powers[] = {1,       10,        100,        1000,        10'000,
@@ -48,40 +48,53 @@ struct Plain {
   int64_t with_sign(uint64_t magnitude) const { return static_cast<int64_t>(negative ? 0 - magnitude : magnitude); }
 };
 
-[[gnu::always_inline]] inline bool read_plain(const char* at, const char* end, char mark, Plain& plain) {
+/// `take_plain` reads no further than this from where it starts, nor more than eight bytes past `end`.
+inline constexpr size_t plain_reach = 32;
+
+/// Moves `at` past the number, which anything may follow.
+[[gnu::always_inline]] inline bool take_plain(const char*& at, const char* end, char mark, Plain& plain) {
   plain.negative = *at == '-';
-  const char* start = at += plain.negative;
+  const char* const start = at += plain.negative;
+  end = start + std::min<ptrdiff_t>(end - start, 20);
   take_digits(at, end, plain.digits);
-  if (at == start || end - start > 19 || ((*start == '0') & (at - start > 1))) return false;
-  if (at >= end || *at != mark) return at == end && end - start <= 18;
-  start = ++at;
+  if (at == start || ((*start == '0') & (at - start > 1))) return false;
+  if (at >= end || *at != mark) return at - start <= 18;
+  const char* const fraction = ++at;
   take_digits(at, end, plain.digits);
-  plain.scale = static_cast<int>(at - start);
-  return at == end && plain.scale != 0;
+  plain.scale = static_cast<int>(at - fraction);
+  return plain.scale != 0 && at - start <= 19;
 }
+
+/// Makes a reader of whole fields from one that takes a `Plain`.
+template <class FromPlain>
+struct WholeField {
+  using Element = typename FromPlain::Element;
+  char mark;
+  FromPlain from_plain;
+
+  bool operator()(const char* at, const char* end, Element& out) const {
+    Plain plain;
+    return take_plain(at, end, mark, plain) && at == end && from_plain(plain, out);
+  }
+};
 
 template <class T>
 struct FastInteger {
   using Element = T;
-  bool operator()(const char* at, const char* end, T& out) const {
-    Plain plain;
-    if (!read_plain(at, end, '.', plain) || plain.scale != 0) return false;
+  bool operator()(const Plain& plain, T& out) const {
     out = static_cast<T>(plain.with_sign(plain.digits));
-    return out == plain.with_sign(plain.digits);
+    return plain.scale == 0 && out == plain.with_sign(plain.digits);
   }
 };
 
 template <class T>
 struct FastReal {
   using Element = T;
-  char mark;
   bool may_round;
 
-  bool operator()(const char* at, const char* end, T& out) const {
+  bool operator()(const Plain& plain, T& out) const {
     constexpr bool single = sizeof(T) == 4;
     static constexpr T powers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
-    Plain plain;
-    if (!read_plain(at, end, mark, plain)) return false;
     T magnitude;
     // The quotient of two exact numbers is correctly rounded.
     if (plain.digits <= uint64_t{1} << (single ? 24 : 53) && plain.scale <= 10) {
@@ -94,21 +107,18 @@ struct FastReal {
     }
     out = plain.negative ? -magnitude : magnitude;
     if (may_round || plain.digits < 1'000'000'000'000'000) return true;
-    char text[max_scalar_text];
-    return std::equal(at, end, text, write_real(text, out));
+    return plain.scale != 0 && number::prints_as(magnitude, plain.digits, -plain.scale);
   }
 };
 
 /// For decimals of up to 18 digits.
 struct FastDecimal {
   using Element = int64_t;
-  char mark;
   int scale;
   uint64_t bound;  ///< Ten to the precision.
 
-  bool operator()(const char* at, const char* end, int64_t& out) const {
-    Plain plain;
-    if (!read_plain(at, end, mark, plain) || plain.scale > scale) return false;
+  bool operator()(Plain plain, int64_t& out) const {
+    if (plain.scale > scale) return false;
     for (; plain.scale < scale && plain.digits < bound; ++plain.scale) plain.digits *= 10;
     out = plain.with_sign(plain.digits);
     return plain.digits < bound;
@@ -189,4 +199,4 @@ struct NeverFast {
   bool operator()(const char*, const char*, Int128&) const { return false; }
 };
 
-}  // namespace lakekit::detail::csv
+}  // namespace lakekit::detail::input
