@@ -16,6 +16,7 @@
 #include "lakekit/detail/data/column.inl"
 #include "lakekit/detail/data/distinct.inl"
 #include "lakekit/detail/data/durations.inl"
+#include "lakekit/detail/data/field_index.inl"
 #include "lakekit/detail/data/numbers.inl"
 #include "lakekit/detail/data/select.inl"
 #include "lakekit/detail/data/type.inl"

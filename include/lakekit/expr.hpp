@@ -24,6 +24,7 @@
 #include "lakekit/detail/expr/syntax/phrases.inl"
 #include "lakekit/detail/expr/syntax/print.inl"
 #include "lakekit/detail/expr/syntax/quoted_names.inl"
+#include "lakekit/detail/expr/syntax/walk.inl"
 
 #include "lakekit/detail/expr/bind.inl"
 #include "lakekit/detail/expr/bound.inl"

@@ -1,3 +1,4 @@
+#include "lakekit/detail/data/field_index.hpp"
 #include "support/columns.hpp"
 
 namespace type_test {
@@ -15,6 +16,24 @@ TEST_CASE("a schema reads back from its own spelling") {
   CHECK(must(Schema::parse(schema.to_string())) == schema);
   CHECK(schema.find("id") == 0);
   check_fails(schema.index_of("nope"), Errc::invalid_argument, "the columns are ID, odd `name, t");
+}
+
+TEST_CASE("an index of names answers as a walk does, while the list grows and once it is a schema") {
+  const std::string stems[] = {"é", "É", "col", "COL", "Col", ""};
+  const auto name_of = [&](size_t number) { return detail::concat(stems[number * 7 % 6], number * number % 41); };
+  std::vector<Field> fields;
+  detail::FieldIndex index;
+  for (size_t number = 0; number < 150; ++number) {
+    CHECK(index.find(fields, name_of(number)) == detail::find_field(fields, name_of(number)));
+    fields.push_back({name_of(number), TypeId::int32});
+  }
+  const Schema schema = fields;
+  for (const std::string& stem : stems) {
+    for (int number = 0; number < 45; ++number) {
+      const std::string name = detail::concat(stem, number);
+      CHECK(schema.find(name) == detail::find_field(fields, name));
+    }
+  }
 }
 
 TEST_CASE("a wrong schema says where") {

@@ -91,6 +91,9 @@ class Type;
 namespace detail {
 /// A decimal that is held in 128 bits whatever its precision, and that Parquet files store as bytes. Only for writing.
 Type wide_decimal(int precision, int scale);
+/// As `find_field` among the fields of `type`, in a time that does not grow with their number.
+std::optional<size_t> find_member(const Type& type, std::string_view name);
+struct FieldList;
 }  // namespace detail
 
 /// An immutable type, cheap to copy and thread-safe.
@@ -157,6 +160,7 @@ class Type {
 
  private:
   friend Type detail::wide_decimal(int precision, int scale);
+  friend std::optional<size_t> detail::find_member(const Type& type, std::string_view name);
 
   TypeId id_;
   Layout layout_;
@@ -165,7 +169,7 @@ class Type {
   uint8_t precision_ = 0;
   uint8_t scale_ = 0;
   int32_t width_ = 0;
-  std::shared_ptr<const std::vector<Field>> fields_;
+  std::shared_ptr<const detail::FieldList> fields_;
 };
 
 /// A named, typed column or struct member.
@@ -217,7 +221,8 @@ namespace detail {
 /// Types nest at most this deep.
 inline constexpr int max_type_depth = 64;
 
-/// The position of `name`: an exact match, else one in another letter case.
+/// The position of `name`: an exact match, else one in another letter case. It walks the list, so for many names use
+/// `find_member` or a `FieldIndex`.
 std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
 /// Refuses a type that a program can make and `Type::parse` cannot. It does not look at the fields inside.
 Status check_complete(const Field& field);

@@ -6,6 +6,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/data/type.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/field_index.hpp"
 
 namespace lakekit {
 namespace detail::types {
@@ -115,12 +116,12 @@ LAKEKIT_INLINE Type Type::annotated(Annotation annotation) const {
 
 LAKEKIT_INLINE Type Type::with_fields(std::vector<Field> fields) const {
   Type type = *this;
-  type.fields_ = std::make_shared<const std::vector<Field>>(std::move(fields));
+  type.fields_ = std::make_shared<const detail::FieldList>(std::move(fields));
   return type;
 }
 
 LAKEKIT_INLINE std::span<const Field> Type::fields() const {
-  return fields_ ? std::span<const Field>(*fields_) : std::span<const Field>();
+  return fields_ ? std::span<const Field>(fields_->fields) : std::span<const Field>();
 }
 
 LAKEKIT_INLINE std::string Type::to_string() const {
@@ -155,7 +156,7 @@ LAKEKIT_INLINE bool Field::operator==(const Field& other) const {
 }
 
 LAKEKIT_INLINE std::optional<size_t> Schema::find(std::string_view name) const {
-  return detail::find_field(fields(), name);
+  return detail::find_member(type_, name);
 }
 
 LAKEKIT_INLINE Result<size_t> Schema::index_of(std::string_view name) const {
@@ -178,16 +179,6 @@ LAKEKIT_INLINE bool Schema::operator==(const Schema& other) const {
 }
 
 namespace detail {
-
-LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name) {
-  for (size_t index = 0; index < fields.size(); ++index) {
-    if (fields[index].name == name) return index;
-  }
-  for (size_t index = 0; index < fields.size(); ++index) {
-    if (equals_ignoring_case(fields[index].name, name)) return index;
-  }
-  return std::nullopt;
-}
 
 LAKEKIT_INLINE Status check_complete(const Field& field) {
   const Type& type = field.type;

@@ -11,6 +11,7 @@
 #include "lakekit/detail/expr/evaluate.hpp"
 #include "lakekit/detail/expr/functions/function.hpp"
 #include "lakekit/detail/expr/functions/kernels.hpp"
+#include "lakekit/detail/expr/syntax/walk.hpp"
 
 namespace lakekit::detail::expr {
 
@@ -256,7 +257,7 @@ inline Result<NodePtr> bind_choice(std::vector<NodePtr> operands) {
 
 inline Result<NodePtr> bind_field(const NodePtr& structure, const std::string& name) {
   const Type& type = structure->type;
-  const auto index = type.id() == TypeId::structure ? find_field(type.fields(), name) : std::nullopt;
+  const auto index = type.id() == TypeId::structure ? find_member(type, name) : std::nullopt;
   if (!index) return fail(Errc::invalid_argument, "there is no field ", quote(name), " in ", type.to_string());
   return folded(make({.op = Op::field, .operands = {structure}, .type = type.fields()[*index].type, .index = *index}));
 }
@@ -350,7 +351,7 @@ inline Result<NodePtr> bind_operator(const Node& node, std::vector<NodePtr> oper
   }
 }
 
-LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
+inline Result<NodePtr> bind_node(const NodePtr& node, std::vector<NodePtr> operands, const Schema& schema) {
   if (node->tick.numerator != 0) {
     return fail(Errc::invalid_argument, node->name,
                 " is not compared with a column whose unit is known; a table knows ",
@@ -361,10 +362,6 @@ LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
     LAKEKIT_TRY(const size_t index, schema.index_of(node->name));
     return make({.op = Op::column, .type = schema[index].type, .index = index});
   }
-  std::vector<NodePtr> operands;
-  for (const NodePtr& operand : node->operands) {
-    LAKEKIT_TRY(operands.emplace_back(), expr::bind(operand, schema));
-  }
   Result<NodePtr> bound = bind_operator(*node, std::move(operands));
   if (bound && (*bound)->weight > max_weight) return check_size(**bound).error();
   if (bound && (*bound)->can_fail && !(*bound)->source) {
@@ -374,6 +371,12 @@ LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
   }
   if (bound || bound.error().code() == Errc::out_of_memory) return bound;
   return fail(Errc::invalid_argument, "in ", quote(to_sql(*node)), ": ", bound.error().message());
+}
+
+LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
+  return rebuild(node, [&](const NodePtr& part, std::vector<NodePtr> operands) {
+    return bind_node(part, std::move(operands), schema);
+  });
 }
 
 }  // namespace lakekit::detail::expr

@@ -18,15 +18,18 @@ class Evaluator {
   Result<Column> evaluate(const Node& node, const uint8_t* wanted);
 
  private:
-  Result<Column> compute(const Node& node, const uint8_t* wanted);
+  struct Step;
+
+  Result<Column> run(const Node& root, const uint8_t* wanted, std::vector<Step>& steps);
+  Result<Step> begin(const Node& node, const uint8_t* wanted) const;
+  Status take(Step& step, Column operand) const;
+  Status take_branch(Step& choice, Column operand) const;
+  Result<Column> finish(Step& step);
   Result<Buffer> copy_of(const uint8_t* wanted) const;
-  Result<Column> evaluate_chain(const Node& node, const uint8_t* wanted);
-  Result<Column> evaluate_choice(const Node& node, const uint8_t* wanted);
   Result<Column> test_dictionary(const Node& test, const Column& subject);
 
   const Batch& batch_;
   std::vector<BoundExpr::DictionaryAnswers>& remembered_;
-  bool failure_placed_ = false;
 };
 
 /// Evaluates once, remembering nothing.

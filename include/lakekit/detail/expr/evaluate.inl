@@ -11,6 +11,7 @@
 #include "lakekit/detail/expr/evaluate.hpp"
 #include "lakekit/detail/expr/functions/function.hpp"
 #include "lakekit/detail/expr/functions/kernels.hpp"
+#include "lakekit/detail/expr/syntax/walk.hpp"
 
 namespace lakekit::detail::expr {
 
@@ -59,29 +60,46 @@ LAKEKIT_INLINE Result<Column> apply(const Node& node, std::span<const Column> op
   }
 }
 
-LAKEKIT_INLINE Result<Column> Evaluator::evaluate(const Node& node, const uint8_t* wanted) {
-  Result<Column> values = compute(node, wanted);
-  if (values || !node.source || std::exchange(failure_placed_, true)) return values;
-  return values.error().at("in ", quote(to_sql(*node.source)));
+inline bool is_chain(const Node& node) {
+  return node.op == Op::conjunction || node.op == Op::disjunction;
 }
 
-LAKEKIT_INLINE Result<Column> Evaluator::compute(const Node& node, const uint8_t* wanted) {
-  if (node.is_literal()) return repeat(node.value, batch_.rows);
-  if (node.op == Op::column) return batch_.columns[node.index];
-  if (node.op == Op::conjunction || node.op == Op::disjunction) return evaluate_chain(node, wanted);
-  if (node.op == Op::choice) return evaluate_choice(node, wanted);
-  if (tests_constants(node)) {
-    LAKEKIT_TRY(const Column subject, evaluate(node[0], wanted));
-    return subject.dictionary ? test_dictionary(node, subject) : test_constants(node, subject);
+/// A node whose operands are being evaluated. Steps wait on the heap, so a deep expression needs no deep stack.
+struct Evaluator::Step {
+  const Node* node = nullptr;
+  const uint8_t* wanted = nullptr;  // of the next operand
+  size_t next = 0;
+  size_t end = 0;  // of the operands that are needed
+  std::vector<Column> operands = {};
+  Buffer open = {};   // of AND, OR and CASE: the rows that no operand has decided
+  Buffer known = {};  // of AND and OR: the rows for which no operand was null
+  Buffer taken = {};  // of CASE: the rows that the latest test chose
+  std::vector<uint32_t> chosen = {};
+};
+
+LAKEKIT_INLINE Result<Column> Evaluator::evaluate(const Node& node, const uint8_t* wanted) {
+  std::vector<Step> steps;
+  steps.reserve(node.depth);
+  Result<Column> values = run(node, wanted, steps);
+  for (; !values && !steps.empty(); steps.pop_back()) {
+    if (const NodePtr& source = steps.back().node->source) return values.error().at("in ", quote(to_sql(*source)));
   }
-  std::vector<Column> operands;
-  for (const NodePtr& operand : node.operands) {
-    LAKEKIT_TRY(Column values, evaluate(*operand, wanted));
-    // A null never fails, so hiding the unwanted rows spares every kernel a mask.
-    LAKEKIT_TRY(values, null_unless(std::move(values), node.can_fail ? wanted : nullptr));
-    operands.push_back(std::move(values));
+  return values;
+}
+
+/// A failure leaves the steps that led to it.
+LAKEKIT_INLINE Result<Column> Evaluator::run(const Node& root, const uint8_t* wanted, std::vector<Step>& steps) {
+  for (const Node* node = &root;; node = &(*steps.back().node)[steps.back().next]) {
+    LAKEKIT_TRY(Step begun, begin(*node, steps.empty() ? wanted : steps.back().wanted));
+    steps.push_back(std::move(begun));
+    while (steps.back().next == steps.back().end) {
+      LAKEKIT_TRY(Column values, finish(steps.back()));
+      steps.pop_back();
+      if (steps.empty()) return values;
+      LAKEKIT_CHECK(take(steps.back(), std::move(values)));
+      ++steps.back().next;
+    }
   }
-  return expr::apply(node, operands);
 }
 
 LAKEKIT_INLINE Result<Buffer> Evaluator::copy_of(const uint8_t* wanted) const {
@@ -92,53 +110,87 @@ LAKEKIT_INLINE Result<Buffer> Evaluator::copy_of(const uint8_t* wanted) const {
   return bits;
 }
 
-/// A row is open until an operand decides it, by being false for AND or true for OR.
-LAKEKIT_INLINE Result<Column> Evaluator::evaluate_chain(const Node& node, const uint8_t* wanted) {
-  const bool any = node.op == Op::disjunction;
-  const size_t words = (batch_.rows + 63) / 64;
-  LAKEKIT_TRY(Buffer open_bits, copy_of(wanted));
-  LAKEKIT_TRY(Buffer known_bits, make_bitmap(batch_.rows, true));
-  uint64_t* const open = open_bits.as<uint64_t>();
-  uint64_t* const known = known_bits.as<uint64_t>();
-  for (const NodePtr& operand : node.operands) {
-    LAKEKIT_TRY(const Column answers, evaluate(*operand, open_bits.data()));
-    uint64_t still_open = 0;
-    for (size_t word = 0; word < words; ++word) {
-      const TruthWord truth = truth_word(answers, word);
-      known[word] &= truth.yes | truth.no;
-      still_open |= open[word] &= ~(any ? truth.yes : truth.no);
-    }
-    if (still_open == 0) break;
+LAKEKIT_INLINE Result<Evaluator::Step> Evaluator::begin(const Node& node, const uint8_t* wanted) const {
+  Step step{.node = &node, .wanted = wanted, .end = tests_constants(node) ? 1 : node.operands.size()};
+  if (!is_chain(node) && node.op != Op::choice) return step;
+  LAKEKIT_TRY(step.open, copy_of(wanted));
+  step.wanted = step.open.data();
+  if (is_chain(node)) {
+    LAKEKIT_TRY(step.known, copy_of(nullptr));
+  } else {
+    step.chosen.assign(batch_.rows, static_cast<uint32_t>(node.operands.size() / 2));
   }
-  for (size_t word = 0; word < words; ++word) {
-    known[word] |= ~open[word];
-    if (any) open[word] = ~open[word];
-  }
-  return null_unless({.type = TypeId::boolean, .length = batch_.rows, .values = open_bits}, known_bits.data());
+  return step;
 }
 
-LAKEKIT_INLINE Result<Column> Evaluator::evaluate_choice(const Node& node, const uint8_t* wanted) {
-  const size_t rows = batch_.rows;
-  LAKEKIT_TRY(Buffer open, copy_of(wanted));
-  std::vector<Column> results;
-  std::vector<uint32_t> chosen(rows, static_cast<uint32_t>(node.operands.size() / 2));
-  for (size_t test = 0; test + 1 < node.operands.size(); test += 2) {
-    LAKEKIT_TRY(const Column answers, evaluate(node[test], open.data()));
-    LAKEKIT_TRY(Buffer taken, copy_of(open.data()));
-    for (size_t word = 0; word * 64 < rows; ++word) {
-      open.as<uint64_t>()[word] ^= taken.as<uint64_t>()[word] &= truth_word(answers, word).yes;
-    }
-    for_each_set_bit(taken.data(), rows, [&](size_t row) { chosen[row] = static_cast<uint32_t>(test / 2); });
-    LAKEKIT_TRY(results.emplace_back(), evaluate(node[test + 1], taken.data()));
+LAKEKIT_INLINE Status Evaluator::take(Step& step, Column operand) const {
+  const Node& node = *step.node;
+  if (node.op == Op::choice) return take_branch(step, std::move(operand));
+  if (!is_chain(node)) {
+    // A null never fails, so hiding the unwanted rows spares every kernel a mask.
+    const uint8_t* shown = node.can_fail && !tests_constants(node) ? step.wanted : nullptr;
+    LAKEKIT_TRY(step.operands.emplace_back(), null_unless(std::move(operand), shown));
+    return {};
   }
-  LAKEKIT_TRY(results.emplace_back(), evaluate(*node.operands.back(), open.data()));
+  // A row is open until an operand decides it, by being false for AND or true for OR.
+  const bool any = node.op == Op::disjunction;
+  const size_t words = (batch_.rows + 63) / 64;
+  uint64_t* const open = step.open.as<uint64_t>();
+  uint64_t* const known = step.known.as<uint64_t>();
+  uint64_t still_open = 0;
+  for (size_t word = 0; word < words; ++word) {
+    const TruthWord truth = truth_word(operand, word);
+    known[word] &= truth.yes | truth.no;
+    still_open |= open[word] &= ~(any ? truth.yes : truth.no);
+  }
+  if (still_open == 0) step.end = step.next + 1;
+  return {};
+}
 
-  ColumnBuilder out(node.type);
-  for (size_t start = 0, end = 0; start < rows; start = end) {
-    while (end < rows && chosen[end] == chosen[start]) ++end;
+LAKEKIT_INLINE Status Evaluator::take_branch(Step& choice, Column operand) const {
+  if (const bool is_result = choice.next % 2 == 1 || choice.next + 1 == choice.end; is_result) {
+    choice.operands.push_back(std::move(operand));
+    choice.wanted = choice.open.data();
+    return {};
+  }
+  LAKEKIT_TRY(choice.taken, copy_of(choice.open.data()));
+  for (size_t word = 0; word * 64 < batch_.rows; ++word) {
+    choice.open.as<uint64_t>()[word] ^= choice.taken.as<uint64_t>()[word] &= truth_word(operand, word).yes;
+  }
+  const auto branch = static_cast<uint32_t>(choice.next / 2);
+  for_each_set_bit(choice.taken.data(), batch_.rows, [&](size_t row) { choice.chosen[row] = branch; });
+  choice.wanted = choice.taken.data();
+  return {};
+}
+
+inline Result<Column> chain_answers(Op op, size_t rows, Buffer open_bits, Buffer known_bits) {
+  uint64_t* const open = open_bits.as<uint64_t>();
+  uint64_t* const known = known_bits.as<uint64_t>();
+  for (size_t word = 0; word * 64 < rows; ++word) {
+    known[word] |= ~open[word];
+    if (op == Op::disjunction) open[word] = ~open[word];
+  }
+  return null_unless({.type = TypeId::boolean, .length = rows, .values = std::move(open_bits)}, known_bits.data());
+}
+
+inline Result<Column> chosen_rows(const Type& type, std::span<const Column> results, std::span<const uint32_t> chosen) {
+  ColumnBuilder out(type);
+  for (size_t start = 0, end = 0; start < chosen.size(); start = end) {
+    while (end < chosen.size() && chosen[end] == chosen[start]) ++end;
     out.append_rows(results[chosen[start]], start, end - start);
   }
   return out.finish();
+}
+
+LAKEKIT_INLINE Result<Column> Evaluator::finish(Step& step) {
+  const Node& node = *step.node;
+  if (node.is_literal()) return repeat(node.value, batch_.rows);
+  if (node.op == Op::column) return batch_.columns[node.index];
+  if (is_chain(node)) return chain_answers(node.op, batch_.rows, std::move(step.open), std::move(step.known));
+  if (node.op == Op::choice) return chosen_rows(node.type, step.operands, step.chosen);
+  if (!tests_constants(node)) return expr::apply(node, step.operands);
+  const Column& subject = step.operands[0];
+  return subject.dictionary ? test_dictionary(node, subject) : test_constants(node, subject);
 }
 
 inline Status remember(const Node& test, const std::shared_ptr<const Column>& dictionary,
@@ -153,8 +205,9 @@ inline Status remember(const Node& test, const std::shared_ptr<const Column>& di
 }
 
 LAKEKIT_INLINE Result<Column> Evaluator::test_dictionary(const Node& test, const Column& subject) {
-  auto memory = std::find_if(remembered_.begin(), remembered_.end(), [&](auto& old) { return old.test == &test; });
-  if (memory == remembered_.end()) memory = remembered_.emplace(memory);
+  const auto is_before = [](const auto& old, const Node* sought) { return std::less<>()(old.test, sought); };
+  auto memory = std::lower_bound(remembered_.begin(), remembered_.end(), &test, is_before);
+  if (memory == remembered_.end() || memory->test != &test) memory = remembered_.insert(memory, {.test = &test});
   if (memory->dictionary != subject.dictionary) LAKEKIT_CHECK(remember(test, subject.dictionary, *memory));
 
   LAKEKIT_TRY(Column answers, zeros_like(subject, TypeId::boolean));
@@ -177,7 +230,9 @@ LAKEKIT_INLINE Result<Column> evaluate(const Node& node, const Batch& batch) {
 
 LAKEKIT_INLINE void collect_columns(const Node& node, std::vector<size_t>& columns) {
   if (node.op == Op::column) columns.push_back(node.index);
-  for (const NodePtr& operand : node.operands) collect_columns(*operand, columns);
+  for (const NodePtr* part : descendants(node)) {
+    if ((*part)->op == Op::column) columns.push_back((*part)->index);
+  }
 }
 
 }  // namespace lakekit::detail::expr

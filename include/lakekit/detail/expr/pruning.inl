@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <list>
+#include <map>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
@@ -13,6 +13,7 @@
 #include "lakekit/detail/expr/functions/function.hpp"
 #include "lakekit/detail/expr/functions/kernels.hpp"
 #include "lakekit/detail/expr/pruning.hpp"
+#include "lakekit/detail/expr/syntax/walk.hpp"
 
 namespace lakekit::detail {
 namespace expr {
@@ -108,6 +109,18 @@ class Pruner {
   }
 
  private:
+  /// Below this many levels anything is taken to be possible, which bounds the stack and costs only pruning.
+  static constexpr int deepest = 32;
+
+  /// Counts a level of recursion while it lives.
+  struct Descent {
+    explicit Descent(int& levels) : depth(++levels) {}
+    Descent(const Descent&) = delete;
+    Descent& operator=(const Descent&) = delete;
+    ~Descent() { --depth; }
+    int& depth;
+  };
+
   Flags all(bool value) const { return {count_, value}; }
   Outcomes anything() const { return {all(true), all(true), all(true)}; }
 
@@ -163,25 +176,24 @@ class Pruner {
   }
 
   Result<const Range*> column_range(const FieldPath& path, const Type& type) {
-    for (const auto& [known_path, range] : fetched_) {
-      if (known_path == path) return &range;
-    }
+    if (const auto fetched = fetched_.find(path); fetched != fetched_.end()) return &fetched->second;
     LAKEKIT_TRY(const ColumnStatistics known, source_.statistics(path, type));
     LAKEKIT_TRY(Range range, range_from(known, type));
-    return &fetched_.emplace_back(path, std::move(range)).second;
+    return &fetched_.emplace(path, std::move(range)).first->second;
   }
 
   /// True if every column under `node` has one value in each container. Those values go to `constants_`.
   Result<bool> is_constant(const Node& node) {
-    if (const FieldPath path = path_of(node); !path.empty()) {
-      LAKEKIT_TRY(const Range* range, column_range(path, node.type));
+    const auto is_stored = [](const Node& part) { return !path_of(part).empty(); };
+    std::vector<const Node*> parts = {&node};
+    for (const NodePtr* part : descendants(node, is_stored)) parts.push_back(part->get());
+    for (const Node* part : parts) {
+      const FieldPath path = path_of(*part);
+      if (path.empty()) continue;
+      LAKEKIT_TRY(const Range* range, column_range(path, part->type));
       if (!range->constant || path.size() > 1) return false;
-      constants_.columns.resize(std::max(constants_.columns.size(), node.index + 1));
-      constants_.columns[node.index] = range->min;
-    }
-    for (const NodePtr& operand : node.operands) {
-      LAKEKIT_TRY(const bool constant, is_constant(*operand));
-      if (!constant) return false;
+      constants_.columns.resize(std::max(constants_.columns.size(), part->index + 1));
+      constants_.columns[part->index] = range->min;
     }
     return true;
   }
@@ -221,7 +233,8 @@ class Pruner {
     LAKEKIT_TRY(const auto values, exact_values(node));
     if (values) return exact_range(*values);
     const auto varying = rising_operand(node);
-    if (!varying) return unknown_range(node.type);
+    const Descent descent(depth_);
+    if (!varying || depth_ > deepest) return unknown_range(node.type);
     LAKEKIT_TRY(Range range, range_of(node[*varying]));
     std::vector<Column> operands;
     for (const NodePtr& operand : node.operands) {
@@ -317,6 +330,8 @@ class Pruner {
     if (answers) {
       return Outcomes{Flags::where(*answers, true), Flags::where(*answers, false), ~Flags::where_valid(*answers)};
     }
+    const Descent descent(depth_);
+    if (depth_ > deepest) return anything();
     if (test.op <= Op::null_safe_equal) return comparison_outcomes(test[0], test.op, test[1]);
     switch (test.op) {
       case Op::conjunction:
@@ -347,7 +362,8 @@ class Pruner {
   StatisticsSource& source_;
   size_t count_;
   Column row_counts_;
-  std::list<std::pair<FieldPath, Range>> fetched_;
+  std::map<FieldPath, Range> fetched_;
+  int depth_ = 0;
   Batch constants_;
 };
 

@@ -33,7 +33,7 @@ inline Result<Column> column_at(const Batch& batch, std::string_view path) {
   Column column{.type = batch.schema.as_type(), .length = batch.rows, .children = batch.columns};
   for (const std::string_view name : split(path, '.')) {
     const std::optional<size_t> index =
-        column.type.id() == TypeId::structure ? find_field(column.type.fields(), name) : std::nullopt;
+        column.type.id() == TypeId::structure ? find_member(column.type, name) : std::nullopt;
     if (!index) return fail(Errc::corrupt, "the key or ordering field ", quote(path), " is not in the schema");
     LAKEKIT_TRY(column, field_of(column, *index));
   }

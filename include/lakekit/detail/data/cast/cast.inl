@@ -71,7 +71,7 @@ inline Result<Column> convert(const Column& column, const Type& to, CastMode mod
 inline Result<Column> to_struct(const Column& column, const Type& to, CastMode mode, size_t& failed_row) {
   Column out{.type = to, .length = column.length, .null_count = column.null_count, .validity = column.validity};
   for (const Field& field : to.fields()) {
-    const auto match = find_field(column.type.fields(), field.name);
+    const auto match = find_member(column.type, field.name);
     LAKEKIT_TRY(const Column child, match ? field_of(column, *match) : repeat(Value(), column.length));
     auto converted = convert(child, field.type, mode, failed_row);
     if (!converted) return converted.error().at("field '", field.name, "'");

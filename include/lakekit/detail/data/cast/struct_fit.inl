@@ -16,7 +16,7 @@ inline Error null_without_optional() {
 }
 
 inline Result<Column> fit_member(const Column& structure, const Field& member) {
-  const auto index = find_field(structure.type.fields(), member.name);
+  const auto index = find_member(structure.type, member.name);
   if (!index && member.nullable) return repeat(Value::null(member.type), structure.length);
   if (!index) return fail(Errc::invalid_argument, "it is not among the columns read; make the member a std::optional");
   LAKEKIT_TRY(const Column field, field_of(structure, *index));

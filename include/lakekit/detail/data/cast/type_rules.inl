@@ -7,6 +7,7 @@
 #include "lakekit/detail/data/cast/cast.hpp"
 #include "lakekit/detail/data/cast/field_union.hpp"
 #include "lakekit/detail/data/durations.hpp"
+#include "lakekit/detail/data/field_index.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 
 namespace lakekit::detail {
@@ -32,12 +33,12 @@ inline bool flat_types_convert(const Type& from, const Type& to, CastMode mode) 
 
 inline Status check_fields(const Type& from, const Type& to, CastMode mode) {
   for (const Field& field : from.fields()) {
-    const auto match = find_field(to.fields(), field.name);
+    const auto match = find_member(to, field.name);
     if (!match) return fail(Errc::invalid_argument, "field '", field.name, "' has no place in ", to.to_string());
     LAKEKIT_CHECK(check_cast(field.type, to.fields()[*match].type, mode));
   }
   for (const Field& field : to.fields()) {
-    if (!field.nullable && !find_field(from.fields(), field.name)) {
+    if (!field.nullable && !find_member(from, field.name)) {
       return fail(Errc::invalid_argument, "field '", field.name, "' is NOT NULL, and missing from ", from.to_string());
     }
   }
@@ -93,9 +94,10 @@ LAKEKIT_INLINE Result<std::vector<Field>> unite_fields(std::span<const Field> ba
                                                        const std::string& prefix) {
   std::vector<Field> fields(base.begin(), base.end());
   for (Field& field : fields) field.nullable |= not_null == NotNull::gives_way;  // until `more` shows otherwise
+  FieldIndex names;
   for (size_t at = 0; at < more.size(); ++at) {
     Field other = more[at];
-    const auto index = at < base.size() && base[at].name == other.name ? at : find_field(base, other.name);
+    const auto index = at < base.size() && base[at].name == other.name ? at : names.find(base, other.name);
     if (!index) {
       other.nullable = true;
       fields.push_back(std::move(other));
@@ -130,7 +132,7 @@ LAKEKIT_INLINE bool widens_to(const Type& from, const Type& to) {
   if (from.id() == TypeId::date) return to.id() == TypeId::timestamp_ntz;
   if (!from.is_nested() || from.id() != to.id()) return false;
   return std::all_of(from.fields().begin(), from.fields().end(), [&](const Field& field) {
-    const auto match = find_field(to.fields(), field.name);
+    const auto match = find_member(to, field.name);
     return match && widens_to(field.type, to.fields()[*match].type);
   });
 }

@@ -30,7 +30,7 @@ class MemberEditor {
   std::vector<Field> edit_fields(const Type& type, const Type& old = {}, bool is_map_entry = false) {
     std::vector<Field> fields(type.fields().begin(), type.fields().end());
     for (Field& field : fields) {
-      const std::optional<size_t> found = find_field(old.fields(), field.name);
+      const std::optional<size_t> found = find_member(old, field.name);
       const Field* before = found ? &old.fields()[*found] : nullptr;
       if (type.id() == TypeId::structure && !is_map_entry) edit(field, before);
       if (!field.type.is_nested() || field.type.id() == TypeId::variant || field.metadata.contains(user_type_key))

@@ -8,6 +8,7 @@
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/expr/functions/node.hpp"
 #include "lakekit/detail/expr/syntax/rewrite.hpp"
+#include "lakekit/detail/expr/syntax/walk.hpp"
 
 namespace lakekit {
 namespace detail {
@@ -53,9 +54,9 @@ inline const Field* field_named(const Node& node, const Schema& schema) {
   if (node.op != Op::column && node.op != Op::field) return nullptr;
   const Field* parent = node.op == Op::field ? field_named(node[0], schema) : nullptr;
   if (node.op == Op::field && !parent) return nullptr;
-  const std::span<const Field> fields = parent ? parent->type.fields() : schema.fields();
-  const std::optional<size_t> index = find_field(fields, node.name);
-  return index ? &fields[*index] : nullptr;
+  const Type& holder = parent ? parent->type : schema.as_type();
+  const std::optional<size_t> index = find_member(holder, node.name);
+  return index ? &holder.fields()[*index] : nullptr;
 }
 
 inline Tick tick_of(const Field* field) {
@@ -93,26 +94,23 @@ inline NodePtr resolve_column(const NodePtr& column, const Schema& schema) {
   return path.node();
 }
 
-inline NodePtr resolve_node(const NodePtr& node, const Schema& schema) {
+inline NodePtr resolve_node(const NodePtr& node, std::vector<NodePtr> operands, const Schema& schema) {
   if (node->op == Op::column) return resolve_column(node, schema);
-  std::vector<NodePtr> operands;
-  for (const NodePtr& operand : node->operands) operands.push_back(resolve_node(operand, schema));
   for (size_t side = 0; side < operands.size(); ++side) {
     if (operands[side]->tick.numerator == 0 || (node->op > Op::null_safe_equal && node->op != Op::in)) continue;
     const Tick unit = tick_of(field_named(*operands[side == 0 ? operands.size() - 1 : 0], schema));
     if (unit.numerator != 0) operands[side] = make_literal(count_in(*operands[side], unit));
   }
-  if (operands == node->operands) return node;
-  Node changed = *node;
-  changed.operands = std::move(operands);
-  return make(std::move(changed));
+  return with_operands(node, std::move(operands));
 }
 
 }  // namespace expr
 
 LAKEKIT_INLINE Expr resolve_against(const Expr& expression, const Schema& schema) {
   if (expression.empty() || !expr::check_size(*expression.node())) return expression;
-  return Expr(expr::resolve_node(expression.node(), schema));
+  return Expr(*expr::rebuild(expression.node(), [&](const expr::NodePtr& node, std::vector<expr::NodePtr> operands) {
+    return expr::resolve_node(node, std::move(operands), schema);
+  }));
 }
 
 LAKEKIT_INLINE Expr in_sorted(const Expr& subject, Column values) {
@@ -127,11 +125,11 @@ LAKEKIT_INLINE std::vector<std::vector<std::string>> referenced_paths(const Expr
 
 LAKEKIT_INLINE Expr substitute_columns(const Expr& expression,
                                        const std::function<std::optional<Expr>(std::string_view)>& replacement) {
-  if (expression.empty() || expression.node()->is_literal()) return expression;
-  if (expression.node()->op == expr::Op::column) return replacement(expression.node()->name).value_or(expression);
-  expr::Node node = *expression.node();
-  for (expr::NodePtr& operand : node.operands) operand = expr::node_of(substitute_columns(Expr(operand), replacement));
-  return Expr(expr::make(std::move(node)));
+  if (expression.empty()) return expression;
+  return Expr(*expr::rebuild(expression.node(), [&](const expr::NodePtr& node, std::vector<expr::NodePtr> operands) {
+    if (node->op != expr::Op::column) return expr::with_operands(node, std::move(operands));
+    return expr::node_of(replacement(node->name).value_or(Expr(node)));
+  }));
 }
 
 }  // namespace detail

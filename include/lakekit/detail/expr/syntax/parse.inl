@@ -1,4 +1,4 @@
-// Reading SQL expressions, by recursive descent.
+// Reading SQL expressions, by the precedence of their operators.
 #pragma once
 
 #include <chrono>
@@ -71,13 +71,20 @@ inline NodePtr make_shorthand(std::string_view name, const std::vector<NodePtr>&
   return count == 1 ? arguments[0] : make(Op::choice, branches);
 }
 
-/// The first fault is kept and ends the input, so that every rule unwinds without checks of its own.
+/// What waits for an operand is kept in a list, and not in calls, so the stack does not grow with the nesting. A rule
+/// that returns null has added to that list, and its operand comes next.
+///
+/// The first fault is kept and ends the input, so that every rule finishes without checks of its own.
 class Parser {
  public:
   explicit Parser(std::string_view sql) : sql_(sql) { seek(0); }
 
   Result<Expr> parse() {
-    NodePtr root = expression();
+    NodePtr root = await(Level::disjunction, {.resume = &Parser::close_whole});
+    while (!open_.empty()) {
+      root = root ? after_operand(root) : first_operand();
+      if (root) root = limited(root);
+    }
     if (token_.kind != Kind::end) expected("an operator");
     LAKEKIT_CHECK(std::move(status_));
     LAKEKIT_CHECK(check_size(*root));
@@ -86,6 +93,21 @@ class Parser {
 
  private:
   using Kind = Token::Kind;
+
+  /// How tightly an operator binds, from the loosest.
+  enum class Level : uint8_t { disjunction, conjunction, negation, predicate, comparison, sum, product, sign, suffix };
+
+  /// An operator or a bracket whose next operand is being read.
+  struct Open {
+    NodePtr (Parser::*resume)(Open&) = nullptr;  // is called with that operand added to `parts`
+    Level makes = Level::suffix;                 // only an operator this loose may follow what `resume` gives
+    Op op = Op::literal;
+    bool negated = false;
+    std::string name = {};  // of a function
+    std::vector<NodePtr> parts = {};
+    NodePtr subject = nullptr;           // of CASE
+    Level loosest = Level::disjunction;  // of the operators that the operand may hold
+  };
 
   void seek(size_t position) {
     if (!status_) return;
@@ -124,69 +146,135 @@ class Parser {
     if (!accept(word)) expected(quote(word));
   }
 
-  /// For loops that make the tree deeper without recursing.
   NodePtr limited(const NodePtr& node) {
     const Status fits = check_size(*node);
     return fits ? node : refuse(fits.error().message());
   }
 
-  NodePtr nested(NodePtr (Parser::*rule)()) {
-    if (++nesting_ > max_depth + 1) return refuse(concat("the expression nests over ", max_depth, " deep"));
-    const NodePtr node = (this->*rule)();
-    --nesting_;
-    return limited(node);
+  /// True for what can repeat without end before any node is made.
+  static bool nests(const Open& open) {
+    return open.loosest == Level::disjunction || open.makes == Level::negation || open.makes == Level::sign;
   }
 
-  NodePtr expression() { return nested(&Parser::disjunction); }
-  NodePtr disjunction() { return chain(Op::disjunction, &Parser::conjunction); }
-  NodePtr conjunction() { return chain(Op::conjunction, &Parser::negation); }
-
-  NodePtr chain(Op op, NodePtr (Parser::*link)()) {
-    std::vector<NodePtr> links;
-    do {
-      links.push_back((this->*link)());
-    } while (accept(symbol_of(op)));
-    return make_chain(op, links);
+  NodePtr await(Level loosest, Open open) {
+    open.loosest = loosest;
+    nesting_ += nests(open);
+    if (nesting_ > max_depth + 1) refuse(concat("the expression nests over ", max_depth, " deep"));
+    open_.push_back(std::move(open));
+    return nullptr;
   }
 
-  NodePtr negation() { return accept("not") || accept("!") ? negate_if(true, nested(&Parser::negation)) : predicate(); }
+  NodePtr await_expression(Open open) { return await(Level::disjunction, std::move(open)); }
 
-  NodePtr predicate() {
-    const NodePtr subject = comparison();
-    if (accept("is")) {
-      const bool negated = accept("not");
-      return negate_if(negated, after_is(subject));
+  /// Takes the operator that follows `operand`, or else hands it to what waits for it.
+  NodePtr after_operand(const NodePtr& operand) {
+    for (auto code = static_cast<int>(made_); code >= static_cast<int>(open_.back().loosest); --code) {
+      made_ = static_cast<Level>(code);
+      if (std::optional<NodePtr> longer = take_operator(made_, operand)) return *std::move(longer);
     }
+    Open open = std::move(open_.back());
+    open_.pop_back();
+    nesting_ -= nests(open);
+    open.parts.push_back(operand);
+    made_ = open.makes;
+    return (this->*open.resume)(open);
+  }
+
+  /// Nothing if no operator of that level is next.
+  std::optional<NodePtr> take_operator(Level level, const NodePtr& left) {
+    switch (level) {
+      case Level::disjunction:
+      case Level::conjunction: {
+        const Op op = level == Level::disjunction ? Op::disjunction : Op::conjunction;
+        if (!accept(symbol_of(op))) return std::nullopt;
+        return await_right(level, {.resume = &Parser::close_link, .op = op, .parts = {left}});
+      }
+      case Level::predicate:
+        return predicate(left);
+      case Level::comparison:
+      case Level::sum:
+      case Level::product:
+        return binary(level, left);
+      case Level::suffix:
+        return suffix(left);
+      default:
+        return std::nullopt;
+    }
+  }
+
+  /// For the right side of an operator of `level`.
+  NodePtr await_right(Level level, Open open) {
+    open.makes = level == Level::predicate ? Level::conjunction : level;  // predicates do not chain
+    return await(static_cast<Level>(static_cast<int>(level) + 1), std::move(open));
+  }
+
+  NodePtr close_whole(Open& open) { return open.parts[0]; }
+  NodePtr close_operator(Open& open) { return negate_if(open.negated, make(open.op, open.parts)); }
+  NodePtr close_function(Open& open) { return negate_if(open.negated, make_call(open.name, open.parts)); }
+
+  NodePtr close_link(Open& chain) {
+    const Level level = chain.makes;
+    return accept(symbol_of(chain.op)) ? await_right(level, std::move(chain)) : make_chain(chain.op, chain.parts);
+  }
+
+  std::optional<NodePtr> predicate(const NodePtr& subject) {
+    made_ = Level::negation;
+    if (accept("is")) return after_is(subject);
     const bool negated = accept("not");
+    const auto await_operand = [&](NodePtr (Parser::*resume)(Open&), const char* function) {
+      return await_right(Level::predicate,
+                         {.resume = resume, .negated = negated, .name = function, .parts = {subject}});
+    };
     if (accept("in")) {
       expect("(");
       if (sees(")")) return expected("a value");
-      return negate_if(negated, make(Op::in, list({subject})));
+      return await_expression({.resume = &Parser::close_item,
+                               .makes = Level::conjunction,
+                               .op = Op::in,
+                               .negated = negated,
+                               .parts = {subject}});
     }
-    if (accept("between")) {
-      const NodePtr low = make_binary(Op::greater_equal, subject, comparison());
-      expect("and");
-      return negate_if(negated, make_chain(Op::conjunction, {low, make_binary(Op::less_equal, subject, comparison())}));
-    }
-    if (accept("like")) return negate_if(negated, make_binary(Op::like, subject, pattern()));
-    if (accept("ilike")) {
-      return negate_if(negated, make_binary(Op::like, make_call("lower", subject), make_call("lower", pattern())));
-    }
-    if (accept("rlike") || accept("regexp")) return negate_if(negated, make_call("regexp_like", subject, comparison()));
-    return negated ? expected("IN, BETWEEN or LIKE") : subject;
+    if (accept("between")) return await_operand(&Parser::close_between, "");
+    if (accept("like")) return await_operand(&Parser::close_like, "");
+    if (accept("ilike")) return await_operand(&Parser::close_like, "lower");
+    if (accept("rlike") || accept("regexp")) return await_operand(&Parser::close_function, "regexp_like");
+    return negated ? std::optional(expected("IN, BETWEEN or LIKE")) : std::nullopt;
   }
 
   NodePtr after_is(const NodePtr& subject) {
-    if (accept("null") || accept("unknown")) return make_unary(Op::is_null, subject);
-    if (sees("true") || sees("false")) return make_binary(Op::null_safe_equal, subject, primary());
+    const bool negated = accept("not");
+    if (accept("null") || accept("unknown")) return negate_if(negated, make_unary(Op::is_null, subject));
+    if (sees("true") || sees("false")) {
+      return negate_if(negated, make_binary(Op::null_safe_equal, subject, constant(Value(sees("true")))));
+    }
     if (!accept("distinct")) return expected("NULL, TRUE, FALSE or DISTINCT FROM");
     expect("from");
-    return negate_if(true, make_binary(Op::null_safe_equal, subject, comparison()));
+    return await_right(Level::predicate, {.resume = &Parser::close_distinct, .negated = negated, .parts = {subject}});
+  }
+
+  NodePtr close_distinct(Open& open) {
+    return negate_if(open.negated, negate_if(true, make(Op::null_safe_equal, open.parts)));
+  }
+
+  NodePtr close_between(Open& open) {
+    if (open.parts.size() == 2) {
+      expect("and");
+      return await_right(Level::predicate, std::move(open));
+    }
+    const NodePtr low = make_binary(Op::greater_equal, open.parts[0], open.parts[1]);
+    const NodePtr high = make_binary(Op::less_equal, open.parts[0], open.parts[2]);
+    return negate_if(open.negated, make_chain(Op::conjunction, {low, high}));
+  }
+
+  /// For ILIKE, both sides go through the function `open.name`.
+  NodePtr close_like(Open& open) {
+    open.parts[1] = pattern(open.parts[1]);
+    for (NodePtr& side : open.parts) side = open.name.empty() ? side : make_call(open.name, side);
+    return negate_if(open.negated, make(Op::like, open.parts));
   }
 
   /// A LIKE pattern, respelled with backslashes if it names another escape.
-  NodePtr pattern() {
-    NodePtr written = comparison();
+  NodePtr pattern(const NodePtr& written) {
     if (!accept("escape")) return written;
     if (written->type.id() != TypeId::string || !written->is_literal() || token_.kind != Kind::string ||
         token_.text.size() != 1) {
@@ -210,28 +298,20 @@ class Parser {
     return std::nullopt;
   }
 
-  NodePtr comparison() {
-    NodePtr left = sum();
-    while (true) {
-      const auto op = accept("==")   ? Op::equal
-                      : accept("!=") ? Op::not_equal
-                                     : accept_operator(Op::equal, Op::null_safe_equal);
-      if (!op) return left;
-      left = limited(make_binary(*op, left, sum()));
-    }
+  std::optional<Op> accept_binary(Level level) {
+    if (level == Level::product) return accept_operator(Op::multiply, Op::modulo);
+    if (level == Level::sum) return accept_operator(Op::add, Op::subtract);
+    return accept("==") ? Op::equal : accept("!=") ? Op::not_equal : accept_operator(Op::equal, Op::null_safe_equal);
   }
 
-  NodePtr sum() {
-    NodePtr left = product();
-    while (true) {
-      if (accept("||")) {
-        left = limited(make_call("concat", left, product()));
-      } else if (const auto op = accept_operator(Op::add, Op::subtract)) {
-        left = limited(accept_interval() ? shifted(left, *op == Op::subtract) : make_binary(*op, left, product()));
-      } else {
-        return left;
-      }
+  std::optional<NodePtr> binary(Level level, const NodePtr& left) {
+    if (level == Level::sum && accept("||")) {
+      return await_right(level, {.resume = &Parser::close_function, .name = "concat", .parts = {left}});
     }
+    const std::optional<Op> op = accept_binary(level);
+    if (!op) return std::nullopt;
+    if (level == Level::sum && accept_interval()) return shifted(left, *op == Op::subtract);
+    return await_right(level, {.resume = &Parser::close_operator, .op = *op, .parts = {left}});
   }
 
   /// `interval` is a fair name for a column, so it is the keyword only before an amount.
@@ -278,36 +358,36 @@ class Parser {
     return expected("a unit, from NANOSECONDS to DAYS");
   }
 
-  NodePtr product() {
-    NodePtr left = signed_term();
-    while (const auto op = accept_operator(Op::multiply, Op::modulo)) {
-      left = limited(make_binary(*op, left, signed_term()));
+  /// A value, or an operator that stands before one.
+  NodePtr first_operand() {
+    if (open_.back().loosest <= Level::negation && (accept("not") || accept("!"))) {
+      return await(Level::negation, {.resume = &Parser::close_operator, .makes = Level::negation, .op = Op::negation});
     }
-    return left;
-  }
-
-  NodePtr signed_term() {
+    made_ = Level::sign;
     if (accept_interval()) return duration();
-    if (accept("+")) return nested(&Parser::signed_term);
-    if (!accept("-")) return suffixed(primary());
-    if (token_.kind != Kind::number) return make_call("negative", nested(&Parser::signed_term));
-    return suffixed(constant(number_value('-' + token_.text)));
+    if (accept("+")) return await(Level::sign, {.resume = &Parser::close_whole, .makes = Level::sign});
+    made_ = Level::suffix;
+    if (!accept("-")) return primary();
+    if (token_.kind == Kind::number) return constant(number_value('-' + token_.text));
+    return await(Level::sign, {.resume = &Parser::close_function, .makes = Level::sign, .name = "negative"});
   }
 
-  NodePtr suffixed(NodePtr node) {
-    while (true) {
-      if (accept(".")) {
-        if (token_.kind != Kind::word && token_.kind != Kind::quoted_name) return expected("a field's name");
-        node = limited(Expr(node).field(take()).node());
-      } else if (accept("[")) {
-        node = limited(make_call("get", node, expression()));
-        expect("]");
-      } else if (accept("::")) {
-        node = limited(make_cast(Op::cast, node, type()));
-      } else {
-        return node;
-      }
-    }
+  std::optional<NodePtr> suffix(const NodePtr& node) {
+    if (accept("[")) return await_expression({.resume = &Parser::close_subscript, .parts = {node}});
+    if (accept("::")) return make_cast(Op::cast, node, type());
+    if (!accept(".")) return std::nullopt;
+    if (token_.kind != Kind::word && token_.kind != Kind::quoted_name) return expected("a field's name");
+    return Expr(node).field(take()).node();
+  }
+
+  NodePtr close_subscript(Open& open) {
+    expect("]");
+    return make_call("get", open.parts);
+  }
+
+  NodePtr close_bracket(Open& open) {
+    expect(")");
+    return open.parts[0];
   }
 
   /// Takes the token that `value` was read from.
@@ -336,11 +416,7 @@ class Parser {
       while (token_.kind == Kind::string) text += take();
       return make({.type = TypeId::string, .value = std::move(text), .double_quoted = double_quoted});
     }
-    if (accept("(")) {
-      NodePtr inner = expression();
-      expect(")");
-      return inner;
-    }
+    if (accept("(")) return await_expression({.resume = &Parser::close_bracket});
     if (accept("null")) return make_null();
     if (sees("true") || sees("false")) return constant(Value(sees("true")));
     if (sees("case") && value_follows() && accept("case")) return choice();
@@ -369,17 +445,32 @@ class Parser {
   }
 
   NodePtr choice() {
-    const NodePtr subject = sees("when") ? nullptr : expression();
-    std::vector<NodePtr> branches;
-    do {
-      expect("when");
-      branches.push_back(subject ? make_binary(Op::equal, subject, expression()) : expression());
-      expect("then");
-      branches.push_back(expression());
-    } while (sees("when"));
-    branches.push_back(accept("else") ? expression() : make_null());
+    return await_expression({.resume = accept("when") ? &Parser::close_when : &Parser::close_case_subject});
+  }
+
+  NodePtr close_case_subject(Open& open) {
+    expect("when");
+    return await_expression({.resume = &Parser::close_when, .subject = open.parts[0]});
+  }
+
+  NodePtr close_when(Open& open) {
+    if (open.subject) open.parts.back() = make_binary(Op::equal, open.subject, open.parts.back());
+    expect("then");
+    open.resume = &Parser::close_then;
+    return await_expression(std::move(open));
+  }
+
+  NodePtr close_then(Open& open) {
+    const bool tests_again = accept("when");
+    open.resume = tests_again ? &Parser::close_when : &Parser::close_else;
+    if (tests_again || accept("else")) return await_expression(std::move(open));
+    open.parts.push_back(make_null());
+    return close_else(open);
+  }
+
+  NodePtr close_else(Open& open) {
     expect("end");
-    return make(Op::choice, branches);
+    return make(Op::choice, open.parts);
   }
 
   Type type() {
@@ -391,36 +482,42 @@ class Parser {
     return *parsed;
   }
 
-  /// Adds expressions up to the closing bracket.
-  std::vector<NodePtr> list(std::vector<NodePtr> items) {
-    if (accept(")")) return items;
-    do {
-      items.push_back(expression());
-    } while (accept(","));
+  /// Of IN, or of a function's arguments.
+  NodePtr close_item(Open& list) {
+    if (accept(",")) return await_expression(std::move(list));
     expect(")");
-    return items;
+    return list.op == Op::in ? close_operator(list) : named_call(list.name, list.parts);
+  }
+
+  /// Reads the arguments that follow those `given`, up to the closing bracket.
+  NodePtr argument_list(const std::string& name, std::vector<NodePtr> given) {
+    if (accept(")")) return named_call(name, given);
+    return await_expression({.resume = &Parser::close_item, .name = name, .parts = std::move(given)});
+  }
+
+  NodePtr close_cast(Open& open) {
+    expect("as");
+    const Type target = type();
+    expect(")");
+    return make_cast(open.op, open.parts[0], target);
   }
 
   NodePtr call(const std::string& name) {
     if (name == "cast" || name == "try_cast") {
-      const NodePtr operand = expression();
-      expect("as");
-      const Type target = type();
-      expect(")");
-      return make_cast(name == "cast" ? Op::cast : Op::try_cast, operand, target);
+      return await_expression({.resume = &Parser::close_cast, .op = name == "cast" ? Op::cast : Op::try_cast});
     }
     if (name == "extract") {
       const std::string part = to_lower(take());
       if (part == "timestampadd") return refuse("expected a part of a date, such as YEAR");
       expect("from");
-      return named_call(part, list({}));
+      return argument_list(part, {});
     }
     const Function* function = find_function(name);
-    if (!function || !function->has(Function::unit_first)) return named_call(name, list({}));
+    if (!function || !function->has(Function::unit_first)) return argument_list(name, {});
     if (token_.kind != Kind::word) return expected("a unit, such as DAY");
     const NodePtr unit = make_string(take());
     expect(",");
-    return named_call(name, list({unit}));
+    return argument_list(name, {unit});
   }
 
   NodePtr named_call(const std::string& name, const std::vector<NodePtr>& arguments) {
@@ -432,6 +529,8 @@ class Parser {
 
   std::string_view sql_;
   Token token_;
+  std::vector<Open> open_;
+  Level made_ = Level::suffix;  // the tightest operator that may follow the latest operand
   uint32_t nesting_ = 0;
   Status status_;
 };

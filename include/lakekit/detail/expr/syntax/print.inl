@@ -9,6 +9,7 @@
 #include "lakekit/detail/expr/functions/function.hpp"
 #include "lakekit/detail/expr/functions/node.hpp"
 #include "lakekit/detail/expr/syntax/lexer.hpp"
+#include "lakekit/detail/expr/syntax/walk.hpp"
 
 namespace lakekit::detail::expr {
 
@@ -56,22 +57,25 @@ inline int precedence_of(Op op) {
   return op <= Op::like ? 4 : 7;
 }
 
-inline std::string operand_sql(const Node& parent, size_t index) {
+/// The SQL of each operand of a node, without brackets around it.
+using Spelled = std::span<const std::string>;
+
+inline std::string operand_sql(const Node& parent, Spelled operands, size_t index) {
   const Node& operand = parent[index];
-  if (parent.op == Op::field && operand.is_literal()) return concat('(', to_sql(operand), ')');  // `1.a` is one token
+  if (parent.op == Op::field && operand.is_literal()) return concat('(', operands[index], ')');  // `1.a` is one token
   const bool compared = parent.op <= Op::null_safe_equal || parent.op == Op::in;
   if (operand.is_literal() && operand.name.empty()) return literal_sql(operand.value, compared);
   const bool enclosed = parent.op >= Op::cast || (parent.op == Op::in && index > 0);
   const bool chains = (is_arithmetic(parent.op) && index == 0) || parent.op == Op::field;
   const bool bare = enclosed || precedence_of(operand.op) + chains > precedence_of(parent.op);
-  return bare ? to_sql(operand) : concat('(', to_sql(operand), ')');
+  return bare ? operands[index] : concat('(', operands[index], ')');
 }
 
-inline std::string operands_sql(const Node& node, size_t first, Label separator) {
+inline std::string operands_sql(const Node& node, Spelled operands, size_t first, Label separator) {
   std::string sql;
   for (size_t index = first; index < node.operands.size(); ++index) {
     if (index != first) sql += separator;
-    sql += operand_sql(node, index);
+    sql += operand_sql(node, operands, index);
   }
   return sql;
 }
@@ -84,45 +88,58 @@ inline std::string set_sql(const Column& set) {
   return sql;
 }
 
-inline std::string choice_sql(const Node& node) {
+inline std::string choice_sql(const Node& node, Spelled operands) {
   std::string sql = "CASE";
   const size_t last = node.operands.size() - 1;
   for (size_t test = 0; test < last; test += 2) {
-    sql += concat(" WHEN ", operand_sql(node, test), " THEN ", operand_sql(node, test + 1));
+    sql += concat(" WHEN ", operand_sql(node, operands, test), " THEN ", operand_sql(node, operands, test + 1));
   }
-  return concat(sql, " ELSE ", operand_sql(node, last), " END");
+  return concat(sql, " ELSE ", operand_sql(node, operands, last), " END");
 }
 
-LAKEKIT_INLINE std::string to_sql(const Node& node) {
+inline std::string node_sql(const Node& node, Spelled operands) {
   switch (node.op) {
     case Op::literal:
       return node.name.empty() ? literal_sql(node.value, false) : node.name;
     case Op::column:
       return name_sql(node.name);
     case Op::field:
-      return concat(operand_sql(node, 0), '.', name_sql(node.name));
+      return concat(operand_sql(node, operands, 0), '.', name_sql(node.name));
     case Op::negation:
-      if (node[0].op == Op::is_null) return operand_sql(node[0], 0) + " IS NOT NULL";
-      return "NOT " + operand_sql(node, 0);
+      if (node[0].op == Op::is_null) return operands[0].substr(0, operands[0].rfind(' ')) + " NOT NULL";
+      return "NOT " + operand_sql(node, operands, 0);
     case Op::is_null:
-      return operand_sql(node, 0) + " IS NULL";
+      return operand_sql(node, operands, 0) + " IS NULL";
     case Op::in:
-      return concat(operand_sql(node, 0), " IN (", operands_sql(node, 1, ", "), set_sql(node.set), ')');
+      return concat(operand_sql(node, operands, 0), " IN (", operands_sql(node, operands, 1, ", "), set_sql(node.set),
+                    ')');
     case Op::like:
-      return operands_sql(node, 0, " LIKE ");
+      return operands_sql(node, operands, 0, " LIKE ");
     case Op::cast:
     case Op::try_cast:
-      return concat(node.op == Op::cast ? "CAST(" : "TRY_CAST(", to_sql(node[0]), " AS ", node.type.to_string(), ')');
+      return concat(node.op == Op::cast ? "CAST(" : "TRY_CAST(", operands[0], " AS ", node.type.to_string(), ')');
     case Op::choice:
-      return choice_sql(node);
+      return choice_sql(node, operands);
     case Op::call:
       if (node.function->has(Function::unit_first)) {
-        return concat(node.function->name, '(', node[0].value.bytes(), ", ", operands_sql(node, 1, ", "), ')');
+        return concat(node.function->name, '(', node[0].value.bytes(), ", ", operands_sql(node, operands, 1, ", "),
+                      ')');
       }
-      return concat(node.function->name, '(', operands_sql(node, 0, ", "), ')');
+      return concat(node.function->name, '(', operands_sql(node, operands, 0, ", "), ')');
     default:
-      return operands_sql(node, 0, concat(' ', symbol_of(node.op), ' '));
+      return operands_sql(node, operands, 0, concat(' ', symbol_of(node.op), ' '));
   }
+}
+
+LAKEKIT_INLINE std::string to_sql(const Node& node) {
+  std::vector<std::string> spelled;
+  for (const NodePtr* part : descendants(node)) {
+    const size_t first = spelled.size() - (*part)->operands.size();
+    std::string sql = node_sql(**part, std::span(spelled).subspan(first));
+    spelled.resize(first);
+    spelled.push_back(std::move(sql));
+  }
+  return node_sql(node, spelled);
 }
 
 }  // namespace lakekit::detail::expr

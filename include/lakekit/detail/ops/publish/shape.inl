@@ -263,7 +263,7 @@ inline Status check_extension(const Type& before, const Type& after, const std::
   }
   for (const Field& field : before.fields()) {
     const std::string below = path_below(path, field.name);
-    const std::optional<size_t> index = find_field(after.fields(), field.name);
+    const std::optional<size_t> index = find_member(after, field.name);
     if (!index || after.fields()[*index].name != field.name) {
       return fail(Errc::invalid_argument, "the source lacks its column ", quote(below));
     }

@@ -38,7 +38,7 @@ class StoredColumnsCheck {
   using Stored = pq_read::Node;
 
   static const Stored* named(const Stored& parent, std::string_view name) {
-    const std::optional<size_t> index = find_field(parent.stored.fields(), name);
+    const std::optional<size_t> index = find_member(parent.stored, name);
     return index ? &parent.children[*index] : nullptr;
   }
 

@@ -56,7 +56,7 @@ inline Result<Column> conform(const Column& column, const Type& type) {
   if (type.id() != TypeId::structure || column.type.id() != TypeId::structure) return cast(column, type);
   Column result{type, column.length, column.null_count, column.validity};
   for (const Field& field : type.fields()) {
-    const std::optional<size_t> index = find_field(column.type.fields(), field.name);
+    const std::optional<size_t> index = find_member(column.type, field.name);
     LAKEKIT_TRY(Column child,
                 index ? conform(column.children[*index], field.type) : repeat(Value::null(field.type), column.length));
     result.children.push_back(std::move(child));

@@ -7,6 +7,7 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/schema/schema_json.hpp"
 #include "lakekit/detail/expr/functions/node.hpp"
+#include "lakekit/detail/expr/syntax/walk.hpp"
 #include "lakekit/detail/ops/rows/merge/plan.hpp"
 
 namespace lakekit::detail::merging {
@@ -55,16 +56,16 @@ class Qualifier {
   Result<Expr> qualify(const Expr& expression) const {
     if (expression.empty() || expression.node()->is_literal()) return expression;
     LAKEKIT_CHECK(expr::check_size(*expression.node()));
-    expr::Node node = *expression.node();
-    if (node.op == expr::Op::column) return column(node.name);
-    if (node.op == expr::Op::field && node[0].op == expr::Op::column && is_alias(node[0].name, node.name)) {
-      return column_of(node[0].name, node.name);
-    }
-    for (expr::NodePtr& operand : node.operands) {
-      LAKEKIT_TRY(const Expr qualified, qualify(Expr(operand)));
-      operand = qualified.node();
-    }
-    return Expr(expr::make(std::move(node)));
+    const auto is_qualified = [this](const expr::Node& node) {
+      return node.op == expr::Op::field && node[0].op == expr::Op::column && is_alias(node[0].name, node.name);
+    };
+    const auto replace = [&](const expr::NodePtr& node, std::vector<expr::NodePtr> operands) -> Result<expr::NodePtr> {
+      if (node->op != expr::Op::column && !is_qualified(*node)) return expr::with_operands(node, std::move(operands));
+      LAKEKIT_TRY(const Expr named, is_qualified(*node) ? column_of((*node)[0].name, node->name) : column(node->name));
+      return named.node();
+    };
+    LAKEKIT_TRY(expr::NodePtr qualified, expr::rebuild(expression.node(), replace, is_qualified));
+    return Expr(std::move(qualified));
   }
 
  private:

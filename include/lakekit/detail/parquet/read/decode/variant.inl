@@ -60,8 +60,8 @@ inline Error bad_shredding(Label cause) {
 
 inline Status check_shredded_group(const Type& group) {
   if (group.id() != TypeId::structure) return bad_shredding("a shredded field or element is not a group");
-  const auto value = find_field(group.fields(), "value");
-  const auto typed_value = find_field(group.fields(), "typed_value");
+  const auto value = find_member(group, "value");
+  const auto typed_value = find_member(group, "typed_value");
   if (!value && !typed_value) return bad_shredding("there is neither 'value' nor 'typed_value'");
   if (value && group.fields()[*value].type.layout() != Layout::bytes) return bad_shredding("'value' is not binary");
   if (!typed_value) return {};
@@ -74,7 +74,7 @@ inline Status check_shredded_group(const Type& group) {
 }
 
 LAKEKIT_INLINE Status check_variant_layout(const Type& stored) {
-  const auto metadata = find_field(stored.fields(), "metadata");
+  const auto metadata = find_member(stored, "metadata");
   if (!metadata || stored.fields()[*metadata].type.layout() != Layout::bytes) {
     return bad_shredding("there is no binary 'metadata'");
   }
@@ -132,7 +132,7 @@ class Unshredder {
   }
 
   static const Column* child_with_value(const Column& group, std::string_view name, size_t row) {
-    const auto index = find_field(group.type.fields(), name);
+    const auto index = find_member(group.type, name);
     return index && !group.is_null(row) && !group.children[*index].is_null(row) ? &group.children[*index] : nullptr;
   }
 

@@ -18,7 +18,7 @@ inline FieldPath follow_names(const Type& root, const Names& names) {
   FieldPath path;
   const Type* type = &root;
   for (const std::string& name : names) {
-    const auto index = type->id() == TypeId::structure ? find_field(type->fields(), name) : std::nullopt;
+    const auto index = type->id() == TypeId::structure ? find_member(*type, name) : std::nullopt;
     if (!index) break;
     path.push_back(*index);
     type = &type->fields()[*index].type;
