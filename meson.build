@@ -36,11 +36,20 @@ foreach name, packages : {'gzip': ['zlib'], 'brotli': ['libbrotlidec', 'libbrotl
   endif
 endforeach
 
+# On Windows, an object holds the library's many sections only in the larger format.
+on_windows = host_machine.system() == 'windows'
+like_msvc = cxx.get_argument_syntax() == 'msvc'
+if like_msvc
+  opt_in_flags += cxx.get_supported_arguments('/bigobj', '/utf-8', '/Zc:preprocessor')
+elif on_windows
+  opt_in_flags += cxx.get_supported_arguments('-Wa,-mbig-obj')
+endif
+
 # Header-only.
 lakekit_dep = declare_dependency(include_directories: headers, compile_args: opt_in_flags, dependencies: system_deps)
 meson.override_dependency('lakekit', lakekit_dep)
 
-own_flags = ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sections']
+own_flags = like_msvc ? ['/GR-', '/Gy'] : ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sections']
 own_flags += cxx.get_id() == 'gcc' ? ['-Wno-psabi'] : []  # notes about GCC 7's ARM calling convention
 own_flags += get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 
@@ -96,6 +105,11 @@ if not meson.is_subproject()
   command_link_flags = cxx.get_supported_link_arguments(
     ['-Wl,--gc-sections'] + (static_command ? ['-static-libstdc++', '-static-libgcc'] : []),
   )
+  if on_windows
+    # The stack that other systems give, for deeply nested values; and `wmain`.
+    command_link_flags += like_msvc ? ['/STACK:8388608'] : ['-Wl,--stack,8388608', '-municode']
+    command_link_flags += static_command and not like_msvc ? ['-static'] : []
+  endif
   static_codecs = []
   foreach package : static_command ? codec_packages : []
     static_codecs += dependency(package, static: true, required: false)
@@ -120,6 +134,7 @@ if not meson.is_subproject()
       dependencies: lakekit_compiled_dep,
       gnu_symbol_visibility: 'inlineshidden',
       override_options: as_one_file,
+      vs_module_defs: capi_exports,
       soversion: '0',
       install: true,
     )

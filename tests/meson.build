@@ -11,7 +11,7 @@ endif
 # A folder's `*_test.cpp` files make one program, and each `*_fuzz.cpp` makes a fuzzer.
 unit_tests = {}
 fuzzers = {}
-foreach file : run_command('sh', '-c', 'find * -name "*.cpp" | sort', check: true).stdout().split()
+foreach file : run_command(sources_in, '.', check: true).stdout().split()
   if file.endswith('_test.cpp')
     unit_tests += {fs.parent(file): unit_tests.get(fs.parent(file), []) + [file]}
   elif file.endswith('_fuzz.cpp')
@@ -38,6 +38,7 @@ foreach unit, sources : unit_tests
   program = executable(
     'test_' + unit.underscorify(),
     sources,
+    include_directories: cli_headers,
     cpp_args: test_flags,
     link_with: test_main,
     dependencies: [up_to.get(layer == 'parquet' ? 'scan' : layer, lakekit_compiled_dep), doctest_dep],

@@ -13,6 +13,8 @@ ENTRY_OF = {
     "lakekit_append.hpp": "lakekit/append.hpp",
     "lakekit_parquet_writer.hpp": "lakekit/parquet_writer.hpp",
 }
+# Every entry header lies between these two. One pair around the whole does the same.
+HIDE_MACROS, RESTORE_MACROS = "lakekit/detail/platform/hide_macros.h", "lakekit/detail/platform/restore_macros.h"
 OWN_INCLUDE = re.compile(r'#include "(lakekit/[^"]+)"')
 BODIES_BLOCK = re.compile(r"#if LAKEKIT_BODIES\n(.*?)#endif\n", re.DOTALL)
 
@@ -46,12 +48,14 @@ def single_header(entry: str) -> str:
         *licence,
         "#pragma once",
     ]
+    restore = list(amalgamator.expand(RESTORE_MACROS))
+    lines += amalgamator.expand(HIDE_MACROS)
     lines += amalgamator.expand(entry)
     lines.append("#if LAKEKIT_BODIES")
     for name in amalgamator.bodies:
         lines += amalgamator.expand(name)
     lines.append("#endif  // LAKEKIT_BODIES\n")
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join([*lines, *restore, ""]))
 
 
 def main() -> None:

@@ -1,7 +1,20 @@
 cli_headers = include_directories('.')
-sources_in = ['sh', '-c', 'find "$0" -name "*.cpp" | sort']
+sources_in = find_program('list_sources.py')
 cli_sources = files(run_command(sources_in, 'cli', check: true).stdout().split())
 capi_sources = files(run_command(sources_in, 'capi', check: true).stdout().split(), 'cli/arguments.cpp')
+
+# A DLL exports only what it is told to: each function that lakekit.h declares.
+capi_names = []
+foreach line : fs.read('../include/lakekit/lakekit.h').split('\n')
+  if line.contains('(') and not line.startswith(' ') and not line.startswith('/') and not line.startswith('#')
+    capi_names += line.split('(')[0].split(' ')[-1]
+  endif
+endforeach
+capi_exports = configure_file(
+  input: 'capi/exports.def.in',
+  output: 'exports.def',
+  configuration: {'names': '\n'.join(capi_names)},
+)
 
 conformance_dep = declare_dependency(
   link_with: static_library(

@@ -1,6 +1,8 @@
 // Appending to a Delta table, without the engine.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/parquet_writer.hpp"
 
 #include "lakekit/api/table/appender.hpp"
@@ -45,3 +47,5 @@
 #include "lakekit/detail/delta/append/followed_log.inl"
 #include "lakekit/detail/delta/append/preparation.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

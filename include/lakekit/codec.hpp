@@ -1,6 +1,8 @@
 // Bytes and integers, without I/O: kernels, integer codes, compression and wire formats.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/core.hpp"
 
 #include "lakekit/api/codec/codecs.hpp"
@@ -41,3 +43,5 @@
 
 #include "lakekit/detail/codec/spans/codecs.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

@@ -1,6 +1,8 @@
 // Errors, buffers, memory budgets and threads.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/api/core/buffer.hpp"
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/core/int128.hpp"
@@ -21,3 +23,5 @@
 #include "lakekit/detail/core/units.inl"
 #include "lakekit/detail/core/uuid.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

@@ -1,6 +1,8 @@
 // Types, columns and batches, struct mapping, and the Arrow C interface.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/codec.hpp"
 
 #include "lakekit/api/data/arrow.hpp"
@@ -37,3 +39,5 @@
 #include "lakekit/detail/data/arrow/import.inl"
 #include "lakekit/detail/data/arrow/import_plan.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

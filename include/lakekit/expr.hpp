@@ -1,6 +1,8 @@
 // SQL expressions, on batches and on statistics.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/data.hpp"
 
 #include "lakekit/api/query/expr.hpp"
@@ -32,3 +34,5 @@
 #include "lakekit/detail/expr/evaluate.inl"
 #include "lakekit/detail/expr/pruning.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

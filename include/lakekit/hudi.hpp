@@ -1,6 +1,8 @@
 // Reading Apache Hudi tables.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/scan.hpp"
 
 #include "lakekit/api/query/hudi_snapshot.hpp"
@@ -23,3 +25,5 @@
 #include "lakekit/detail/hudi/verify.inl"
 #include "lakekit/detail/hudi/view.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

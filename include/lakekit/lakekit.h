@@ -1,5 +1,5 @@
 /* lakekit for C, and for any language with a foreign-function interface. Link CMake's `lakekit::c`, or build
- * liblakekit.so with `meson setup -Dcapi=true`. Rows travel as C structs or as Arrow streams.
+ * the shared library with `meson setup -Dcapi=true`. Rows travel as C structs or as Arrow streams.
  *
  * A call gives NULL on success, or an error that the caller frees. Options are a NULL-terminated array of "name=value"
  * strings, or NULL; they have the names and values of the command's flags. An unknown one is an error. A call that
@@ -16,7 +16,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#if defined(__GNUC__) && !defined(_WIN32)
 #pragma GCC visibility push(default)
+#endif
 
 /** A Delta table, a Hudi table or a Parquet file. Only a Delta table can be changed. */
 typedef struct lakekit_table lakekit_table;
@@ -205,7 +207,9 @@ const char* lakekit_error_message(const lakekit_error* error);
 /** Frees an error, or NULL. */
 void lakekit_error_free(lakekit_error* error);
 
+#if defined(__GNUC__) && !defined(_WIN32)
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -1,6 +1,8 @@
 // Delta's log: checkpoints and snapshots.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/append.hpp"
 #include "lakekit/scan.hpp"
 
@@ -40,3 +42,5 @@
 #include "lakekit/detail/snapshot/replay.inl"
 #include "lakekit/detail/snapshot/snapshot.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

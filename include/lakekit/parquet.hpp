@@ -1,6 +1,8 @@
 // Parquet files, read and written without any table.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/expr.hpp"
 #include "lakekit/parquet_writer.hpp"
 
@@ -40,3 +42,5 @@
 #include "lakekit/detail/parquet/layout/outline.inl"
 #include "lakekit/detail/parquet/layout/thrift_tree.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

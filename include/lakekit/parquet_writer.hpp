@@ -1,6 +1,8 @@
 // Writing Parquet files, without the reader or expressions.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/data.hpp"
 #include "lakekit/storage.hpp"
 
@@ -25,3 +27,5 @@
 #include "lakekit/detail/parquet/write/values.inl"
 #include "lakekit/detail/parquet/write/writer.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

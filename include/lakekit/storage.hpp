@@ -1,6 +1,8 @@
 // Where files live: one interface, and what stands behind it.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/codec.hpp"
 
 #include "lakekit/api/storage/fault_storage.hpp"
@@ -15,8 +17,12 @@
 #include "lakekit/detail/storage/file_system/files.inl"
 #include "lakekit/detail/storage/file_system/input_stream.inl"
 
+#include "lakekit/detail/platform/files/local.inl"
 #include "lakekit/detail/platform/files/posix.inl"
 #include "lakekit/detail/platform/files/posix_stream.inl"
+#include "lakekit/detail/platform/files/windows.inl"
+#include "lakekit/detail/platform/files/windows_names.inl"
+#include "lakekit/detail/platform/files/windows_stream.inl"
 
 #include "lakekit/detail/storage/simulation/fault_storage.inl"
 #include "lakekit/detail/storage/simulation/memory_storage.inl"
@@ -34,3 +40,5 @@
 
 #include "lakekit/detail/storage/url/open_storage.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

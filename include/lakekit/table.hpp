@@ -1,6 +1,8 @@
 // Delta tables, transactions, and the operations on them.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/hudi.hpp"
 #include "lakekit/log.hpp"
 #include "lakekit/text.hpp"
@@ -179,3 +181,5 @@
 
 #include "lakekit/detail/rules/verdict/verify.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

@@ -1,6 +1,8 @@
 // CSV, JSON Lines and changelogs.
 #pragma once
 
+#include "lakekit/detail/platform/hide_macros.h"
+
 #include "lakekit/parquet.hpp"
 
 #include "lakekit/api/text/input.hpp"
@@ -43,3 +45,5 @@
 #include "lakekit/detail/output/printer.inl"
 #include "lakekit/detail/output/write_text.inl"
 #endif
+
+#include "lakekit/detail/platform/restore_macros.h"

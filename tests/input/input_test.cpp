@@ -1,12 +1,11 @@
 // Several inputs, Parquet input, and pipes.
 
-#include <unistd.h>
-
 #include <thread>
 
 #include "input/reading.hpp"
 #include "lakekit/api/parquet/writer.hpp"
 #include "support/columns.hpp"
+#include "support/pipe.hpp"
 
 namespace input_test {
 
@@ -24,21 +23,6 @@ std::string parquet_of(const Batch& batch) {
   must(writer.finish());
   return file;
 }
-
-class Pipe {
- public:
-  Pipe() { CHECK(pipe(ends_) == 0); }
-  ~Pipe() { close(ends_[0]); }
-
-  std::string path() const { return detail::concat("/dev/fd/", ends_[0]); }
-  void send(std::string_view text) {
-    CHECK(write(ends_[1], text.data(), text.size()) == static_cast<ssize_t>(text.size()));
-  }
-  void finish() { close(ends_[1]); }
-
- private:
-  int ends_[2];
-};
 
 Read read_from_pipe(const std::string& text) {
   Pipe pipe;
@@ -93,8 +77,9 @@ TEST_CASE("a pipe widens as a file does, and may hold Parquet") {
 
 TEST_CASE("a silent pipe gives empty batches, and holds back half a row") {
   Pipe pipe;
-  pipe.send("a,b\n1,x\n2,\xc3");
+  std::thread sender([&] { pipe.send("a,b\n1,x\n2,\xc3"); });
   const auto source = must(open_input(pipe.path(), {.widen = false}));
+  sender.join();
   CHECK(must(source->next())->rows == 1);
   CHECK(must(source->next())->rows == 0);
   pipe.send("\xa9\n");

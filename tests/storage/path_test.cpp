@@ -1,6 +1,7 @@
 #include "lakekit/detail/storage/path.hpp"
 
 #include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 #include "support/check.hpp"
 
 namespace path_test {
@@ -36,7 +37,7 @@ TEST_CASE("a URL chooses its storage, and a plain path stays as it is") {
   CHECK(must(open_storage("file:///a%20b//")).path == "/a b");
   CHECK(must(open_storage("S3A://bucket/t/", memory_storage())).path == "s3://bucket/t");
   check_fails(open_storage(""), Errc::invalid_argument, "empty");
-  check_fails(open_storage("file://host/a"), Errc::invalid_argument, "cannot name a host");
+  if (!on_windows) check_fails(open_storage("file://host/a"), Errc::invalid_argument, "cannot name a host");
   check_fails(open_storage("file:///a%00b"), Errc::invalid_argument, "zero byte");
   check_fails(open_storage("gs://bucket/t"), Errc::unsupported, "gs://");
 }

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "lakekit/detail/storage/file_system/file_system.hpp"
+#include "lakekit/detail/platform/files/local.hpp"
 #include "lakekit/detail/storage/path.hpp"
 #include "support/check.hpp"
 
@@ -12,8 +12,16 @@ namespace testing {
 
 class ScratchFolder {
  public:
-  ScratchFolder() : path_(lakekit::detail::system_temporary_folder() + "/lakekit-test-XXXXXX") {
-    if (!::mkdtemp(path_.data())) std::abort();
+  // Test programs draw the same random numbers, so the name is the first that can be had.
+  ScratchFolder() {
+    const auto file_system = lakekit::detail::local_file_system();
+    const std::string base = lakekit::detail::join_path(lakekit::detail::system_temporary_folder(), "lakekit-test-");
+    for (auto number = lakekit::local_storage()->now().time_since_epoch().count();; ++number) {
+      path_ = lakekit::detail::concat(base, number);
+      const lakekit::detail::Errno code = file_system->make_folder(path_);
+      if (code == 0) return;
+      if (code != EEXIST) std::abort();
+    }
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

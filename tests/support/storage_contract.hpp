@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 
@@ -128,7 +129,7 @@ inline void lists_in_order(Storage& storage, const std::string& folder) {
 }
 
 inline void moves_and_removes_odd_names(Storage& storage, const std::string& folder) {
-  const std::string odd = "p=a%2Fb %25+&<é>'\"?#;";
+  const std::string odd = detail::on_windows ? "p=a%2Fb %25+&é'#;" : "p=a%2Fb %25+&<é>'\"?#;";
   put_text(storage, folder + "/" + odd + "/" + odd, "odd");
   CHECK(listing(storage, folder, {.recursive = true}) == odd + "/" + odd);
   CHECK(listing(storage, folder + "/" + odd) == odd);

@@ -1,19 +1,15 @@
 #include "cli/call.hpp"
 
-#include <unistd.h>
-
-#include <csignal>
 #include <cstdio>
 
 #include "cli/row_printer.hpp"
+#include "cli/system/system.hpp"
 #include "cli/table_flags.hpp"
 #include "cli/terminal_table.hpp"
 #include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 namespace {
-
-std::atomic<bool> stop_requested = false;
 
 Result<Batch> as_batch(const Record& record) {
   std::vector<Field> fields;
@@ -52,7 +48,7 @@ Value numbers_value(const std::vector<std::pair<std::string, int64_t>>& numbers)
 Call::Call(const Command& command, Arguments arguments)
     : Arguments(std::move(arguments)),
       resources_(resources_of(*this)),
-      progress_(command.name, !has("quiet") && isatty(STDERR_FILENO)) {}
+      progress_(command.name, !has("quiet") && is_terminal(standard_error)) {}
 
 Status Call::at_most_one_of(std::initializer_list<std::string_view> flags) {
   std::string_view given;
@@ -65,24 +61,20 @@ Status Call::at_most_one_of(std::initializer_list<std::string_view> flags) {
 }
 
 const std::atomic<bool>* Call::catch_stop_signals() {
-  struct sigaction action = {};
-  action.sa_handler = [](int) { stop_requested = true; };
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  return &stop_requested;
+  return catch_stop_requests();
 }
 
 std::string Call::format() const {
   if (has("format")) return text("format");
-  return isatty(STDOUT_FILENO) ? "table" : "csv";
+  return is_terminal(standard_output) ? "table" : "csv";
 }
 
 Status Call::print(BatchSource& rows) {
   const std::string file = text("output") == "-" ? "" : text("output");
-  if (file.empty() && format() == "parquet" && isatty(STDOUT_FILENO)) {
+  if (file.empty() && format() == "parquet" && is_terminal(standard_output)) {
     return misuse("Parquet is not for a terminal; give --output FILE");
   }
-  if (file.empty() && format() != "null" && isatty(STDOUT_FILENO)) progress_.stop();
+  if (file.empty() && format() != "null" && is_terminal(standard_output)) progress_.stop();
   const std::string chosen = has("format") || file.empty() ? format() : format_for_file(file);
   if (chosen.empty()) {
     return misuse("the ending of ", detail::quote(file),

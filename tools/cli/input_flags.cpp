@@ -1,42 +1,15 @@
 #include "cli/input_flags.hpp"
 
-#include <iconv.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 
+#include "cli/system/system.hpp"
 #include "lakekit/detail/core/strings.hpp"
 
 namespace lakekit::cli {
 namespace {
-
-Result<TextDecoder> system_decoder(const std::string& encoding) {
-  const iconv_t opened = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<intptr_t>(opened) == -1) {
-    return detail::fail(Errc::invalid_argument, "the system knows no encoding ", detail::quote(encoding),
-                        ", and `iconv -l` lists those that it does");
-  }
-  return [encoding, converter = std::shared_ptr<void>(opened, iconv_close)](std::string_view bytes,
-                                                                            std::string& utf8) -> Result<size_t> {
-    char* from = const_cast<char*>(bytes.data());
-    size_t left = bytes.size();
-    int fault = 0;
-    do {
-      char piece[4096];
-      char* to = piece;
-      size_t room = sizeof piece;
-      // With no bytes it gives up a character that it held back for a combining mark.
-      fault = iconv(converter.get(), left ? &from : nullptr, &left, &to, &room) == SIZE_MAX ? errno : 0;
-      utf8.append(piece, sizeof piece - room);
-    } while (fault == E2BIG);
-    if (fault != EILSEQ) return bytes.size() - left;
-    return detail::fail(Errc::invalid_data, "byte 0x", detail::to_hex(detail::as_bytes({from, 1})), " is not ",
-                        encoding);
-  };
-}
 
 /// The file of `--rejects`: each row as it was, so that it can be mended and loaded.
 class Rejects {
@@ -51,15 +24,11 @@ class Rejects {
   }
 
   Status open() {
-    struct stat own = {}, other = {};
-    const auto is_own = [&](const std::string& operand) {
-      return (operand == "-" ? fstat(0, &other) : stat(operand.c_str(), &other)) == 0 && S_ISREG(own.st_mode) &&
-             other.st_dev == own.st_dev && other.st_ino == own.st_ino;
-    };
-    if (stat(path_.c_str(), &own) == 0 && std::any_of(call_.operands().begin(), call_.operands().end(), is_own)) {
+    const auto is_own = [this](const std::string& operand) { return is_same_file(path_, operand); };
+    if (std::any_of(call_.operands().begin(), call_.operands().end(), is_own)) {
       return call_.misuse("--rejects would overwrite ", detail::quote(path_), ", which is being read");
     }
-    file_ = std::fopen(path_.c_str(), "we");
+    file_ = create_file(path_);
     return file_ ? Status() : failure();
   }
 

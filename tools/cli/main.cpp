@@ -1,24 +1,22 @@
 // The `lakekit` command: picks a command, runs it, and turns the outcome into one line and an exit code.
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
 
-#if __has_include(<malloc.h>)
+#ifdef __GLIBC__
 #include <malloc.h>
+#include <sys/mman.h>
 #endif
 
 #include "cli/call.hpp"
 #include "cli/help.hpp"
 #include "cli/row_printer.hpp"
+#include "cli/system/system.hpp"
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/win32.hpp"
 
 namespace lakekit::cli {
 namespace {
@@ -68,21 +66,11 @@ void tune_allocator([[maybe_unused]] bool limited) {
 #endif
 }
 
-void turn_signals_into_errors() {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+void explain_lack_of_memory() {
   std::set_new_handler([] {
     std::fputs("lakekit: the system has no more memory; give a --memory-limit that it can meet\n", stderr);
-    _exit(exit_failed);
+    std::_Exit(exit_failed);
   });
-}
-
-// A file must never get the number of a standard stream that was closed, or a message would land in it. The stand-ins
-// are open the wrong way round, so that using them still fails.
-void fill_closed_streams() {
-  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
 }
 
 int run_command(const Command& command, std::span<const std::string_view> words) {
@@ -99,6 +87,8 @@ int run_command(const Command& command, std::span<const std::string_view> words)
 }
 
 int run_program(std::vector<std::string_view> words) {
+  prepare_process();
+  explain_lack_of_memory();
   const Commands commands = all_commands();
   if (words.empty()) {
     std::fputs(overview(commands).c_str(), stderr);
@@ -128,8 +118,15 @@ int run_program(std::vector<std::string_view> words) {
 }  // namespace
 }  // namespace lakekit::cli
 
+#ifdef _WIN32
+// `main` would get its arguments in the system's code page, which cannot spell every name.
+int wmain(int argc, wchar_t** argv) {
+  std::vector<std::string> words;
+  for (int index = 1; index < argc; ++index) words.push_back(lakekit::detail::win32::to_utf8(argv[index]));
+  return lakekit::cli::run_program({words.begin(), words.end()});
+}
+#else
 int main(int argc, char** argv) {
-  lakekit::cli::fill_closed_streams();
-  lakekit::cli::turn_signals_into_errors();
   return lakekit::cli::run_program({argv + (argc > 0), argv + argc});
 }
+#endif

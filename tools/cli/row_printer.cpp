@@ -1,15 +1,11 @@
 #include "cli/row_printer.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <functional>
 
+#include "cli/system/system.hpp"
 #include "cli/terminal_table.hpp"
 #include "lakekit/api/parquet/writer.hpp"
 #include "lakekit/api/storage/storage.hpp"
@@ -34,23 +30,8 @@ class Outlet {
 
  private:
   Status write(Bytes bytes) {
-    pollfd watched = {descriptor_, POLLOUT, 0};
-    // A follower with nothing to print has no other way to find out.
-    if (bytes.empty() && poll(&watched, 1, 0) > 0 && (watched.revents & POLLERR) != 0) return failure(EPIPE);
-    while (!bytes.empty()) {
-      const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-      if (written >= 0) {
-        bytes = bytes.subspan(static_cast<size_t>(written));
-      } else if (errno == EAGAIN) {
-        poll(&watched, 1, -1);
-      } else if (errno != EINTR) {
-        return failure(errno);
-      }
-    }
-    return {};
-  }
-
-  Error failure(int code) {
+    const int code = write_fully(descriptor_, bytes);
+    if (code == 0) return {};
     reader_gone_ = code == EPIPE;
     return detail::fail(Errc::io, name_, ": cannot write: ", std::strerror(code));
   }
@@ -96,33 +77,23 @@ Status print_to(const Sink& sink, BatchSource& rows, std::string_view format, Co
   return write_text(rows, sink, {text, compression});
 }
 
-// A device or a named pipe, such as /dev/stdout, must be written to and not replaced.
-bool is_stream(const std::string& file) {
-  struct stat facts = {};
-  return file.starts_with("/dev/fd/") || file.starts_with("/dev/std") ||
-         (::stat(file.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode));
-}
-
 /// What replaces a file goes where a link to it leads, and has its permissions.
 Result<std::unique_ptr<WritableFile>> create_output(const std::string& file) {
   LAKEKIT_TRY(const Location location, open_storage(file));
-  struct stat old = {};
-  const bool exists = detail::url_scheme(location.path).empty() && ::stat(location.path.c_str(), &old) == 0;
-  if (file.ends_with('/') || (exists && S_ISDIR(old.st_mode))) {
+  std::optional<FileInfo> old;
+  if (detail::url_scheme(location.path).empty()) old = location.storage->stat(location.path).value_or(std::nullopt);
+  if (detail::file_name(file).empty() || (old && old->is_folder)) {
     return detail::fail(Errc::invalid_argument, file, ": this is a folder; name a file");
   }
-  if (!exists) return location.storage->create(location.path, Placement::replace, Durability::full);
+  if (!old) return location.storage->create(location.path, Placement::replace, Durability::full);
   LAKEKIT_TRY(const std::string real, location.storage->canonical(location.path));
-  const mode_t usual = umask(~old.st_mode & 0777);
-  Result<std::unique_ptr<WritableFile>> out = location.storage->create(real, Placement::replace, Durability::full);
-  umask(usual);
-  return out;
+  return create_in_place_of(*location.storage, real);
 }
 
 }  // namespace
 
 Status write_standard_output(std::string_view text) {
-  return Outlet(STDOUT_FILENO, "standard output").use([text](const Sink& sink) {
+  return Outlet(standard_output, "standard output").use([text](const Sink& sink) {
     return sink(detail::as_bytes(text));
   });
 }
@@ -148,12 +119,12 @@ Status print_rows(BatchSource& rows, std::string_view format, const std::string&
   const auto print = [&](const Sink& sink) {
     return print_to(sink, rows, format, compression_for_file(file), resources);
   };
-  if (file.empty()) return Outlet(STDOUT_FILENO, "standard output").use(print);
-  if (is_stream(file)) {
-    const int descriptor = ::open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (file.empty()) return Outlet(standard_output, "standard output").use(print);
+  if (is_output_stream(file)) {
+    const int descriptor = open_output_stream(file);
     if (descriptor < 0) return detail::fail(Errc::io, file, ": cannot open: ", std::strerror(errno));
     Status printed = Outlet(descriptor, file).use(print);
-    ::close(descriptor);
+    close_output_stream(descriptor);
     return printed;
   }
   LAKEKIT_TRY(const auto out, create_output(file));

@@ -1,14 +1,13 @@
 // Flags that several commands and the C API share, and the options they stand for.
 #pragma once
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "cli/arguments.hpp"
 #include "lakekit/api/ops/rows.hpp"
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/cores.hpp"
 
 namespace lakekit::cli {
 
@@ -28,7 +27,7 @@ inline constexpr Flag replace_where_flag = {"replace-where", Kind::expression, "
 inline Resources resources_of(const Arguments& given) {
   constexpr int64_t most_threads = 256;
   const int64_t asked = given.number("threads").value_or(1);
-  const int64_t threads = std::clamp<int64_t>(asked == 0 ? sysconf(_SC_NPROCESSORS_ONLN) : asked, 1, most_threads);
+  const int64_t threads = std::clamp<int64_t>(asked == 0 ? detail::core_count() : asked, 1, most_threads);
   const auto limit = given.size("memory-limit");
   return {.memory = limit ? memory_limit(*limit) : nullptr, .threads = static_cast<unsigned>(threads)};
 }

@@ -1,7 +1,5 @@
 #include "conformance/runner.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "conformance/own_vectors.hpp"
@@ -111,10 +109,6 @@ Result<Outcome> judge(const std::string& folder, const Check& check, const Answe
 std::string last_line(std::string_view text) {
   text = detail::trim(text);
   return std::string(text.substr(text.rfind('\n') + 1, 300));
-}
-
-std::string own_program() {
-  return concat("/proc/", getpid(), "/exe");
 }
 
 Result<Answer> run_command(const std::string& command, const std::vector<std::string>& arguments, Duration timeout) {

@@ -31,8 +31,6 @@ Result<std::vector<Outcome>> run_suite(const std::string& folder, const RunOptio
 /// Has the writer do each job in a new folder under `folder`, and judges it once by the rules and once by its rows.
 Result<std::vector<Outcome>> run_writer(const std::string& folder, const RunOptions& options);
 
-/// A command that runs this program.
-std::string own_program();
 /// As `run_process`, and it is an error if there is no such command.
 Result<Answer> run_command(const std::string& command, const std::vector<std::string>& arguments, Duration timeout);
 /// How the JSON Lines of `output` differ from `wanted`; empty if they do not.

@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <sys/stat.h>
+#endif
 
 #include "lakekit/detail/delta/log/health.hpp"
 #include "lakekit/detail/ops/upkeep/folder.hpp"
@@ -168,8 +170,12 @@ TEST_CASE("the cap counts the blocks of the disk") {
     must(logger.log(table));
     uint64_t used = 0;
     for (const FileInfo& file : must(local_storage()->list(path, {.recursive = true, .details = false}))) {
+#ifdef _WIN32
+      used += must(local_storage()->stat(path + "/" + file.name))->allocated;
+#else
       struct stat status = {};
       if (::stat((path + "/" + file.name).c_str(), &status) == 0) used += static_cast<uint64_t>(status.st_blocks) * 512;
+#endif
     }
     CHECK(used <= 512 << 10);
   }

@@ -6,6 +6,13 @@
 
 namespace lakekit::detail {
 
+/// True on Windows for a path that starts with a letter and a colon.
+bool has_drive(std::string_view path);
+/// The length of what makes a local path absolute: `/`, and on Windows also `C:/` or `//server/share`. Else 0.
+size_t root_size(std::string_view path);
+/// A local path as the library spells it. On Windows that is with `/`, without `\\?\`, and `C:./a` for `C:a`.
+std::string local_spelling(std::string_view path);
+
 /// `folder/name`, with one slash between. Either may be empty.
 std::string join_path(std::string_view folder, std::string_view name);
 /// All before the last slash: "" for `a`, and `/` for `/a`.

@@ -7,6 +7,7 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/log/listing.hpp"
 #include "lakekit/detail/delta/log/location.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::delta {
@@ -35,6 +36,16 @@ LAKEKIT_INLINE Result<std::string> resolve_path(const TableLocation& table, std:
   if (url_scheme(path) != url_scheme(table.path)) {
     return fail(Errc::unsupported, table.path, ": the log names ", quote(uri),
                 ", which is in another kind of storage than the table");
+  }
+  if (on_windows && url_scheme(path).empty()) {
+    // Windows would take a backslash for a slash, and would offer the user's credentials to any server that is named.
+    const std::string_view share = std::string_view(path).substr(0, path.starts_with("//") ? root_size(path) : 0);
+    const bool other_share =
+        !share.empty() && !equals_ignoring_case(share, table.path.substr(0, root_size(table.path)));
+    if (other_share || path.find('\\') != std::string::npos) {
+      return fail(Errc::unsupported, table.path, ": the log names ", quote(uri),
+                  other_share ? ", which is on another network share" : ", and no name on Windows holds a backslash");
+    }
   }
   return path;
 }

@@ -7,6 +7,7 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -58,6 +59,10 @@ LAKEKIT_INLINE std::string partition_folder(const StringMap& texts) {
     append_hive_escaped(folder, name, start + 100);
     folder += '=';
     append_hive_escaped(folder, text ? std::string_view(*text) : "__HIVE_DEFAULT_PARTITION__", start + 240);
+    // Most programs on Windows cannot open a folder whose name ends so.
+    if (on_windows && (folder.back() == '.' || folder.back() == ' ')) {
+      folder.replace(folder.size() - 1, 1, folder.back() == '.' ? "%2E" : "%20");
+    }
     folder += '/';
   }
   return folder;

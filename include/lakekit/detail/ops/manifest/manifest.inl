@@ -76,7 +76,7 @@ class ManifestWriter {
       const std::string path = resolve_uri(table, file.path);
       if (path.find_first_of("\r\n") != path.npos) return wrong_manifest(concat("a line break is in the path ", path));
       LAKEKIT_CHECK(memory_.grow(2 * path.size()));
-      lists_[list] += concat(url_scheme(path).empty() ? "file:" : "", path, '\n');
+      lists_[list] += concat(has_drive(path) ? "file:/" : url_scheme(path).empty() ? "file:" : "", path, '\n');
       return {};
     });
   }

@@ -75,7 +75,7 @@ LAKEKIT_INLINE Status Shipment::charge(uint64_t bytes) {
 
 LAKEKIT_INLINE void Shipment::relocate(delta::FileAction& file) const {
   const std::string path = percent_decode(file.path), normal = normalize_path(path);
-  const bool inside = url_scheme(path).empty() && !normal.starts_with('/') && !normal.starts_with("../");
+  const bool inside = url_scheme(path).empty() && root_size(normal) == 0 && !normal.starts_with("../");
   // Sources that were converted from plain folders may all have a part-0.parquet.
   uint8_t tag[8];
   store(tag, xxh3(as_bytes(path), xxh3(as_bytes(source_id()))));

@@ -8,6 +8,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/platform/files/local.hpp"
 #include "lakekit/detail/platform/files/posix.hpp"
 #include "lakekit/detail/platform/files/wasi.hpp"
 #include "lakekit/detail/storage/path.hpp"
@@ -27,8 +28,8 @@
 #include <sys/syscall.h>
 #endif
 
-namespace lakekit {
-namespace detail::posix {
+namespace lakekit::detail {
+namespace posix {
 
 /// macOS refuses to move 2 GiB or more in one call.
 inline constexpr size_t largest_transfer = size_t{1} << 30;
@@ -294,12 +295,12 @@ class PosixFileSystem final : public FileSystem {
 #endif
 };
 
-}  // namespace detail::posix
+}  // namespace posix
 
-LAKEKIT_INLINE std::shared_ptr<Storage> local_storage() {
-  return detail::storage_on(std::make_shared<detail::posix::PosixFileSystem>());
+LAKEKIT_INLINE std::shared_ptr<FileSystem> local_file_system() {
+  return std::make_shared<posix::PosixFileSystem>();
 }
 
-}  // namespace lakekit
+}  // namespace lakekit::detail
 
 #endif

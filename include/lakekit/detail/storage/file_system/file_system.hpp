@@ -1,6 +1,7 @@
 // The system calls under a file-system-backed storage, so that a simulation can stand in for the kernel.
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -8,11 +9,19 @@
 #include <vector>
 
 #include "lakekit/api/storage/storage.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 
 namespace lakekit::detail {
 
 /// 0 for success, or an `errno` value.
 using Errno = int;
+
+inline bool is_out_of_space(Errno code) {
+#ifdef EDQUOT
+  if (code == EDQUOT) return true;
+#endif
+  return code == ENOSPC;
+}
 
 /// An open file or folder. Destroying it closes it, and releases its lock.
 class FileHandle {
@@ -73,8 +82,5 @@ std::shared_ptr<Storage> storage_on(std::shared_ptr<FileSystem> file_system);
 
 /// "PATH: cannot ACTION: REASON", with the code that fits.
 Error system_error(Errno code, Label action, std::string_view path);
-
-/// `$TMPDIR`, or `/tmp`.
-std::string system_temporary_folder();
 
 }  // namespace lakekit::detail

@@ -174,6 +174,11 @@ class DiskStorage final : public Storage {
 };
 
 inline const char* reason_for(Errno code) {
+  if constexpr (on_windows) {
+    if (code == EILSEQ) return "Windows does not allow that name; use UTF-8, and none of < > : \" | ? *";
+    if (code == EBUSY) return "another program holds it, and does not share it";
+    if (code == ENOTSUP) return "the file system cannot do that";
+  }
   switch (code) {
     case EISDIR:
       return "it is a folder";
@@ -206,13 +211,8 @@ LAKEKIT_INLINE Error system_error(Errno code, Label action, std::string_view pat
   Errc kind = Errc::io;
   if (disk::is_missing(code)) kind = Errc::not_found;
   if (code == EEXIST) kind = Errc::already_exists;
-  if (code == ENOSPC || code == EDQUOT || code == EFBIG) kind = Errc::no_space;
+  if (is_out_of_space(code) || code == EFBIG) kind = Errc::no_space;
   return fail(kind, path, ": cannot ", action, ": ", disk::reason_for(code));
-}
-
-LAKEKIT_INLINE std::string system_temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder && *folder ? folder : "/tmp";
 }
 
 }  // namespace lakekit::detail

@@ -22,8 +22,8 @@ inline bool is_unsupported(Errno code) {
 
 /// False if the call may have done its work all the same, as on a network file system that lost the reply.
 inline bool had_no_effect(Errno code) {
-  return is_unsupported(code) || code == ENOSPC || code == EDQUOT || code == EACCES || code == EROFS ||
-         code == ENOLCK || code == ENAMETOOLONG || code == EISDIR;
+  return is_unsupported(code) || is_out_of_space(code) || code == EACCES || code == EROFS || code == ENOLCK ||
+         code == ENAMETOOLONG || code == EISDIR;
 }
 
 LAKEKIT_INLINE std::string folder_or_here(std::string_view folder) {

@@ -7,6 +7,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/storage/s3_storage.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 #include "lakekit/detail/storage/file_system/file_system.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
@@ -181,11 +182,7 @@ namespace lakekit {
 LAKEKIT_INLINE Result<std::shared_ptr<Storage>> s3_storage([[maybe_unused]] const S3Options& options) {
 #if LAKEKIT_WITH_S3
   using namespace detail::s3;
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string(value ? value : "");
-  };
-  const Environment environment{.variable = variable, .local = local_storage()};
+  const Environment environment{.variable = detail::environment_variable, .local = local_storage()};
   LAKEKIT_TRY(Settings settings, resolve_settings(options, environment));
   LAKEKIT_TRY(auto transport, curl_transport(settings.options));
   return storage_of(std::make_shared<Client>(std::move(settings), std::move(transport), environment.local));

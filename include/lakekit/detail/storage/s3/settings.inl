@@ -5,6 +5,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
 #if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
@@ -43,7 +44,7 @@ class Profile {
  private:
   Status read(const Environment& environment, const char* variable, std::string_view file) {
     std::string path = environment.variable(variable);
-    const std::string home = environment.variable("HOME");
+    const std::string home = environment.variable(on_windows ? "USERPROFILE" : "HOME");
     if (path.empty() && home.empty()) return {};
     if (path.empty()) path = concat(home, "/.aws/", file);
     const auto there = environment.local->stat(path);

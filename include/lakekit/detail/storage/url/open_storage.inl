@@ -4,6 +4,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/storage/s3_storage.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit {
@@ -14,7 +15,8 @@ LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_p
   const std::string scheme = to_lower(url_scheme(url));
   std::string path = scheme == "file" ? resolve_uri("", url) : std::string(url);
   if (path.find('\0') != path.npos) return fail(Errc::invalid_argument, quote(url), ": a path cannot hold a zero byte");
-  if (scheme == "file" && path.starts_with("//")) {
+  if (on_windows && (scheme.empty() || scheme == "file")) path = local_spelling(path);
+  if (!on_windows && scheme == "file" && path.starts_with("//")) {
     return fail(Errc::invalid_argument, url, ": a file URL cannot name a host; write file:///absolute/path");
   }
   if (is_s3_scheme(scheme)) {
@@ -24,7 +26,7 @@ LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_p
       return fail(Errc::invalid_argument, "an s3:// URL takes no keys and no port; use the AWS_* variables");
     }
   }
-  while (path.size() > 1 && path.back() == '/') path.pop_back();
+  while (path.size() > root_size(path) && path.back() == '/') path.pop_back();
 
   if (!storage && (scheme.empty() || scheme == "file")) storage = local_storage();
   if (!storage && is_s3_scheme(scheme)) {

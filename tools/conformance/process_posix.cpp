@@ -1,4 +1,6 @@
-#include "conformance/process.hpp"
+// Running a reader on POSIX.
+
+#if !defined(_WIN32) && !defined(__wasi__)
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,13 +11,17 @@
 #include <csignal>
 #include <cstring>
 
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
+#include "conformance/process.hpp"
+
 namespace lakekit::conformance {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t most_output = 64 << 20;
-constexpr const char* too_long = "it took too long";
 // A shell reports a death by signal as this plus the signal's number.
 constexpr int signal_base = 128;
 
@@ -24,7 +30,7 @@ std::string collect(int output, int errors, Clock::time_point deadline, Answer& 
   pollfd pipes[] = {{output, POLLIN, 0}, {errors, POLLIN, 0}};
   while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
     if (Clock::now() > deadline) return too_long;
-    if (answer.output.size() + answer.errors.size() > most_output) return "it printed too much";
+    if (answer.output.size() + answer.errors.size() > most_output) return too_much;
     if (poll(pipes, 2, 100) <= 0) continue;
     for (pollfd& pipe : pipes) {
       if (pipe.revents == 0) continue;
@@ -61,6 +67,19 @@ bool ends_by(pid_t child, Clock::time_point deadline) {
 
 }  // namespace
 
+std::string own_program() {
+#ifdef __APPLE__
+  char path[4096] = "";
+  uint32_t room = sizeof path;
+  _NSGetExecutablePath(path, &room);
+  std::string word = "'";
+  for (const char letter : std::string_view(path)) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
+#else
+  return detail::concat("/proc/", getpid(), "/exe");
+#endif
+}
+
 Result<Answer> run_process(const std::string& command, const std::vector<std::string>& arguments, Duration timeout) {
   std::vector<std::string> words = {"sh", "-c", command + " \"$@\"", "reader"};
   words.insert(words.end(), arguments.begin(), arguments.end());
@@ -93,3 +112,5 @@ Result<Answer> run_process(const std::string& command, const std::vector<std::st
 }
 
 }  // namespace lakekit::conformance
+
+#endif

@@ -1,0 +1,12 @@
+// The machine's own file system.
+#pragma once
+
+#include <memory>
+
+#include "lakekit/detail/storage/file_system/file_system.hpp"
+
+namespace lakekit::detail {
+
+std::shared_ptr<FileSystem> local_file_system();
+
+}  // namespace lakekit::detail
