@@ -18,8 +18,9 @@ using namespace testing;
 using Encoded = std::vector<uint8_t>;
 
 /// The worked example of AlpEncoding.md: 1500.0, NaN, 2500.0 and 333.5.
-const Encoded example = {0,    0,    10,   4,    0,    0,    0,    4,    0, 0, 0, 4, 3, 1, 0, 0x07, 0x0d, 0,    0,   0, 0, 0, 0,
-                         15,   0x91, 0xad, 0xc8, 0x56, 0x28, 0x15, 0x00, 0, 1, 0, 0, 0, 0, 0, 0,    0,    0xf8, 0x7f};
+const Encoded example = {0,    0,    10,   4, 0, 0, 0, 4, 0, 0,  0,    4,    3,    1,
+                         0,    0x07, 0x0d, 0, 0, 0, 0, 0, 0, 15, 0x91, 0xad, 0xc8, 0x56,
+                         0x28, 0x15, 0x00, 0, 1, 0, 0, 0, 0, 0,  0,    0,    0xf8, 0x7f};
 
 Status decode(const Encoded& page, std::vector<double>& out) {
   Fenced bytes(page);
@@ -61,8 +62,8 @@ TEST_CASE("ALP refuses a page that is cut short, or has a field out of range") {
   for (size_t size = 0; size < example.size(); ++size) {
     check_fails(decode(Encoded(example.data(), example.data() + size), out), Errc::corrupt);
   }
-  const std::pair<size_t, uint8_t> edits[] = {{0, 1},   {1, 1},  {2, 2},  {2, 16},  {3, 3},  {6, 0x80}, {7, 40},
-                                              {11, 19}, {12, 5}, {13, 5}, {23, 65}, {32, 4}};
+  const std::pair<size_t, uint8_t> edits[] = {{0, 1},  {1, 1},   {2, 2},  {2, 16}, {3, 3},   {6, 0x80},
+                                              {7, 40}, {11, 19}, {12, 5}, {13, 5}, {23, 65}, {32, 4}};
   for (const auto& [place, byte] : edits) {
     Encoded page = example;
     page[place] = byte;
@@ -80,7 +81,7 @@ TEST_CASE_TEMPLATE("ALP keeps every bit, and stores decimals in about the bits o
     return round_trip(values, random);
   };
   const auto decimal = [&] { return static_cast<Real>((static_cast<int>(random.below(4000)) - 2000) / 100.0); };
-  const Real edges[] = {-Real{0},    Limits::infinity(), Limits::quiet_NaN(), Limits::max(),  Limits::denorm_min(),
+  const Real edges[] = {-Real{0},    Limits::infinity(), Limits::quiet_NaN(), Limits::max(), Limits::denorm_min(),
                         Real{2e9},   Real{-2e9},         Real{8.9e18},        Real{-8.9e18}, Real{0x1p31},
                         Real{0x1p63}};
   for (const size_t count : {0, 1, 9, 1023, 1024, 1025, 5000}) {

@@ -123,7 +123,8 @@ TEST_CASE("packed values of each width become runs that hold the same values") {
     for (const size_t count : {1, 7, 8, 63, 64, 72, 1000, 4099}) {
       for (const Values& values : {random_runs(random, count, width), Values(count, (1u << width) - 1)}) {
         Encoded packed(bytes_for_bits(count * width), 0xff);
-        for (size_t bit = 0; bit < count * width; ++bit) set_bit(packed.data(), bit, values[bit / width] >> bit % width & 1);
+        for (size_t bit = 0; bit < count * width; ++bit)
+          set_bit(packed.data(), bit, values[bit / width] >> bit % width & 1);
         Buffer out;
         must(rle_encode_packed(Fenced(packed).data(), count, width, out));
         Fenced<uint32_t> decoded(count);

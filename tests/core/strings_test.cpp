@@ -26,7 +26,9 @@ TEST_CASE("malformed UTF-8 is noticed") {
   }
   for (size_t before = 0; before < 70; ++before) {
     for (const size_t after : {0, 5, 40}) {
-      const auto amid_ascii = [&](const char* text) { return std::string(before, 'a') + text + std::string(after, 'z'); };
+      const auto amid_ascii = [&](const char* text) {
+        return std::string(before, 'a') + text + std::string(after, 'z');
+      };
       CHECK(is_utf8(amid_ascii("\xc2\x80\xdf\xbf 日本 🦆")));
       for (const char* bad : {"\x80", "\xc1\xbf", "\xc3", "é\xa9", "\xc3\xc3"}) CHECK(!is_utf8(amid_ascii(bad)));
     }

@@ -104,10 +104,10 @@ TEST_CASE("ALP is written through use_alp, for floats and doubles only") {
 
 TEST_CASE("a level that is given is used on every page, though those before would not shrink") {
   Random random(6);
-  const Batch rows = generated("long", 4000, [&](int64_t row) {
-    return Value(row < 1000 ? static_cast<int64_t>(random.bits()) : int64_t{7});
-  });
-  const WrittenParquet file({rows}, {.compression_level = 1, .page_rows = 1000, .encodings = {{"x", ParquetEncoding::plain}}});
+  const Batch rows = generated(
+      "long", 4000, [&](int64_t row) { return Value(row < 1000 ? static_cast<int64_t>(random.bits()) : int64_t{7}); });
+  const WrittenParquet file({rows},
+                            {.compression_level = 1, .page_rows = 1000, .encodings = {{"x", ParquetEncoding::plain}}});
   CHECK(file.bytes.size() < 9000);
 }
 

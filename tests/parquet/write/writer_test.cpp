@@ -134,7 +134,8 @@ TEST_CASE("long values make short pages") {
 
 TEST_CASE("a huge value is held a few times, and the limit knows of each") {
   constexpr size_t size = 3 << 20;
-  const Batch rows = generated("binary", 1, [](int64_t) { return Value::from_bytes(TypeId::binary, std::string(size, 'a')); });
+  const Batch rows =
+      generated("binary", 1, [](int64_t) { return Value::from_bytes(TypeId::binary, std::string(size, 'a')); });
   const auto memory = memory_limit(1 << 30);
   const WrittenParquet file({rows}, {.resources = {.memory = memory}});
   CHECK(memory->peak() < size * 4);

@@ -36,6 +36,16 @@
 #define LAKEKIT_WITH_S3 0
 #endif
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "lakekit needs a little-endian target"
+// Without an operating system lakekit makes no system call. The program defines the functions of `lakekit::port`.
+#ifndef LAKEKIT_WITH_OS
+#define LAKEKIT_WITH_OS 1
+#endif
+
+// Without threads all work runs on the caller's, nothing is locked, and only one thread may use lakekit.
+#ifndef LAKEKIT_WITH_THREADS
+#if defined(__wasi__) || !LAKEKIT_WITH_OS
+#define LAKEKIT_WITH_THREADS 0
+#else
+#define LAKEKIT_WITH_THREADS 1
+#endif
 #endif

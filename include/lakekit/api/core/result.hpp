@@ -12,6 +12,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/concat.hpp"
 #include "lakekit/detail/core/literals.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit {
 
@@ -43,7 +44,7 @@ class Error {
     return *this;
   }
   // Inlined even at -Os: the caller has mostly just tested the pointer, so no code is left.
-  [[gnu::always_inline]] ~Error() {
+  LAKEKIT_DETAIL_ALWAYS_INLINE ~Error() {
     if (state_) release();
   }
 
@@ -54,7 +55,7 @@ class Error {
 
   /// The same error with a place in front: `error.at(path, ", page ", 3)` gives "path, page 3: cause".
   template <class... Parts>
-  [[gnu::always_inline]] Error at(const Parts&... place) const {
+  LAKEKIT_DETAIL_ALWAYS_INLINE Error at(const Parts&... place) const {
     constexpr uint64_t kinds = detail::part_kinds<Parts...>();
     return prefixed(kinds, detail::as_argument(place)...);
   }
@@ -68,7 +69,7 @@ class Error {
   };
   Error() = default;
   void release();
-  [[gnu::cold]] Error prefixed(uint64_t kinds, ...) const;
+  LAKEKIT_DETAIL_COLD Error prefixed(uint64_t kinds, ...) const;
   State* state_ = nullptr;
 };
 
@@ -151,7 +152,7 @@ class [[nodiscard]] Result<void> {
   Result(Result&&) = default;
   Result& operator=(const Result&) = default;
   Result& operator=(Result&&) = default;
-  [[gnu::always_inline]] ~Result() = default;
+  LAKEKIT_DETAIL_ALWAYS_INLINE ~Result() = default;
 
   /// True on success.
   explicit operator bool() const { return error_.state_ == nullptr; }
@@ -169,11 +170,11 @@ using Status = Result<void>;
 
 namespace detail {
 
-[[gnu::cold]] Error fail_with(Errc code, uint64_t kinds, ...);
+LAKEKIT_DETAIL_COLD Error fail_with(Errc code, uint64_t kinds, ...);
 
 /// An error whose message is the parts joined.
 template <class... Parts>
-[[gnu::always_inline]] inline Error fail(Errc code, const Parts&... parts) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Error fail(Errc code, const Parts&... parts) {
   constexpr uint64_t kinds = part_kinds<Parts...>();
   return fail_with(code, kinds, as_argument(parts)...);
 }
@@ -183,14 +184,14 @@ template <class... Parts>
 
 #define LAKEKIT_DETAIL_PASTE_NOW(a, b) a##b
 #define LAKEKIT_DETAIL_PASTE(a, b) LAKEKIT_DETAIL_PASTE_NOW(a, b)
-#define LAKEKIT_DETAIL_TRY(result, target, ...)                       \
-  auto result = (__VA_ARGS__);                                        \
-  if (__builtin_expect(!result, 0)) return std::move(result).error(); \
+#define LAKEKIT_DETAIL_TRY(result, target, ...)                           \
+  auto result = (__VA_ARGS__);                                            \
+  if (LAKEKIT_DETAIL_UNLIKELY(!result)) return std::move(result).error(); \
   target = *std::move(result)
-#define LAKEKIT_DETAIL_CHECK(result, ...)                               \
-  do {                                                                  \
-    auto result = (__VA_ARGS__);                                        \
-    if (__builtin_expect(!result, 0)) return std::move(result).error(); \
+#define LAKEKIT_DETAIL_CHECK(result, ...)                                   \
+  do {                                                                      \
+    auto result = (__VA_ARGS__);                                            \
+    if (LAKEKIT_DETAIL_UNLIKELY(!result)) return std::move(result).error(); \
   } while (false)
 
 /// `LAKEKIT_TRY(auto table, Table::open(path));` takes the value, or returns the error to the caller.

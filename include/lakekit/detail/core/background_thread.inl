@@ -1,12 +1,12 @@
 // An executor with one thread.
 #pragma once
 
-#include <condition_variable>
 #include <list>
-#include <mutex>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/core/resources.hpp"
+#include "lakekit/detail/platform/condition.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/platform/worker_thread.hpp"
 
 namespace lakekit {
@@ -17,17 +17,17 @@ class BackgroundThread final : public Executor {
   ~BackgroundThread() override {
     if (!thread_) return;
     {
-      const std::lock_guard lock(queue_->mutex);
+      const LockGuard lock(queue_->mutex);
       queue_->closed = true;
     }
     queue_->changed.notify_one();
     // A task may hold the last reference to the executor that runs it.
-    pthread_equal(*thread_, pthread_self()) ? pthread_detach(*thread_) : pthread_join(*thread_, nullptr);
+    thread_->is_current() ? thread_->detach() : thread_->join();
   }
 
   void submit(std::function<void()> task) override {
-    std::unique_lock lock(queue_->mutex);
-    if (!thread_) thread_ = start_worker_thread(work, queue_.get());
+    UniqueLock lock(queue_->mutex);
+    if (!thread_) thread_ = WorkerThread::start(work, queue_.get());
     if (!thread_) {  // the system has none to give
       lock.unlock();
       return task();
@@ -38,8 +38,8 @@ class BackgroundThread final : public Executor {
 
  private:
   struct Queue : std::enable_shared_from_this<Queue> {
-    std::mutex mutex;
-    std::condition_variable changed;
+    Mutex mutex;
+    Condition changed;
     std::list<std::function<void()>> tasks;
     bool closed = false;
   };
@@ -47,7 +47,7 @@ class BackgroundThread final : public Executor {
   static void* work(void* argument) {
     const std::shared_ptr<Queue> queue = static_cast<Queue*>(argument)->shared_from_this();
     while (true) {
-      std::unique_lock lock(queue->mutex);
+      UniqueLock lock(queue->mutex);
       queue->changed.wait(lock, [&] { return queue->closed || !queue->tasks.empty(); });
       if (queue->tasks.empty()) return nullptr;
       const std::function<void()> task = std::move(queue->tasks.front());
@@ -58,7 +58,7 @@ class BackgroundThread final : public Executor {
   }
 
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
-  std::optional<pthread_t> thread_;
+  std::optional<WorkerThread> thread_;
 };
 
 }  // namespace detail

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "lakekit/detail/platform/arithmetic.hpp"
+
 namespace lakekit::detail {
 
 template <class T>
@@ -46,7 +48,7 @@ template <class Visit>
 void for_each_set_bit(const uint8_t* bits, size_t count, Visit&& visit) {
   for (size_t word = 0; word * 64 < count; ++word) {
     for (uint64_t rest = bitmap_word(bits, count, word); rest != 0; rest &= rest - 1) {
-      visit(word * 64 + static_cast<size_t>(__builtin_ctzll(rest)));
+      visit(word * 64 + static_cast<size_t>(lowest_set_bit(rest)));
     }
   }
 }

@@ -10,6 +10,7 @@
 #include "lakekit/api/core/resources.hpp"
 #include "lakekit/api/core/units.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit {
 
@@ -25,7 +26,7 @@ LAKEKIT_INLINE Buffer::Buffer(const Buffer& other) : block_(other.block_), data_
   if (block_) block_->references.fetch_add(1, std::memory_order_relaxed);
 }
 
-[[gnu::noinline]] LAKEKIT_INLINE void Buffer::drop() {
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE void Buffer::drop() {
   if (block_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   block_->~Block();
   ::operator delete(block_);

@@ -11,6 +11,8 @@
 #include <string>
 #include <string_view>
 
+#include "lakekit/detail/platform/compiler.hpp"
+
 namespace lakekit::detail {
 
 /// How a part is passed.
@@ -38,11 +40,12 @@ constexpr uint64_t part_kinds() {
 }
 
 /// The argument that stands for a part.
-[[gnu::always_inline]] inline const char* as_argument(const char* text) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline const char* as_argument(const char* text) {
   return text;
 }
 template <class Part>
-requires(part_kind<Part>() != PartKind::c_string) [[gnu::always_inline]] inline auto as_argument(const Part& part) {
+requires(part_kind<Part>() != PartKind::c_string)
+    LAKEKIT_DETAIL_ALWAYS_INLINE inline auto as_argument(const Part& part) {
   if constexpr (std::integral<Part>) {
     return static_cast<uint64_t>(part);
   } else if constexpr (part_kind<Part>() == PartKind::view) {
@@ -57,7 +60,7 @@ std::string concat_parts(uint64_t kinds, ...);
 
 /// Joins up to 21 strings, characters and integers: `concat("page ", 3)`.
 template <class... Parts>
-[[gnu::always_inline]] inline std::string concat(const Parts&... parts) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline std::string concat(const Parts&... parts) {
   constexpr uint64_t kinds = part_kinds<Parts...>();
   return concat_parts(kinds, as_argument(parts)...);
 }

@@ -7,6 +7,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/core/int128.hpp"
 #include "lakekit/detail/core/int128.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail {
 namespace wide {
@@ -45,7 +46,7 @@ LAKEKIT_INLINE std::optional<Int128> checked_multiply(Int128 a, Int128 b) {
   if (x.high != 0 && y.high != 0) return std::nullopt;
   const wide::Magnitude cross = x.high != 0 ? wide::multiply(x.high, y.low) : wide::multiply(x.low, y.high);
   wide::Magnitude product = wide::multiply(x.low, y.low);
-  if (cross.high != 0 || __builtin_add_overflow(product.high, cross.low, &product.high)) return std::nullopt;
+  if (cross.high != 0 || add_overflows(product.high, cross.low, &product.high)) return std::nullopt;
   const bool negative = (a.high < 0) != (b.high < 0);
   const Int128 result = wide::with_sign(product, negative);
   if (result != 0 && (result.high < 0) != negative) return std::nullopt;

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <algorithm>
-#include <condition_variable>
 #include <list>
-#include <mutex>
 #include <vector>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/parallel.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
+#include "lakekit/detail/platform/condition.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/platform/worker_thread.hpp"
 
 namespace lakekit::detail {
@@ -34,20 +35,20 @@ struct TaskQueue::State {
 // An executor's task may start after every queue has gone, so it shares the crew. The crew does not own the executor,
 // or such a task could be left to destroy the pool that runs it.
 struct TaskQueue::Crew {
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = UniqueLock;
 
   const Executor* executor = nullptr;
   size_t max_workers = 0;
 
-  std::mutex mutex;
-  std::condition_variable changed;
+  Mutex mutex;
+  Condition changed;
   std::atomic<unsigned> changes{0};
   std::vector<State*> queues;  // once it is empty, the crew is finished
   size_t workers = 0;
-  std::vector<pthread_t> threads;
+  std::vector<WorkerThread> threads;
 
   static std::shared_ptr<Crew> join(State& queue, size_t max_workers) {
-    thread_local std::weak_ptr<Crew> latest;
+    LAKEKIT_DETAIL_THREAD_LOCAL std::weak_ptr<Crew> latest;
     std::shared_ptr<Crew> crew = latest.lock();
     if (crew && crew->executor == queue.executor.get() && crew->max_workers == max_workers) {
       const Lock lock(crew->mutex);
@@ -75,7 +76,7 @@ struct TaskQueue::Crew {
     const unsigned seen = changes.load(std::memory_order_relaxed);
     const auto unchanged = [&] { return changes.load(std::memory_order_relaxed) == seen; };
     lock.unlock();
-    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) sched_yield();
+    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) WorkerThread::yield();
     lock.lock();
     if (unchanged()) changed.wait(lock);
   }
@@ -120,9 +121,9 @@ struct TaskQueue::Crew {
       static_cast<Crew*>(crew)->work();
       return nullptr;
     };
-    if (const auto thread = start_worker_thread(entry, this)) {
+    if (auto thread = WorkerThread::start(entry, this)) {
       const Lock lock(mutex);
-      threads.push_back(*thread);
+      threads.push_back(std::move(*thread));
     }
   }
 };
@@ -130,7 +131,7 @@ struct TaskQueue::Crew {
 LAKEKIT_INLINE TaskQueue::TaskQueue(const Resources& resources) : state_(std::make_unique<State>()) {
   state_->budget = resources.memory ? resources.memory : BudgetScope::current();
   state_->executor = resources.executor;
-  crew_ = Crew::join(*state_, resources.threads > 1 ? resources.threads - 1 : 0);
+  crew_ = Crew::join(*state_, LAKEKIT_WITH_THREADS && resources.threads > 1 ? resources.threads - 1 : 0);
 }
 
 LAKEKIT_INLINE TaskQueue::~TaskQueue() {
@@ -141,7 +142,7 @@ LAKEKIT_INLINE TaskQueue::~TaskQueue() {
   if (!crew_->queues.empty()) return;
   crew_->announce();
   lock.unlock();
-  for (const pthread_t thread : crew_->threads) pthread_join(thread, nullptr);
+  for (WorkerThread& thread : crew_->threads) thread.join();
 }
 
 LAKEKIT_INLINE void TaskQueue::add(std::function<Status()> task) {

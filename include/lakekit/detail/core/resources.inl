@@ -7,6 +7,7 @@
 #include "lakekit/api/core/resources.hpp"
 #include "lakekit/api/core/units.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit {
 
@@ -33,7 +34,7 @@ LAKEKIT_INLINE std::shared_ptr<MemoryBudget> memory_limit(uint64_t bytes) {
 namespace detail {
 
 LAKEKIT_INLINE BudgetScope*& BudgetScope::innermost() {
-  thread_local BudgetScope* scope = nullptr;
+  LAKEKIT_DETAIL_THREAD_LOCAL BudgetScope* scope = nullptr;
   return scope;
 }
 

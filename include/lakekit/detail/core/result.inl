@@ -4,6 +4,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/core/result.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit {
 
@@ -12,7 +13,7 @@ LAKEKIT_INLINE Error::Error(Errc code, std::string_view message)
 
 LAKEKIT_INLINE Error::Error(const Error& other) : state_(other.state_ ? new State(*other.state_) : nullptr) {}
 
-[[gnu::noinline]] LAKEKIT_INLINE void Error::release() {
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE void Error::release() {
   delete state_;
 }
 

@@ -7,6 +7,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/core/units.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit {
 namespace detail::units {
@@ -35,13 +36,13 @@ inline std::optional<int64_t> scale(std::string_view number, int64_t unit) {
   const size_t point = std::min(number.find('.'), number.size());
   const auto whole = parse_int(number.substr(0, point));
   int64_t total = 0;
-  if (!whole || __builtin_mul_overflow(*whole, unit, &total)) return std::nullopt;
+  if (!whole || multiply_overflows(*whole, unit, &total)) return std::nullopt;
   int64_t fraction = 0;
   for (size_t index = number.size() - 1; index > point; --index) {
     if (number[index] == '.') return std::nullopt;
     fraction = (fraction + (number[index] - '0') * unit) / 10;
   }
-  if (__builtin_add_overflow(total, fraction, &total)) return std::nullopt;
+  if (add_overflows(total, fraction, &total)) return std::nullopt;
   return total;
 }
 
@@ -64,7 +65,7 @@ LAKEKIT_INLINE Result<Duration> parse_duration(std::string_view text) {
   int64_t total = 0;
   do {
     const auto term = detail::units::take_time_term(rest);
-    if (!term || __builtin_add_overflow(total, *term, &total)) {
+    if (!term || detail::add_overflows(total, *term, &total)) {
       return detail::fail(Errc::invalid_argument, detail::quote(text),
                           " is not a duration; give a number and a unit, such as 30s, 5m, 12h or 7d");
     }

@@ -1,24 +1,20 @@
 // Random names.
 #pragma once
 
-#include <sys/random.h>
-#include <unistd.h>
-
-#include <chrono>
-
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/platform/clock.hpp"
+#include "lakekit/detail/platform/entropy.hpp"
 
 namespace lakekit::detail {
 
 // For a sandbox that forbids the system call: time, process and address are all that is left.
 inline uint64_t makeshift_bits(const void* place) {
-  uint64_t mixed = static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
-  const auto since_boot = static_cast<uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-  for (const uint64_t part :
-       {since_boot, static_cast<uint64_t>(getpid()), uint64_t{reinterpret_cast<uintptr_t>(place)}}) {
+  uint64_t mixed = static_cast<uint64_t>(system_now().time_since_epoch().count());
+  const auto since_boot = static_cast<uint64_t>(stopwatch_reading().count());
+  for (const uint64_t part : {since_boot, process_number(), uint64_t{reinterpret_cast<uintptr_t>(place)}}) {
     mixed = (mixed ^ part) * 0x9e3779b97f4a7c15;
     mixed ^= mixed >> 32;
   }
@@ -26,7 +22,7 @@ inline uint64_t makeshift_bits(const void* place) {
 }
 
 inline void fill_random(uint8_t* bytes, size_t words) {
-  if (getentropy(bytes, words * 8) == 0) return;
+  if (system_entropy({bytes, words * 8})) return;
   for (size_t word = 0; word < words; ++word) store(bytes + word * 8, makeshift_bits(bytes + word * 8));
 }
 

@@ -10,6 +10,8 @@
 #include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail {
 
@@ -75,7 +77,7 @@ inline Result<uint32_t> BytesDictionary::insert(std::string_view value, Entry en
   return index;
 }
 
-[[gnu::always_inline]] inline uint32_t BytesDictionary::probe(std::string_view value, const Entry& wanted) const {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint32_t BytesDictionary::probe(std::string_view value, const Entry& wanted) const {
   for (auto slot = static_cast<size_t>(hash(wanted) >> slots_.shift());; slot = (slot + 1) & slots_.mask()) {
     const uint32_t index = slots_.data()[slot];
     if (index == Slots::empty) return index;
@@ -125,7 +127,7 @@ inline void RowSpeller::add_bytes(std::string_view bytes) {
 
 inline void RowSpeller::add_real(const Column& column, size_t row) {
   const double number = real_at(column, row);
-  const double usual = __builtin_isnan(number) ? std::numeric_limits<double>::quiet_NaN() : number == 0 ? 0 : number;
+  const double usual = is_not_a_number(number) ? std::numeric_limits<double>::quiet_NaN() : number == 0 ? 0 : number;
   add_bytes({reinterpret_cast<const char*>(&usual), sizeof usual});
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lakekit/api/data/column.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail {
 
@@ -15,7 +16,7 @@ inline double real_at(const Column& column, size_t row) {
 /// The order of `compare`, for two floats.
 template <std::floating_point T>
 int compare_reals(T a, T b) {
-  if (__builtin_isunordered(a, b)) return (__builtin_isnan(a) != 0) - (__builtin_isnan(b) != 0);
+  if (is_not_a_number(a) || is_not_a_number(b)) return (is_not_a_number(a)) - (is_not_a_number(b));
   return (a > b) - (a < b);
 }
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -212,7 +213,7 @@ const void* place_of(const Struct& record, Pointer member) {
   using Member = MemberOf<Pointer>;
   static_assert(std::is_trivially_copyable_v<Member> || alignof(Member) <= alignof(Struct),
                 "a packed struct can hold only trivially copyable members; use char[N] for text");
-  return const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(record.*member)));
+  return const_cast<const void*>(static_cast<const volatile void*>(std::addressof(record.*member)));
 }
 
 template <class T>

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/platform/win32.hpp"
 
 namespace lakekit::detail {
@@ -16,8 +17,10 @@ inline constexpr bool on_windows = false;
 #endif
 
 /// In UTF-8. Empty if it is not set.
-inline std::string environment_variable(const char* name) {
-#ifdef _WIN32
+inline std::string environment_variable([[maybe_unused]] const char* name) {
+#if !LAKEKIT_WITH_OS
+  return {};
+#elif defined(_WIN32)
   return win32::text_from([wide = win32::to_wide(name)](wchar_t* out, win32::Dword room) {
     return win32::GetEnvironmentVariableW(wide.c_str(), out, room);
   });
@@ -38,8 +41,8 @@ inline std::string system_temporary_folder() {
   if (folder.size() > 3 && folder.back() == '/') folder.pop_back();
   return folder;
 #else
-  const char* folder = std::getenv("TMPDIR");
-  return folder && *folder ? folder : "/tmp";
+  const std::string folder = environment_variable("TMPDIR");
+  return folder.empty() ? "/tmp" : folder;
 #endif
 }
 

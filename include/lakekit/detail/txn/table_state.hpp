@@ -2,10 +2,10 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <vector>
 
 #include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/snapshot/files/state.hpp"
 
 namespace lakekit::detail::txn {
@@ -76,7 +76,7 @@ struct TableState {
   UpkeepState upkeep;
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   Snapshot cached_;
 };
 

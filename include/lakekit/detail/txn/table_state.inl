@@ -44,7 +44,7 @@ LAKEKIT_INLINE Result<Table> TableState::open(std::string_view path, const Table
 }
 
 LAKEKIT_INLINE Snapshot TableState::cached() {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return cached_;
 }
 
@@ -63,13 +63,13 @@ LAKEKIT_INLINE Result<Snapshot> TableState::refresh() {
   const Snapshot known = cached();
   LAKEKIT_TRY(Snapshot newest, known.version() < 0 ? load_or_empty(known) : snapshot::refresh_snapshot(known));
   // A table that was replaced may be at a lower version, so only another thread's progress keeps the cache.
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (&cached_.state() == &known.state() || newest.version() > cached_.version()) cached_ = newest;
   return newest;
 }
 
 LAKEKIT_INLINE void TableState::learn(const Snapshot& committed) {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (committed.version() > cached_.version()) cached_ = committed;
 }
 

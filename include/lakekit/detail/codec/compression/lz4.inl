@@ -8,11 +8,13 @@
 #include "lakekit/detail/codec/compression/block_codecs.hpp"
 #include "lakekit/detail/codec/compression/match_copy.hpp"
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::lz4 {
 
 /// A length of 15 goes on in further bytes, up to the first that is not 255.
-[[gnu::always_inline]] inline bool extend_length(const uint8_t*& in, const uint8_t* end, uint64_t& length) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool extend_length(const uint8_t*& in, const uint8_t* end, uint64_t& length) {
   if (length != 15) return true;
   while (in != end) {
     length += *in;
@@ -77,11 +79,11 @@ inline bool take_word(Bytes& input, uint32_t& word) {
 inline bool decode_hadoop(Bytes input, std::span<uint8_t> out) {
   uint32_t word = 0;
   while (take_word(input, word)) {
-    const size_t group_size = __builtin_bswap32(word);
+    const size_t group_size = byte_swap32(word);
     if (group_size > out.size()) return false;
     for (size_t filled = 0; filled < group_size;) {
       Bytes block;
-      if (!take_word(input, word) || !take(input, __builtin_bswap32(word), block)) return false;
+      if (!take_word(input, word) || !take(input, byte_swap32(word), block)) return false;
       if (!decode_block(block, out.first(group_size), filled)) return false;
     }
     out = out.subspan(group_size);

@@ -6,12 +6,13 @@
 #include <cstring>
 
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail {
 
 /// Loads all `size` bytes before it stores any, so the ranges may overlap.
 template <size_t size>
-[[gnu::always_inline]] inline void move_block(uint8_t* to, const uint8_t* from) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void move_block(uint8_t* to, const uint8_t* from) {
   uint8_t block[size];
   std::memcpy(block, from, size);
   std::memcpy(to, block, size);

@@ -12,6 +12,8 @@
 #include "lakekit/detail/codec/simd/snappy/narrow.hpp"
 #include "lakekit/detail/codec/simd/snappy/wide.hpp"
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
+#include "lakekit/detail/platform/instructions.hpp"
 
 namespace lakekit::detail::snappy {
 
@@ -34,7 +36,7 @@ inline uint8_t* write_literal(uint8_t* out, const uint8_t* from, size_t length) 
   return out + length;
 }
 
-[[gnu::always_inline]] inline uint8_t* write_copy(uint8_t* out, size_t offset, size_t length) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint8_t* write_copy(uint8_t* out, size_t offset, size_t length) {
   for (; length > 64; out += 3) {
     const size_t part = length < 68 ? 60 : 64;  // leaves at least 4
     store(out, static_cast<uint32_t>(copy | (part - 1) << 2 | offset << 8));
@@ -46,7 +48,8 @@ inline uint8_t* write_literal(uint8_t* out, const uint8_t* from, size_t length) 
   return out + 3 - is_near;
 }
 
-[[gnu::always_inline]] inline size_t common_length(const uint8_t* earlier, const uint8_t* at, const uint8_t* end) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t common_length(const uint8_t* earlier, const uint8_t* at,
+                                                         const uint8_t* end) {
   const size_t most = static_cast<size_t>(end - at);
   size_t length = 0;
   for (; length + 8 <= most; length += 8) {
@@ -186,16 +189,9 @@ struct Step {
 };
 
 /// `kind == literal ? if_literal : if_copy`, kept from becoming a branch that would be mispredicted half the time.
-[[gnu::always_inline]] inline Step choose(size_t kind, Step if_literal, Step if_copy) {
-#if defined(__x86_64__)
-  __asm__("test %3, %3\n\tcmovz %4, %0\n\tcmovnz %5, %1\n\tcmovnz %6, %2"
-          : "+&r"(if_copy.from), "+&r"(if_literal.size), "+&r"(if_literal.next_tag)
-          : "r"(kind), "r"(if_literal.from), "r"(if_copy.size), "r"(if_copy.next_tag)
-          : "cc");
-  return {if_copy.from, if_literal.size, if_literal.next_tag};
-#else
-  return kind == literal ? if_literal : if_copy;
-#endif
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Step choose(size_t kind, Step if_literal, Step if_copy) {
+  static_assert(literal == 0);
+  return choose_without_branch(kind, if_literal, if_copy);
 }
 
 /// Decodes up to `count` elements with no branch on their kind, and stops before one that it cannot take. Finding the
@@ -211,8 +207,8 @@ inline void decode_short_elements(Cursor& at, size_t count) {
     const ptrdiff_t length = tag_facts.length[tag];
     const ptrdiff_t overlap = ptrdiff_t{tag_facts.overlap[tag]} - (load<uint16_t>(in) & tag_facts.offset_mask[tag]);
     const ptrdiff_t offset = length - overlap;
-    if (__builtin_expect(offset > out - start, 0)) break;
-    if (__builtin_expect(overlap > 0, 0)) {
+    if (LAKEKIT_DETAIL_UNLIKELY(offset > out - start)) break;
+    if (LAKEKIT_DETAIL_UNLIKELY(overlap > 0)) {
       if (offset == 0) break;
       copy_match(out, static_cast<size_t>(offset), static_cast<size_t>(length), at.out_end);
       in += kind + 1;
@@ -221,7 +217,7 @@ inline void decode_short_elements(Cursor& at, size_t count) {
       const size_t literal_size = (tag >> 2) + 1;
       const Step step = choose(kind, {in, literal_size, in[literal_size]}, {out - offset, kind, in[kind]});
       move_block<16>(out, step.from);
-      if (__builtin_expect(length > 16, 0)) move_block<reach - 16>(out + 16, step.from + 16);
+      if (LAKEKIT_DETAIL_UNLIKELY(length > 16)) move_block<reach - 16>(out + 16, step.from + 16);
       in += step.size + 1;
       tag = step.next_tag;
     }

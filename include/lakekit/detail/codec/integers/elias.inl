@@ -9,6 +9,8 @@
 #include "lakekit/detail/codec/integers/varint.hpp"
 #include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::elias {
 
@@ -41,7 +43,7 @@ class BitWriter {
   void put_short(uint64_t value, unsigned width) {
     if (width == 0) return;
     word_ |= value << (64 - width) >> used_;
-    store(out_, __builtin_bswap64(word_));
+    store(out_, byte_swap64(word_));
     used_ += width;
     out_ += used_ / 8;
     word_ <<= used_ / 8 * 8;
@@ -92,13 +94,6 @@ struct Decoding {
   size_t per_load;  // codes
 };
 
-// The careful path is copied into each of eight decoders, unless the program is optimised for size.
-#if defined(__OPTIMIZE_SIZE__)
-#define LAKEKIT_DETAIL_INLINE_FOR_SPEED inline
-#else
-#define LAKEKIT_DETAIL_INLINE_FOR_SPEED [[gnu::always_inline]] inline
-#endif
-
 /// The 64 bits from `position`; zeros past the end.
 LAKEKIT_DETAIL_INLINE_FOR_SPEED uint64_t peek(Bytes in, uint64_t position) {
   uint8_t last[9] = {};
@@ -108,13 +103,13 @@ LAKEKIT_DETAIL_INLINE_FOR_SPEED uint64_t peek(Bytes in, uint64_t position) {
   } else {
     for (uint64_t i = position / 8; i < in.size(); ++i) last[i - position / 8] = in[static_cast<size_t>(i)];
   }
-  return __builtin_bswap64(load<uint64_t>(from)) << (position % 8) | from[8] >> (8 - position % 8);
+  return byte_swap64(load<uint64_t>(from)) << (position % 8) | from[8] >> (8 - position % 8);
 }
 
 /// Takes the code at the top of `window`, and adds its length to `position`. If it does not lie within the window, the
 /// result is wrong, and the length shows that.
 template <Elias code>
-[[gnu::always_inline]] inline uint64_t take_code(uint64_t& window, uint64_t& position) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint64_t take_code(uint64_t& window, uint64_t& position) {
   const auto twice_zeros = 2 * static_cast<uint64_t>(std::countl_zero(window));
   uint64_t number = window >> (~twice_zeros % 64);
   uint64_t length = twice_zeros + 1;
@@ -158,7 +153,7 @@ LAKEKIT_DETAIL_INLINE_FOR_SPEED bool decode_one(Bytes in, uint64_t& position, ui
 /// Decodes `per_load` codes from each stream, again and again. Stops near either end, and before a round in which the
 /// codes were too long for one load.
 template <Elias code, size_t streams>
-[[gnu::always_inline]] inline void decode_rounds(Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void decode_rounds(Decoding& state) {
   const size_t round = state.per_load * streams;
   const uint64_t less = state.less;
   const uint64_t limit = state.in.size() < 8 ? 0 : (uint64_t{state.in.size()} - 7) * 8;
@@ -168,25 +163,25 @@ template <Elias code, size_t streams>
   std::copy_n(state.positions, streams, starts);
   for (; static_cast<size_t>(state.out_end - out) >= round; out += round) {
     uint64_t furthest = 0;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) furthest = std::max(furthest, starts[i]);
     if (furthest >= limit) break;
     uint64_t windows[streams];
     uint64_t used[streams];  // biased, so that bit 6 tells of an overrun
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) {
-      windows[i] = __builtin_bswap64(load<uint64_t>(in + starts[i] / 8)) << (starts[i] % 8);
+      windows[i] = byte_swap64(load<uint64_t>(in + starts[i] / 8)) << (starts[i] % 8);
       used[i] = 63 - window_bits;
     }
     for (uint64_t* to = out; to != out + round; to += streams) {
-#pragma GCC unroll 4
+      LAKEKIT_DETAIL_UNROLL(4)
       for (size_t i = 0; i < streams; ++i) to[i] = take_code<code>(windows[i], used[i]) - less;
     }
     uint64_t any = 0;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) any |= used[i];
     if (any > 63) break;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) starts[i] += used[i] - (63 - window_bits);
   }
   std::copy_n(starts, streams, state.positions);
@@ -195,7 +190,7 @@ template <Elias code, size_t streams>
 
 /// Returns the stream that holds a bad code, or `streams`.
 template <Elias code, size_t streams>
-[[gnu::always_inline]] inline size_t decode_streams(Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t decode_streams(Decoding& state) {
   // An overrun costs as much as this many rounds. Where they are more frequent, fewer codes are taken from a load.
   constexpr size_t rounds_per_overrun = 24;
   constexpr size_t most_credit = 8 * rounds_per_overrun;
@@ -220,21 +215,22 @@ template <Elias code, size_t streams>
   return streams;
 }
 
-[[gnu::always_inline]] inline size_t decode_any(Elias code, bool interleaved, Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t decode_any(Elias code, bool interleaved, Decoding& state) {
   if (code == Elias::gamma) {
     return interleaved ? decode_streams<Elias::gamma, most_streams>(state) : decode_streams<Elias::gamma, 1>(state);
   }
   return interleaved ? decode_streams<Elias::delta, most_streams>(state) : decode_streams<Elias::delta, 1>(state);
 }
 
-#if defined(__x86_64__)
-[[gnu::target("bmi,bmi2,lzcnt,movbe")]] inline size_t decode_with_bmi2(Elias code, bool interleaved, Decoding& state) {
+#if LAKEKIT_DETAIL_X86
+LAKEKIT_DETAIL_TARGET("bmi,bmi2,lzcnt,movbe")
+inline size_t decode_with_bmi2(Elias code, bool interleaved, Decoding& state) {
   return decode_any(code, interleaved, state);
 }
 #endif
 
 inline size_t decode_on_this_cpu(Elias code, bool interleaved, Decoding& state) {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (simd::has_bmi2()) return decode_with_bmi2(code, interleaved, state);
 #endif
   return decode_any(code, interleaved, state);

@@ -6,6 +6,8 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/integers/morton.hpp"
 #include "lakekit/detail/codec/simd/kernels.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
+#include "lakekit/detail/platform/instructions.hpp"
 
 namespace lakekit::detail {
 namespace morton {
@@ -34,12 +36,12 @@ inline void add_by_table(std::span<const uint32_t* const> coordinates, size_t co
   }
 }
 
-#if defined(__x86_64__)
-[[gnu::target("bmi2")]] inline void add_by_deposit(std::span<const uint32_t* const> coordinates, size_t count,
-                                                   uint64_t* keys) {
+#if LAKEKIT_DETAIL_X86
+LAKEKIT_DETAIL_TARGET("bmi2")
+inline void add_by_deposit(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys) {
   const uint64_t places = spread(UINT32_MAX, morton_bits(coordinates.size()), coordinates.size());
   for (const uint32_t* values : coordinates) {
-    for (size_t i = 0; i < count; ++i) keys[i] = keys[i] << 1 | __builtin_ia32_pdep_di(values[i], places);
+    for (size_t i = 0; i < count; ++i) keys[i] = keys[i] << 1 | deposit_bits(values[i], places);
   }
 }
 #endif
@@ -48,7 +50,7 @@ inline void add_by_table(std::span<const uint32_t* const> coordinates, size_t co
 
 LAKEKIT_INLINE void morton_keys(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys) {
   std::fill_n(keys, count, uint64_t{0});
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (simd::has_fast_bit_deposit()) return morton::add_by_deposit(coordinates, count, keys);
 #endif
   morton::add_by_table(coordinates, count, keys);

@@ -12,6 +12,7 @@
 #include "lakekit/detail/codec/integers/varint.hpp"
 #include "lakekit/detail/codec/simd/portable.hpp"
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail {
 
@@ -90,7 +91,7 @@ class LevelUnpacker {
 }  // namespace rle
 
 /// False if there is no further run.
-[[gnu::always_inline]] inline bool RleDecoder::next_run() {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool RleDecoder::next_run() {
   constexpr uint64_t longest = INT32_MAX;
   uint64_t header = 0;
   if (width_ > 32) return false;
@@ -119,7 +120,7 @@ class LevelUnpacker {
 }
 
 /// True if `pack_short_runs` may take the next run. The lowest bit of a header says that the run is packed.
-[[gnu::always_inline]] inline bool RleDecoder::at_short_run(size_t wanted) const {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool RleDecoder::at_short_run(size_t wanted) const {
   constexpr ptrdiff_t most_bytes = max_short_run_header / 2 * max_short_run_width + 16;
   constexpr size_t most_values = max_short_run_header / 2 * 8;
   if (wanted < most_values || end_ - at_ < most_bytes) return false;
@@ -375,7 +376,7 @@ bool starts_with_eight_equal(const T* values) {
   constexpr size_t per_word = 8 / sizeof(T);
   const uint64_t repeated = values[0] * (UINT64_MAX / std::numeric_limits<T>::max());
   uint64_t difference = 0;
-#pragma GCC unroll 4
+  LAKEKIT_DETAIL_UNROLL(4)
   for (size_t i = 0; i < 8; i += per_word) difference |= load<uint64_t>(values + i) ^ repeated;
   return difference == 0;
 }

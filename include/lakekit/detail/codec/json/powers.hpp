@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "lakekit/api/core/int128.hpp"
@@ -55,7 +56,7 @@ struct BigInteger {
 
   /// The 64 bits that lie `word` words below the leading ones.
   constexpr uint64_t leading_word(int word) const {
-    const int shift = __builtin_clz(limbs[top]);
+    const int shift = std::countl_zero(limbs[top]);
     const auto half = [&](int i) { return (uint64_t{limbs[top - i]} << 32 | limbs[top - i - 1]) << shift >> 32; };
     return half(2 * word) << 32 | half(2 * word + 1);
   }
@@ -93,7 +94,7 @@ struct PowerAnchors {
     Wide upper = multiply(anchor[0], factor);
     upper.low += lower.high;
     upper.high += upper.low < lower.high;
-    const int shift = __builtin_clzll(upper.high);
+    const int shift = std::countl_zero(upper.high);
     return {upper.high << shift | upper.low >> (64 - shift), upper.low << shift | lower.low >> (64 - shift)};
   }
 };

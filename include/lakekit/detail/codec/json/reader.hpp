@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "lakekit/api/core/result.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::json {
 
@@ -76,7 +77,7 @@ class Reader {
   /// Bytes read so far; after a fault, where it is.
   size_t position() const { return static_cast<size_t>((expected_ ? fault_at_ : at_) - begin_); }
   /// Records a fault here, unless there is one: "expected `what`". `what` is a literal.
-  [[gnu::cold]] void expect(const char* what);
+  LAKEKIT_DETAIL_COLD void expect(const char* what);
   bool failed() const { return expected_ != nullptr; }
   /// The first fault: "bad JSON at byte 12: expected a string, found 'x'".
   Status status() const;

@@ -10,6 +10,7 @@
 #include "lakekit/detail/codec/json/reader.hpp"
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/instructions.hpp"
 
 namespace lakekit::detail::json {
 
@@ -20,20 +21,9 @@ inline bool is_special(char letter) {
 /// Strings are searched this many bytes at a time.
 inline constexpr ptrdiff_t stride = 16;
 
-/// The index of the first special byte among `stride`, or `stride`. Every 64-bit target has vectors of this size
-/// without asking the CPU, and strings are too short to pay for a call through the kernel table.
+/// The index of the first special byte among `stride`, or `stride`.
 inline ptrdiff_t first_special(const char* at) {
-  using Vector = unsigned char __attribute__((vector_size(stride)));
-  const auto bytes = load<Vector>(at);
-  const auto hits = (bytes == '"') | (bytes == '\\') | (bytes < ' ');
-#ifdef __SSE2__
-  using Chars = char __attribute__((vector_size(stride)));
-  return __builtin_ctz(static_cast<unsigned>(__builtin_ia32_pmovmskb128(reinterpret_cast<Chars>(hits))) | 1u << stride);
-#else
-  uint64_t words[2];
-  std::memcpy(words, &hits, sizeof words);
-  return (words[0] != 0 ? std::countr_zero(words[0]) : 64 + std::countr_zero(words[1])) / 8;
-#endif
+  return find_among_16<'"', '\\', ' '>(at);
 }
 
 LAKEKIT_INLINE const char* find_special(const char* from, const char* end) {

@@ -6,6 +6,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/roaring/roaring.hpp"
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail {
 
@@ -13,7 +14,7 @@ LAKEKIT_INLINE uint32_t RoaringBitmap::Block::next_bit(uint32_t from, bool value
   while (from < block_values) {
     const auto word = load<uint64_t>(data.data() + from / 64 * 4);
     const uint64_t rest = (value ? word : ~word) >> (from % 64);
-    if (rest != 0) return from + static_cast<uint32_t>(__builtin_ctzll(rest));
+    if (rest != 0) return from + static_cast<uint32_t>(lowest_set_bit(rest));
     from = (from / 64 + 1) * 64;
   }
   return block_values;

@@ -6,8 +6,9 @@
 #include "lakekit/detail/codec/simd/portable.hpp"
 #include "lakekit/detail/codec/simd/table.hpp"
 #include "lakekit/detail/codec/simd/x86_crc.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 #define LAKEKIT_DETAIL_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt")]]

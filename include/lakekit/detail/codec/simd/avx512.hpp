@@ -6,8 +6,9 @@
 #include "lakekit/detail/codec/simd/avx2.hpp"
 #include "lakekit/detail/codec/simd/portable.hpp"
 #include "lakekit/detail/codec/simd/table.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 // The test that emulates these instructions sets its own target.

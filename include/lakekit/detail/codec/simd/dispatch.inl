@@ -1,8 +1,6 @@
 // Chooses the kernels for this CPU.
 #pragma once
 
-#include <cstdlib>
-
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/simd/avx2.hpp"
 #include "lakekit/detail/codec/simd/avx512.hpp"
@@ -10,6 +8,8 @@
 #include "lakekit/detail/codec/simd/neon.hpp"
 #include "lakekit/detail/codec/simd/portable.hpp"
 #include "lakekit/detail/codec/simd/x86_features.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 
 namespace lakekit::detail::simd {
 
@@ -41,7 +41,7 @@ constexpr const Table* table_from() {
 template <class Table>
 const Table* table_named(std::string_view name) {
   using namespace std::string_view_literals;
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (name == "avx512"sv && x86_features().avx512) return table_from<Table, avx512::table>();
   if (name == "avx2"sv && x86_features().avx2) return table_from<Table, avx2::table>();
 #elif defined(LAKEKIT_DETAIL_NEON)
@@ -52,8 +52,8 @@ const Table* table_named(std::string_view name) {
 
 template <class Table>
 const Table* choose_table() {
-  const char* forced = std::getenv("LAKEKIT_SIMD");
-  for (const char* name : {forced ? forced : "", "avx512", "avx2", "neon"}) {
+  const std::string forced = environment_variable("LAKEKIT_SIMD");
+  for (const char* name : {forced.c_str(), "avx512", "avx2", "neon"}) {
     if (const Table* found = table_named<Table>(name)) return found;
   }
   return table_from<Table, portable::table>();
@@ -74,7 +74,7 @@ LAKEKIT_INLINE const WriteKernels& write_kernels() {
 }
 
 LAKEKIT_INLINE bool has_bmi2() {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   return &write_kernels() != &write_table<portable::table>;
 #else
   return false;
@@ -82,7 +82,7 @@ LAKEKIT_INLINE bool has_bmi2() {
 }
 
 LAKEKIT_INLINE bool has_fast_bit_deposit() {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   return has_bmi2() && !x86_features().slow_bit_deposit;
 #else
   return false;

@@ -9,6 +9,8 @@
 #include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/codec/simd/table.hpp"
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::simd {
 
@@ -24,7 +26,7 @@ class BitAppender {
       : out_(out), word_(kept_bits ? *out & low_bits(kept_bits) : 0), used_(kept_bits) {}
 
   /// `value` must fit `width` bits, at most 64.
-  [[gnu::always_inline]] void put(uint64_t value, unsigned width) {
+  LAKEKIT_DETAIL_ALWAYS_INLINE void put(uint64_t value, unsigned width) {
     word_ |= value << used_;
     if (used_ + width >= 64) {
       store(out_, word_);
@@ -81,21 +83,21 @@ namespace portable {
 
 /// Reads 9 bytes from the value's first.
 template <class Word>
-[[gnu::always_inline]] inline Word extract(const uint8_t* in, size_t bit, uint64_t mask) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Word extract(const uint8_t* in, size_t bit, uint64_t mask) {
   uint64_t word = load<uint64_t>(in + bit / 8) >> (bit % 8);
   if constexpr (sizeof(Word) == 8) word |= uint64_t{in[bit / 8 + 8]} << 1 << (63 - bit % 8);
   return static_cast<Word>(word & mask);
 }
 
 template <class Word>
-[[gnu::noinline]] void unpack(Bytes in, unsigned width, size_t count, Word* out) {
+LAKEKIT_DETAIL_NOINLINE void unpack(Bytes in, unsigned width, size_t count, Word* out) {
   if (width == 0) return void(std::fill_n(out, count, Word{0}));
   if (width == 8 * sizeof(Word)) return void(std::copy_n(in.data(), count * sizeof(Word), element<Word>(out, 0)));
   const uint64_t mask = low_bits(width);
   const uint8_t* at = in.data();
   const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
   for (size_t group = 0; group < groups; ++group, at += width, out += 8) {
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (size_t i = 0; i < 8; ++i) out[i] = extract<Word>(at, i * width, mask);
   }
   count -= groups * 8;
@@ -106,7 +108,7 @@ template <class Word>
 }
 
 template <class Word>
-[[gnu::noinline]] void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
+LAKEKIT_DETAIL_NOINLINE void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
   if (width == 8 * sizeof(Word)) return void(std::copy_n(element<Word>(in, 0), count * sizeof(Word), out));
   BitAppender bits(out);
   size_t i = 0;
@@ -118,8 +120,9 @@ template <class Word>
 }
 
 template <class Word>
-[[gnu::noinline]] bool gather(const void* table, size_t table_size, const uint32_t* indices, size_t count, void* out) {
-#pragma GCC unroll 4
+LAKEKIT_DETAIL_NOINLINE bool gather(const void* table, size_t table_size, const uint32_t* indices, size_t count,
+                                    void* out) {
+  LAKEKIT_DETAIL_UNROLL(4)
   for (size_t i = 0; i < count; ++i) {
     if (indices[i] >= table_size) return false;
     store(element<Word>(out, i), load<Word>(element<Word>(table, indices[i])));
@@ -129,7 +132,8 @@ template <class Word>
 
 /// Fills slots `first` to `count`, last first, and returns how many elements are still to be placed.
 template <class Word>
-[[gnu::noinline]] size_t expand_from(size_t first, void* values, size_t present, const uint8_t* bits, size_t count) {
+LAKEKIT_DETAIL_NOINLINE size_t expand_from(size_t first, void* values, size_t present, const uint8_t* bits,
+                                           size_t count) {
   for (size_t i = count; i > first; --i) {
     const Word keep = get_bit(bits, i - 1);
     present -= static_cast<size_t>(keep);
@@ -144,7 +148,7 @@ void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
 }
 
 template <class Word>
-[[gnu::noinline]] size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
+LAKEKIT_DETAIL_NOINLINE size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
   size_t kept = 0;
   for_each_set_bit(bits, count, [&](size_t i) { store(element<Word>(out, kept++), load<Word>(element<Word>(in, i))); });
   return kept;
@@ -158,14 +162,14 @@ Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
 
 /// `flip` is ignored for floats.
 template <class T>
-[[gnu::noinline]] MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
+LAKEKIT_DETAIL_NOINLINE MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
   MinMax<T> bounds = no_bounds<T>();
   for (size_t i = 0; i < count; ++i) {
     T value = load<T>(values + i);
     if constexpr (std::is_integral_v<T>) {
       value ^= flip;
     } else {
-      bounds.has_nan |= __builtin_isnan(value);
+      bounds.has_nan |= is_not_a_number(value);
     }
     bounds.min = value < bounds.min ? value : bounds.min;
     bounds.max = value > bounds.max ? value : bounds.max;
@@ -183,24 +187,24 @@ void fill_bitmap(const T* values, size_t count, uint8_t* bits, Test test) {
 }
 
 template <class Word>
-[[gnu::noinline]] void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
+LAKEKIT_DETAIL_NOINLINE void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
   fill_bitmap(values, count, bits, [=](Word value) { return value - low <= span; });
 }
 
 template <class T>
-[[gnu::noinline]] void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
+LAKEKIT_DETAIL_NOINLINE void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
   fill_bitmap(values, count, bits, [=](T value) { return ((low <= value) & (value <= high)) != invert; });
 }
 
-[[gnu::noinline]] inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
-                                           uint8_t* out) {
+LAKEKIT_DETAIL_NOINLINE inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
+                                                 uint8_t* out) {
   for (size_t byte = 0; byte < width; ++byte) {
     for (size_t i = 0; i < count; ++i) out[i * width + byte] = streams[byte * stride + i];
   }
 }
 
-[[gnu::noinline]] inline void split_streams(const uint8_t* in, size_t stride, size_t width, size_t count,
-                                            uint8_t* streams) {
+LAKEKIT_DETAIL_NOINLINE inline void split_streams(const uint8_t* in, size_t stride, size_t width, size_t count,
+                                                  uint8_t* streams) {
   for (size_t byte = 0; byte < width; ++byte) {
     for (size_t i = 0; i < count; ++i) streams[byte * stride + i] = in[i * width + byte];
   }
@@ -224,27 +228,27 @@ struct CrcTables {
   }
 };
 
-[[gnu::noinline]] inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
+LAKEKIT_DETAIL_NOINLINE inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
   static const CrcTables crc_tables;  // filled at the first call, which keeps 8 KB out of the program
   crc = ~crc;
   for (; size >= 8; size -= 8, data += 8) {
     const uint64_t word = load<uint64_t>(data) ^ crc;
     crc = 0;
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (size_t byte = 0; byte < 8; ++byte) crc ^= crc_tables.after[byte][(word >> (56 - 8 * byte)) & 0xff];
   }
   for (size_t i = 0; i < size; ++i) crc = (crc >> 8) ^ crc_tables.after[0][(crc ^ data[i]) & 0xff];
   return ~crc;
 }
 
-[[gnu::noinline]] inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
+LAKEKIT_DETAIL_NOINLINE inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
   fill_bitmap(text, size, bits, [=](uint8_t byte) {
     const uint8_t* any = wanted.any_of;
     return unsigned{byte == any[0]} | (byte == any[1]) | (byte == any[2]) | (byte == any[3]) | (byte < wanted.below);
   });
 }
 
-[[gnu::noinline]] inline size_t ascii_prefix(const uint8_t* text, size_t size) {
+LAKEKIT_DETAIL_NOINLINE inline size_t ascii_prefix(const uint8_t* text, size_t size) {
   size_t i = 0;
   while (i + 8 <= size && (load<uint64_t>(text + i) & 0x8080808080808080) == 0) i += 8;
   while (i < size && text[i] < 0x80) ++i;

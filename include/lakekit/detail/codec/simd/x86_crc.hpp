@@ -3,8 +3,9 @@
 
 #include "lakekit/detail/codec/simd/portable.hpp"
 #include "lakekit/detail/codec/simd/x86_features.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 #define LAKEKIT_DETAIL_CLMUL [[gnu::target("avx2,pclmul")]]

@@ -1,7 +1,9 @@
 // What an x86 CPU can run. The compiler's own built-ins for this would add 5 KB to every program.
 #pragma once
 
-#if defined(__x86_64__)
+#include "lakekit/detail/platform/compiler.hpp"
+
+#if LAKEKIT_DETAIL_X86
 #include <cpuid.h>
 
 namespace lakekit::detail::simd {

@@ -11,6 +11,7 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/arrow/import_plan.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit {
 namespace detail::arrow {
@@ -108,7 +109,7 @@ class RangeImporter {
         continue;
       }
       if (plan_.scale < 0) number = number / -plan_.scale - (number % plan_.scale < 0);
-      const bool overflow = plan_.scale > 1 && __builtin_mul_overflow(number, plan_.scale, &number);
+      const bool overflow = plan_.scale > 1 && multiply_overflows(number, plan_.scale, &number);
       if (overflow || (width == 4 && number != static_cast<int32_t>(number))) {
         return fail(Errc::invalid_data, "a value is out of range for ", out_.type.to_string());
       }

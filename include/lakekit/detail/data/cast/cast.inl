@@ -9,11 +9,12 @@
 #include "lakekit/detail/data/cast/scalar_cast.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail {
 namespace casting {
 
-[[gnu::cold]] inline Error misfit(const Column& column, size_t row, const Type& to, size_t& failed_row) {
+LAKEKIT_DETAIL_COLD inline Error misfit(const Column& column, size_t row, const Type& to, size_t& failed_row) {
   failed_row = row;
   const std::string text = to_text(column.value_at(row));
   if (column.type.is_numeric()) return fail(Errc::invalid_data, text, " does not fit ", to.to_string());

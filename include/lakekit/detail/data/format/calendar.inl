@@ -6,6 +6,7 @@
 #include "lakekit/detail/codec/json/number.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/format/calendar.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit {
 namespace detail {
@@ -159,7 +160,7 @@ LAKEKIT_INLINE bool to_ticks(const DateTime& parsed, TimeUnit unit, int64_t& tic
   const int64_t limit = unit == TimeUnit::micros   ? most / 1'000'000
                         : unit == TimeUnit::millis ? most / 1000
                                                    : most / calendar::nanos_per_second;
-  return seconds >= -limit && seconds <= limit && !__builtin_add_overflow(seconds * per_second, fraction, &ticks);
+  return seconds >= -limit && seconds <= limit && !add_overflows(seconds * per_second, fraction, &ticks);
 }
 
 LAKEKIT_INLINE char* write_date(char* out, int64_t days) {

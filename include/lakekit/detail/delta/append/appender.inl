@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/compression/compression.hpp"
@@ -13,6 +12,7 @@
 #include "lakekit/detail/delta/append/blind_writer.hpp"
 #include "lakekit/detail/delta/log/anchors.hpp"
 #include "lakekit/detail/delta/log/health.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
 
 namespace lakekit {
 namespace detail::appending {
@@ -43,7 +43,7 @@ class State : public std::enable_shared_from_this<State> {
   }
 
   void close() {
-    const std::lock_guard lock(flushing_);
+    const LockGuard lock(flushing_);
     closed_ = true;
     blocks_.reset();
   }
@@ -71,7 +71,7 @@ class State : public std::enable_shared_from_this<State> {
   }
 
   Status flush() {
-    const std::lock_guard lock(flushing_);
+    const LockGuard lock(flushing_);
     const int64_t last_row = written_;
     if (closed_ || last_row == committed_) return {};
     const BudgetScope budget(options().resources.memory);
@@ -107,7 +107,7 @@ class State : public std::enable_shared_from_this<State> {
     return found == txn_numbers_.end() ? std::nullopt : std::optional(found->second.version);
   }
 
-  std::mutex appending;
+  Mutex appending;
 
  private:
   static size_t blocks_in(uint64_t bytes) {
@@ -153,7 +153,7 @@ class State : public std::enable_shared_from_this<State> {
   /// The rows are safe in the journal, so a failure is for the health report.
   void flush_unasked() {
     if (const Status flushed = flush(); !flushed) {
-      const std::lock_guard lock(flushing_);
+      const LockGuard lock(flushing_);
       if (!closed_) report(HealthKind::failed_upkeep, concat("a flush failed: ", flushed.error().message()));
     }
   }
@@ -212,7 +212,7 @@ class State : public std::enable_shared_from_this<State> {
     if (journalled) {
       LAKEKIT_CHECK(write_record(static_cast<size_t>(blocks), rows));
     } else {
-      const std::lock_guard lock(flushing_);
+      const LockGuard lock(flushing_);
       const Status committed = writer_.commit_payload(payload_.bytes(), rows);
       payload_.release_memory();
       LAKEKIT_CHECK(committed);
@@ -224,7 +224,7 @@ class State : public std::enable_shared_from_this<State> {
 
   const delta::TableLocation location_;
 
-  std::mutex flushing_;
+  Mutex flushing_;
   BlindWriter writer_;
   bool closed_ = false;
 
@@ -268,13 +268,13 @@ LAKEKIT_INLINE Appender::~Appender() {
 
 LAKEKIT_INLINE Status Appender::append_structs(const detail::appending::StructRows& rows,
                                                const std::optional<TxnId>& txn) {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   const detail::BudgetScope budget(state_->options().resources.memory);
   return state_->append(rows, txn);
 }
 
 LAKEKIT_INLINE Status Appender::append(const Batch& rows, const std::optional<TxnId>& txn) {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   const detail::BudgetScope budget(state_->options().resources.memory);
   return state_->append(rows, txn);
 }
@@ -284,12 +284,12 @@ LAKEKIT_INLINE Status Appender::flush() {
 }
 
 LAKEKIT_INLINE void Appender::flush_if_due() {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   state_->flush_if_due();
 }
 
 LAKEKIT_INLINE std::optional<int64_t> Appender::txn_number(std::string_view app) const {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   return state_->txn_number(app);
 }
 

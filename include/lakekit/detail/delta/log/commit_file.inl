@@ -9,6 +9,7 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/delta/actions/action_json.hpp"
 #include "lakekit/detail/delta/log/commit_file.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::delta {
 
@@ -16,7 +17,7 @@ inline constexpr std::string_view commit_opening = R"({"commitInfo":{"lakekitXxh
 inline constexpr size_t seal_digits = 16;
 
 inline std::string seal_for(std::string_view opening, std::string_view rest) {
-  const uint64_t big_endian = __builtin_bswap64(xxh3(as_bytes(rest)));
+  const uint64_t big_endian = byte_swap64(xxh3(as_bytes(rest)));
   return concat(opening, to_hex({reinterpret_cast<const uint8_t*>(&big_endian), sizeof big_endian}));
 }
 

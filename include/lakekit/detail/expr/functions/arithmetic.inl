@@ -8,16 +8,17 @@
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/expr/functions/kernels.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::expr {
 
 /// False on overflow and on division by zero.
 inline bool calculate_integer(int64_t left, Op op, int64_t right, int64_t& result) {
-  if (op == Op::add) return !__builtin_add_overflow(left, right, &result);
-  if (op == Op::subtract) return !__builtin_sub_overflow(left, right, &result);
-  if (op == Op::multiply) return !__builtin_mul_overflow(left, right, &result);
+  if (op == Op::add) return !add_overflows(left, right, &result);
+  if (op == Op::subtract) return !subtract_overflows(left, right, &result);
+  if (op == Op::multiply) return !multiply_overflows(left, right, &result);
   if (right == 0) return false;
-  if (right == -1) return !__builtin_mul_overflow(left, op == Op::modulo ? 0 : -1, &result);
+  if (right == -1) return !multiply_overflows(left, op == Op::modulo ? 0 : -1, &result);
   result = op == Op::modulo ? left % right : left / right;
   return true;
 }

@@ -9,6 +9,7 @@
 #include "lakekit/detail/expr/functions/node.hpp"
 #include "lakekit/detail/expr/syntax/rewrite.hpp"
 #include "lakekit/detail/expr/syntax/walk.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit {
 namespace detail {
@@ -77,8 +78,7 @@ inline Value count_in(const Node& span, Tick unit) {
   const int64_t down[] = {unit.numerator / tops, span.tick.denominator / bottoms};
   int64_t count = span.value.integer();
   if (span.type.is_integer() && count % down[0] == 0 && count / down[0] % down[1] == 0 &&
-      !__builtin_mul_overflow(count / down[0] / down[1], up[0], &count) &&
-      !__builtin_mul_overflow(count, up[1], &count)) {
+      !multiply_overflows(count / down[0] / down[1], up[0], &count) && !multiply_overflows(count, up[1], &count)) {
     return count;
   }
   return count_as_real(span.value) * static_cast<double>(up[0]) * static_cast<double>(up[1]) /

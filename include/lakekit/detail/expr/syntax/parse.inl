@@ -9,6 +9,7 @@
 #include "lakekit/detail/expr/functions/function.hpp"
 #include "lakekit/detail/expr/functions/node.hpp"
 #include "lakekit/detail/expr/syntax/lexer.hpp"
+#include "lakekit/detail/platform/clock.hpp"
 
 namespace lakekit {
 namespace detail::expr {
@@ -40,7 +41,7 @@ inline NodePtr negate_if(bool negated, const NodePtr& test) {
 
 /// The clock is read once, here, so that pruning and filtering agree on the time.
 inline NodePtr make_clock_reading(bool date) {
-  const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const Timestamp now = system_now();
   const Value value = date ? Value(std::chrono::floor<std::chrono::days>(now)) : Value(now);
   return make({.type = value.type(), .value = value, .name = date ? "current_date()" : "current_timestamp()"});
 }

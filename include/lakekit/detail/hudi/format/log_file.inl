@@ -11,6 +11,7 @@
 #include "lakekit/detail/hudi/format/avro_rows.hpp"
 #include "lakekit/detail/hudi/format/log_file.hpp"
 #include "lakekit/detail/hudi/format/timeline.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::hudi {
 
@@ -18,11 +19,11 @@ inline constexpr std::string_view block_magic = "#HUDI#";
 
 /// Hudi's own framing is big-endian; the decoder only keeps the place.
 inline uint32_t read_big32(avro::Decoder& decoder) {
-  return __builtin_bswap32(decoder.plain<uint32_t>());
+  return byte_swap32(decoder.plain<uint32_t>());
 }
 
 inline uint64_t read_big64(avro::Decoder& decoder) {
-  return __builtin_bswap64(decoder.plain<uint64_t>());
+  return byte_swap64(decoder.plain<uint64_t>());
 }
 
 /// From the start of a block. False if the bytes end first.
@@ -65,7 +66,7 @@ inline Result<uint64_t> whole_length(const ReadableFile& file, uint64_t offset, 
   if (decoder.broken() || stated < 8 || stated > file.size() - offset - framing) return uint64_t{0};
   uint8_t trailer[8];
   LAKEKIT_CHECK(file.read_into(offset + framing + stated - 8, trailer));
-  return __builtin_bswap64(load<uint64_t>(trailer)) == stated + block_magic.size() ? framing + stated : 0;
+  return byte_swap64(load<uint64_t>(trailer)) == stated + block_magic.size() ? framing + stated : 0;
 }
 
 /// Fills in the block at `block.offset`, and returns where the next starts.

@@ -5,9 +5,9 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/json/node.hpp"
+#include "lakekit/detail/core/pattern.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/input/changelog/event.hpp"
-#include "lakekit/detail/platform/pattern.hpp"
 
 namespace lakekit::detail::debezium {
 

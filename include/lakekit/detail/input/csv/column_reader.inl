@@ -9,6 +9,7 @@
 #include "lakekit/detail/input/csv/column_reader.hpp"
 #include "lakekit/detail/input/jsonl/shape.hpp"
 #include "lakekit/detail/input/text/fast_values.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::csv {
 
@@ -30,8 +31,8 @@ inline void mark_null(Column& column, size_t row) {
   ++column.null_count;
 }
 
-[[gnu::noinline]] inline bool read_unusual(const Fields& fields, size_t row, const input::Reading& reading,
-                                           Column& column) {
+LAKEKIT_DETAIL_NOINLINE inline bool read_unusual(const Fields& fields, size_t row, const input::Reading& reading,
+                                                 Column& column) {
   const Cell cell = fields[row];
   alignas(8) uint8_t value[16] = {};
   const input::Outcome outcome = fields.is_null(cell)

@@ -9,6 +9,8 @@
 #include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/input/csv/splitter.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::csv {
 
@@ -36,9 +38,9 @@ LAKEKIT_INLINE std::string_view text_of(const char* text, Cell cell, const Diale
 /// Writes the index of each set bit. It writes eight at a time, wanted or not, which spares a mispredicted branch.
 inline uint32_t* list_bits(uint64_t word, uint32_t base, uint32_t* out) {
   do {
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (int i = 0; i < 8; ++i) {
-      *out = base + static_cast<uint32_t>(__builtin_ctzll(word | uint64_t{1} << 63));
+      *out = base + static_cast<uint32_t>(lowest_set_bit(word | uint64_t{1} << 63));
       out += word != 0;
       word &= word - 1;
     }

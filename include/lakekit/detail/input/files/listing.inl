@@ -4,13 +4,13 @@
 #include <algorithm>
 
 #include "lakekit/api/core/config.hpp"
+#include "lakekit/detail/core/pattern.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/input/files/hive.hpp"
 #include "lakekit/detail/input/files/listing.hpp"
 #include "lakekit/detail/input/text/evidence.hpp"
 #include "lakekit/detail/input/text/input_file.hpp"
-#include "lakekit/detail/platform/pattern.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::detail::input {

@@ -13,6 +13,7 @@
 #include "lakekit/detail/codec/json/scientific.hpp"
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/data/format/calendar.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::input {
 
@@ -26,7 +27,7 @@ inline uint64_t non_digits(uint64_t values) {
 }
 
 /// Adds the digits at `at` to `number`, which may wrap, and moves past them.
-[[gnu::always_inline]] inline void take_digits(const char*& at, const char* end, uint64_t& number) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void take_digits(const char*& at, const char* end, uint64_t& number) {
   int count;
   do {
     uint64_t values = load<uint64_t>(at) ^ ('0' * every_byte);
@@ -52,7 +53,7 @@ struct Plain {
 inline constexpr size_t plain_reach = 32;
 
 /// Moves `at` past the number, which anything may follow.
-[[gnu::always_inline]] inline bool take_plain(const char*& at, const char* end, char mark, Plain& plain) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool take_plain(const char*& at, const char* end, char mark, Plain& plain) {
   plain.negative = *at == '-';
   const char* const start = at += plain.negative;
   end = start + std::min<ptrdiff_t>(end - start, 20);

@@ -6,6 +6,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/input/text/raw_file.hpp"
 #include "lakekit/detail/platform/environment.hpp"
+#include "lakekit/detail/storage/file_system/file_system.hpp"
 
 namespace lakekit::detail::input {
 

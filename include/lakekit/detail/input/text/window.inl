@@ -9,6 +9,7 @@
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/input/text/window.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::input {
 
@@ -182,7 +183,7 @@ LAKEKIT_INLINE Result<size_t> Window::decode_given(std::string_view raw, std::st
 LAKEKIT_INLINE Result<size_t> Window::decode_utf16(std::string_view raw, std::string& out) const {
   const auto unit = [&](size_t at) -> char32_t {
     const auto bits = load<uint16_t>(raw.data() + at);
-    return encoding_ == Encoding::utf16_big ? __builtin_bswap16(bits) : bits;
+    return encoding_ == Encoding::utf16_big ? byte_swap16(bits) : bits;
   };
   size_t at = 0;
   for (; at + 2 <= raw.size(); at += 2) {

@@ -1,16 +1,15 @@
 // The work of a `Caretaker`.
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "lakekit/api/ops/caretaker.hpp"
 #include "lakekit/detail/delta/log/location.hpp"
+#include "lakekit/detail/platform/condition.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
+#include "lakekit/detail/platform/worker_thread.hpp"
 
 namespace lakekit::detail::caretaking {
 
@@ -53,20 +52,20 @@ class Rounds {
   CaretakerOptions options_;
   const Opener open_;
 
-  std::mutex tending_;
+  Mutex tending_;
   std::optional<Table> table_;
   std::optional<Timestamp> patrolled_;
   std::optional<Timestamp> tending_failed_;
 
-  std::mutex shipping_;  // taken before `tending_`
+  Mutex shipping_;  // taken before `tending_`
   std::optional<Timestamp> shipped_;
   std::optional<Timestamp> failing_since_;
   std::optional<Timestamp> backlog_reported_;
 
   std::atomic<bool> stop_ = false;
-  std::mutex stopping_;
-  std::condition_variable stopped_;
-  std::vector<pthread_t> threads_;
+  Mutex stopping_;
+  Condition stopped_;
+  std::vector<WorkerThread> threads_;
 };
 
 }  // namespace lakekit::detail::caretaking

@@ -30,15 +30,15 @@ LAKEKIT_INLINE Rounds::Rounds(delta::TableLocation location, CaretakerOptions op
 
 LAKEKIT_INLINE Rounds::~Rounds() {
   {
-    const std::lock_guard lock(stopping_);
+    const LockGuard lock(stopping_);
     stop_ = true;
   }
   stopped_.notify_all();
-  for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
+  for (WorkerThread& thread : threads_) thread.join();
 }
 
 LAKEKIT_INLINE bool Rounds::waits_unstopped() {
-  std::unique_lock lock(stopping_);
+  UniqueLock lock(stopping_);
   return !stopped_.wait_for(lock, std::chrono::seconds(1), [&] { return stop_.load(); });
 }
 
@@ -57,9 +57,9 @@ LAKEKIT_INLINE Status Rounds::start_threads() {
   };
   for (void* (*entry)(void*) : {+tend_on, +ship_on}) {
     if (entry == ship_on && options_.ship_to.empty()) continue;
-    const std::optional<pthread_t> thread = start_worker_thread(entry, this);
+    std::optional<WorkerThread> thread = WorkerThread::start(entry, this);
     if (!thread) return fail(Errc::out_of_memory, location_.path, ": the system has no thread for its caretaker");
-    threads_.push_back(*thread);
+    threads_.push_back(std::move(*thread));
   }
   return {};
 }
@@ -169,7 +169,7 @@ LAKEKIT_INLINE Status Rounds::tend_table() {
 }
 
 LAKEKIT_INLINE Status Rounds::tend() {
-  const std::lock_guard lock(tending_);
+  const LockGuard lock(tending_);
   const BudgetScope budget(options_.table.resources.memory);
   if (!has_passed(tending_failed_, round_time)) return {};
   Status done = mending([&] { return tend_table(); });
@@ -183,7 +183,7 @@ LAKEKIT_INLINE Status Rounds::tend() {
 LAKEKIT_INLINE Status Rounds::ship_once() {
   std::optional<Table> source;
   {
-    const std::lock_guard lock(tending_);
+    const LockGuard lock(tending_);
     LAKEKIT_CHECK(mending([&]() -> Status {
       LAKEKIT_CHECK(reach_table());
       return {};
@@ -200,13 +200,13 @@ LAKEKIT_INLINE Status Rounds::ship_once() {
 }
 
 LAKEKIT_INLINE Status Rounds::ship(bool only_if_due) {
-  const std::lock_guard lock(shipping_);
+  const LockGuard lock(shipping_);
   const BudgetScope budget(options_.table.resources.memory);
   const Duration period = failing_since_ ? std::min(options_.ship_every, round_time) : options_.ship_every;
   if (options_.ship_to.empty() || (only_if_due && !has_passed(shipped_, period))) return {};
   Status done = ship_once();
   if (!done && verifying::is_damage(done.error())) {
-    std::unique_lock tending(tending_);
+    UniqueLock tending(tending_);
     const Result<bool> mended = mend_log(false);
     tending.unlock();
     if (mended && *mended) done = ship_once();

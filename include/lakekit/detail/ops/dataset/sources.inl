@@ -8,10 +8,10 @@
 #include "lakekit/api/parquet/reader.hpp"
 #include "lakekit/api/parquet/writer.hpp"
 #include "lakekit/api/table/table.hpp"
+#include "lakekit/detail/core/pattern.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/input/input.hpp"
 #include "lakekit/detail/parquet/read/scan/file_scan.hpp"
-#include "lakekit/detail/platform/pattern.hpp"
 
 namespace lakekit {
 namespace detail::dataset {

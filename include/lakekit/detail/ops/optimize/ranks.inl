@@ -6,6 +6,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/ops/optimize/ranks.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::optimizing {
 
@@ -19,7 +20,7 @@ inline bool ranked_as_word(const Type& type) {
 template <class T>
 uint64_t ordered_word(T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (__builtin_isnan(value)) return UINT64_MAX;
+    if (is_not_a_number(value)) return UINT64_MAX;
     const auto bits = std::bit_cast<uint64_t>(static_cast<double>(value) + 0.0);  // the sum makes -0.0 positive
     return bits & top_bit ? ~bits : bits | top_bit;
   } else {
@@ -43,8 +44,8 @@ inline void ordered_words(const Column& column, uint64_t* out) {
 inline std::string_view ordered_bytes(const Column& column, size_t row, char (&room)[sizeof(Int128)]) {
   if (column.type.layout() != Layout::int128) return column.bytes_at(row).substr(0, ranked_bytes);
   const Int128 value = column.values.as<Int128>()[row];
-  store(room, __builtin_bswap64(ordered_word(value.high)));
-  store(room + 8, __builtin_bswap64(value.low));
+  store(room, byte_swap64(ordered_word(value.high)));
+  store(room + 8, byte_swap64(value.low));
   return {room, sizeof room};
 }
 

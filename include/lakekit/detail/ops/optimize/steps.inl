@@ -6,6 +6,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/ops/optimize/steps.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::optimizing {
 
@@ -32,7 +33,7 @@ template <size_t lanes>
 void Steps::count_together(const uint64_t* values, uint32_t* out) const {
   const uint64_t last_slot = before_.size() - 1;
   size_t counts[lanes];
-#pragma GCC unroll 8
+  LAKEKIT_DETAIL_UNROLL(8)
   for (size_t lane = 0; lane < lanes; ++lane) {
     const uint64_t slot = (std::max(values[lane], least_) - least_) >> shift_;
     counts[lane] = before_[static_cast<size_t>(std::min(slot, last_slot))];
@@ -40,12 +41,12 @@ void Steps::count_together(const uint64_t* values, uint32_t* out) const {
   for (size_t left = window_; left > 0; left /= 2) {
     const size_t stride = left - left / 2;
     const uint64_t* probes = sorted_.data() + stride - 1;
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (size_t lane = 0; lane < lanes; ++lane) {
       counts[lane] += stride & (0 - size_t{probes[counts[lane]] <= values[lane]});
     }
   }
-#pragma GCC unroll 8
+  LAKEKIT_DETAIL_UNROLL(8)
   for (size_t lane = 0; lane < lanes; ++lane) out[lane] = static_cast<uint32_t>(std::min(counts[lane], size_));
 }
 

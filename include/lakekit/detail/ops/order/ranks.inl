@@ -6,6 +6,7 @@
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/ops/order/ranks.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::ordering {
 
@@ -29,7 +30,7 @@ inline int64_t rank_of_bytes(std::string_view bytes) {
   } else {
     std::copy_n(bytes.data(), bytes.size(), reinterpret_cast<char*>(&first));
   }
-  return static_cast<int64_t>(__builtin_bswap64(first)) ^ INT64_MIN;
+  return static_cast<int64_t>(byte_swap64(first)) ^ INT64_MIN;
 }
 
 inline int64_t rank_of_row(const Column& column, size_t row) {

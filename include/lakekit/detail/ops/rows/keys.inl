@@ -13,6 +13,7 @@
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/files/row_rules.hpp"
 #include "lakekit/detail/ops/rows/keys.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -100,7 +101,7 @@ inline uint64_t word_of(const Column& column, size_t row) {
   if (column.is_null(row)) return 0;
   if (column.type.is_float()) {
     const double number = real_at(column, row);
-    return number == 0 || __builtin_isnan(number) ? 0 : load<uint64_t>(&number);
+    return number == 0 || is_not_a_number(number) ? 0 : load<uint64_t>(&number);
   }
   const Layout layout = column.type.layout();
   if (layout == Layout::bytes || layout == Layout::fixed) return xxh3(as_bytes(column.bytes_at(row)));

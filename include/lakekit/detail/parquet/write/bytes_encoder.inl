@@ -7,6 +7,7 @@
 #include "lakekit/detail/codec/integers/delta_packed.hpp"
 #include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/parquet/write/dictionaries.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::pq_write {
 

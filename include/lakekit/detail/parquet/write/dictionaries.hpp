@@ -9,6 +9,7 @@
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/data/distinct.hpp"
 #include "lakekit/detail/parquet/write/values.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 
 namespace lakekit::detail::pq_write {
 
@@ -29,7 +30,7 @@ size_t translate_known(const Word* keys, size_t count, const uint32_t* table, Wo
   for (; done + 8 <= count; done += 8) {
     uint32_t found[8];
     uint32_t any_bits = 0;
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (size_t i = 0; i < 8; ++i) any_bits |= found[i] = table[keys[done + i] - low];
     if (any_bits == Slots::empty) break;
     std::memcpy(out + done, found, sizeof found);
@@ -113,7 +114,7 @@ class NumberDictionary {
       const Word value = values[i];
       auto slot = static_cast<size_t>(hash(value) >> shift);
       uint32_t index = slots[slot];
-      while (__builtin_expect(index == Slots::empty || keys[index] != value, 0)) {
+      while (LAKEKIT_DETAIL_UNLIKELY(index == Slots::empty || keys[index] != value)) {
         if (index == Slots::empty) {
           index = slots[slot] = static_cast<uint32_t>(entries++);
           keys[index] = value;

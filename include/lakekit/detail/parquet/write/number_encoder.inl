@@ -8,6 +8,7 @@
 #include "lakekit/detail/codec/integers/delta_packed.hpp"
 #include "lakekit/detail/codec/simd/kernels.hpp"
 #include "lakekit/detail/parquet/write/dictionaries.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::pq_write {
 
@@ -17,7 +18,7 @@ Status bound_numbers(Bytes plain, Bounds& bounds) {
   const simd::MinMax<T> found = simd::min_max(values.data(), values.size());
   if constexpr (std::is_floating_point_v<T>) {
     if (found.has_nan) {
-      for (const T value : values) bounds.nan_count += __builtin_isnan(value) != 0;
+      for (const T value : values) bounds.nan_count += is_not_a_number(value);
     }
   }
   if (found.min > found.max) return {};

@@ -33,7 +33,7 @@ struct Values {
 };
 
 inline uint64_t load_big_endian(const void* from) {
-  return __builtin_bswap64(load<uint64_t>(from));
+  return byte_swap64(load<uint64_t>(from));
 }
 
 /// At least 56 bits from bit `start` of a bitmap of `count` bits, or as many as there are.

@@ -9,6 +9,7 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/parquet/format/variant.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 #include "lakekit/detail/rules/parquet/values.hpp"
 
 namespace lakekit::detail::rules {
@@ -66,7 +67,7 @@ class GeometryWalk {
 
   uint64_t take(size_t width) {
     const uint64_t bits = in_.take_unsigned(width);
-    return big_endian_ ? __builtin_bswap64(bits) >> (64 - 8 * width) : bits;
+    return big_endian_ ? byte_swap64(bits) >> (64 - 8 * width) : bits;
   }
 
   void check_coordinate(char axis, double value) {

@@ -6,6 +6,8 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
 #include "lakekit/detail/snapshot/codes/tokens.hpp"
 
 namespace lakekit::detail::index {
@@ -22,7 +24,7 @@ LAKEKIT_INLINE size_t match_number(std::string_view text, Number& number) {
   const auto take_digits = [&] {
     const size_t start = at;
     for (; is_digit_at(text, at) && at - start <= most_digits; ++at) {
-      overflow |= digits > INT64_MAX / 10 || __builtin_add_overflow(digits * 10, text[at] - '0', &digits);
+      overflow |= digits > INT64_MAX / 10 || add_overflows(digits * 10, text[at] - '0', &digits);
       if (overflow) digits = 0;
     }
     return static_cast<unsigned>(at - start);
@@ -115,7 +117,7 @@ LAKEKIT_INLINE size_t match_time(std::string_view text, int64_t& ticks) {
 LAKEKIT_INLINE char* spell_time(char* out, int64_t ticks, size_t length, char separator) {
   auto rest = static_cast<uint64_t>(ticks);
   // Unrolled, each division is by a constant.
-#pragma GCC unroll 12
+  LAKEKIT_DETAIL_UNROLL(12)
   for (size_t i = 12; i != 0; --i) {
     const TimePart part = time_parts[i - 1];
     if (part.end > length) continue;

@@ -8,6 +8,7 @@
 #include "lakekit/detail/core/bits.hpp"
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/core/uuid.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 #include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
@@ -21,11 +22,11 @@ inline constexpr uint32_t portable_magic = 1681511377;
 inline constexpr uint32_t native_magic = 1681511376;
 
 inline uint32_t load_big_endian(const uint8_t* bytes) {
-  return __builtin_bswap32(load<uint32_t>(bytes));
+  return byte_swap32(load<uint32_t>(bytes));
 }
 
 inline void append_big_endian(std::string& out, uint32_t number) {
-  const uint32_t swapped = __builtin_bswap32(number);
+  const uint32_t swapped = byte_swap32(number);
   out.append(reinterpret_cast<const char*>(&swapped), sizeof swapped);
 }
 

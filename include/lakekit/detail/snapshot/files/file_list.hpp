@@ -3,12 +3,12 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/detail/delta/log/version_checksum.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/snapshot/files/statistics_reader.hpp"
 
 namespace lakekit::detail::snapshot {
@@ -76,7 +76,7 @@ class FileChunk {
   struct PathTable;
   Result<const PathTable*> path_table() const;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::shared_ptr<const PathTable> path_table_;
 };
 

@@ -52,7 +52,7 @@ struct FileChunk::PathTable : PathHashes {
 };
 
 LAKEKIT_INLINE Result<const FileChunk::PathTable*> FileChunk::path_table() const {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (!path_table_) {
     LAKEKIT_TRY(const Column names, paths());
     auto table = std::make_shared<PathTable>(names.length);

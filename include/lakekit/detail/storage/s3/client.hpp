@@ -2,10 +2,10 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/storage/s3/http.hpp"
 #include "lakekit/detail/storage/s3/settings.hpp"
 #include "lakekit/detail/storage/s3/sha256.hpp"
@@ -71,7 +71,7 @@ class Client {
   Settings settings_;
   std::shared_ptr<Transport> transport_;
   std::shared_ptr<Storage> local_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Duration clock_error_ = {};
   Fields regions_;  ///< Of the buckets that are not in the default one.
   std::set<std::string> conditional_buckets_;

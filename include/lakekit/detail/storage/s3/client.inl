@@ -93,12 +93,12 @@ LAKEKIT_INLINE Client::Client(Settings settings, std::shared_ptr<Transport> tran
     : settings_(std::move(settings)), transport_(std::move(transport)), local_(std::move(local)) {}
 
 LAKEKIT_INLINE Timestamp Client::now() const {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return local_->now() + clock_error_;
 }
 
 LAKEKIT_INLINE std::string Client::region_of(const std::string& bucket) {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   const auto found = regions_.find(bucket);
   return found == regions_.end() ? settings_.options.region : found->second;
 }
@@ -162,7 +162,7 @@ LAKEKIT_INLINE bool Client::learn_from(const Reply& reply, const std::string& bu
   // A device without a battery wakes up in the past, and S3 refuses a signature that is 15 minutes off.
   const std::optional<Timestamp> time = parse_http_date(reply.header("date"));
   const bool skewed = time && std::chrono::abs(*time - now()) > std::chrono::minutes(5);
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (moved) regions_[bucket] = region;
   if (skewed) clock_error_ = *time - local_->now();
   return moved || skewed;
@@ -190,7 +190,7 @@ LAKEKIT_INLINE Reply Client::send(const Request& request) {
 
 LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
   {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (conditional_buckets_.contains(object.bucket)) return {};
   }
   const Object probe{object.bucket,
@@ -204,7 +204,7 @@ LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
                 "overwrite each other's commits; it can be read, but writing needs a store with conditional writes");
   }
   if (reply.status != 412) return reply.error("write", object.path());
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   conditional_buckets_.insert(object.bucket);
   return {};
 }

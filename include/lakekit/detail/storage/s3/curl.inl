@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <mutex>
 #include <vector>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/storage/s3/http.hpp"
 
 #if LAKEKIT_WITH_S3
@@ -152,14 +152,14 @@ class CurlTransport final : public Transport {
     CURL* handle = take_handle();
     if (!handle) return fail(Errc::out_of_memory, "libcurl could not start a request");
     Result<HttpReply> reply = CurlExchange(handle, request).run(options_);
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     idle_.push_back(handle);
     return reply;
   }
 
  private:
   CURL* take_handle() {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (idle_.empty()) return curl_easy_init();
     CURL* handle = idle_.back();
     idle_.pop_back();
@@ -167,7 +167,7 @@ class CurlTransport final : public Transport {
   }
 
   S3Options options_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<CURL*> idle_;
 };
 

@@ -3,8 +3,8 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/storage/s3/client.hpp"
 
 namespace lakekit::detail::s3 {
@@ -30,7 +30,7 @@ class Download final : public ReadableFile {
   struct Block {
     ByteRange range;
     uint64_t last_use = 0;  ///< 0 until it is touched. Guarded by the file's mutex.
-    std::mutex fetching;
+    Mutex fetching;
     Buffer bytes;
   };
 
@@ -47,7 +47,7 @@ class Download final : public ReadableFile {
   std::string path_;
   uint64_t size_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::map<uint64_t, std::shared_ptr<Block>> blocks_;  ///< By where they end. They do not overlap.
   mutable std::map<uint64_t, uint64_t> ends_by_use_;           ///< The touched ones, least recently used first.
   mutable uint64_t held_bytes_ = 0;

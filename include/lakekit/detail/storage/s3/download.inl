@@ -60,7 +60,7 @@ LAKEKIT_INLINE Result<Buffer> Download::fetch(ByteRange range) const {
   if (!reply.ok || object_size(reply) != static_cast<int64_t>(size_)) {
     return fail(Errc::corrupt, path_, ": the object does not have the ", size_, " bytes that it should");
   }
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (etag_.empty()) etag_ = reply.header("etag");
   if (etag_ != reply.header("etag")) return fail(Errc::corrupt, path_, ": the object changed while it was being read");
   if (reply.status == 200) return reply.body.slice(static_cast<size_t>(range.offset), static_cast<size_t>(range.size));
@@ -103,7 +103,7 @@ LAKEKIT_INLINE void Download::will_read(std::span<const ByteRange> ranges) const
   for (const ByteRange& range : sorted) total += range.size;
   const uint64_t merged_size = total <= block_memory() / 2 ? max_block_size : block_size;
 
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   ByteRange run = sorted[0];
   for (const ByteRange& range : sorted) {
     const uint64_t joined = std::max(run.size, range.offset + range.size - run.offset);
@@ -133,7 +133,7 @@ LAKEKIT_INLINE Result<size_t> Download::read_some(uint64_t offset, std::span<uin
   std::shared_ptr<Block> block;
   uint64_t count = std::min<uint64_t>(out.size(), std::clamp(block_memory(), min_block_size, max_block_size));
   {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (const auto next = blocks_.upper_bound(offset); next != blocks_.end()) {
       if (next->second->range.offset <= offset) block = next->second;
       count = std::min(count, (block ? next->first : next->second->range.offset) - offset);
@@ -142,7 +142,7 @@ LAKEKIT_INLINE Result<size_t> Download::read_some(uint64_t offset, std::span<uin
   }
   Buffer bytes;
   if (block) {
-    const std::lock_guard lock(block->fetching);
+    const LockGuard lock(block->fetching);
     if (block->bytes.empty()) {
       LAKEKIT_TRY(block->bytes, fetch(block->range));
     }

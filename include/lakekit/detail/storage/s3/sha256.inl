@@ -6,6 +6,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/bits.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 #if LAKEKIT_WITH_S3 || defined(LAKEKIT_COMPILE_ONCE)  // otherwise nothing can call it, and it is slow to compile
 #include "lakekit/detail/storage/s3/sha256.hpp"
@@ -26,7 +27,7 @@ inline constexpr uint32_t round_constants[64] = {
 LAKEKIT_INLINE void Sha256::compress(const uint8_t* block) {
   using std::rotr;
   uint32_t words[64];
-  for (size_t i = 0; i < 16; ++i) words[i] = __builtin_bswap32(load<uint32_t>(block + 4 * i));
+  for (size_t i = 0; i < 16; ++i) words[i] = byte_swap32(load<uint32_t>(block + 4 * i));
   for (size_t i = 16; i < 64; ++i) {
     const uint32_t far = words[i - 15], near = words[i - 2];
     words[i] = words[i - 16] + (rotr(far, 7) ^ rotr(far, 18) ^ (far >> 3)) + words[i - 7] +
@@ -63,11 +64,11 @@ LAKEKIT_INLINE Sha256& Sha256::add(Bytes bytes) {
 LAKEKIT_INLINE Digest Sha256::digest() const {
   uint8_t padding[72] = {0x80};
   const size_t before_length = 1 + (119 - length_ % 64) % 64;
-  store(padding + before_length, __builtin_bswap64(length_ * 8));
+  store(padding + before_length, byte_swap64(length_ * 8));
   Sha256 padded = *this;
   padded.add({padding, before_length + 8});
   Digest digest;
-  for (size_t i = 0; i < 8; ++i) store(digest.data() + 4 * i, __builtin_bswap32(padded.state_[i]));
+  for (size_t i = 0; i < 8; ++i) store(digest.data() + 4 * i, byte_swap32(padded.state_[i]));
   return digest;
 }
 

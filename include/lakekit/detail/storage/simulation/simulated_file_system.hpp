@@ -1,13 +1,13 @@
 // System calls on a tree in memory, with faults on request.
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "lakekit/api/storage/fault_storage.hpp"
+#include "lakekit/detail/platform/condition.hpp"
+#include "lakekit/detail/platform/mutex.hpp"
 #include "lakekit/detail/storage/simulation/tree.hpp"
 
 namespace lakekit::detail::simulation {
@@ -38,7 +38,7 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
   /// Runs `use` on the disk, under the lock, without counting a call.
   template <class Use>
   auto with_disk(Use use) {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     return use(disk_);
   }
 
@@ -61,8 +61,8 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
   Timestamp time_under_lock();
   uint64_t room() const;
 
-  std::mutex mutex_;
-  std::condition_variable_any unlocked_;
+  Mutex mutex_;
+  MutexCondition unlocked_;
   Disk disk_;
   bool in_hook_ = false;
 };

@@ -71,7 +71,7 @@ class SimulatedFileSystem::Handle final : public FileHandle {
 
   Errno lock(bool wait) override {
     return call("lock", [&] {
-      if (node_->locked && !wait) return EWOULDBLOCK;
+      if (node_->locked && (!wait || !LAKEKIT_WITH_THREADS)) return EWOULDBLOCK;
       owner_->unlocked_.wait(owner_->mutex_, [&] { return !node_->locked; });
       node_->locked = holds_lock_ = true;
       return 0;
@@ -104,7 +104,7 @@ class SimulatedFileSystem::Handle final : public FileHandle {
 
 LAKEKIT_INLINE Errno SimulatedFileSystem::call(std::string_view name, std::string_view path,
                                                const std::function<Errno()>& work) {
-  std::unique_lock lock(mutex_);
+  UniqueLock lock(mutex_);
   if (disk_.hook && !in_hook_) {
     const auto hook = disk_.hook;
     in_hook_ = true;
@@ -200,7 +200,7 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::real_path(const std::string& path, std
 }
 
 LAKEKIT_INLINE Timestamp SimulatedFileSystem::now() {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return time_under_lock();
 }
 

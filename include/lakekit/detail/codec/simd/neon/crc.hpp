@@ -49,10 +49,8 @@ LAKEKIT_DETAIL_NEON inline uint32_t crc32_by_folding(uint32_t crc, const uint8_t
 
 /// The CRC instructions are optional before ARMv8.1. Assembly spares the compilers' differing target names.
 inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
-#if defined(__aarch64__) && (defined(__ARM_FEATURE_CRC32) || defined(__linux__))
-#if !defined(__ARM_FEATURE_CRC32)
-  if ((getauxval(AT_HWCAP) & HWCAP_CRC32) == 0) return crc32_by_folding(crc, data, size);
-#endif
+#if defined(__aarch64__)
+  if (!arm_has_crc32()) return crc32_by_folding(crc, data, size);
   crc = ~crc;
   for (; size >= 32; size -= 32, data += 32) {
 #pragma GCC unroll 4

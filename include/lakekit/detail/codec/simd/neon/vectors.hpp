@@ -3,29 +3,26 @@
 
 #include <cstdint>
 
+#include "lakekit/detail/platform/arm_features.hpp"
+#include "lakekit/detail/platform/compiler.hpp"
+
 // Debian's armhf baseline has no NEON, but GCC can enable it for single functions.
-#if defined(__ARM_NEON)
+#if LAKEKIT_DETAIL_GNU && defined(__ARM_NEON)
 #define LAKEKIT_DETAIL_NEON
-#elif defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH >= 7 && !defined(__clang__)
+#elif LAKEKIT_DETAIL_GNU && defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH >= 7 && \
+    !defined(__clang__)
 #define LAKEKIT_DETAIL_NEON [[gnu::target("fpu=neon")]]
 #endif
 
 #if defined(LAKEKIT_DETAIL_NEON)
 #include <arm_neon.h>
-#if defined(__linux__)
-#include <sys/auxv.h>
-#endif
 
 #define LAKEKIT_DETAIL_NEON_STEP LAKEKIT_DETAIL_NEON [[gnu::always_inline]] inline
 
 namespace lakekit::detail::simd::neon {
 
 inline bool is_supported() {
-#if defined(__ARM_NEON)
-  return true;
-#else
-  return (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0;
-#endif
+  return arm_has_neon();
 }
 
 template <class T>

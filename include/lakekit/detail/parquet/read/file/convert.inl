@@ -10,6 +10,7 @@
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/parquet/read/file/convert.hpp"
 #include "lakekit/detail/parquet/read/file/spark_calendar.hpp"
+#include "lakekit/detail/platform/arithmetic.hpp"
 
 namespace lakekit::detail::pq_read {
 
@@ -25,7 +26,7 @@ inline int64_t micros_from_int96(const uint8_t* stored) {
 
 // The top `width` bytes, 1 to 8, of the big-endian word at `stored`, with their sign.
 inline int64_t leading_bytes(const uint8_t* stored, size_t width) {
-  return static_cast<int64_t>(__builtin_bswap64(load<uint64_t>(stored))) >> (64 - 8 * width);
+  return static_cast<int64_t>(byte_swap64(load<uint64_t>(stored))) >> (64 - 8 * width);
 }
 
 // It reads whole words, so the input must be padded.
@@ -45,7 +46,7 @@ inline Status convert_decimals(const uint8_t* stored, size_t width, size_t count
     Int128 number;
     bool fits = true;
     if (width > 8 && width <= 16) {
-      number = Int128(leading_bytes(stored, width - 8), __builtin_bswap64(load<uint64_t>(stored + width - 8)));
+      number = Int128(leading_bytes(stored, width - 8), byte_swap64(load<uint64_t>(stored + width - 8)));
     } else {
       fits = width != 0 && from_big_endian(as_text({stored, width}), number);
     }

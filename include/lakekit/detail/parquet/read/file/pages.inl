@@ -9,6 +9,7 @@
 #include "lakekit/detail/codec/hash.hpp"
 #include "lakekit/detail/parquet/format/integrity.hpp"
 #include "lakekit/detail/parquet/read/file/pages.hpp"
+#include "lakekit/detail/platform/clock.hpp"
 
 namespace lakekit::detail::pq_read {
 
@@ -26,11 +27,11 @@ class DecompressionTimer {
   explicit DecompressionTimer(ScanMetrics& metrics) : total_(metrics.decompression_time) {}
   DecompressionTimer(const DecompressionTimer&) = delete;
   DecompressionTimer& operator=(const DecompressionTimer&) = delete;
-  ~DecompressionTimer() { total_ += std::chrono::round<Duration>(std::chrono::steady_clock::now() - started_); }
+  ~DecompressionTimer() { total_ += std::chrono::round<Duration>(stopwatch_reading() - started_); }
 
  private:
   Duration& total_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::chrono::nanoseconds started_ = stopwatch_reading();
 };
 
 LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& workspace) {
