@@ -35,6 +35,10 @@
 #include "lakekit/detail/write/row_checks.inl"
 #include "lakekit/detail/write/row_hashes.inl"
 
+#include "lakekit/detail/write/splice/chunk_copy.inl"
+#include "lakekit/detail/write/splice/source_file.inl"
+#include "lakekit/detail/write/splice/splicer.inl"
+
 #include "lakekit/detail/txn/chunker.inl"
 #include "lakekit/detail/txn/conflicts.inl"
 #include "lakekit/detail/txn/evolution.inl"
@@ -74,6 +78,7 @@
 #include "lakekit/detail/ops/rows/key_bounds.inl"
 #include "lakekit/detail/ops/rows/keys.inl"
 #include "lakekit/detail/ops/rows/modify.inl"
+#include "lakekit/detail/ops/rows/patches.inl"
 #include "lakekit/detail/ops/rows/spooled.inl"
 
 #include "lakekit/detail/ops/rows/upsert/deleted_keys.inl"

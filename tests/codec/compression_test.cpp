@@ -57,7 +57,7 @@ TEST_CASE("each codec that can be written comes back, and only at its true size"
       INFO(std::string(name), ", size ", size);
       const Data data = compressible(random, size);
       Buffer out = must(Buffer::copy_of(as_bytes("kept")));
-      must(compressor.compress(*codec, 0, Fenced(data).span(), out, {size % 3 * 7, size % 2 == 0}));
+      must(compressor.compress(*codec, 0, Fenced(data).span(), out, {size % 3 * 7, static_cast<Search>(size % 7 % 3)}));
       CHECK(out.text().starts_with("kept"));
       Data packed(out.data() + 4, out.data() + out.size());
       CHECK(size <= max_decompressed_size(*codec, packed.size()));

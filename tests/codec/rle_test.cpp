@@ -136,6 +136,28 @@ TEST_CASE("packed values of each width become runs that hold the same values") {
   }
 }
 
+TEST_CASE("levels are counted as they are read or skipped, and one above the greatest is refused") {
+  Random random(6);
+  for (unsigned width = 1; width <= 8; ++width) {
+    const Values values = random_runs(random, 3001, width);
+    const auto greatest = static_cast<uint8_t>(*std::max_element(values.begin(), values.end()));
+    Buffer runs;
+    must(rle_encode(values, width, runs));
+    RleDecoder decoder(runs.bytes(), width);
+    for (auto next = values.begin(); next != values.end();) {
+      const auto end = next + std::min<ptrdiff_t>(1 + random.below(200), values.end() - next);
+      Encoded levels(300);
+      uint8_t* const out = random.one_in(3) ? nullptr : levels.data();
+      const size_t found = must(decoder.read_levels(out, static_cast<size_t>(end - next), greatest));
+      CHECK(found == static_cast<size_t>(std::count(next, end, greatest)));
+      CHECK((!out || std::equal(next, end, out)));
+      next = end;
+    }
+    const auto lower = static_cast<uint8_t>(greatest - 1);
+    if (lower != 0) check_fails(RleDecoder(runs.bytes(), width).read_levels(nullptr, 3001, lower), Errc::corrupt);
+  }
+}
+
 TEST_CASE("levels and bitmaps are the same stream as values of width 1") {
   Random random(2);
   for (size_t count : {1, 7, 64, 1000, 4099}) {

@@ -1,6 +1,6 @@
 """Random schemas, values, writer options and filters, against pyarrow in both directions.
 
-LAKEKIT_SEEDS=1000 runs more of them.
+LAKEKIT_SEEDS=1000 runs more of them. The seeds take turns with the kernels, unless LAKEKIT_SIMD names some.
 """
 
 import json
@@ -33,6 +33,13 @@ COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+
+
+@pytest.fixture(autouse=True)
+def kernels(seed, monkeypatch):
+    """A name that this CPU cannot run leaves the choice to lakekit, which takes its best."""
+    if "LAKEKIT_SIMD" not in os.environ:
+        monkeypatch.setenv("LAKEKIT_SIMD", ["avx512", "avx2", "portable"][seed % 3])
 
 
 def leaves_of(path):
@@ -210,6 +217,28 @@ def test_pruned_scans_equal_unpruned_ones(lakekit, tmp_path, seed):
         for path in (bare, theirs, ours):
             found = lakekit.run("scan", path, "--where", where, "--format", "jsonl").stdout.split("\n")[:-1]
             assert found == wanted, (path.name, where)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+def test_filters_on_many_batches_of_nested_rows_agree_with_pyarrow(lakekit, tmp_path, seed):
+    rng = random.Random(4_000_000 + seed)
+    pool = random_table(rng, 1500, depth=3)
+    table = pool.take([row for start in rng.choices(range(1400), k=200) for row in range(start, start + 100)])
+    source = write_with_pyarrow(rng, table, tmp_path / "theirs.parquet")
+    if rng.random() < 0.4:
+        source = write_with_lakekit(lakekit, rng, source, tmp_path / "ours.parquet", any_encoding=True)
+    numbers = table["n"].to_pylist()
+    where, truth = random_filter(rng, pool)
+    filters = [(where, [bool(truth[number]) for number in numbers])]
+    filters += [(f"n % {step} = 0", [n % step == 0 for n in numbers]) for step in (1, rng.choice([2, 30, 700]))]
+    for where, chosen in filters:
+        flags = rng.choice([[], ["--map"], ["--threads", 3], ["--memory-limit", "32MiB"]])
+        lakekit.run("scan", source, "--where", where, "--output", tmp_path / "out.parquet", *flags, refereed=False)
+        found = pq.ParquetFile(tmp_path / "out.parquet", arrow_extensions_enabled=True).read()
+        wanted = table.filter(chosen)
+        for name in table.column_names:
+            same = found[name].equals(wanted[name]) or exact_values(found[name]) == exact_values(wanted[name])
+            assert same, (where, flags, table.schema.field(name))
 
 
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])

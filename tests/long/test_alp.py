@@ -19,9 +19,9 @@ def rust():
         missing("cargo")
     target = Path(os.environ.get("CARGO_TARGET_DIR", BUILD / "cargo"))
     manifest = ROOT / "bench" / "rust_peer" / "Cargo.toml"
-    build = ["cargo", "build", "--quiet", "--release", f"--manifest-path={manifest}", f"--target-dir={target}"]
+    build = ["cargo", "build", "--quiet", f"--manifest-path={manifest}", f"--target-dir={target}"]
     subprocess.run(build, check=True)
-    return lambda *args: subprocess.run([target / "release" / "rust_peer", *map(str, args)], check=True)
+    return lambda *args: subprocess.run([target / "debug" / "rust_peer", *map(str, args)], check=True)
 
 
 def reals(kind):

@@ -2,6 +2,7 @@
 
 #include "cli/call.hpp"
 #include "cli/input_flags.hpp"
+#include "cli/system/system.hpp"
 #include "cli/table_flags.hpp"
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/api/ops/bounds.hpp"
@@ -12,6 +13,7 @@
 #include "lakekit/detail/data/format/value_text.hpp"
 #include "lakekit/detail/expr/syntax/phrases.hpp"
 #include "lakekit/detail/ops/summarize/question.hpp"
+#include "lakekit/detail/storage/path.hpp"
 
 namespace lakekit::cli {
 namespace {
@@ -19,9 +21,22 @@ namespace {
 constexpr Flag view_flag = {"view", Kind::choice, "snapshot|read-optimized",
                             "read-optimized leaves out a Hudi table's log files"};
 constexpr Flag journal_flag = {"journal", Kind::toggle, "", "also the rows that wait in the table's journals"};
+constexpr Flag map_flag = {"map", Kind::toggle, "", "map local files into memory: faster, but outside --memory-limit"};
+
+Result<std::shared_ptr<Storage>> storage_for(Call& call) {
+  if (!call.has("map")) return nullptr;
+  LAKEKIT_CHECK(call.at_most_one_of({"map", "journal"}));
+  for (const std::string& path : call.operands()) {
+    const std::string scheme = detail::to_lower(detail::url_scheme(path));
+    if (path == "-" || (!scheme.empty() && scheme != "file")) return call.misuse("--map is for local files");
+  }
+  explain_lost_mappings();
+  return mapped_storage();
+}
 
 Result<std::unique_ptr<Dataset>> open_path(Call& call, bool takes_inputs = false) {
   LAKEKIT_CHECK(call.at_most_one_of({"version", "timestamp", "savepoint", "journal"}));
+  LAKEKIT_TRY(const auto storage, storage_for(call));
   if (call.has("journal")) {
     if (call.operands().size() > 1) return call.misuse("--journal is for one table");
     LAKEKIT_TRY(const Table table, call.open_table());
@@ -31,6 +46,7 @@ Result<std::unique_ptr<Dataset>> open_path(Call& call, bool takes_inputs = false
   SourceOptions options = {.dataset = {.as_of = as_of(call),
                                        .read_optimized = call.text("view") == "read-optimized",
                                        .resources = call.resources()}};
+  options.dataset.storage = storage;
   if (!takes_inputs) return open_dataset(call.path(), options.dataset);
   LAKEKIT_TRY(options.input, input_options(call));
   if (!call.has("where") && !call.has("order-by")) options.most_rows = call.number("limit");
@@ -223,6 +239,7 @@ Commands read_commands() {
            {"explain", Kind::toggle, "", "run the scan, and print what it read and skipped"},
            view_flag,
            journal_flag,
+           map_flag,
            output_flag,
            row_format_flag,
        }))),
@@ -239,6 +256,7 @@ Commands read_commands() {
            {"explain", Kind::toggle, "", "print what was read, in place of the rows"},
            view_flag,
            journal_flag,
+           map_flag,
            output_flag,
            row_format_flag,
        })),

@@ -59,10 +59,7 @@ Status print_parquet(BatchSource& rows, const Sink& sink, const Resources& resou
 
 Status print_table(BatchSource& rows, const Sink& sink) {
   TerminalTable table(rows.schema());
-  LAKEKIT_CHECK(for_each_batch(rows, [&](const Batch& batch) -> Status {
-    LAKEKIT_TRY(const std::string lines, table.add(batch));
-    return sink(detail::as_bytes(lines));
-  }));
+  LAKEKIT_CHECK(for_each_batch(rows, [&](const Batch& batch) { return table.add(batch, sink); }));
   return sink(detail::as_bytes(table.finish()));
 }
 

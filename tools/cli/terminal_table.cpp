@@ -10,6 +10,7 @@ namespace lakekit::cli {
 namespace {
 
 constexpr size_t sizing_rows = 1000;
+constexpr size_t sizing_bytes = 1 << 20;
 // One long value must not push every other line's columns off the screen.
 constexpr size_t widest_padding = 100;
 
@@ -21,9 +22,10 @@ size_t letter_width(char32_t letter) {
   return east_asian || within(0x1f300, 0x1faff) ? 2 : 1;
 }
 
+/// It stops counting at `widest_padding`.
 size_t display_width(std::string_view text) {
   size_t width = 0;
-  while (!text.empty()) {
+  while (!text.empty() && width < widest_padding) {
     char32_t letter = 0;
     text.remove_prefix(std::max<size_t>(detail::decode_utf8(text, letter), 1));
     width += letter_width(letter);
@@ -49,6 +51,7 @@ TerminalTable::TerminalTable(Schema schema) : schema_(std::move(schema)), widths
 void TerminalTable::hold(Line line) {
   for (size_t index = 0; index < line.size(); ++index) {
     widths_[index] = std::clamp(display_width(line[index]), widths_[index], widest_padding);
+    held_bytes_ += sizeof(std::string) + line[index].size() + widths_[index];
   }
   held_.push_back(std::move(line));
 }
@@ -70,24 +73,23 @@ std::string TerminalTable::release() {
     for (const size_t width : widths_) rule.emplace_back(width, '-');
     held_.insert(held_.begin() + 1, std::move(rule));
   }
+  held_bytes_ = 0;
   std::string out;
   for (const Line& line : std::exchange(held_, {})) append_line(out, line);
   return out;
 }
 
-Result<std::string> TerminalTable::add(const Batch& batch) {
-  std::string out;
+Status TerminalTable::add(const Batch& batch, const std::function<Status(Bytes)>& sink) {
   for (size_t row = 0; row < batch.rows; ++row) {
     Line line;
     for (const Column& column : batch.columns) {
       LAKEKIT_TRY(line.emplace_back(), cell_text(column, row));
     }
     hold(std::move(line));
-    if (held_.size() >= sizing_rows) out += release();
+    if (held_.size() >= sizing_rows || held_bytes_ >= sizing_bytes) LAKEKIT_CHECK(sink(detail::as_bytes(release())));
   }
   rows_ += batch.rows;
-  if (batch.rows == 0) out += release();
-  return out;
+  return batch.rows == 0 ? sink(detail::as_bytes(release())) : Status();
 }
 
 std::string TerminalTable::finish() {

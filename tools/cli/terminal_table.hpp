@@ -1,6 +1,7 @@
 // Rows laid out for people.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,8 @@ class TerminalTable {
  public:
   explicit TerminalTable(Schema schema);
 
-  /// The lines that are ready. A batch without rows releases those held back.
-  Result<std::string> add(const Batch& batch);
+  /// Gives `sink` the lines that are ready. A batch without rows releases those held back.
+  Status add(const Batch& batch, const std::function<Status(Bytes)>& sink);
   /// The remaining lines, and the row count.
   std::string finish();
 
@@ -29,6 +30,7 @@ class TerminalTable {
   Schema schema_;
   std::vector<size_t> widths_;
   std::vector<Line> held_;
+  size_t held_bytes_ = 0;
   bool header_printed_ = false;
   uint64_t rows_ = 0;
 };

@@ -64,8 +64,9 @@ TEST_CASE("equal rows are found among more rows than the memory limit holds") {
   for (size_t batch = 0; batch < 20; ++batch) must(hashes.add(batches[batch], 1));
   for (size_t batch = 1; batch < 22; ++batch) must(hashes.add(batches[batch], 1));
   size_t pairs = 0;
-  must(hashes.for_each_group([&](std::span<const detail::writing::RowHashes::Entry> equal) {
-    pairs += equal.size() == 2 && equal[0].row >= 500 && equal[1].row == equal[0].row + 9500 ? 1 : 100'000;
+  must(hashes.for_each_repeat(10'000, [&](const detail::writing::RowHashes::Repeat& equal) {
+    const bool right = equal.is_paired() && equal.first_row >= 500 && equal.row == equal.first_row + 9500 * equal.rank;
+    pairs += right ? static_cast<size_t>(equal.rank) : 100'000;
   }));
   CHECK(pairs == 9500);
 }

@@ -41,6 +41,16 @@ const std::atomic<bool>* catch_stop_requests() {
   return &stop_requested;
 }
 
+void explain_lost_mappings() {
+#ifndef __wasi__
+  std::signal(SIGBUS, [](int) {
+    constexpr std::string_view line = "lakekit: a mapped file shrank or could not be read; run it without --map\n";
+    write_fully(standard_error, detail::as_bytes(line));
+    _exit(1);
+  });
+#endif
+}
+
 bool is_terminal(StandardStream stream) {
   return isatty(stream) != 0;
 }

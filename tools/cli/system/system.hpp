@@ -15,6 +15,8 @@ enum StandardStream : int { standard_input = 0, standard_output = 1, standard_er
 void prepare_process();
 /// From now on a request to end the process, such as Ctrl-C, sets the flag instead.
 const std::atomic<bool>* catch_stop_requests();
+/// From now on, a mapped file that cannot be read ends the process with a message and exit code 1.
+void explain_lost_mappings();
 bool is_terminal(StandardStream stream);
 
 /// True for a device or a named pipe, such as /dev/stdout, which must be written to and not replaced.

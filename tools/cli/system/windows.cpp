@@ -86,6 +86,8 @@ const std::atomic<bool>* catch_stop_requests() {
 }
 
 // `_isatty` is true for NUL as well.
+void explain_lost_mappings() {}
+
 bool is_terminal(StandardStream stream) {
   DWORD mode = 0;
   return GetConsoleMode(handle_of(stream), &mode) != 0;

@@ -68,6 +68,8 @@ class ReadableFile {
   virtual Status read_into(uint64_t offset, std::span<uint8_t> out) const = 0;
   /// Announces reads to come, so that a remote store can fetch neighbours in one request. Only a hint.
   virtual void will_read(std::span<const ByteRange> /*ranges*/) const {}
+  /// The whole file, if it lies in memory for as long as it is open; else nothing. It spares a reader one copy.
+  virtual Bytes in_memory() const { return {}; }
 
   /// Makes `out` that range, padded, reusing its memory. The range is checked before anything is allocated.
   Status read(uint64_t offset, uint64_t length, Buffer& out) const;
@@ -161,6 +163,10 @@ struct Location {
 
 /// The machine's file system.
 std::shared_ptr<Storage> local_storage();
+/// The same, but large files are mapped into memory to be read, which is faster. If such a file shrinks or its disk
+/// fails meanwhile, the process gets `SIGBUS` in place of an error. Only POSIX systems map; elsewhere it reads as
+/// usual.
+std::shared_ptr<Storage> mapped_storage();
 
 /// Where a local path, a `file://` URL or an `s3://` URL leads. The path comes back without a trailing slash; on S3 it
 /// stays a whole `s3://bucket/key`. If `storage` is given, it is used whatever the scheme.

@@ -15,21 +15,25 @@ namespace output {
 
 /// A line for each row, which `print_cell(page, at, column, row)` fills.
 template <class PrintCell>
-Status append_lines(std::string& out, const Batch& batch, bool braces, PrintCell print_cell) {
-  Page page(out);
-  char* at = page.begin();
-  for (size_t row = 0; row < batch.rows; ++row) {
-    if (braces) at = page.put(at, '{');
-    for (size_t column = 0; column < batch.columns.size(); ++column) {
-      at = print_cell(page, at, column, row);
-      if (page.failure) continue;
-      page.finish(at);
-      return page.failure.error().at("column ", quote(batch.schema[column].name));
+Status append_lines(std::string& out, const Batch& batch, bool braces, const Drain& drain, PrintCell print_cell) {
+  constexpr ptrdiff_t part_bytes = 64 << 10;
+  for (size_t row = 0; row < batch.rows;) {
+    Page page(out);
+    char* at = page.begin();
+    for (; row < batch.rows && !(drain && at - page.begin() >= part_bytes); ++row) {
+      if (braces) at = page.put(at, '{');
+      for (size_t column = 0; column < batch.columns.size(); ++column) {
+        at = print_cell(page, at, column, row);
+        if (page.failure) continue;
+        page.finish(at);
+        return page.failure.error().at("column ", quote(batch.schema[column].name));
+      }
+      if (braces) at = page.put(at, '}');
+      at = page.put(at, '\n');
     }
-    if (braces) at = page.put(at, '}');
-    at = page.put(at, '\n');
+    page.finish(at);
+    if (drain) LAKEKIT_CHECK(drain());
   }
-  page.finish(at);
   return {};
 }
 
@@ -56,10 +60,18 @@ LAKEKIT_INLINE void append_delimited_header(std::string& out, const Schema& sche
   page.finish(page.put(at, '\n'));
 }
 
-LAKEKIT_INLINE Status append_delimited(std::string& out, const Batch& batch, char delimiter) {
+LAKEKIT_INLINE Status append_delimited(std::string& out, const Batch& batch, char delimiter, const Drain& drain) {
   const std::vector<output::Printer> printers(batch.columns.begin(), batch.columns.end());
-  return output::append_lines(out, batch, false, [&](output::Page& page, char* at, size_t column, size_t row) {
+  return output::append_lines(out, batch, false, drain, [&](output::Page& page, char* at, size_t column, size_t row) {
     return printers[column].csv(page, column == 0 ? at : page.put(at, delimiter), row, delimiter);
+  });
+}
+
+LAKEKIT_INLINE Status append_objects(std::string& out, const Batch& batch, const Drain& drain) {
+  std::vector<output::Printer> printers(batch.columns.begin(), batch.columns.end());
+  for (size_t i = 0; i < printers.size(); ++i) printers[i].set_key(batch.schema[i].name, i == 0);
+  return output::append_lines(out, batch, true, drain, [&](output::Page& page, char* at, size_t column, size_t row) {
+    return printers[column].member(page, at, row);
   });
 }
 
@@ -74,12 +86,7 @@ LAKEKIT_INLINE Status append_csv(std::string& out, const Batch& batch) {
 }
 
 LAKEKIT_INLINE Status append_jsonl(std::string& out, const Batch& batch) {
-  using namespace detail::output;
-  std::vector<Printer> printers(batch.columns.begin(), batch.columns.end());
-  for (size_t i = 0; i < printers.size(); ++i) printers[i].set_key(batch.schema[i].name, i == 0);
-  return append_lines(out, batch, true, [&](Page& page, char* at, size_t column, size_t row) {
-    return printers[column].member(page, at, row);
-  });
+  return detail::append_objects(out, batch);
 }
 
 }  // namespace lakekit

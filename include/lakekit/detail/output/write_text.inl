@@ -1,11 +1,8 @@
 // A stream of rows as text, compressed or not.
 #pragma once
 
-#include <algorithm>
-
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/codec/compression/stream.hpp"
-#include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/output/output.hpp"
 
 namespace lakekit {
@@ -17,18 +14,17 @@ inline Status write_lines(BatchSource& rows, OutputFormat format, const Sink& si
   const char delimiter = format == OutputFormat::tsv ? '\t' : ',';
   std::string text;
   if (format != OutputFormat::jsonl) append_delimited_header(text, rows.schema(), delimiter);
+  const Drain drain = [&] {
+    Status taken = sink(as_bytes(text));
+    text.clear();
+    return taken;
+  };
   while (true) {
     LAKEKIT_TRY(const Batch* batch, rows.next());
-    if (!batch) return sink(as_bytes(text));
-    if (batch->rows == 0) LAKEKIT_CHECK(sink(as_bytes(std::exchange(text, {}))));
-    // Text can be many times the size of its batch, so a long batch goes out in parts.
-    constexpr size_t part_rows = 512;
-    for (size_t start = 0; start < batch->rows; start += part_rows) {
-      LAKEKIT_TRY(const Batch part, slice(*batch, start, std::min(part_rows, batch->rows - start)));
-      LAKEKIT_CHECK(format == OutputFormat::jsonl ? append_jsonl(text, part) : append_delimited(text, part, delimiter));
-      LAKEKIT_CHECK(sink(as_bytes(text)));
-      text.clear();
-    }
+    if (!batch || batch->rows == 0) LAKEKIT_CHECK(drain());
+    if (!batch) return {};
+    LAKEKIT_CHECK(format == OutputFormat::jsonl ? append_objects(text, *batch, drain)
+                                                : append_delimited(text, *batch, delimiter, drain));
   }
 }
 

@@ -58,9 +58,9 @@ LAKEKIT_INLINE Result<KeyFaults> find_key_faults(Staging& staging, const Expr& w
     LAKEKIT_CHECK(hashes.add(*rows, keys.columns.size()));
   }
   uint64_t first_row = UINT64_MAX;
-  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const writing::RowHashes::Entry> equal) {
-    ++faults.repeated;
-    first_row = std::min(first_row, equal[0].row);
+  LAKEKIT_CHECK(hashes.for_each_repeat(0, [&](const writing::RowHashes::Repeat& equal) {
+    faults.repeated += equal.rank == 0;
+    first_row = std::min(first_row, equal.row);
   }));
   if (faults.repeated == 0) return faults;
   LAKEKIT_TRY(scan, table.scan(keys));

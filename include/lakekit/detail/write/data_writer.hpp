@@ -30,6 +30,8 @@ class DataWriter {
   Status write(const Batch& rows);
   /// Closes the files, and hands them over to the caller. It can then be used again.
   Result<std::vector<delta::AddFile>> finish();
+  /// For a caller that fills some files itself. `finish` hands those over too.
+  delta::FileMaker& maker();
 
  private:
   struct State;

@@ -21,7 +21,9 @@
 namespace lakekit::detail::writing {
 
 inline constexpr size_t open_partition_bytes = 32 << 20;
-inline constexpr size_t max_open_partitions = 24;
+// A change feed is written beside the data, and both together must get by with a small process's descriptors.
+inline constexpr size_t max_open_partitions = 16;
+inline constexpr size_t max_open_feed_partitions = 2;
 
 struct DataWriter::State {
   State(const Snapshot& snapshot, const delta::FileOptions& options)
@@ -30,7 +32,8 @@ struct DataWriter::State {
         location(snapshot.state().location),
         columns(table->schema.size() + options.change_data),
         maker(snapshot.state(), options, partitioned() ? open_partition_bytes : SIZE_MAX) {
-    const size_t affordable = memory_share(max_open_partitions * open_partition_bytes, 4) / open_partition_bytes;
+    const size_t most = options.change_data ? max_open_feed_partitions : max_open_partitions;
+    const size_t affordable = memory_share(most * open_partition_bytes, 4) / open_partition_bytes;
     open.resize(partitioned() ? std::max<size_t>(affordable, 1) : 1);
   }
 
@@ -140,6 +143,10 @@ LAKEKIT_INLINE Result<std::vector<delta::AddFile>> DataWriter::finish() {
   const BudgetScope scope(state_->memory);
   LAKEKIT_CHECK(state_->close_all());
   return state_->maker.hand_over();
+}
+
+LAKEKIT_INLINE delta::FileMaker& DataWriter::maker() {
+  return state_->maker;
 }
 
 }  // namespace lakekit::detail::writing

@@ -23,6 +23,8 @@ class RowChecks {
   Result<Batch> conform(const Batch& input, const BatchSource* source) const;
   /// Recomputes the generated columns of rows in the table's schema, after an update.
   Status regenerate(Batch& rows) const;
+  /// True if `regenerate` and `check` pass over a column that was left empty.
+  bool takes_partial_rows() const;
   /// Refuses rows, in the table's schema, that break one of its rules.
   Status check(const Batch& rows, const BatchSource* source) const;
 

@@ -171,6 +171,10 @@ LAKEKIT_INLINE Status RowChecks::regenerate(Batch& rows) const {
   return {};
 }
 
+LAKEKIT_INLINE bool RowChecks::takes_partial_rows() const {
+  return rules_->tests.empty() && rules_->generated.empty() && rules_->lengths.empty();
+}
+
 LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* source) const {
   const delta::Definition& table = *rules_->table;
   LAKEKIT_CHECK(delta::check_values(table, rows, source));

@@ -52,8 +52,9 @@ Status AlpDecoder::read_from_vector(Real* out, size_t count) const {
   const unsigned width = header[header_size - 1];
   const Bytes packed = data_.subspan(offset + header_size);
   const size_t packed_size = bytes_for_bits(size * width);
+  const size_t exceptions_size = exceptions * alp::exception_size<Real>;
   if (exponent > alp::Format<Real>::max_exponent || factor > exponent || width > 8 * sizeof(Word) ||
-      exceptions > size || packed_size + exceptions * alp::exception_size < Real >> packed.size()) {
+      exceptions > size || packed.size() < packed_size + exceptions_size) {
     return alp::damaged();
   }
 

@@ -161,9 +161,9 @@ Status encode(Bytes plain, Buffer& out) {
   }
 
   const size_t start = out.size();
-  const uint64_t most_bytes = uint64_t{vectors} *
-                              (sizeof(uint32_t) + vector_header_size<Real>)+uint64_t{values.size()} *
-                              (sizeof(Real) + exception_size<Real>);
+  constexpr uint64_t each_vector = sizeof(uint32_t) + vector_header_size<Real>;
+  constexpr uint64_t each_value = sizeof(Real) + exception_size<Real>;
+  const uint64_t most_bytes = vectors * each_vector + values.size() * each_value;
   LAKEKIT_CHECK(out.resize(start + page_header_size + most_bytes));
   uint8_t* const header = out.data() + start;
   header[0] = header[1] = 0;

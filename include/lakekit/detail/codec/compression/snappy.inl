@@ -244,7 +244,7 @@ inline size_t decode_by_vectors(Cursor& at, simd::SnappyKernel kernel) {
 }
 
 LAKEKIT_INLINE simd::SnappyKernel kernel_for([[maybe_unused]] std::string_view table) {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (table == "avx512") return simd::avx512::decode_snappy;
 #endif
 #if defined(LAKEKIT_DETAIL_NARROW)

@@ -27,8 +27,9 @@ inline void repeat_element(const uint8_t* element, size_t size, size_t count, ui
 
 template <class Size>
 void gather_elements(const uint8_t* dictionary, Size size, std::span<const uint32_t> indices, uint8_t* out) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < indices.size(); ++i) std::memcpy(out + i * size, dictionary + indices[i] * size_t{size}, size);
+  const size_t count = indices.size();
+  LAKEKIT_DETAIL_UNROLL(4)
+  for (size_t i = 0; i < count; ++i) std::memcpy(out + i * size, dictionary + indices[i] * size_t{size}, size);
 }
 
 /// Up to 57 bits from any place in `bytes`.

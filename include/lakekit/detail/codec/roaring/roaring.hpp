@@ -20,6 +20,8 @@ class RoaringBitmap {
   /// Appends the portable 64-bit format, each block in its smallest form.
   void serialize(std::string& out) const;
 
+  /// The `count` values from `start`.
+  static RoaringBitmap range(uint64_t start, uint64_t count);
   /// Fastest in ascending order.
   void add(uint64_t value);
   /// Union.

@@ -103,6 +103,18 @@ LAKEKIT_INLINE RoaringBitmap::Block& RoaringBitmap::block_for(uint64_t key) {
   return blocks_[index];
 }
 
+LAKEKIT_INLINE RoaringBitmap RoaringBitmap::range(uint64_t start, uint64_t count) {
+  RoaringBitmap values;
+  while (count != 0) {
+    const auto low = static_cast<uint16_t>(start);
+    const auto length = static_cast<uint32_t>(std::min<uint64_t>(count, block_values - low));
+    values.blocks_.push_back({start >> 16, length, Form::runs, {low, static_cast<uint16_t>(length - 1)}});
+    start += length;
+    count -= length;
+  }
+  return values;
+}
+
 LAKEKIT_INLINE void RoaringBitmap::add(uint64_t value) {
   Block& block = block_for(value >> 16);
   const auto low = static_cast<uint16_t>(value);

@@ -61,7 +61,7 @@ struct PortableSteps {
   }
 };
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 /// In assembly, since an intrinsic could not be inlined into a loop that is compiled for any CPU.
 struct Bmi2Steps {
   static unsigned ones(uint64_t word) {
@@ -129,7 +129,7 @@ void ranks(const uint8_t* marks, const uint8_t* counted, size_t count, int32_t* 
     int32_t* const end = out + Steps::ones(rest);
     // Several at a time, wanted or not, so that the number of turns is easier to predict.
     for (; out < end; out += 8) {
-#pragma GCC unroll 8
+      LAKEKIT_DETAIL_UNROLL(8)
       for (size_t i = 0; i < 8; ++i) {
         out[i] = static_cast<int32_t>(before + Steps::ones(items & (rest - 1) & ~rest));
         rest &= rest - 1;
@@ -170,7 +170,7 @@ LAKEKIT_INLINE const BitmapKernels& portable_bitmap_kernels() {
 }
 
 LAKEKIT_INLINE const BitmapKernels& bitmap_kernels() {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   static const bool fast = has_fast_bit_deposit();
   if (fast) return bitmaps::table<bitmaps::Bmi2Steps>;
 #endif

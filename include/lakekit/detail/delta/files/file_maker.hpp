@@ -58,9 +58,18 @@ class FileMaker {
   /// The closed files, which are the caller's from now on.
   std::vector<AddFile> hand_over();
 
+  /// For a caller that fills a file itself: the two ends of `write` and `close`, and how they write.
+  Result<OpenFile> start(const StringMap& partition);
+  Status record(const StringMap& partition, const OpenFile& finished, const ParquetFileSummary& summary);
+  const Schema& file_schema() const { return file_schema_; }
+  /// The position in the table of each column of that schema.
+  std::span<const size_t> stored_fields() const { return stored_fields_; }
+  const ParquetWriteOptions& parquet_options() const { return parquet_; }
+  const std::shared_ptr<pq_write::Workers>& workers() const { return workers_; }
+  uint64_t target_size() const { return target_size_; }
+
  private:
   void choose_columns();
-  Result<OpenFile> start(const StringMap& partition);
   std::string statistics_of(const ParquetFileSummary& summary) const;
 
   const TableLocation location_;

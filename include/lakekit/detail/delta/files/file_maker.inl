@@ -111,7 +111,7 @@ LAKEKIT_INLINE Batch FileMaker::stored_columns(const Batch& rows) const {
   return stored;
 }
 
-inline Result<OpenFile> FileMaker::start(const StringMap& partition) {
+LAKEKIT_INLINE Result<OpenFile> FileMaker::start(const StringMap& partition) {
   if (!refusal_) return refusal_.error();
   OpenFile open;
   const bool compressed = parquet_.compression != Compression::none;
@@ -157,10 +157,15 @@ LAKEKIT_INLINE Status FileMaker::close(const StringMap& partition, OpenFile& ope
   if (!open.writer) return {};
   const OpenFile ending = std::exchange(open, {});
   LAKEKIT_TRY(const ParquetFileSummary summary, ending.writer->finish());
-  owned_paths_.push_back(location_.file(ending.relative_path));  // a failed close may still leave it there
-  LAKEKIT_CHECK(ending.file->close());
+  return record(partition, ending, summary);
+}
+
+LAKEKIT_INLINE Status FileMaker::record(const StringMap& partition, const OpenFile& finished,
+                                        const ParquetFileSummary& summary) {
+  owned_paths_.push_back(location_.file(finished.relative_path));  // a failed close may still leave it there
+  LAKEKIT_CHECK(finished.file->close());
   AddFile& add = closed_.emplace_back();
-  add.path = encode_path(ending.relative_path);
+  add.path = encode_path(finished.relative_path);
   add.partition_values = StringMap(partition);
   add.size = static_cast<int64_t>(summary.bytes);
   add.data_change = options_.data_change;

@@ -16,6 +16,12 @@ inline Error too_long(const Window& window) {
               format_size(max_record_bytes), "; is a closing quote missing?");
 }
 
+/// The next size to look at, for a record that is longer than `size`; 0 if it is past the limit.
+inline size_t larger_window(size_t size) {
+  constexpr size_t largest = max_record_bytes + 2;  // with its line end
+  return size >= largest ? 0 : 2 * size < max_record_bytes ? 2 * size : largest;
+}
+
 LAKEKIT_INLINE TextSource::TextSource(const TextSource& original)
     : options_(original.options_), batch_{.schema = original.schema()}, topics_(original.topics_) {
   if (options_.on_remark) options_.on_remark = [this](std::string_view) { has_spoken_ = true; };
@@ -35,8 +41,8 @@ LAKEKIT_INLINE Status TextSource::read_sample() {
     if (!full && !window_.at_end() && (options_.widen || rounds < 3)) continue;
     LAKEKIT_TRY(const bool known, read_layout(window_.text(), window_.at_end()));
     if (known) return {};
-    if (full && wanted > max_record_bytes) return too_long(window_);
-    if (full) wanted *= 2;
+    if (full) wanted = larger_window(wanted);
+    if (wanted == 0) return too_long(window_);
   }
 }
 
@@ -57,7 +63,7 @@ LAKEKIT_INLINE Status TextSource::start() {
 }
 
 LAKEKIT_INLINE Result<TextSource::Progress> TextSource::advance(Step step) {
-  for (size_t wanted = memory_share(batch_bytes, 64); wanted <= 2 * max_record_bytes; wanted *= 2) {
+  for (size_t wanted = memory_share(batch_bytes, 64); wanted != 0; wanted = larger_window(wanted)) {
     const Status filled = window_.fill(wanted);
     if (!filled && filled.error().code() == Errc::out_of_memory) {
       return filled.error().at(window_.place(window_.text().data()));

@@ -46,13 +46,8 @@ class CommitRows final : public BatchSource {
     rows_in_all_ = hashes.rows();
     LAKEKIT_CHECK(changed_.reset(rows_in_all_ / 8 + 1));
     std::memset(changed_.data(), 0xff, changed_.size());
-    return hashes.for_each_group([&](std::span<const writing::RowHashes::Entry> equal) {
-      size_t removed = 0;
-      while (removed < equal.size() && equal[removed].row < removed_rows) ++removed;
-      for (size_t pair = 0; pair < std::min(removed, equal.size() - removed); ++pair) {
-        set_bit(changed_.data(), static_cast<size_t>(equal[pair].row), false);
-        set_bit(changed_.data(), static_cast<size_t>(equal[removed + pair].row), false);
-      }
+    return hashes.for_each_repeat(removed_rows, [&](const writing::RowHashes::Repeat& equal) {
+      if (equal.is_paired()) set_bit(changed_.data(), static_cast<size_t>(equal.row), false);
     });
   }
 

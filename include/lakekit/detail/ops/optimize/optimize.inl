@@ -59,7 +59,7 @@ inline Result<Job> job_for(const Snapshot& snapshot, const OptimizeOptions& opti
 }
 
 inline Result<Files> rewrite(txn::Staging& staging, const Files& old_files, const Job& job) {
-  if (job.columns.empty()) return pack(staging, old_files, job.packing.target_size);
+  if (job.columns.empty()) return pack_by_copying(staging, old_files, job.packing.target_size);
   LAKEKIT_TRY(Files new_files, cluster(staging, old_files, job.columns, job.packing.target_size));
   const std::string run = Uuid::random().to_string().substr(0, 8);
   for (delta::AddFile& file : new_files) {

@@ -40,6 +40,7 @@ struct TwinSearch {
   delta::TableLocation spill = {};
   /// If false, a row is the twin of at most one other.
   bool shared = false;
+  /// Gets each right row that has a twin, with the first left row that equals it.
   std::function<void(uint64_t left, uint64_t right)> on_pair = nullptr;
 };
 

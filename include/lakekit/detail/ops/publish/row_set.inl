@@ -61,7 +61,6 @@ LAKEKIT_INLINE RowSet RowSet::where(const std::vector<bool>& marks, bool wanted)
 }
 
 LAKEKIT_INLINE Result<Twins> find_twins(RowSet& left, RowSet& right, const Schema& columns, const TwinSearch& search) {
-  using Entry = writing::RowHashes::Entry;
   writing::RowHashes hashes(search.spill, Sameness::identical);
   const TakeBatch add = [&](const Batch& rows) { return hashes.add(rows, columns.size()); };
   LAKEKIT_CHECK(left.read(columns, add));
@@ -69,17 +68,14 @@ LAKEKIT_INLINE Result<Twins> find_twins(RowSet& left, RowSet& right, const Schem
   LAKEKIT_CHECK(right.read(columns, add));
   Twins twins{std::vector<bool>(static_cast<size_t>(left_rows)),
               std::vector<bool>(static_cast<size_t>(hashes.rows() - left_rows))};
-  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const Entry> equal) {
-    const auto is_left = [&](const Entry& entry) { return entry.row < left_rows; };
-    const auto lefts = static_cast<size_t>(std::count_if(equal.begin(), equal.end(), is_left));
-    const size_t rights = equal.size() - lefts;
-    if (lefts == 0 || rights == 0) return;
-    const size_t pairs = search.shared ? std::max(lefts, rights) : std::min(lefts, rights);
-    for (size_t pair = 0; pair < pairs; ++pair) {
-      const uint64_t in_left = equal[pair % lefts].row, in_right = equal[lefts + pair % rights].row - left_rows;
-      twins.left[static_cast<size_t>(in_left)] = twins.right[static_cast<size_t>(in_right)] = true;
-      if (search.on_pair) search.on_pair(in_left, in_right);
+  LAKEKIT_CHECK(hashes.for_each_repeat(left_rows, [&](const writing::RowHashes::Repeat& equal) {
+    if (search.shared ? equal.early == 0 || equal.late == 0 : !equal.is_paired()) return;
+    if (equal.row < left_rows) {
+      twins.left[static_cast<size_t>(equal.row)] = true;
+      return;
     }
+    twins.right[static_cast<size_t>(equal.row - left_rows)] = true;
+    if (search.on_pair) search.on_pair(equal.first_row, equal.row - left_rows);
   }));
   return twins;
 }

@@ -20,6 +20,10 @@ class Assigner {
 
   /// The columns of the context that `apply` looks at, in no order. Some may come twice.
   std::vector<size_t> columns() const;
+  /// The columns that can get new values, ascending.
+  std::vector<size_t> targets() const;
+  /// The columns that `apply` needs to get those right, ascending. The others may be empty.
+  std::vector<size_t> sources() const;
   /// The new rows, checked against the table's rules. `places` names a bad one; if it is null, its key does.
   Result<Batch> apply(const Batch& context, const BatchSource* places = nullptr);
 

@@ -61,6 +61,31 @@ LAKEKIT_INLINE std::vector<size_t> Assigner::columns() const {
   return needed;
 }
 
+inline std::vector<size_t> positions_of(const std::vector<bool>& marked) {
+  std::vector<size_t> positions;
+  for (size_t position = 0; position < marked.size(); ++position) {
+    if (marked[position]) positions.push_back(position);
+  }
+  return positions;
+}
+
+LAKEKIT_INLINE std::vector<size_t> Assigner::targets() const {
+  std::vector<bool> changes;
+  for (const Field& field : schema_.fields()) changes.push_back(field.metadata.contains(delta::generation_key));
+  for (const Rule& rule : rules_) changes[rule.path[0]] = true;
+  return positions_of(changes);
+}
+
+LAKEKIT_INLINE std::vector<size_t> Assigner::sources() const {
+  std::vector<bool> needed(schema_.size(), !checks_.takes_partial_rows());
+  for (const size_t column : identity_.key) needed[column] = true;
+  for (const Rule& rule : rules_) {
+    if (rule.path.size() > 1) needed[rule.path[0]] = true;
+    for (const size_t column : rule.value.columns()) needed[column] = true;
+  }
+  return positions_of(needed);
+}
+
 /// As in Spark, setting a field of a null struct makes a struct whose other fields are null.
 inline Status store_at(Column& column, std::span<const size_t> fields, Column values) {
   if (fields.empty()) {

@@ -9,6 +9,7 @@
 #include "lakekit/api/ops/rows.hpp"
 #include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/data/select.hpp"
+#include "lakekit/detail/ops/rows/patches.hpp"
 #include "lakekit/detail/txn/staging.hpp"
 #include "lakekit/detail/write/buckets.hpp"
 
@@ -30,6 +31,7 @@ struct Positions {
 
   size_t file(size_t row) const { return static_cast<size_t>(files[row]); }
   uint64_t position(size_t row) const { return static_cast<uint64_t>(rows[row]); }
+  Origin origin(size_t row) const { return {static_cast<uint32_t>(files[row]), position(row)}; }
 };
 
 /// One operation's changes to some files, which are known by their position in the list.
@@ -40,7 +42,7 @@ class Editor {
 
   const delta::Definition& definition() const { return *table_; }
   size_t file_count() const { return files_.size(); }
-  /// True if `replace` keeps new rows in the file of those they replace, which needs that file.
+  /// True if `replace` puts new rows in the places of those they replace, which needs their origins.
   bool rewrites() const { return !table_->settings.merge_on_read; }
 
   /// From now on rows are counted, and no file is written.
@@ -55,10 +57,19 @@ class Editor {
 
   /// Takes a stored row out; `replaced` if a call of `replace` brings its successor.
   void remove(size_t file, uint64_t row, bool replaced);
+  /// The same for each row of a batch that ends with `Positions`. Returns their origins.
+  std::vector<Origin> remove_scanned(const Batch& scanned, bool replaced);
   /// Adds rows with new keys.
   Status insert(const Batch& rows);
-  /// Adds the successors of removed rows. `origins` is empty, or has the file of each.
-  Status replace(const Batch& rows, std::span<const uint32_t> origins);
+  /// Adds the successors of removed rows. `origins` is empty, or has the place of each.
+  Status replace(const Batch& rows, std::span<const Origin> origins);
+
+  /// Readies `patch`, for `columns`, which ascend. False if rows cannot stay in their places when those change.
+  bool start_patching(std::vector<size_t> columns);
+  /// True if `patch` looks at the other columns too.
+  bool needs_whole_rows() const { return feed_.has_value(); }
+  /// In place of `remove` and `replace`: `rows` are the successors of a batch that `scan` gave.
+  Status patch(const Batch& rows, const Batch& scanned);
 
   /// Writes what is left to write and stages it all.
   Result<RowCounts> finish();
@@ -69,10 +80,12 @@ class Editor {
     bool all_match = false;
     bool dropped = false;
     bool opened = false;
+    bool folded = false;  // rewritten with other tiny files, though the table is merge-on-read
     RoaringBitmap deleted = {};
     RoaringBitmap replaced = {};
+    RoaringBitmap patched = {};  // replaced in place
 
-    bool touched() const { return !deleted.empty() || !replaced.empty(); }
+    bool touched() const { return folded || !deleted.empty() || !replaced.empty(); }
   };
   /// Changes what a scan reads of a file; false skips it.
   using Choose = std::function<bool(size_t file, ScanFile& scanned)>;
@@ -88,7 +101,10 @@ class Editor {
   Status log_change(Batch rows, const char* change_type);
   Status log_removed_rows(RoaringBitmap File::*rows, const char* change_type);
   Status close_files(delta::Actions& actions);
-  Status rewrite(size_t file);
+  Status read_patched(uint32_t file, const writing::SourceFile& source, size_t first, size_t end,
+                      std::span<const size_t> columns, const writing::TakeRows& take);
+  Status rewrite(uint32_t file);
+  void choose_files_to_fold();
   Status rewrite_files(delta::Actions& actions);
   Status write_deletion_vectors(delta::Actions& actions);
 
@@ -98,7 +114,7 @@ class Editor {
   std::vector<File> files_;
   writing::DataWriter writer_;
   std::optional<writing::DataWriter> feed_;
-  writing::Buckets successors_;               // by the file they will be written with
+  std::optional<Patches> patches_;
   std::vector<std::optional<Batch>> places_;  // each file's partition values, once asked for
   RowCounts counts_;
   bool only_counts_ = false;

@@ -2,17 +2,20 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/api/data/builder.hpp"
 #include "lakekit/api/parquet/reader.hpp"
 #include "lakekit/detail/core/resources.hpp"
+#include "lakekit/detail/data/numbers.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/delta/schema/partition.hpp"
 #include "lakekit/detail/ops/changes/changed_files.hpp"
 #include "lakekit/detail/ops/rows/editor.hpp"
 #include "lakekit/detail/snapshot/files/deletion_vector.hpp"
 #include "lakekit/detail/snapshot/files/list_memory.hpp"
+#include "lakekit/detail/write/splice/splicer.hpp"
 
 namespace lakekit::detail::rows {
 
@@ -24,10 +27,7 @@ LAKEKIT_INLINE std::vector<std::string> names_of(const Schema& schema) {
 
 LAKEKIT_INLINE Editor::Editor(Staging& staging, std::shared_ptr<const delta::Definition> table,
                               writing::DataWriter writer)
-    : staging_(&staging),
-      table_(std::move(table)),
-      writer_(std::move(writer)),
-      successors_(staging.location().storage, staging.location().path, memory_share(128 << 20, 16)) {}
+    : staging_(&staging), table_(std::move(table)), writer_(std::move(writer)) {}
 
 LAKEKIT_INLINE Result<Editor> Editor::open(Staging& staging, std::vector<snapshot::MatchedFile> files,
                                            std::optional<Compression> compression) {
@@ -115,6 +115,16 @@ LAKEKIT_INLINE void Editor::remove(size_t file, uint64_t row, bool replaced) {
   ++(replaced ? counts_.updated : counts_.deleted);
 }
 
+LAKEKIT_INLINE std::vector<Origin> Editor::remove_scanned(const Batch& scanned, bool replaced) {
+  const Positions at(scanned);
+  std::vector<Origin> origins(scanned.rows);
+  for (size_t row = 0; row < scanned.rows; ++row) {
+    origins[row] = at.origin(row);
+    remove(at.file(row), at.position(row), replaced);
+  }
+  return origins;
+}
+
 LAKEKIT_INLINE Status Editor::log_change(Batch rows, const char* change_type) {
   if (!feed_) return {};
   std::vector<Field> fields(table_->schema.fields().begin(), table_->schema.fields().end());
@@ -154,24 +164,43 @@ LAKEKIT_INLINE Result<bool> Editor::shares_partition(const Batch& rows, size_t r
   return true;
 }
 
-LAKEKIT_INLINE Status Editor::replace(const Batch& rows, std::span<const uint32_t> origins) {
+LAKEKIT_INLINE Status Editor::replace(const Batch& rows, std::span<const Origin> origins) {
   if (only_counts_) return {};
   LAKEKIT_CHECK(log_change(rows, "update_postimage"));
   std::vector<uint32_t> staying;
-  std::vector<uint32_t> homes;
-  std::vector<uint32_t> leaving;
   for (uint32_t row = 0; rewrites() && row < origins.size(); ++row) {
-    const File& origin = files_[origins[row]];
-    LAKEKIT_TRY(const bool stays, stays_apart(origin) ? shares_partition(rows, row, origins[row]) : false);
-    (stays ? staying : leaving).push_back(row);
-    if (stays) homes.push_back(origins[row]);
+    const uint32_t file = origins[row].file;
+    LAKEKIT_TRY(const bool stays, stays_apart(files_[file]) ? shares_partition(rows, row, file) : false);
+    if (stays) staying.push_back(row);
   }
   if (staying.empty()) return writer_.write(rows);
-  if (leaving.empty()) return successors_.add(rows, homes);
-  LAKEKIT_TRY(const Batch kept, take(rows, staying));
-  LAKEKIT_CHECK(successors_.add(kept, homes));
-  LAKEKIT_TRY(const Batch moved, take(rows, leaving));
+  if (!patches_) patches_.emplace(staging_->location(), writing::all_columns(table_->schema));
+  LAKEKIT_CHECK(patches_->add(rows, origins, staying));
+  LAKEKIT_TRY(Buffer leaving, make_bitmap(rows.rows, true));
+  for (const uint32_t row : staying) {
+    files_[origins[row].file].patched.add(origins[row].row);
+    set_bit(leaving.data(), row, false);
+  }
+  if (staying.size() == rows.rows) return {};
+  LAKEKIT_TRY(const Batch moved, filter(rows, leaving.data()));
   return writer_.write(moved);
+}
+
+LAKEKIT_INLINE bool Editor::start_patching(std::vector<size_t> columns) {
+  const auto partitions = [&](size_t column) { return table_->is_partition_field(column); };
+  if (!rewrites() || std::any_of(columns.begin(), columns.end(), partitions)) return false;
+  patches_.emplace(staging_->location(), std::move(columns));
+  return true;
+}
+
+LAKEKIT_INLINE Status Editor::patch(const Batch& rows, const Batch& scanned) {
+  counts_.updated += rows.rows;
+  if (only_counts_ || rows.rows == 0) return {};
+  LAKEKIT_CHECK(log_change(rows, "update_postimage"));
+  const Positions at(scanned);
+  RoaringBitmap& patched = files_[at.file(0)].patched;
+  for (size_t row = 0; row < rows.rows; ++row) patched.add(at.position(row));
+  return patches_->append(rows, at.origin(0).file, scanned.columns.back());
 }
 
 LAKEKIT_INLINE Status Editor::log_removed_rows(RoaringBitmap File::*rows, const char* change_type) {
@@ -194,27 +223,71 @@ LAKEKIT_INLINE Result<std::shared_ptr<const RoaringBitmap>> Editor::rows_gone(co
   }
   gone->add_all(file.deleted);
   gone->add_all(file.replaced);
-  if (gone->maximum() >= rows) {
+  if (!gone->empty() && gone->maximum() >= rows) {
     return fail(Errc::corrupt, file.add.path, ": it has more rows than its statistics say; run verify");
   }
+  gone->remove_all(file.patched);
   return gone->cardinality() == rows ? nullptr : gone;
 }
 
-LAKEKIT_INLINE Status Editor::rewrite(size_t file) {
-  LAKEKIT_TRY(const uint64_t rows, stored_rows(files_[file]));
-  LAKEKIT_TRY(const auto gone, rows_gone(files_[file], rows));
-  const auto choose = [&](size_t, ScanFile& scanned) { return (scanned.deleted = gone) != nullptr; };
-  LAKEKIT_CHECK(read(file, file + 1, choose, {.columns = names_of(table_->schema)}, false, [&](const Batch& kept) {
-    counts_.copied += kept.rows;
-    return writer_.write(kept);
-  }));
-  return successors_.read(static_cast<uint32_t>(file), [&](const Batch& changed) { return writer_.write(changed); });
+/// A `writing::ReadGroups`. What is patched in every row is not read.
+LAKEKIT_INLINE Status Editor::read_patched(uint32_t file, const writing::SourceFile& source, size_t first, size_t end,
+                                           std::span<const size_t> columns, const writing::TakeRows& take) {
+  const uint64_t rows = source.start_of(end) - source.start_of(first);
+  const uint64_t patched = files_[file].patched.count_range(source.start_of(first), rows);
+  if (patched == 0) return source.read(source.rows_of(first, end), columns, take);
+  const std::span<const size_t> unread = patched == rows ? patches_->columns() : std::span<const size_t>();
+  std::vector<size_t> stored;
+  std::set_difference(columns.begin(), columns.end(), unread.begin(), unread.end(), std::back_inserter(stored));
+  return source.read(source.rows_of(first, end), stored, [&](const Batch& batch, std::span<const uint64_t> positions) {
+    return patches_->apply(file, batch, positions, columns, take);
+  });
+}
+
+LAKEKIT_INLINE Status Editor::rewrite(uint32_t file) {
+  const File& old = files_[file];
+  LAKEKIT_TRY(const uint64_t rows, stored_rows(old));
+  LAKEKIT_TRY(auto gone, rows_gone(old, rows));
+  if (!gone) return {};
+  counts_.copied += rows - gone->cardinality() - old.patched.cardinality();
+  LAKEKIT_TRY(const auto source, writing::SourceFile::open(staging_->location(), *table_, old.add,
+                                                           staging_->options().resources, std::move(gone)));
+  writing::Rewriting rewriting;
+  rewriting.read = [&](size_t first, size_t end, std::span<const size_t> columns, const writing::TakeRows& take) {
+    return read_patched(file, source, first, end, columns, take);
+  };
+  if (!stays_apart(old)) {
+    return rewriting.read(0, source.groups(), writing::all_columns(table_->schema),
+                          [&](const Batch& kept, std::span<const uint64_t>) { return writer_.write(kept); });
+  }
+  if (!old.patched.empty()) {
+    rewriting.changed_columns = [&](size_t group) { return patches_->changed_columns(file, source, group); };
+  }
+  LAKEKIT_TRY(delta::StringMap partition, writing::partition_of(*table_, old.add));
+  writing::Splicer splicer(writer_.maker(), std::move(partition));
+  LAKEKIT_CHECK(splicer.add(source, rewriting));
+  return splicer.close();
+}
+
+/// Each merge-on-read commit adds a file that later ones must look into, so a chain of them would take quadratic time.
+LAKEKIT_INLINE void Editor::choose_files_to_fold() {
+  constexpr size_t most_tiny_files = 24;  // in a partition
+  if (std::none_of(files_.begin(), files_.end(), [](const File& file) { return file.touched(); })) return;
+  std::map<delta::StringMap, std::vector<File*>> tiny;
+  for (File& file : files_) {
+    const bool movable = file.add.tags.empty() && file.add.clustering_provider.empty();
+    if (file.opened && movable && !stays_apart(file)) tiny[file.add.partition_values].push_back(&file);
+  }
+  for (const auto& [partition, files] : tiny) {
+    for (File* file : files) file->folded = files.size() > most_tiny_files;
+  }
 }
 
 LAKEKIT_INLINE Status Editor::rewrite_files(delta::Actions& actions) {
   for (const bool apart : {false, true}) {
-    for (size_t file = 0; file < files_.size(); ++file) {
-      if (!files_[file].touched() || stays_apart(files_[file]) != apart) continue;
+    for (uint32_t file = 0; file < files_.size(); ++file) {
+      const bool rewritten = rewrites() ? files_[file].touched() : files_[file].folded;
+      if (!rewritten || stays_apart(files_[file]) != apart) continue;
       if (apart) LAKEKIT_CHECK(close_files(actions));
       LAKEKIT_CHECK(rewrite(file));
     }
@@ -225,7 +298,7 @@ LAKEKIT_INLINE Status Editor::rewrite_files(delta::Actions& actions) {
 LAKEKIT_INLINE Status Editor::write_deletion_vectors(delta::Actions& actions) {
   snapshot::DeletionVectorWriter vectors;
   for (const File& file : files_) {
-    if (!file.touched()) continue;
+    if (!file.touched() || file.folded) continue;
     LAKEKIT_TRY(const uint64_t rows, stored_rows(file));
     LAKEKIT_TRY(const auto gone, rows_gone(file, rows));
     if (!gone) continue;
@@ -241,7 +314,9 @@ LAKEKIT_INLINE Result<RowCounts> Editor::finish() {
   if (only_counts_) return counts_;
   txn::Change change;
   delta::Actions& actions = change.actions;
-  for (const File& file : files_) {
+  if (!rewrites()) choose_files_to_fold();
+  for (File& file : files_) {
+    file.replaced.add_all(file.patched);
     if (file.touched()) actions.removes.push_back(delta::removal_of(file.add, staging_->now_millis()));
   }
   if (!actions.removes.empty()) LAKEKIT_CHECK(staging_->check_removable());
@@ -252,8 +327,9 @@ LAKEKIT_INLINE Result<RowCounts> Editor::finish() {
     for (const delta::FileAction& file : written) actions.cdcs.push_back({file});
   }
   feed_.reset();
-  LAKEKIT_CHECK(rewrites() ? rewrite_files(actions) : write_deletion_vectors(actions));
-  const size_t vectors = rewrites() ? 0 : actions.adds.size();
+  if (!rewrites()) LAKEKIT_CHECK(write_deletion_vectors(actions));
+  const size_t vectors = actions.adds.size();
+  LAKEKIT_CHECK(rewrite_files(actions));
   LAKEKIT_CHECK(close_files(actions));
   change.metrics = {{"numAddedFiles", actions.adds.size() - vectors},
                     {"numRemovedFiles", actions.removes.size() - vectors},

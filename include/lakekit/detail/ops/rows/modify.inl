@@ -19,16 +19,11 @@ inline Result<Editor> edit_matching(Staging& staging, const Expr& where, bool pr
   return editor;
 }
 
-inline void remove_scanned(Editor& editor, const Batch& scanned, bool replaced) {
-  const Positions at(scanned);
-  for (size_t row = 0; row < scanned.rows; ++row) editor.remove(at.file(row), at.position(row), replaced);
-}
-
 LAKEKIT_INLINE Result<RowCounts> delete_matching(Transaction& transaction, const Expr& where, bool previews) {
   LAKEKIT_TRY(Editor editor, edit_matching(Staging::of(transaction), where, previews));
   LAKEKIT_CHECK(editor.drop_matching_files());
   LAKEKIT_CHECK(editor.scan({}, where, [&](const Batch& matches) {
-    remove_scanned(editor, matches, false);
+    editor.remove_scanned(matches, false);
     return Status();
   }));
   return editor.finish();
@@ -40,13 +35,13 @@ inline Result<RowCounts> update_matching(Staging& staging, const std::vector<Ass
   LAKEKIT_TRY(Assigner assigner, Assigner::make(view, set, view.schema()));
   LAKEKIT_TRY(Editor editor, edit_matching(staging, where, previews));
   const Schema& schema = editor.definition().schema;
-  LAKEKIT_CHECK(editor.scan(names_of(schema), where, [&](const Batch& matches) -> Status {
-    remove_scanned(editor, matches, true);
-    LAKEKIT_TRY(const Batch rows, assigner.apply(columns_from(matches, 0, schema)));
-    // Without a filter no row stays behind, so there is no file to wait for.
-    const std::vector<uint32_t> origins(where.empty() ? 0 : rows.rows,
-                                        static_cast<uint32_t>(Positions(matches).files[0]));
-    return editor.replace(rows, origins);
+  const bool in_place = editor.start_patching(assigner.targets());
+  const auto columns = in_place && !editor.needs_whole_rows() ? assigner.sources() : writing::all_columns(schema);
+  std::vector<std::string> names;
+  for (const size_t column : columns) names.push_back(schema[column].name);
+  LAKEKIT_CHECK(editor.scan(std::move(names), where, [&](const Batch& matches) -> Status {
+    LAKEKIT_TRY(const Batch rows, assigner.apply(writing::spread_columns(schema, matches, columns)));
+    return in_place ? editor.patch(rows, matches) : editor.replace(rows, editor.remove_scanned(matches, true));
   }));
   return editor.finish();
 }

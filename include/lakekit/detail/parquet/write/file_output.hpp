@@ -19,6 +19,11 @@ class FileOutput {
   /// Sends about one in `parts` of the last row group, or what is left of it.
   Status send(size_t parts = 1);
   Status finish();
+
+  /// A row group may instead go out a chunk at a time, before `add_row_group` is given the chunks.
+  Status send_pages(Chunk& chunk);
+  /// The same for pages that their chunk does not hold. The caller sets its offsets, from `size`.
+  Status send_bytes(Bytes bytes);
   /// The bytes that have a place.
   uint64_t size() const { return size_; }
 
@@ -26,6 +31,7 @@ class FileOutput {
   Status start();
   void place(Buffer bytes);
   void place_pages(Chunk& chunk);
+  void place_indexes(Chunk& chunk);
   Status place_bloom_filter(Chunk& chunk);
 
   ParquetWriter::Sink sink_;

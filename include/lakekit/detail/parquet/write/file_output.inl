@@ -34,6 +34,9 @@ inline void FileOutput::place_pages(Chunk& chunk) {
     if (!chunk.locations.empty()) chunk.locations[page].offset = static_cast<int64_t>(size_);
     place(std::move(chunk.pages[page]));
   }
+}
+
+inline void FileOutput::place_indexes(Chunk& chunk) {
   if (chunk.indexed) {
     chunk.metadata.column_index.offset = static_cast<int64_t>(column_indexes_.size());
     chunk.metadata.column_index.length = pq::encode_column_index(chunk.index, column_indexes_);
@@ -60,7 +63,10 @@ LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<const std::unique_ptr<
   LAKEKIT_CHECK(send());
   placed_.clear();
   sent_ = 0;
-  for (const auto& chunk : chunks) place_pages(*chunk);
+  for (const auto& chunk : chunks) {
+    if (chunk->metadata.data_page_offset == 0) place_pages(*chunk);
+    place_indexes(*chunk);
+  }
   pq::RowGroup& group = metadata_.row_groups.emplace_back();
   group.columns = std::vector<pq::ColumnChunk>(chunks.size());
   for (size_t leaf = 0; leaf < chunks.size(); ++leaf) {
@@ -78,6 +84,19 @@ LAKEKIT_INLINE Status FileOutput::send(size_t parts) {
     LAKEKIT_CHECK(sink_(bytes.bytes()));
   }
   return {};
+}
+
+LAKEKIT_INLINE Status FileOutput::send_pages(Chunk& chunk) {
+  LAKEKIT_CHECK(start());
+  place_pages(chunk);
+  return send();
+}
+
+LAKEKIT_INLINE Status FileOutput::send_bytes(Bytes bytes) {
+  LAKEKIT_CHECK(start());
+  LAKEKIT_CHECK(send());
+  size_ += bytes.size();
+  return bytes.empty() ? Status() : sink_(bytes);
 }
 
 LAKEKIT_INLINE Status FileOutput::finish() {

@@ -19,6 +19,12 @@ struct Workers {
   TaskQueue tasks;
 };
 
+/// A finished row group that has no place in a file.
+struct LooseGroup {
+  std::vector<std::unique_ptr<Chunk>> chunks = {};
+  size_t rows = 0;
+};
+
 /// `ParquetWriter`, without its checks of use. After a failure it can only be destroyed.
 ///
 /// Rows go in runs of about a page. With threads, a run is encoded in the background while the caller gathers the next.
@@ -39,6 +45,11 @@ class FileWriter {
   /// The average size of a row of `batch`, which has some, before it is encoded.
   size_t bytes_per_row(const Batch& batch) const;
   Result<ParquetFileSummary> finish();
+
+  /// After `end_row_group`, row groups from elsewhere may be added here. The writer's counts leave them out.
+  FileOutput& output() { return output_; }
+  /// From now on, each finished row group replaces `group`, and does not go into the file.
+  void divert_to(LooseGroup& group) { diverted_ = &group; }
 
  private:
   struct Job {
@@ -108,6 +119,7 @@ class FileWriter {
   // The row group that waits to be written.
   Chunks finished_;
   size_t finished_rows_ = 0;
+  LooseGroup* diverted_ = nullptr;
 };
 
 }  // namespace lakekit::detail::pq_write

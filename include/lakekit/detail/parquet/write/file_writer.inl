@@ -229,7 +229,12 @@ inline Status FileWriter::collect() {
 }
 
 inline Status FileWriter::write_finished_group(size_t parts) {
-  if (!finished_.empty()) LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
+  if (!finished_.empty() && diverted_) {
+    diverted_->chunks.swap(finished_);
+    diverted_->rows = finished_rows_;
+  } else if (!finished_.empty()) {
+    LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
+  }
   finished_.clear();
   return output_.send(parts);
 }

@@ -6,7 +6,7 @@
 
 #include "lakekit/detail/storage/file_system/file_system.hpp"
 
-#ifndef _WIN32
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
 
 // A header cannot choose _FILE_OFFSET_BITS for its program, so on 32-bit glibc it names the 64-bit calls itself.
 #if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4

@@ -13,7 +13,7 @@
 #include "lakekit/detail/platform/files/wasi.hpp"
 #include "lakekit/detail/storage/path.hpp"
 
-#ifndef _WIN32
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -22,6 +22,7 @@
 
 #ifndef __wasi__
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/statvfs.h>
 #endif
 #ifdef __linux__
@@ -72,7 +73,7 @@ LAKEKIT_INLINE int open_descriptor(const std::string& path, int flags, unsigned 
   return retry([&] { return LAKEKIT_DETAIL_LARGE(open)(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, permissions); });
 }
 
-class Descriptor final : public FileHandle {
+class Descriptor : public FileHandle {
  public:
   Descriptor(int descriptor, OpenMode mode) : descriptor_(descriptor), mode_(mode) {}
   ~Descriptor() override { Descriptor::close(); }
@@ -145,6 +146,13 @@ class Descriptor final : public FileHandle {
     return code == EINTR ? 0 : code;
   }
 
+  int descriptor() const {
+    return descriptor_;
+  }
+  int release() {
+    return std::exchange(descriptor_, -1);
+  }
+
  private:
   int descriptor_;
   [[maybe_unused]] OpenMode mode_;
@@ -192,7 +200,7 @@ inline void remove_hadoop_checksum(std::string_view path) {
 inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
   out.is_folder = type == DT_DIR;
   if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
-  FileStatus status;
+  FileStatus status = {};
   if (const Errno code = look_at(folder, out.name.c_str(), AT_SYMLINK_NOFOLLOW, status)) return code;
   if (S_ISLNK(status.mode)) {
     if (look_at(folder, out.name.c_str(), 0, status) != 0) return ENOENT;
@@ -216,7 +224,7 @@ inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<F
   }
 }
 
-class PosixFileSystem final : public FileSystem {
+class PosixFileSystem : public FileSystem {
  public:
   Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
     if (path.find('\0') != std::string::npos) return EINVAL;
@@ -224,7 +232,7 @@ class PosixFileSystem final : public FileSystem {
     if (descriptor < 0) return errno;
     out = std::make_unique<Descriptor>(descriptor, mode);
     if (mode != OpenMode::read) return 0;
-    FileStatus status;
+    FileStatus status = {};
     if (const Errno code = look_at(descriptor, nullptr, 0, status)) return code;
     if (!S_ISREG(status.mode)) return S_ISDIR(status.mode) ? EISDIR : ESPIPE;
     out->size_when_opened = status.size;
@@ -241,7 +249,7 @@ class PosixFileSystem final : public FileSystem {
     }
     const Errno code = errno_of(::link(from.c_str(), to.c_str()));
     // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
-    FileStatus status;
+    FileStatus status = {};
     const bool linked = code != 0 && look_at(AT_FDCWD, from.c_str(), 0, status) == 0 && status.links == 2;
     return linked ? 0 : code;
   }
@@ -253,7 +261,7 @@ class PosixFileSystem final : public FileSystem {
   }
 
   Errno stat(const std::string& path, FileInfo& out) override {
-    FileStatus status;
+    FileStatus status = {};
     if (const Errno code = look_at(AT_FDCWD, path.c_str(), 0, status)) return code;
     describe(status, out);
     return 0;
@@ -300,6 +308,42 @@ class PosixFileSystem final : public FileSystem {
 LAKEKIT_INLINE std::shared_ptr<FileSystem> local_file_system() {
   return std::make_shared<posix::PosixFileSystem>();
 }
+
+#ifndef __wasi__
+namespace posix {
+
+/// Takes over a file that is open for reading. If it cannot be mapped, it is read as usual.
+class MappedDescriptor final : public Descriptor {
+ public:
+  explicit MappedDescriptor(Descriptor& plain) : Descriptor(plain.release(), OpenMode::read) {
+    size_when_opened = plain.size_when_opened;
+    const auto size = static_cast<size_t>(size_when_opened);
+    const void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor(), 0);
+    if (start != MAP_FAILED) mapping = {static_cast<const uint8_t*>(start), size};
+  }
+  ~MappedDescriptor() override {
+    if (!mapping.empty()) ::munmap(const_cast<uint8_t*>(mapping.data()), mapping.size());
+  }
+};
+
+class MappingFileSystem final : public PosixFileSystem {
+ public:
+  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
+    constexpr uint64_t smallest = 256 << 10;  // below it, mapping costs more than it saves
+    if (const Errno code = PosixFileSystem::open(path, mode, out)) return code;
+    if (mode == OpenMode::read && out->size_when_opened >= smallest && out->size_when_opened <= SIZE_MAX / 4) {
+      out = std::make_unique<MappedDescriptor>(static_cast<Descriptor&>(*out));
+    }
+    return 0;
+  }
+};
+
+}  // namespace posix
+
+LAKEKIT_INLINE std::shared_ptr<FileSystem> mapping_file_system() {
+  return std::make_shared<posix::MappingFileSystem>();
+}
+#endif
 
 }  // namespace lakekit::detail
 

@@ -8,7 +8,7 @@
 #include "lakekit/detail/platform/files/posix.hpp"
 #include "lakekit/detail/storage/file_system/input_stream.hpp"
 
-#ifndef _WIN32
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
 
 #include <fcntl.h>
 #include <poll.h>
@@ -67,7 +67,7 @@ LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::strin
 
 LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
   if (path == "-") return true;
-  posix::FileStatus status;
+  posix::FileStatus status = {};
   return posix::look_at(AT_FDCWD, std::string(path).c_str(), 0, status) == 0 && !S_ISREG(status.mode) &&
          !S_ISDIR(status.mode);
 }

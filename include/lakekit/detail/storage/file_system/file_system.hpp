@@ -42,6 +42,7 @@ class FileHandle {
   virtual Errno close() = 0;
 
   uint64_t size_when_opened = 0;
+  Bytes mapping;  ///< The whole file, if it is mapped.
 };
 
 enum class OpenMode : uint8_t {

@@ -18,6 +18,7 @@ class OpenFile final : public SpillFile {
   const std::string& path() const override { return path_; }
   uint64_t size() const override { return size_; }
   Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
+  Bytes in_memory() const override { return handle_->mapping; }
   Status append(Bytes bytes) override;
 
  private:

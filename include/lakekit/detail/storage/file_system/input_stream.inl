@@ -33,4 +33,14 @@ LAKEKIT_INLINE std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFi
   return std::make_unique<FileStream>(std::move(file));
 }
 
+#if !LAKEKIT_WITH_OS
+LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::string_view) {
+  return fail(Errc::unsupported, "there is no standard input without an operating system; name a file");
+}
+
+LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
+  return path == "-";
+}
+#endif
+
 }  // namespace lakekit::detail

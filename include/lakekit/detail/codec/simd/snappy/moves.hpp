@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "lakekit/detail/platform/compiler.hpp"
+
 namespace lakekit::detail::simd {
 
 /// A stretch of a Snappy stream that starts at a tag. Literals are copied from a duplicate of the input that lies in
@@ -41,7 +43,7 @@ struct SnappyMoves {
   uint16_t to[capacity];
 };
 
-#if defined(__GNUC__)
+#if LAKEKIT_DETAIL_GNU
 template <size_t size>
 [[gnu::always_inline]] inline void run_moves(const SnappyMoves& moves, size_t count, uint8_t* out) {
   typedef uint8_t Block __attribute__((vector_size(size), aligned(1), may_alias));

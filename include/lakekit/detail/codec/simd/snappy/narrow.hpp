@@ -5,7 +5,7 @@
 #include "lakekit/detail/codec/simd/neon/vectors.hpp"
 #include "lakekit/detail/codec/simd/snappy/moves.hpp"
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #define LAKEKIT_DETAIL_NARROW LAKEKIT_DETAIL_AVX2
 #elif defined(LAKEKIT_DETAIL_NEON)
 #define LAKEKIT_DETAIL_NARROW LAKEKIT_DETAIL_NEON
@@ -34,7 +34,7 @@ LAKEKIT_DETAIL_NARROW_STEP Octets read(const uint8_t* from) {
 /// A negative index gives 0.
 template <class Lanes>
 LAKEKIT_DETAIL_NARROW_STEP Lanes look_up(Lanes table, Octets indices) {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   return as<Lanes>(_mm_shuffle_epi8(as<__m128i>(table), as<__m128i>(indices)));
 #else
   return as<Lanes>(neon::shuffle(as<uint8x16_t>(table), as<uint8x16_t>(indices)));
@@ -43,7 +43,7 @@ LAKEKIT_DETAIL_NARROW_STEP Lanes look_up(Lanes table, Octets indices) {
 
 /// Stores 32-bit numbers, given their halves.
 LAKEKIT_DETAIL_NARROW_STEP void write_joined(int32_t* out, Halves low, Halves high) {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   const __m128i joined[] = {_mm_unpacklo_epi16(as<__m128i>(low), as<__m128i>(high)),
                             _mm_unpackhi_epi16(as<__m128i>(low), as<__m128i>(high))};
   std::memcpy(out, joined, sizeof joined);
@@ -110,7 +110,7 @@ LAKEKIT_DETAIL_NARROW inline SnappyProgress decode_snappy(const SnappyStretch& s
   }
   const uint64_t lengths = as<Words>(all_lengths)[0] | as<Words>(all_lengths)[1];
   run_moves(stretch, moves, count, done.consumed, (lengths | lengths >> 16 | lengths >> 32 | lengths >> 48) & 63);
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   avx2::leave();
 #endif
   return done;

@@ -4,7 +4,7 @@
 #include "lakekit/detail/codec/simd/avx512.hpp"
 #include "lakekit/detail/codec/simd/snappy/moves.hpp"
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #if !defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"

@@ -69,12 +69,7 @@ class Merger {
   /// `stored` are joint rows that end with their `Positions`.
   Status change(Step& step, const Batch& stored) {
     const bool updates = step.action == MergeClause::Action::update;
-    const rows::Positions at(stored);
-    std::vector<uint32_t> origins(stored.rows);
-    for (size_t row = 0; row < stored.rows; ++row) {
-      editor_.remove(at.file(row), at.position(row), updates);
-      origins[row] = static_cast<uint32_t>(at.file(row));
-    }
+    const std::vector<rows::Origin> origins = editor_.remove_scanned(stored, updates);
     if (!updates) return {};
     const rows::KeyPlaces places(plan_.target.on_columns, stored);
     LAKEKIT_TRY(const Batch successors, step.assigner.apply(stored, &places));

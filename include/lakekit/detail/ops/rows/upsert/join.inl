@@ -126,10 +126,10 @@ LAKEKIT_INLINE Status Join::write_merged(std::span<const uint32_t> keys, bool re
   if (keys.empty()) return {};
   const Schema& schema = output.editor.definition().schema;
   std::vector<uint32_t> events;
-  std::vector<uint32_t> origins;
+  std::vector<Origin> origins;
   for (const uint32_t key : keys) {
     events.push_back(newest_[key]);
-    if (replacing) origins.push_back(static_cast<uint32_t>(Positions(*stored_).files[incumbents_[key].stored]));
+    if (replacing) origins.push_back(Positions(*stored_).origin(incumbents_[key].stored));
   }
   Batch rows;
   if (std::all_of(events.begin(), events.end(), [&](uint32_t event) { return is_whole(event); })) {

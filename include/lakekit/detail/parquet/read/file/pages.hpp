@@ -85,6 +85,7 @@ class PageCursor {
   uint64_t offset_ = 0;
   uint64_t next_ = 0;
   uint64_t end_ = 0;
+  Bytes mapped_;   // all the pages of the file, if it is in memory
   Buffer window_;  // the bytes around the next header; many pages, if they are small
   uint64_t window_offset_ = 0;
   size_t small_pages_ = 0;  // in a row

@@ -41,6 +41,10 @@ LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& 
   header_ = {};
   window_.truncate(0);
   small_pages_ = 0;
+  // The footer stands in for the padding that decoders need.
+  const Bytes whole = file.source().in_memory();
+  const bool padded = whole.size() >= file.data_end() + Buffer::padding;
+  mapped_ = padded ? whole.first(static_cast<size_t>(file.data_end())) : Bytes();
   const pq::ColumnChunk& chunk = file.chunk(id);
   start_ = offset_ = next_ = static_cast<uint64_t>(chunk.start());
   LAKEKIT_CHECK(Status(file.check_chunks(id.leaf)));
@@ -62,6 +66,7 @@ LAKEKIT_INLINE Error PageCursor::locate(const Error& error) const {
 }
 
 LAKEKIT_INLINE Bytes PageCursor::window_from(uint64_t offset) const {
+  if (offset < mapped_.size()) return mapped_.subspan(static_cast<size_t>(offset));
   if (offset < window_offset_ || offset - window_offset_ >= window_.size()) return {};
   return window_.bytes().subspan(static_cast<size_t>(offset - window_offset_));
 }
@@ -115,6 +120,7 @@ LAKEKIT_INLINE Status PageCursor::advance() {
 LAKEKIT_INLINE Result<Bytes> PageCursor::read_stored(Buffer& into) {
   const auto size = static_cast<size_t>(header_.compressed_size);
   const uint64_t start = next_ - size;
+  if (!mapped_.empty()) workspace_->metrics.bytes_read += next_ - offset_;
   if (const Bytes known = window_from(start); known.size() >= size && size != 0) return known.first(size);
   LAKEKIT_CHECK(fill(start, size + lookahead(next_), into));
   window_.truncate(0);
