@@ -11,7 +11,7 @@ cxx = meson.get_compiler('cpp')
 headers = include_directories('include')
 
 # xxHash is used as a header, so there is nothing of it to link.
-system_deps = [dependency('threads')]
+system_deps = host_machine.system() == 'wasi' ? [] : [dependency('threads')]
 cxx.has_header('xxhash.h', required: true)
 
 zstd_packages = get_option('zstd') ? ['libzstd'] : []
@@ -110,6 +110,8 @@ if not meson.is_subproject()
     command_link_flags += like_msvc ? ['/STACK:8388608'] : ['-Wl,--stack,8388608', '-municode']
     command_link_flags += static_command and not like_msvc ? ['-static'] : []
   endif
+  command_libraries = [cxx.find_library('dl', required: false)]
+  command_libraries += host_machine.system() == 'darwin' ? [cxx.find_library('iconv')] : []
   static_codecs = []
   foreach package : static_command ? codec_packages : []
     static_codecs += dependency(package, static: true, required: false)
@@ -120,7 +122,7 @@ if not meson.is_subproject()
     include_directories: cli_headers,
     cpp_args: own_flags,
     link_args: command_link_flags,
-    dependencies: [static_codecs, lakekit_compiled_dep, conformance_dep, cxx.find_library('dl', required: false)],
+    dependencies: [static_codecs, lakekit_compiled_dep, conformance_dep, command_libraries],
     override_options: as_one_file,
     install: true,
   )

@@ -35,6 +35,8 @@ WORKLOADS = {
     "hudi": "merge_on_read.scan",
     "elias": "elias.decode",
     "threads": "writes.two_threads",
+    "mapped": "options.mapped",
+    "alp": "options.alp",
     "shape-scan": "shape_scans.scan",
     "shape-filter": "shape_scans.filters",
     "shape-write": "shape_writes.from_parquet",

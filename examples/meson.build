@@ -10,3 +10,12 @@ foreach name : ['database_mirror', 'elias_only', 'parquet_only', 'sensor_logger'
   )
 endforeach
 alias_target('example_programs', example_programs)
+
+executable(
+  'own_system',
+  'own_system.cpp',
+  cpp_args: own_flags + ['-DLAKEKIT_WITH_OS=0'],
+  dependencies: lakekit_dep,
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)

@@ -20,6 +20,9 @@ foreach file : run_command(sources_in, '.', check: true).stdout().split()
 endforeach
 
 test_flags = own_flags + ['-DDOCTEST_CONFIG_NO_EXCEPTIONS_BUT_WITH_ALL_ASSERTS', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
+if host_machine.system() == 'wasi'
+  test_flags += ['-DDOCTEST_CONFIG_NO_MULTITHREADING', '-DDOCTEST_CONFIG_NO_POSIX_SIGNALS']
+endif
 # The library is what has to be fast; optimising the tests would double the build.
 unoptimised = ['optimization=0', 'b_ndebug=false']
 test_main = static_library(

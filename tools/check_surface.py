@@ -24,7 +24,7 @@ TOKEN = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 TYPE_HEAD = re.compile(r"(?:template <.*> )?(struct|class|enum class|enum) (?:\[\[\w+]] )?([\w:<>]+)( final)?( : .*)?$")
-HINT = re.compile(r"LAKEKIT_INLINE|\[\[gnu::\w+]]")  # for the compiler, and no part of a promise
+HINT = re.compile(r"LAKEKIT_INLINE|LAKEKIT_DETAIL_(ALWAYS_INLINE|COLD)")  # for the compiler, and no promise
 INTERNAL_MACRO = re.compile(r"LAKEKIT_(DETAIL_\w+|INLINE|BODIES)\b")
 
 
@@ -136,10 +136,12 @@ def survey(library: Path) -> tuple[list[str], list[str]]:
         if headers:
             lines += ["", f"[{entry.name}]", *surface_of(headers, faults)]
     for file in sorted((library / "detail").rglob("*.hpp")):
+        if "platform" in file.parts:  # it declares the system's own functions
+            continue
         faults += [f"{file}: `{line}` is public, so it belongs in api/" for line in surface_of([file], [])]
     surface = "\n".join(lines)
     for file in sorted(library.rglob("*.inl")):
-        faults += stray_bodies(file, surface)
+        faults += [] if "platform" in file.parts else stray_bodies(file, surface)
     return lines, faults
 
 

@@ -65,7 +65,7 @@ JOBS = {
     "scan --order-by": "scan t --order-by 'text, number' --format null",
     "summarize": "summarize t --by text,part {sums}",
     "info": "info t",
-    "files": "files t --bounds number",
+    "files": "files t --bounds",
     "history": "history t",
     "changes": f"{DELETE}; changes t --from 0 --format null",
     "alter": "alter t --rename-column number=n --add-column 'more int' --add-constraint 'sane=id >= 0'",

@@ -16,6 +16,7 @@ from typing import Any
 
 Action = Callable[[], object]
 OURS = "lakekit"
+NO_TARGET = 0.0
 RUST = "Rust parquet"
 RUST_PEER = Path(__file__).resolve().parents[1] / "rust_peer" / "Cargo.toml"
 

@@ -1,6 +1,7 @@
 """Results as Markdown and as a chart."""
 
 import math
+import re
 from xml.sax.saxutils import escape
 
 from .harness import Row
@@ -22,7 +23,7 @@ def markdown(row: Row) -> str:
         row.ours,
         f"{row.peer} {row.theirs}",
         f"{row.ratio:.2f}",
-        f"{row.target:.2f}",
+        f"{row.target:.2f}" if row.target else "",
         note,
     ]
     return f"| {' | '.join(cells)} |"
@@ -45,11 +46,12 @@ def chart(rows: list[Row]) -> str:
         shapes.append(f'<text x="{position(ratio)}" y="{top - 6}" text-anchor="middle">{ratio}x</text>')
     for index, row in enumerate(rows):
         y, end = top + step * index, position(row.ratio)
+        label = re.sub("[*`]", "", ": ".join(filter(None, [row.workload, row.data])))
         colour = "#2b7bba" if met(row) else "#e08214"
         shapes += [
-            f'<text x="8" y="{y + 13}">{escape(row.workload)}: {escape(row.data)}</text>',
+            f'<text x="8" y="{y + 13}">{escape(label)}</text>',
             f'<path d="M{origin} {y + 9}H{end}" stroke="{colour}" stroke-width="12"/>',
-            f'<path d="M{position(row.target)} {y + 1}v16" stroke="black" stroke-width="2"/>',
+            f'<path d="M{position(row.target)} {y + 1}v{16 if row.target else 0}" stroke="black" stroke-width="2"/>',
             f'<text x="{max(end, position(row.target), origin) + 6}" y="{y + 13}">{row.ratio:.2f}</text>',
         ]
     font = 'font-family="sans-serif" font-size="12"'

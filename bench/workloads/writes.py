@@ -74,6 +74,12 @@ def two_threads(bench: Bench) -> Iterator[Row]:
     for name in bench.datasets:
         times = with_two_threads(bench, "scan", file_of(bench.data, name, "zstd"), "--format", "null")
         yield timed_row("Two threads, scan", name, *times, 1.7)
+    weblog, where = file_of(bench.data, "weblog"), ["--where", "bytes < 10000"]
+    times = with_two_threads(bench, "scan", weblog, *where, "--format", "null")
+    yield timed_row("Two threads, filter in one row group", "weblog", *times, 1.7)
+    for form, title in (("csv", "CSV"), ("jsonl", "JSON Lines")):
+        write = ["write", bench.scratch / OURS, file_of(bench.data, "weblog", form), "--durability", "none"]
+        yield timed_row(f"Two threads, from {title}", "weblog", *with_two_threads(bench, *write), 1.7, "without syncs")
     for name in bench.datasets:
         write = ["write", bench.scratch / OURS, file_of(bench.data, name)]
         two, (_, one) = with_two_threads(bench, *write, "--durability", "none")

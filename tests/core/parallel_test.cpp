@@ -95,6 +95,7 @@ TEST_CASE("tasks on other threads inherit the memory budget") {
   CHECK(refused == 50);
 }
 
+#if LAKEKIT_WITH_THREADS
 TEST_CASE("a background thread runs its tasks in order, and is waited for") {
   std::vector<int> done;
   std::shared_ptr<Executor> executor = background_thread();
@@ -123,5 +124,6 @@ TEST_CASE("a task may be the last owner of its background thread") {
   released.set_value();
   CHECK(finish.get());
 }
+#endif
 
 }  // namespace parallel_test

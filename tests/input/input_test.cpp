@@ -24,17 +24,6 @@ std::string parquet_of(const Batch& batch) {
   return file;
 }
 
-Read read_from_pipe(const std::string& text) {
-  Pipe pipe;
-  std::thread sender([&] {
-    pipe.send(text);
-    pipe.finish();
-  });
-  const Read read = drain(open_input(pipe.path()));
-  sender.join();
-  return read;
-}
-
 TEST_CASE("inputs of any format are joined by column name") {
   const Read read = read_texts({"id,code,note\n1,7,\n", "{\"CODE\":\"007\",\"id\":2.5,\"note\":3}\n",
                                 parquet_of(batch_of("x int, id int", {{9, 3}}))});
@@ -68,6 +57,18 @@ TEST_CASE("archives are refused with a remedy") {
   check_refused(read_text("PK\x03\x04..."), "save the sheet as CSV");
 }
 
+#ifndef __wasi__
+Read read_from_pipe(const std::string& text) {
+  Pipe pipe;
+  std::thread sender([&] {
+    pipe.send(text);
+    pipe.finish();
+  });
+  const Read read = drain(open_input(pipe.path()));
+  sender.join();
+  return read;
+}
+
 TEST_CASE("a pipe widens as a file does, and may hold Parquet") {
   const Read read = read_from_pipe("a\n" + repeated("1234567\n", 200'000) + "0.5\n");
   CHECK(read.schema == "a double");
@@ -87,6 +88,7 @@ TEST_CASE("a silent pipe gives empty batches, and holds back half a row") {
   pipe.finish();
   CHECK(must(source->next()) == nullptr);
 }
+#endif
 
 TEST_CASE("text is read within a small memory limit") {
   const InputOptions options = {.resources = {.memory = memory_limit(1 << 20)}};

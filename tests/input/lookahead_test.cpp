@@ -48,7 +48,7 @@ void check_same(const std::string& text, std::string_view expected, InputOptions
   const auto executor = std::make_shared<Watched>();
   options.resources = {.threads = 2, .executor = executor};
   CHECK((transcript(text, options, rejects) == alone));
-  CHECK(executor->calls > 0);
+  CHECK((executor->calls > 0) == bool{LAKEKIT_WITH_THREADS});
 }
 
 /// Enough rows to pass the sample, with `odd` on row 5,000 and then a few batches more.

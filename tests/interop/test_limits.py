@@ -69,7 +69,7 @@ def test_a_change_feed_needs_few_more_descriptors(lakekit, tmp_path):
 
 @needs_plain_build
 @pytest.mark.parametrize(
-    "step", ["({})", "NOT ({})", "coalesce({}, false)", "CASE WHEN {} THEN true END", "{} OR a < 0"]
+    "step", ["({})", "NOT ({})", "coalesce(false AND a = 0, {})", "CASE WHEN {} THEN true END", "{} OR a < 0"]
 )
 def test_expressions_at_the_limit_of_depth_fit_a_small_stack(lakekit, tmp_path, step):
     lakekit.run("write", tmp_path / "t", "-", stdin="a\n1\n2\n")

@@ -119,6 +119,31 @@ TEST_CASE("a recursive listing does not follow links to folders, and canonical p
 }
 #endif
 
+#if defined(__linux__)
+TEST_CASE("a file that is dated after 2038 is listed and opened") {
+  const ScratchFolder folder;
+  put_text(*local_storage(), folder / "f", "x");
+  // Through another program, since a 32-bit one may have no call that can say the date.
+  REQUIRE(std::system(detail::concat("touch -d @4102444800 '", folder / "f", "'").c_str()) == 0);
+  CHECK(must(local_storage()->list(folder.path())).at(0).modified == Timestamp(4'102'444'800s));
+  CHECK(must(local_storage()->open(folder / "f"))->size() == 1);
+}
+#endif
+
+TEST_CASE("mapped files keep the contract, and only large ones are in memory") {
+  const ScratchFolder folder;
+  const auto storage = mapped_storage();
+  check_storage_contract(*storage, folder / "contract");
+  const std::string text = random_text(1, 1 << 19);
+  put_text(*storage, folder / "large", text);
+  put_text(*storage, folder / "small", "x");
+  CHECK(must(storage->open(folder / "small"))->in_memory().empty());
+  CHECK(must(local_storage()->open(folder / "large"))->in_memory().empty());
+#if !defined(_WIN32) && !defined(__wasi__)
+  CHECK((detail::as_text(must(storage->open(folder / "large"))->in_memory()) == text));
+#endif
+}
+
 TEST_CASE("a name of the greatest length can be placed") {
   const ScratchFolder folder;
   put_text(*local_storage(), folder / std::string(255, 'n'), "x");

@@ -7,6 +7,13 @@
 
 #include "random.hpp"
 
+#ifdef __wasi__
+#include <unistd.h>
+
+// A WASI program starts in the root, whatever its runtime's folder is.
+[[maybe_unused]] const int moved_to_folder = std::getenv("PWD") ? chdir(std::getenv("PWD")) : 0;
+#endif
+
 // File names, ids and jitter come from here. They move sizes and orders, which must be the same on every run.
 extern "C" int getentropy(void* buffer, size_t length) {
   static std::atomic<uint32_t> calls = 0;

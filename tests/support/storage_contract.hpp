@@ -88,6 +88,7 @@ inline void places_files_whole(Storage& storage, const std::string& folder) {
   CHECK(listing(storage, folder + "/log") == "0.json");
 }
 
+#if LAKEKIT_WITH_THREADS
 inline void has_one_winner(Storage& storage, const std::string& folder) {
   constexpr int rounds = 20;
   std::atomic<int> wins = 0, losses = 0;
@@ -106,6 +107,7 @@ inline void has_one_winner(Storage& storage, const std::string& folder) {
   CHECK(wins == rounds);
   CHECK(losses == 3 * rounds);
 }
+#endif
 
 inline void lists_in_order(Storage& storage, const std::string& folder) {
   for (const char* name : {"b", "a/2", "a/1", "a.x", "c/d/e"}) put_text(storage, folder + "/" + name, name);
@@ -155,7 +157,9 @@ inline void spills_without_a_name(Storage& storage, const std::string& folder) {
 inline void check_storage_contract(lakekit::Storage& storage, const std::string& folder) {
   contract::reads_ranges(storage, folder + "/ranges");
   contract::places_files_whole(storage, folder + "/placing");
+#if LAKEKIT_WITH_THREADS
   contract::has_one_winner(storage, folder + "/race");
+#endif
   contract::lists_in_order(storage, folder + "/listing");
   contract::moves_and_removes_odd_names(storage, folder + "/names");
   contract::spills_without_a_name(storage, folder + "/spill");

@@ -2,17 +2,21 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <set>
-#include <thread>
 
 #include "lakekit/api/storage/fault_storage.hpp"
 #include "lakekit/api/table/table.hpp"
 #include "lakekit/detail/codec/hash.hpp"
 #include "support/check.hpp"
 
+#if LAKEKIT_WITH_THREADS
+#include <mutex>
+#include <thread>
+#endif
+
 namespace testing {
 
+#if LAKEKIT_WITH_THREADS
 /// A caller's pool, with a thread for each task.
 class ThreadPerTask final : public lakekit::Executor {
  public:
@@ -32,6 +36,7 @@ class ThreadPerTask final : public lakekit::Executor {
   std::mutex mutex_;
   std::vector<std::thread> threads_;
 };
+#endif
 
 /// Runs `operation` on copies of the table at `path`: on one thread, on several, and on an executor. The files outside
 /// the log must come out the same, byte for byte, but for their random names.
@@ -50,9 +55,11 @@ inline void check_same_files_on_threads(const lakekit::FaultStorage& disk, const
   };
   const std::multiset<uint64_t> alone = hashes_with({});
   CHECK(hashes_with({.threads = 4}) == alone);
+#if LAKEKIT_WITH_THREADS
   const auto pool = std::make_shared<ThreadPerTask>();
   CHECK(hashes_with({.threads = 3, .executor = pool}) == alone);
   CHECK(pool->finish() > 0);
+#endif
 }
 
 }  // namespace testing

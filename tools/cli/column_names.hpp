@@ -12,7 +12,8 @@ namespace lakekit::cli {
 /// The first such name, at any depth, that `before` lacks; empty if there is none.
 inline std::string new_name_that_spark_refuses(std::span<const Field> fields, std::span<const Field> before) {
   for (const Field& field : fields) {
-    const std::optional<size_t> old = detail::find_field(before, field.name);
+    const std::optional<size_t> old =
+        detail::find_field(before, field.name, static_cast<size_t>(&field - fields.data()));
     if (!old && field.name.find_first_of(" ,;{}()\n\t=") != std::string::npos) return field.name;
     std::string inner =
         new_name_that_spark_refuses(field.type.fields(), old ? before[*old].type.fields() : std::span<const Field>());

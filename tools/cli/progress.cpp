@@ -1,27 +1,29 @@
 #include "cli/progress.hpp"
 
-#include <condition_variable>
 #include <cstdio>
-#include <mutex>
-#include <thread>
+
+#include "lakekit/detail/platform/condition.hpp"
+#include "lakekit/detail/platform/worker_thread.hpp"
 
 namespace lakekit::cli {
 
 struct Progress::Display {
-  std::mutex mutex;
-  std::condition_variable changed;
+  detail::Mutex mutex;
+  detail::Condition changed;
+  std::string_view label;
+  const std::atomic<uint64_t>* rows = nullptr;
   bool stopping = false;
   bool drawn = false;
-  std::thread thread;
+  std::optional<detail::WorkerThread> thread;
 
   void erase() {
     if (std::exchange(drawn, false)) std::fputs("\r\x1b[K", stderr);
   }
 
-  void run(std::string_view label, const std::atomic<uint64_t>& rows) {
-    std::unique_lock lock(mutex);
+  void run() {
+    detail::UniqueLock lock(mutex);
     for (int seconds = 1; !changed.wait_for(lock, std::chrono::seconds(1), [this] { return stopping; }); ++seconds) {
-      const std::string counted = rows == 0 ? "" : detail::concat(rows.load(), " rows, ");
+      const std::string counted = *rows == 0 ? "" : detail::concat(rows->load(), " rows, ");
       erase();
       std::fputs(detail::concat(label, ": ", counted, seconds, " s").c_str(), stderr);
       drawn = true;
@@ -33,7 +35,14 @@ struct Progress::Display {
 Progress::Progress(std::string_view label, bool shown) {
   if (!shown) return;
   display_ = std::make_unique<Display>();
-  display_->thread = std::thread(&Display::run, display_.get(), label, std::cref(rows_));
+  display_->label = label;
+  display_->rows = &rows_;
+  const auto run = [](void* display) -> void* {
+    static_cast<Display*>(display)->run();
+    return nullptr;
+  };
+  display_->thread = detail::WorkerThread::start(run, display_.get());
+  if (!display_->thread) display_.reset();
 }
 
 Progress::~Progress() {
@@ -41,9 +50,9 @@ Progress::~Progress() {
 }
 
 void Progress::print_line(std::string_view line) {
-  std::unique_lock<std::mutex> lock;
+  std::optional<detail::UniqueLock> lock;
   if (display_) {
-    lock = std::unique_lock(display_->mutex);
+    lock.emplace(display_->mutex);
     display_->erase();
   }
   std::fputs(detail::concat(line, '\n').c_str(), stderr);
@@ -52,11 +61,11 @@ void Progress::print_line(std::string_view line) {
 void Progress::stop() {
   if (!display_) return;
   {
-    const std::lock_guard lock(display_->mutex);
+    const detail::LockGuard lock(display_->mutex);
     display_->stopping = true;
   }
   display_->changed.notify_one();
-  display_->thread.join();
+  display_->thread->join();
   display_.reset();
 }
 

@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
-"""Checks that tables written on each machine read the same on all. Usage: exchange.py NAME=COMMAND..."""
+"""Checks that tables and journals written on each machine read the same on all. Usage: exchange.py NAME=COMMAND..."""
 
 import json
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 SCHEMA = (
     "id long not null, at timestamp, site string, note string, heat double, load float, price decimal(30,4), "
     "tiny byte, ok boolean, tags array<string>"
 )
+JOURNAL_ROWS = 40
 QUERIES = [
     [],
     ["--version", "0"],
@@ -58,6 +61,33 @@ def write_table(command: str, table: Path, first: Path, second: Path) -> None:
     run(command, "delete", table, "--where", "tiny = 7")
 
 
+def leave_journal(command: str, table: Path, rows: Path) -> None:
+    """A logger that is killed leaves its rows in the journal."""
+    argv = [*shlex.split(command), "write", str(table), "-", "--journal", "--schema", SCHEMA, "--input-format", "jsonl"]
+    with subprocess.Popen([*argv, "--quiet"], stdin=subprocess.PIPE) as logger:
+        assert logger.stdin
+        logger.stdin.write(b"".join(rows.read_bytes().splitlines(keepends=True)[:JOURNAL_ROWS]))
+        logger.stdin.flush()
+        deadline = time.monotonic() + 120
+        count = [*shlex.split(command), "scan", str(table), "--journal", "--count"]
+        while subprocess.run(count, capture_output=True, text=True).stdout.strip() != str(JOURNAL_ROWS):
+            if logger.poll() is not None or time.monotonic() > deadline:
+                logger.kill()
+                sys.exit(f"{command}: the rows never reached the journal")
+            time.sleep(0.2)
+        logger.kill()
+    if run(command, "scan", table, "--count").strip() != "0":
+        sys.exit(f"{command}: the journal was flushed too soon")
+
+
+def recovered(command: str, table: Path, rows: Path) -> list[str]:
+    """The rows of a copy, once a logger of this machine has taken the journal over."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(table, Path(scratch, "copy"))
+        run(command, "write", copy, rows, "--journal")
+        return sorted(run(command, "scan", copy, "--format", "jsonl").splitlines())
+
+
 def answers(command: str, table: Path) -> list[list[str]]:
     run(command, "verify", table, "--deep")
     return [sorted(run(command, "scan", table, "--format", "jsonl", *query).splitlines()) for query in QUERIES]
@@ -74,10 +104,14 @@ def main() -> int:
         for writer, writing_command in commands.items():
             table = Path(scratch, writer)
             write_table(writing_command, table, first, second)
+            leave_journal(writing_command, table.with_suffix(".log"), first)
             for reader, reading_command in commands.items():
-                found = answers(reading_command, table)
+                found = [
+                    *answers(reading_command, table),
+                    recovered(reading_command, table.with_suffix(".log"), second),
+                ]
                 expected = expected or found
-                same = found == expected and all(found)
+                same = found == expected and all(found) and len(found[-1]) == JOURNAL_ROWS + 1000
                 failures += not same
                 print(f"written on {writer}, read on {reader}: {'the same' if same else 'DIFFERENT'}", flush=True)
     return 1 if failures or not commands else 0

@@ -15,7 +15,7 @@ TEST_CASE("every table of kernels that this CPU can run agrees with plain loops"
   }
 }
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 TEST_CASE("the CRC for CPUs without wide carry-less multiplication is right too") {
   if (kernels_named("avx2")) kernel_checks::check_crc(x86_crc::narrow);
 }

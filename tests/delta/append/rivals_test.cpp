@@ -88,6 +88,7 @@ TEST_CASE("with an executor, no flush runs on the logging thread") {
   later->tasks.clear();
 }
 
+#if LAKEKIT_WITH_THREADS
 TEST_CASE("threads: appenders, their flushes, a rival and a reader run side by side") {
   constexpr int64_t each = 60;
   const std::shared_ptr<Storage> storage = memory_storage();
@@ -116,5 +117,6 @@ TEST_CASE("threads: appenders, their flushes, a rival and a reader run side by s
   pool->finish();
   CHECK(ids_of(must(table.refresh())) == first_ids(2 * each + 20));
 }
+#endif
 
 }  // namespace rivals_test

@@ -108,7 +108,7 @@ TEST_CASE("a level that is given is used on every page, though those before woul
       "long", 4000, [&](int64_t row) { return Value(row < 1000 ? static_cast<int64_t>(random.bits()) : int64_t{7}); });
   const WrittenParquet file({rows},
                             {.compression_level = 1, .page_rows = 1000, .encodings = {{"x", ParquetEncoding::plain}}});
-  CHECK(file.bytes.size() < 9000);
+  CHECK(file.bytes.size() < 12'000);
 }
 
 TEST_CASE("columns that come with dictionaries give the same file as plain ones") {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #ifndef __wasi__
 #include <csignal>
 #endif
@@ -19,7 +20,10 @@
 namespace lakekit::cli {
 
 void prepare_process() {
-#ifndef __wasi__
+#ifdef __wasi__
+  // A WASI program starts in the root, whatever its runtime's folder is.
+  if (const char* folder = std::getenv("PWD")) chdir(folder);
+#else
   // A file must never get the number of a standard stream that was closed, or a message would land in it. The
   // stand-ins are open the wrong way round, so that using them still fails.
   for (const int stream : {standard_input, standard_output, standard_error}) {

@@ -221,9 +221,9 @@ namespace detail {
 /// Types nest at most this deep.
 inline constexpr int max_type_depth = 64;
 
-/// The position of `name`: an exact match, else one in another letter case. It walks the list, so for many names use
-/// `find_member` or a `FieldIndex`.
-std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
+/// The position of `name`: an exact match, else one in another letter case. It walks the list, starting at
+/// `likely`, so for many names in no order use `find_member` or a `FieldIndex`.
+std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name, size_t likely = 0);
 /// Refuses a type that a program can make and `Type::parse` cannot. It does not look at the fields inside.
 Status check_complete(const Field& field);
 

@@ -43,9 +43,9 @@ struct TaskQueue::Crew {
   Mutex mutex;
   Condition changed;
   std::atomic<unsigned> changes{0};
-  std::vector<State*> queues;  // once it is empty, the crew is finished
+  std::list<State*> queues;  // once it is empty, the crew is finished
   size_t workers = 0;
-  std::vector<WorkerThread> threads;
+  std::list<WorkerThread> threads;
 
   static std::shared_ptr<Crew> join(State& queue, size_t max_workers) {
     LAKEKIT_DETAIL_THREAD_LOCAL std::weak_ptr<Crew> latest;

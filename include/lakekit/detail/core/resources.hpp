@@ -28,6 +28,12 @@ class BudgetScope {
 /// How much a buffering step should hold: `wanted`, or the limit in force divided by `divisor` if that is less.
 size_t memory_share(size_t wanted, unsigned divisor);
 
+/// What the objects of so many columns take, at `bytes_each`. The first few hundred count as the program's own.
+inline uint64_t bytes_for_columns(size_t columns, size_t bytes_each) {
+  constexpr size_t uncounted = 256;
+  return columns > uncounted ? uint64_t{columns - uncounted} * bytes_each : 0;
+}
+
 /// A charge for memory that is not in a `Buffer`, such as a vector sized from a file. Charge first, then allocate.
 class Reservation {
  public:

@@ -23,7 +23,7 @@ LAKEKIT_INLINE std::string to_lower(std::string_view text) {
 // Both cases of each of these letters are equally long in UTF-8.
 inline char32_t letter_with_case(char32_t letter, bool upper) {
   struct Block {
-    char16_t first_upper, last_upper;
+    uint16_t first_upper, last_upper;
     int16_t to_lower;  // 1 where the two cases alternate
   };
   static constexpr Block blocks[] = {{0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},    {0x132, 0x136, 1},

@@ -51,8 +51,9 @@ LAKEKIT_INLINE std::optional<size_t> FieldIndex::look_up(std::span<const Field> 
   return in_another_case;
 }
 
-LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name) {
-  for (size_t index = 0; index < fields.size(); ++index) {
+LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name, size_t likely) {
+  for (size_t step = 0, index = likely; step < fields.size(); ++step, ++index) {
+    if (index >= fields.size()) index = 0;
     if (fields[index].name == name) return index;
   }
   for (size_t index = 0; index < fields.size(); ++index) {

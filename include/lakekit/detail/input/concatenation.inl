@@ -9,6 +9,7 @@
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/data/cast/cast.hpp"
 #include "lakekit/detail/data/durations.hpp"
+#include "lakekit/detail/data/field_index.hpp"
 #include "lakekit/detail/data/select.hpp"
 #include "lakekit/detail/expr/column_default.hpp"
 #include "lakekit/detail/input/text/source.hpp"
@@ -59,6 +60,7 @@ class Concatenation final : public BatchSource {
   /// A column that no input has a value for is a string, and one whose types have nothing in common is one too.
   Result<std::vector<Field>> merged_fields() const {
     std::vector<Field> fields;
+    FieldIndex names;
     std::vector<bool> decided;
     bool lists_unchanged = options_.partial;
     for (const auto& input : inputs_) {
@@ -68,7 +70,7 @@ class Concatenation final : public BatchSource {
           lists_unchanged = true;
           continue;
         }
-        const size_t index = find_field(fields, field.name).value_or(fields.size());
+        const size_t index = names.find(fields, field.name).value_or(fields.size());
         if (index == fields.size()) {
           fields.push_back({field.name, field.type});
           decided.push_back(false);
@@ -84,7 +86,7 @@ class Concatenation final : public BatchSource {
     }
     for (Field& field : fields) {
       if (field.type.is_float() && !fits_double(field.name)) field.type = TypeId::string;
-      if (const auto stated = match_field(options_.types.fields(), field.name))
+      if (const auto stated = match_field(options_.types.as_type(), field.name))
         field.type = options_.types[*stated].type;
     }
     if (lists_unchanged) fields.push_back(unchanged_field());

@@ -259,7 +259,7 @@ inline Status check_options(const InputOptions& options) {
 
 inline bool has_stated_types(const Schema& schema, const InputOptions& options) {
   return std::all_of(schema.fields().begin(), schema.fields().end(), [&](const Field& field) {
-    const auto stated = match_field(options.types.fields(), field.name);
+    const auto stated = match_field(options.types.as_type(), field.name);
     return !stated || options.types[*stated].type == field.type;
   });
 }
@@ -279,7 +279,7 @@ LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> open_listed(const Listing& l
     LAKEKIT_TRY(rows, concatenate(std::move(inputs), options));
   }
   for (const Field& field : options.types.fields()) {
-    if (match_field(rows->schema().fields(), field.name)) continue;
+    if (match_field(rows->schema().as_type(), field.name)) continue;
     return rows->schema().index_of(field.name).error().at(listing.entries[0].path, ": a type is given");
   }
   return rows;

@@ -155,7 +155,13 @@ LAKEKIT_INLINE char* Printer::json_entries(Page& page, char* at, size_t row) con
   const size_t first = bounds[0], end = bounds[1];
   const Printer& values = children_.back();
   *at++ = kind_ == Kind::map ? '{' : '[';
-  for (size_t entry = first; entry < end; ++entry) {
+  const bool integers = kind_ == Kind::array && (values.kind_ == Kind::int32 || values.kind_ == Kind::int64);
+  size_t entry = first;
+  for (; integers && values.column_->null_count == 0 && entry < end; ++entry) {
+    at = values.scalar(page.room(at), entry);
+    *at++ = ',';
+  }
+  for (; entry < end; ++entry) {
     if (kind_ == Kind::map) {
       const Printer& keys = children_[0];
       at = page.put(keys.is_null(entry) ? page.put(at, "\"null\"") : keys.json(page, at, entry), ':');

@@ -49,8 +49,9 @@
 #define LAKEKIT_DETAIL_INLINE_FOR_SPEED LAKEKIT_DETAIL_ALWAYS_INLINE inline
 #endif
 
-// The x86 kernels rest on compiling single functions for a newer CPU than the rest of the program.
-#if LAKEKIT_DETAIL_GNU && defined(__x86_64__)
+// The x86 kernels rest on compiling single functions for a newer CPU than the rest of the program. On Windows, g++
+// cannot align their vectors on the stack.
+#if LAKEKIT_DETAIL_GNU && defined(__x86_64__) && (!defined(_WIN32) || defined(__clang__))
 #define LAKEKIT_DETAIL_X86 1
 #define LAKEKIT_DETAIL_TARGET(features) [[gnu::target(features)]]
 #else

@@ -57,14 +57,16 @@ inline void WorkerThread::move_to_another_core() {
 
 inline std::optional<WorkerThread> WorkerThread::start(Entry entry, void* argument) {
   WorkerThread thread;
+#if defined(__GLIBC__)
+  const int fault = pthread_create(&thread.handle_, nullptr, entry, argument);
+#else
+  // musl gives a thread 128 KiB and macOS 512 KiB, which deeply nested types can outgrow.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-#if !defined(__GLIBC__)
-  // musl gives a thread 128 KiB and macOS 512 KiB, which deeply nested types and expressions can outgrow.
   pthread_attr_setstacksize(&attributes, size_t{8} << 20);
-#endif
   const int fault = pthread_create(&thread.handle_, &attributes, entry, argument);
   pthread_attr_destroy(&attributes);
+#endif
   if (fault != 0) return std::nullopt;
   thread.move_to_another_core();
   return thread;

@@ -13,13 +13,17 @@
 namespace lakekit::detail {
 namespace number {
 
-/// The eight digits of a number below 10^8, one to a byte, the first lowest.
-inline uint64_t eight_digits(uint32_t value) {
-  const uint64_t halves = value / 10000 | uint64_t{value % 10000} << 32;
+/// The four digits of each half, which is below 10^4, one to a byte, the first lowest.
+inline uint64_t digits_of_halves(uint64_t halves) {
   const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007f;
   const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
   const uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
   return tens | (pairs - tens * 10) << 8;
+}
+
+/// The same for a number below 10^8.
+inline uint64_t eight_digits(uint32_t value) {
+  return digits_of_halves(value / 10000 | uint64_t{value % 10000} << 32);
 }
 
 inline constexpr uint64_t ascii_zeros = 0x3030303030303030;
@@ -129,7 +133,8 @@ LAKEKIT_INLINE char* write_unsigned(char* out, uint64_t value) {
     store(out, number::eight_digits(static_cast<uint32_t>(value % chunk)) + number::ascii_zeros);
     return out + 8;
   }
-  const uint64_t digits = number::eight_digits(static_cast<uint32_t>(value));
+  const uint64_t digits =
+      value < 10000 ? number::digits_of_halves(value << 32) : number::eight_digits(static_cast<uint32_t>(value));
   const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
   store(out, (digits + number::ascii_zeros) >> (8 * zeros));
   return out + 8 - zeros;

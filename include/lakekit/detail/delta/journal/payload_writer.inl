@@ -44,7 +44,7 @@ inline Result<std::vector<Field>> PayloadWriter::describe(std::span<const Field>
   std::vector<Field> fields(given.begin(), given.end());
   put_count(fields.size());
   for (Field& field : fields) {
-    const std::optional<size_t> index = find_field(logical, field.name);
+    const std::optional<size_t> index = find_field(logical, field.name, static_cast<size_t>(&field - fields.data()));
     if (!index) {
       return fail(Errc::invalid_argument, "the table has no column ", quote(field.name),
                   "; to add it, open the Appender with update_table");

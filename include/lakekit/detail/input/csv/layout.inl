@@ -169,7 +169,7 @@ inline bool reads_like_title(const SampleRow& row) {
 inline size_t known_names(const SampleRow& row, const InputOptions& options) {
   if (!options.schema) return 0;
   const auto known = [&](const std::string& name) {
-    return input::match_field(options.schema->fields(), name).has_value();
+    return input::match_field(options.schema->as_type(), name).has_value();
   };
   return static_cast<size_t>(std::count_if(row.fields.begin(), row.fields.end(), known));
 }

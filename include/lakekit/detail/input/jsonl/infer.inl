@@ -45,6 +45,7 @@ LAKEKIT_INLINE Shape& Shape::add(Shape child) {
   const char* end = child.name_.data() + child.name_.size();
   child.plain_name_ = json::find_special(child.name_.data(), end) == end;
   index_of_key_[child.name_] = children_.size();
+  index_of_key_.emplace(with_case(child.name_, Case::lower), children_.size());
   return children_.emplace_back(std::move(child));
 }
 
@@ -57,9 +58,9 @@ LAKEKIT_INLINE void Shape::redefine(size_t child, const input::Target& target) {
 LAKEKIT_INLINE Shape* Shape::find(std::string_view key) {
   if (const auto known = index_of_key_.find(key); known != index_of_key_.end()) return &children_[known->second];
   std::optional<size_t> index;
-  if (evidence_.declared) index = input::match_field(evidence_.declared->fields(), key);
-  for (size_t i = 0; !index && i < children_.size(); ++i) {
-    if (equals_ignoring_case(children_[i].name_, key)) index = i;
+  if (evidence_.declared) index = input::match_field(*evidence_.declared, key);
+  if (const auto lower = index_of_key_.find(with_case(key, Case::lower)); !index && lower != index_of_key_.end()) {
+    index = lower->second;
   }
   if (!index) return nullptr;
   if (index_of_key_.size() < 4 * children_.size()) index_of_key_.emplace(key, *index);

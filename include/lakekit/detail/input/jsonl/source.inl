@@ -204,9 +204,11 @@ LAKEKIT_INLINE void Source::list_absent(ColumnBuilder& absent) const {
 LAKEKIT_INLINE Status Source::finish_batch(ColumnBuilder& absent) {
   LAKEKIT_TRY(Column rows, builder_->finish());
   batch_.rows = rows.length;
+  std::vector<bool> is_shown(rows.children.size());
+  for (const size_t index : shown_) is_shown[index] = true;
   for (size_t index = 0; index < rows.children.size(); ++index) {
     const Column& column = rows.children[index];
-    if (column.null_count == column.length || std::find(shown_.begin(), shown_.end(), index) != shown_.end()) continue;
+    if (column.null_count == column.length || is_shown[index]) continue;
     may_widen_ = true;
     return fail(Errc::invalid_data, place_of(0), " or soon after: the first rows left out the generated column ",
                 quote(root_.children()[index].name()), "; give it in all rows or in none");

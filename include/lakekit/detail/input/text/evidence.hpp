@@ -116,6 +116,6 @@ struct Target {
 Target target_of(const InputOptions& options, std::string_view name);
 
 /// The field that an input's column `name` belongs to: in any letter case, else also ignoring spaces, `_` and `-`.
-std::optional<size_t> match_field(std::span<const Field> fields, std::string_view name);
+std::optional<size_t> match_field(const Type& holder, std::string_view name);
 
 }  // namespace lakekit::detail::input

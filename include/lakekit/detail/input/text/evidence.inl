@@ -241,11 +241,11 @@ LAKEKIT_INLINE std::string Evidence::remark(const Reading& reading, const Conven
 LAKEKIT_INLINE Target target_of(const InputOptions& options, std::string_view name) {
   Target target{.name = std::string(name)};
   if (options.all_text) target.evidence.declared = TypeId::string;
-  if (const auto index = options.schema ? match_field(options.schema->fields(), name) : std::nullopt) {
+  if (const auto index = options.schema ? match_field(options.schema->as_type(), name) : std::nullopt) {
     target.name = (*options.schema)[*index].name;
     target.evidence.declared = (*options.schema)[*index].type;
   }
-  if (const auto index = match_field(options.types.fields(), target.name)) {
+  if (const auto index = match_field(options.types.as_type(), target.name)) {
     target.evidence.declared = options.types[*index].type;
     target.evidence.stated = true;
   }
@@ -259,8 +259,9 @@ inline std::string without_spacing(std::string_view name) {
   return letters;
 }
 
-LAKEKIT_INLINE std::optional<size_t> match_field(std::span<const Field> fields, std::string_view name) {
-  std::optional<size_t> found = find_field(fields, name);
+LAKEKIT_INLINE std::optional<size_t> match_field(const Type& holder, std::string_view name) {
+  const std::span<const Field> fields = holder.fields();
+  std::optional<size_t> found = find_member(holder, name);
   // Leading underscores tell names apart: `_id` is not `id`.
   if (found || name.starts_with('_')) return found;
   const std::string letters = without_spacing(name);

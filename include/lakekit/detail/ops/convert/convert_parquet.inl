@@ -21,8 +21,7 @@ inline std::vector<std::string> partition_names(const Candidate& file) {
 }
 
 /// The first of the files whose `key` is the most common, so that the odd ones are blamed and not the many.
-inline const Candidate& most_typical(const std::vector<Candidate>& files,
-                                     const std::function<std::string(const Candidate&)>& key) {
+inline const Candidate& most_typical(const std::vector<Candidate>& files, std::string (*key)(const Candidate&)) {
   std::map<std::string, size_t> counts;
   size_t most = 0;
   for (const Candidate& file : files) {

@@ -42,6 +42,7 @@ class Assigner {
   writing::RowChecks checks_;
   Identity identity_;
   std::vector<Rule> rules_;
+  std::vector<bool> assigned_;  // by column
 };
 
 }  // namespace lakekit::detail::rows

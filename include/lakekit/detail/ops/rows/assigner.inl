@@ -18,6 +18,7 @@ LAKEKIT_INLINE Result<Assigner> Assigner::make(const Snapshot& table, const std:
   if (set.empty()) return fail(Errc::invalid_argument, "an update needs an assignment");
   Assigner assigner;
   assigner.schema_ = table.schema();
+  assigner.assigned_.resize(table.schema().size());
   LAKEKIT_TRY(assigner.checks_, writing::RowChecks::make(table));
   LAKEKIT_TRY(assigner.identity_, Identity::of(*table.state().definition));
   for (const Assignment& assignment : set) {
@@ -35,7 +36,7 @@ LAKEKIT_INLINE Status Assigner::add(const Assignment& assignment, const Schema& 
   if (schema_[path[0]].metadata.contains(delta::generation_key)) {
     return fail(Errc::invalid_argument, "it is a generated column; set those it is computed from");
   }
-  for (const Rule& rule : rules_) {
+  for (const Rule& rule : assigned_[path[0]] ? std::span(rules_) : std::span<Rule>()) {
     const auto shared = static_cast<ptrdiff_t>(std::min(path.size(), rule.path.size()));
     if (std::equal(path.begin(), path.begin() + shared, rule.path.begin())) {
       return fail(Errc::invalid_argument, "it is set twice");
@@ -44,6 +45,7 @@ LAKEKIT_INLINE Status Assigner::add(const Assignment& assignment, const Schema& 
   LAKEKIT_TRY(BoundExpr value, mode == CastMode::sql ? BoundExpr::bind_as(assignment.value, context, target.type())
                                                      : BoundExpr::bind(assignment.value, context));
   LAKEKIT_CHECK(check_cast(value.type(), target.type()));
+  assigned_[path[0]] = true;
   rules_.push_back({assignment.target.to_string(), path, target.type(), std::move(value)});
   return {};
 }
@@ -70,9 +72,10 @@ inline std::vector<size_t> positions_of(const std::vector<bool>& marked) {
 }
 
 LAKEKIT_INLINE std::vector<size_t> Assigner::targets() const {
-  std::vector<bool> changes;
-  for (const Field& field : schema_.fields()) changes.push_back(field.metadata.contains(delta::generation_key));
-  for (const Rule& rule : rules_) changes[rule.path[0]] = true;
+  std::vector<bool> changes = assigned_;
+  for (size_t column = 0; column < changes.size(); ++column) {
+    if (schema_[column].metadata.contains(delta::generation_key)) changes[column] = true;
+  }
   return positions_of(changes);
 }
 

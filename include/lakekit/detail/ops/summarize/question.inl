@@ -3,6 +3,7 @@
 
 #include "lakekit/api/core/config.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/data/field_index.hpp"
 #include "lakekit/detail/expr/functions/node.hpp"
 #include "lakekit/detail/expr/syntax/lexer.hpp"
 #include "lakekit/detail/expr/syntax/phrases.hpp"
@@ -117,8 +118,9 @@ LAKEKIT_INLINE Result<Question> Question::make(const Schema& source, const Summa
       fields.push_back(*field);
     }
   }
+  FieldIndex earlier;
   for (size_t at = 0; at < fields.size(); ++at) {
-    if (!find_field(std::span(fields).first(at), fields[at].name)) continue;
+    if (!earlier.find(std::span(fields).first(at), fields[at].name)) continue;
     return fail(Errc::invalid_argument, "two columns would be called ", quote(fields[at].name), "; name one with AS");
   }
   question.answer = std::move(fields);

@@ -31,7 +31,7 @@ inline Error rows_changed(const delta::TableLocation& source, const SourceCommit
 /// A rule of the target that the source's rows have not been held to, in `fields` or below.
 inline Status check_field_rules(std::span<const Field> target, std::span<const Field> source) {
   for (const Field& field : target) {
-    const std::optional<size_t> index = find_field(source, field.name);
+    const std::optional<size_t> index = find_field(source, field.name, static_cast<size_t>(&field - target.data()));
     const Field twin = index ? source[*index] : Field{};
     if (!field.nullable && twin.nullable) {
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " may be null, which the target forbids");
@@ -72,7 +72,7 @@ inline Result<Schema> schema_for_both(const delta::Definition& target, const del
 inline bool take_type_changes(std::vector<Field>& fields, std::span<const Field> source) {
   bool widened = false;
   for (const Field& twin : source) {
-    Field& field = fields[*find_field(fields, twin.name)];
+    Field& field = fields[*find_field(fields, twin.name, static_cast<size_t>(&twin - source.data()))];
     if (const auto changes = twin.metadata.find(delta::type_changes_key); changes != twin.metadata.end()) {
       field.metadata.insert(*changes);
       widened = true;

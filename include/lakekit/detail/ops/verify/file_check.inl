@@ -138,7 +138,7 @@ inline std::optional<FieldPath> same_column(const Schema& from, const FieldPath&
   std::span<const Field> from_fields = from.fields();
   std::span<const Field> to_fields = to.fields();
   for (const size_t index : path) {
-    const std::optional<size_t> match = find_field(to_fields, from_fields[index].name);
+    const std::optional<size_t> match = find_field(to_fields, from_fields[index].name, index);
     if (!match) return std::nullopt;
     found.push_back(*match);
     from_fields = from_fields[index].type.fields();

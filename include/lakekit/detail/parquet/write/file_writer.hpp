@@ -2,10 +2,12 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <vector>
 
 #include "lakekit/detail/core/parallel.hpp"
+#include "lakekit/detail/core/resources.hpp"
 #include "lakekit/detail/parquet/write/file_output.hpp"
 
 namespace lakekit::detail::pq_write {
@@ -96,6 +98,7 @@ class FileWriter {
   FileOutput output_;
   std::vector<std::unique_ptr<Job>> jobs_;
   std::vector<Turn> order_;
+  Reservation memory_;
 
   uint64_t rows_ = 0;
   uint64_t input_bytes_ = 0;
@@ -105,12 +108,12 @@ class FileWriter {
   Sizes known_;
 
   // The run that is being gathered.
-  std::vector<Piece> gathered_;
+  std::list<Piece> gathered_;
   size_t run_rows_ = 0;
   size_t run_bytes_ = 0;
 
   // The run that is being encoded.
-  std::vector<Piece> running_;
+  std::list<Piece> running_;
   uint64_t running_rows_ = 0;  // of the file, to the end of the run; 0 once it is collected
   Chunks ending_;              // empty unless the run ends a row group
   size_t ending_rows_ = 0;

@@ -52,8 +52,12 @@ LAKEKIT_INLINE Result<std::unique_ptr<FileWriter>> FileWriter::create(ParquetWri
                                                                       std::shared_ptr<Workers> workers) {
   LAKEKIT_CHECK(check_options(options));
   LAKEKIT_TRY(FileLayout layout, lay_out(schema, options));
-  return std::unique_ptr<FileWriter>(
-      new FileWriter(std::move(sink), std::move(schema), std::move(layout), options, std::move(workers)));
+  constexpr size_t bytes_per_leaf = 2560;
+  Reservation memory;
+  LAKEKIT_CHECK(memory.grow(bytes_for_columns(layout.leaves.size(), bytes_per_leaf)));
+  auto* writer = new FileWriter(std::move(sink), std::move(schema), std::move(layout), options, std::move(workers));
+  writer->memory_ = std::move(memory);
+  return std::unique_ptr<FileWriter>(writer);
 }
 
 inline FileWriter::FileWriter(ParquetWriter::Sink sink, Schema schema, FileLayout layout,
@@ -233,6 +237,7 @@ inline Status FileWriter::write_finished_group(size_t parts) {
     diverted_->chunks.swap(finished_);
     diverted_->rows = finished_rows_;
   } else if (!finished_.empty()) {
+    LAKEKIT_CHECK(memory_.grow(bytes_for_columns(leaves_.size(), 2 * sizeof(pq::ColumnChunk))));  // for the footer
     LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
   }
   finished_.clear();

@@ -20,13 +20,14 @@ struct Values {
   const uint8_t* present = nullptr;  ///< Bit 0 is row `start`. Null: every row.
   size_t count = 0;                  ///< The bits that are set.
 
+  /// A bit for each of the 64 rows from `start + 64 * word` that is one of them.
+  uint64_t present_word(size_t word) const;
   /// Calls `visit(row)` for each of them.
   template <class Visit>
   void for_each(Visit&& visit) const {
     for (size_t word = 0; word * 64 < rows; ++word) {
-      const uint64_t every_row = UINT64_MAX >> (64 - std::min<size_t>(rows - word * 64, 64));
-      for (uint64_t rest = present ? bitmap_word(present, rows, word) : every_row; rest != 0; rest &= rest - 1) {
-        visit(start + word * 64 + static_cast<size_t>(std::countr_zero(rest)));
+      for (uint64_t rest = present_word(word); rest != 0; rest &= rest - 1) {
+        visit(start + word * 64 + static_cast<size_t>(lowest_set_bit(rest)));
       }
     }
   }
@@ -87,7 +88,7 @@ struct DictionaryPage {
 /// Gathers the values of a page, and picks their encoding.
 class ValueEncoder {
  public:
-  ValueEncoder(const Leaf& leaf, const Settings& settings) : leaf_(leaf), settings_(settings) {}
+  ValueEncoder(const Leaf& leaf, const Settings& settings);
   virtual ~ValueEncoder() = default;
 
   virtual Status add(const Values& values, Scratch& scratch) = 0;

@@ -60,6 +60,13 @@ inline void copy_as_int32(const Leaf& leaf, const Values& values, uint8_t* out) 
   }
 }
 
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE uint64_t Values::present_word(size_t word) const {
+  return present ? bitmap_word(present, rows, word) : UINT64_MAX >> (64 - std::min<size_t>(rows - word * 64, 64));
+}
+
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE ValueEncoder::ValueEncoder(const Leaf& leaf, const Settings& settings)
+    : leaf_(leaf), settings_(settings) {}
+
 LAKEKIT_INLINE void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out) {
   const Layout layout = leaf.type.layout();
   const size_t width = leaf.width;
@@ -76,7 +83,9 @@ LAKEKIT_INLINE void copy_plain(const Leaf& leaf, const Values& values, uint8_t* 
   } else {
     values.for_each([&](size_t row) {
       const uint8_t* const in = held + row * held_width;
-      if (layout == Layout::int128) {  // 9 to 16 bytes, big-endian, as two words that overlap
+      if (layout == Layout::int128 && width < 8) {
+        std::reverse_copy(in, in + width, out);
+      } else if (layout == Layout::int128) {  // big-endian, as two words that overlap
         store(out, load_big_endian(in + width - 8));
         store(out + width - 8, load_big_endian(in));
       } else if (layout == Layout::int64) {

@@ -111,7 +111,8 @@ class StoredColumnsCheck {
     for (const Stored& stored : parent.children) {
       const std::string name = prefix + stored.field.name;
       const bool is_part = parent.field.type.layout() == Layout::list;
-      const std::optional<size_t> index = is_part ? 0 : find_field(physical, stored.field.name);
+      const auto place = static_cast<size_t>(&stored - parent.children.data());
+      const std::optional<size_t> index = is_part ? 0 : find_field(physical, stored.field.name, place);
       if (!index) {
         if (mapping == delta::ColumnMapping::name && find_field(logical, stored.field.name)) {
           add_.site.report("delta.column-mapping.names", "files use physical names",

@@ -88,9 +88,8 @@ LAKEKIT_INLINE Status NewFile::start() {
     code = make_folders(*file_system_, parent_path(path_), folders_made_);
     if (code == 0) code = file_system_->open(target, OpenMode::create, handle_);
   }
-  if (code != 0) return system_error(code, "create", path_);
-  written_path_ = std::move(target);
-  return {};
+  if (code != EEXIST) written_path_ = std::move(target);  // a call that failed may have made it all the same
+  return code == 0 ? Status() : system_error(code, "create", path_);
 }
 
 LAKEKIT_INLINE Status NewFile::write(Bytes bytes) {

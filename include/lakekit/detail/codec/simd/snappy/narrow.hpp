@@ -48,7 +48,8 @@ LAKEKIT_DETAIL_NARROW_STEP void write_joined(int32_t* out, Halves low, Halves hi
                             _mm_unpackhi_epi16(as<__m128i>(low), as<__m128i>(high))};
   std::memcpy(out, joined, sizeof joined);
 #else
-  vst2q_u16(reinterpret_cast<uint16_t*>(out), uint16x8x2_t{{as<uint16x8_t>(low), as<uint16x8_t>(high)}});
+  const uint16x8x2_t halves = {{as<uint16x8_t>(low), as<uint16x8_t>(high)}};
+  vst2q_u16(reinterpret_cast<uint16_t*>(out), halves);
 #endif
 }
 

@@ -26,7 +26,7 @@ class Binder {
       return nullptr;
     }
     if (hint < fields.size() && fields[hint].name == physical.name) return &parent.children[hint];
-    const auto index = find_field(fields, physical.name);
+    const auto index = find_member(parent.stored, physical.name);
     return index ? &parent.children[*index] : nullptr;
   }
 

@@ -60,6 +60,7 @@ class GroupReader {
 
   const Plan& plan_;
   size_t stride_;
+  Reservation memory_;
   Workspace workspace_;
   std::vector<Source> sources_;
   std::vector<std::pair<size_t, const FieldPath*>> outputs_;  // each with its source

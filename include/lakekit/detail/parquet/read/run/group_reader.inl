@@ -45,6 +45,8 @@ LAKEKIT_INLINE GroupReader::GroupReader(const Plan& plan, size_t first, size_t s
 }
 
 LAKEKIT_INLINE Status GroupReader::open(const Unit& unit) {
+  constexpr size_t bytes_per_column = sizeof(Source) + sizeof(LeafReader) + 6 * sizeof(Column);
+  if (memory_.bytes() == 0) LAKEKIT_CHECK(memory_.grow(bytes_for_columns(sources_.size(), bytes_per_column)));
   unit_ = &unit;
   range_ = 0;
   rows_ = {};

@@ -28,7 +28,7 @@ class Lanes {
  private:
   struct Lane {
     std::unique_ptr<GroupReader> reader = nullptr;
-    size_t kind = 0;  // its first output; `column_lanes_` if it has them all
+    size_t kind = 0;  // its first output, plus `column_lanes_ + 1` if it filters; `column_lanes_` if it has them all
     bool opened = false;
     bool running = false;
     bool ended = false;

@@ -25,8 +25,8 @@ LAKEKIT_INLINE Lanes::Lanes(const Plan& plan, Planner& planner, ScanMetrics& met
       planner_(planner),
       metrics_(metrics),
       column_lanes_(static_cast<size_t>(std::min<uint64_t>(plan.outputs.size(), uint64_t{8} * plan.resources.threads))),
-      idle_readers_(column_lanes_ + 1),
-      idle_slices_(column_lanes_ + 1),
+      idle_readers_(2 * column_lanes_ + 1),
+      idle_slices_(2 * column_lanes_ + 1),
       scratch_(std::min<size_t>(plan.resources.threads, 256)),
       tasks_(plan.resources) {}
 
@@ -62,14 +62,19 @@ LAKEKIT_INLINE void Lanes::add_lanes(Job& job) {
   const uint64_t queue_bytes = std::min<uint64_t>(16 << 20, memory_share(size_t{1} << 30, 8) / jobs_at_once);
   uint64_t queue_batches = std::max<uint64_t>(queue_bytes / unit.batch_bytes, 2);
   const bool large = unit.ranges.back().end > batches_per_task * unit.batch_rows;
-  const bool by_column = !unit.filtered && large && column_lanes_ > 1;
+  // Each lane must run the filter itself, which pays only if it is the smaller part and no other row group can be read.
+  const bool shares_filter = unit.filtered && jobs_.size() == 1 &&
+                             unit.bound->file->metadata().row_groups.size() == 1 &&
+                             2 * plan_.filter.columns().size() < plan_.outputs.size();
+  const bool by_column = (!unit.filtered || shares_filter) && large && column_lanes_ > 1;
   if (by_column) queue_batches = std::min(queue_batches, 2 * batches_per_task);
   job.queue_rows = queue_batches * unit.batch_rows;
   job.task_rows = std::min(queue_batches / 2, batches_per_task) * unit.batch_rows;
-  job.lanes.resize(by_column ? column_lanes_ : 1);
+  const size_t most_lanes = !by_column ? 1 : shares_filter ? plan_.resources.threads : column_lanes_;
+  job.lanes.resize(std::min(most_lanes, std::max<size_t>(column_lanes_, 1)));
   for (size_t i = 0; i < job.lanes.size(); ++i) {
     Lane& lane = job.lanes[i];
-    lane.kind = by_column ? i : column_lanes_;
+    lane.kind = !by_column ? column_lanes_ : shares_filter ? column_lanes_ + 1 + i : i;
     if (auto& idle = idle_readers_[lane.kind]; !idle.empty()) {
       lane.reader = std::move(idle.back());
       idle.pop_back();
