@@ -17,6 +17,38 @@
 // COPYRIGHT HOLDERS BE LIABLE FOR ANY CLAIM, DAMAGES OR OTHER LIABILITY, WHETHER IN AN ACTION OF CONTRACT, TORT OR
 // OTHERWISE, ARISING FROM, OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE SOFTWARE.
 #pragma once
+// Each entry header starts with this and ends with restore_macros.h, so that the macros of <windows.h> that are named
+// like ordinary words leave the library alone. The pairs nest.
+
+// It includes <windows.h>, whose macros would be lost to the program if they were first defined inside a pair.
+#if defined(_WIN32) && defined(LAKEKIT_WITH_S3) && (defined(LAKEKIT_IMPLEMENTATION) || !defined(LAKEKIT_COMPILE_ONCE))
+#if LAKEKIT_WITH_S3
+#include <curl/curl.h>
+#endif
+#endif
+
+#ifdef _MINWINDEF_
+#pragma push_macro("min")
+#undef min
+#pragma push_macro("max")
+#undef max
+#pragma push_macro("near")
+#undef near
+#pragma push_macro("far")
+#undef far
+#pragma push_macro("NEAR")
+#undef NEAR
+#pragma push_macro("FAR")
+#undef FAR
+#pragma push_macro("pascal")
+#undef pascal
+#pragma push_macro("small")
+#undef small
+#pragma push_macro("hyper")
+#undef hyper
+#pragma push_macro("interface")
+#undef interface
+#endif
 // All of lakekit.
 
 // Delta tables, transactions, and the operations on them.
@@ -91,8 +123,18 @@
 #define LAKEKIT_WITH_S3 0
 #endif
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "lakekit needs a little-endian target"
+// Without an operating system lakekit makes no system call. The program defines the functions of `lakekit::port`.
+#ifndef LAKEKIT_WITH_OS
+#define LAKEKIT_WITH_OS 1
+#endif
+
+// Without threads all work runs on the caller's, nothing is locked, and only one thread may use lakekit.
+#ifndef LAKEKIT_WITH_THREADS
+#if defined(__wasi__) || !LAKEKIT_WITH_OS
+#define LAKEKIT_WITH_THREADS 0
+#else
+#define LAKEKIT_WITH_THREADS 1
+#endif
 #endif
 // Joining text and integers without streams.
 //
@@ -105,6 +147,69 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+
+// The compilers' extensions. Each is a hint, or has a twin in standard C++.
+
+// g++ and clang. Setting it to 0 makes them compile what MSVC would, which is how that code is tested.
+#ifndef LAKEKIT_DETAIL_GNU
+#if defined(__GNUC__)
+#define LAKEKIT_DETAIL_GNU 1
+#else
+#define LAKEKIT_DETAIL_GNU 0
+#endif
+#endif
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "lakekit needs a little-endian target"
+#endif
+
+#if LAKEKIT_DETAIL_GNU
+#define LAKEKIT_DETAIL_ALWAYS_INLINE [[gnu::always_inline]]
+#define LAKEKIT_DETAIL_NOINLINE [[gnu::noinline]]
+#elif defined(_MSC_VER) && !defined(__clang__)
+#define LAKEKIT_DETAIL_ALWAYS_INLINE [[msvc::forceinline]]
+#define LAKEKIT_DETAIL_NOINLINE [[msvc::noinline]]
+#else
+#define LAKEKIT_DETAIL_ALWAYS_INLINE
+#define LAKEKIT_DETAIL_NOINLINE
+#endif
+
+#if LAKEKIT_DETAIL_GNU
+#define LAKEKIT_DETAIL_COLD [[gnu::cold]]
+#define LAKEKIT_DETAIL_PRAGMA(text) _Pragma(#text)
+#define LAKEKIT_DETAIL_UNROLL(count) LAKEKIT_DETAIL_PRAGMA(GCC unroll count)
+#define LAKEKIT_DETAIL_UNLIKELY(condition) __builtin_expect(condition, 0)
+#define LAKEKIT_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+#define LAKEKIT_DETAIL_LENGTH_OF(text) __builtin_strlen(text)
+#else
+#define LAKEKIT_DETAIL_COLD
+#define LAKEKIT_DETAIL_UNROLL(count)
+#define LAKEKIT_DETAIL_UNLIKELY(condition) (condition)
+#define LAKEKIT_DETAIL_PREFETCH(address) static_cast<void>(address)
+#define LAKEKIT_DETAIL_LENGTH_OF(text) std::char_traits<char>::length(text)
+#endif
+
+// For a function with many callers, whose copies are not worth their room in a program that is optimised for size.
+#if defined(__OPTIMIZE_SIZE__)
+#define LAKEKIT_DETAIL_INLINE_FOR_SPEED inline
+#else
+#define LAKEKIT_DETAIL_INLINE_FOR_SPEED LAKEKIT_DETAIL_ALWAYS_INLINE inline
+#endif
+
+// The x86 kernels rest on compiling single functions for a newer CPU than the rest of the program. On Windows, g++
+// cannot align their vectors on the stack.
+#if LAKEKIT_DETAIL_GNU && defined(__x86_64__) && (!defined(_WIN32) || defined(__clang__))
+#define LAKEKIT_DETAIL_X86 1
+#define LAKEKIT_DETAIL_TARGET(features) [[gnu::target(features)]]
+#else
+#define LAKEKIT_DETAIL_X86 0
+#endif
+
+#if LAKEKIT_WITH_THREADS
+#define LAKEKIT_DETAIL_THREAD_LOCAL thread_local
+#else
+#define LAKEKIT_DETAIL_THREAD_LOCAL static
+#endif
 
 namespace lakekit::detail {
 
@@ -133,11 +238,12 @@ constexpr uint64_t part_kinds() {
 }
 
 /// The argument that stands for a part.
-[[gnu::always_inline]] inline const char* as_argument(const char* text) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline const char* as_argument(const char* text) {
   return text;
 }
 template <class Part>
-requires(part_kind<Part>() != PartKind::c_string) [[gnu::always_inline]] inline auto as_argument(const Part& part) {
+requires(part_kind<Part>() != PartKind::c_string)
+    LAKEKIT_DETAIL_ALWAYS_INLINE inline auto as_argument(const Part& part) {
   if constexpr (std::integral<Part>) {
     return static_cast<uint64_t>(part);
   } else if constexpr (part_kind<Part>() == PartKind::view) {
@@ -152,7 +258,7 @@ std::string concat_parts(uint64_t kinds, ...);
 
 /// Joins up to 21 strings, characters and integers: `concat("page ", 3)`.
 template <class... Parts>
-[[gnu::always_inline]] inline std::string concat(const Parts&... parts) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline std::string concat(const Parts&... parts) {
   constexpr uint64_t kinds = part_kinds<Parts...>();
   return concat_parts(kinds, as_argument(parts)...);
 }
@@ -170,14 +276,15 @@ namespace lakekit::detail {
 
 /// A `std::string_view` parameter that is mostly given a literal.
 struct Label : std::string_view {
-  [[gnu::always_inline]] constexpr Label(const char* text) : std::string_view(text, __builtin_strlen(text)) {}
-  [[gnu::always_inline]] constexpr Label(const char* text, size_t size) : std::string_view(text, size) {}
-  [[gnu::always_inline]] constexpr Label(std::string_view text) : std::string_view(text) {}
-  [[gnu::always_inline]] Label(const std::string& text) : std::string_view(text.data(), text.size()) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE constexpr Label(const char* text)
+      : std::string_view(text, LAKEKIT_DETAIL_LENGTH_OF(text)) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE constexpr Label(const char* text, size_t size) : std::string_view(text, size) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE constexpr Label(std::string_view text) : std::string_view(text) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE Label(const std::string& text) : std::string_view(text.data(), text.size()) {}
 };
 
-[[gnu::always_inline]] constexpr bool operator==(std::string_view text, const char* literal) {
-  return text == std::string_view(literal, __builtin_strlen(literal));
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool operator==(std::string_view text, const char* literal) {
+  return text == std::string_view(literal, LAKEKIT_DETAIL_LENGTH_OF(literal));
 }
 
 }  // namespace lakekit::detail
@@ -212,7 +319,7 @@ class Error {
     return *this;
   }
   // Inlined even at -Os: the caller has mostly just tested the pointer, so no code is left.
-  [[gnu::always_inline]] ~Error() {
+  LAKEKIT_DETAIL_ALWAYS_INLINE ~Error() {
     if (state_) release();
   }
 
@@ -223,7 +330,7 @@ class Error {
 
   /// The same error with a place in front: `error.at(path, ", page ", 3)` gives "path, page 3: cause".
   template <class... Parts>
-  [[gnu::always_inline]] Error at(const Parts&... place) const {
+  LAKEKIT_DETAIL_ALWAYS_INLINE Error at(const Parts&... place) const {
     constexpr uint64_t kinds = detail::part_kinds<Parts...>();
     return prefixed(kinds, detail::as_argument(place)...);
   }
@@ -237,7 +344,7 @@ class Error {
   };
   Error() = default;
   void release();
-  [[gnu::cold]] Error prefixed(uint64_t kinds, ...) const;
+  LAKEKIT_DETAIL_COLD Error prefixed(uint64_t kinds, ...) const;
   State* state_ = nullptr;
 };
 
@@ -320,7 +427,7 @@ class [[nodiscard]] Result<void> {
   Result(Result&&) = default;
   Result& operator=(const Result&) = default;
   Result& operator=(Result&&) = default;
-  [[gnu::always_inline]] ~Result() = default;
+  LAKEKIT_DETAIL_ALWAYS_INLINE ~Result() = default;
 
   /// True on success.
   explicit operator bool() const { return error_.state_ == nullptr; }
@@ -338,11 +445,11 @@ using Status = Result<void>;
 
 namespace detail {
 
-[[gnu::cold]] Error fail_with(Errc code, uint64_t kinds, ...);
+LAKEKIT_DETAIL_COLD Error fail_with(Errc code, uint64_t kinds, ...);
 
 /// An error whose message is the parts joined.
 template <class... Parts>
-[[gnu::always_inline]] inline Error fail(Errc code, const Parts&... parts) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Error fail(Errc code, const Parts&... parts) {
   constexpr uint64_t kinds = part_kinds<Parts...>();
   return fail_with(code, kinds, as_argument(parts)...);
 }
@@ -352,14 +459,14 @@ template <class... Parts>
 
 #define LAKEKIT_DETAIL_PASTE_NOW(a, b) a##b
 #define LAKEKIT_DETAIL_PASTE(a, b) LAKEKIT_DETAIL_PASTE_NOW(a, b)
-#define LAKEKIT_DETAIL_TRY(result, target, ...)                       \
-  auto result = (__VA_ARGS__);                                        \
-  if (__builtin_expect(!result, 0)) return std::move(result).error(); \
+#define LAKEKIT_DETAIL_TRY(result, target, ...)                           \
+  auto result = (__VA_ARGS__);                                            \
+  if (LAKEKIT_DETAIL_UNLIKELY(!result)) return std::move(result).error(); \
   target = *std::move(result)
-#define LAKEKIT_DETAIL_CHECK(result, ...)                               \
-  do {                                                                  \
-    auto result = (__VA_ARGS__);                                        \
-    if (__builtin_expect(!result, 0)) return std::move(result).error(); \
+#define LAKEKIT_DETAIL_CHECK(result, ...)                                   \
+  do {                                                                      \
+    auto result = (__VA_ARGS__);                                            \
+    if (LAKEKIT_DETAIL_UNLIKELY(!result)) return std::move(result).error(); \
   } while (false)
 
 /// `LAKEKIT_TRY(auto table, Table::open(path));` takes the value, or returns the error to the caller.
@@ -501,6 +608,58 @@ struct Int128 {
 };
 
 }  // namespace lakekit
+// What a program supplies in place of an operating system, when it is built with `LAKEKIT_WITH_OS=0`.
+//
+// lakekit declares these functions and the program defines them. Other builds never call them.
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+// Time and size, as values and as people write them.
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace lakekit {
+
+/// A span of time, in Delta's resolution.
+using Duration = std::chrono::microseconds;
+/// An instant, in microseconds since 1970 UTC.
+using Timestamp = std::chrono::sys_time<Duration>;
+/// A day, counted from 1970-01-01.
+using Date = std::chrono::sys_days;
+
+/// Reads `250ms`, `30s`, `5m`, `12h`, `7d`, and Delta's `interval 2 weeks`.
+Result<Duration> parse_duration(std::string_view text);
+/// Reads `4096`, `16MiB` (powers of 1,024) or `1.5GB` (powers of 1,000).
+Result<uint64_t> parse_size(std::string_view text);
+/// A duration in its largest whole unit, as `parse_duration` reads it.
+std::string format_duration(Duration duration);
+/// A size for people: `1.5 MiB`.
+std::string format_size(uint64_t bytes);
+
+}  // namespace lakekit
+
+namespace lakekit {
+
+class Storage;
+
+namespace port {
+
+/// The time of day. It dates commits and decides what has expired.
+Timestamp now();
+/// Waits, between the tries of a commit for example.
+void sleep(Duration duration);
+/// Fills `bytes` at random. Files are named from them, so they must not repeat after a restart, or on another device.
+void fill_random(std::span<uint8_t> bytes);
+/// What `local_storage()` returns, and so where every plain path leads.
+std::shared_ptr<Storage> storage();
+
+}  // namespace port
+}  // namespace lakekit
 // What an operation may use: memory and threads.
 
 #include <atomic>
@@ -554,32 +713,6 @@ struct Resources {
   unsigned threads = 1;                            ///< At most this many at work, the caller's included.
   std::shared_ptr<Executor> executor = nullptr;    ///< Null: threads are started as needed.
 };
-
-}  // namespace lakekit
-// Time and size, as values and as people write them.
-
-#include <chrono>
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-namespace lakekit {
-
-/// A span of time, in Delta's resolution.
-using Duration = std::chrono::microseconds;
-/// An instant, in microseconds since 1970 UTC.
-using Timestamp = std::chrono::sys_time<Duration>;
-/// A day, counted from 1970-01-01.
-using Date = std::chrono::sys_days;
-
-/// Reads `250ms`, `30s`, `5m`, `12h`, `7d`, and Delta's `interval 2 weeks`.
-Result<Duration> parse_duration(std::string_view text);
-/// Reads `4096`, `16MiB` (powers of 1,024) or `1.5GB` (powers of 1,000).
-Result<uint64_t> parse_size(std::string_view text);
-/// A duration in its largest whole unit, as `parse_duration` reads it.
-std::string format_duration(Duration duration);
-/// A size for people: `1.5 MiB`.
-std::string format_size(uint64_t bytes);
 
 }  // namespace lakekit
 
@@ -1020,6 +1153,9 @@ class Type;
 namespace detail {
 /// A decimal that is held in 128 bits whatever its precision, and that Parquet files store as bytes. Only for writing.
 Type wide_decimal(int precision, int scale);
+/// As `find_field` among the fields of `type`, in a time that does not grow with their number.
+std::optional<size_t> find_member(const Type& type, std::string_view name);
+struct FieldList;
 }  // namespace detail
 
 /// An immutable type, cheap to copy and thread-safe.
@@ -1086,6 +1222,7 @@ class Type {
 
  private:
   friend Type detail::wide_decimal(int precision, int scale);
+  friend std::optional<size_t> detail::find_member(const Type& type, std::string_view name);
 
   TypeId id_;
   Layout layout_;
@@ -1094,7 +1231,7 @@ class Type {
   uint8_t precision_ = 0;
   uint8_t scale_ = 0;
   int32_t width_ = 0;
-  std::shared_ptr<const std::vector<Field>> fields_;
+  std::shared_ptr<const detail::FieldList> fields_;
 };
 
 /// A named, typed column or struct member.
@@ -1146,8 +1283,9 @@ namespace detail {
 /// Types nest at most this deep.
 inline constexpr int max_type_depth = 64;
 
-/// The position of `name`: an exact match, else one in another letter case.
-std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
+/// The position of `name`: an exact match, else one in another letter case. It walks the list, starting at
+/// `likely`, so for many names in no order use `find_member` or a `FieldIndex`.
+std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name, size_t likely = 0);
 /// Refuses a type that a program can make and `Type::parse` cannot. It does not look at the fields inside.
 Status check_complete(const Field& field);
 
@@ -1253,6 +1391,90 @@ std::string format_timestamp(Timestamp at);
 #include <cstdint>
 #include <cstring>
 
+// Steps of arithmetic that are one instruction, and that C++20 has no name for.
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace lakekit::detail {
+
+constexpr uint16_t byte_swap16(uint16_t value) {
+  return static_cast<uint16_t>(value << 8 | value >> 8);
+}
+
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr uint32_t byte_swap32(uint32_t value) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_bswap32(value);
+#else
+  return value << 24 | (value & 0xff00) << 8 | (value >> 8 & 0xff00) | value >> 24;
+#endif
+}
+
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr uint64_t byte_swap64(uint64_t value) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_bswap64(value);
+#else
+  return uint64_t{byte_swap32(static_cast<uint32_t>(value))} << 32 | byte_swap32(static_cast<uint32_t>(value >> 32));
+#endif
+}
+
+/// `std::countr_zero` of a word that is not zero, which spares older CPUs a test.
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr int lowest_set_bit(uint64_t word) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_ctzll(word);
+#else
+  return std::countr_zero(word);
+#endif
+}
+
+/// `std::isnan`, without `<cmath>`.
+template <class Real>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool is_not_a_number(Real value) {
+  return value != value;  // NOLINT(misc-redundant-expression)
+}
+
+// Each of these three stores the low bits of the result, and returns true if they are not all of it.
+
+template <class T>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool add_overflows(std::type_identity_t<T> a, std::type_identity_t<T> b,
+                                                          T* sum) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_add_overflow(a, b, sum);
+#else
+  *sum = static_cast<T>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+  return b > 0 ? *sum < a : *sum > a;
+#endif
+}
+
+template <class T>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool subtract_overflows(std::type_identity_t<T> a, std::type_identity_t<T> b,
+                                                               T* difference) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_sub_overflow(a, b, difference);
+#else
+  *difference = static_cast<T>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
+  return b > 0 ? *difference > a : *difference < a;
+#endif
+}
+
+template <class T>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool multiply_overflows(std::type_identity_t<T> a, std::type_identity_t<T> b,
+                                                               T* product) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_mul_overflow(a, b, product);
+#else
+  *product = static_cast<T>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+  if constexpr (std::is_signed_v<T>) {
+    if (b == -1) return a == (std::numeric_limits<T>::min)();
+  }
+  return b != 0 && *product / b != a;
+#endif
+}
+
+}  // namespace lakekit::detail
+
 namespace lakekit::detail {
 
 template <class T>
@@ -1294,7 +1516,7 @@ template <class Visit>
 void for_each_set_bit(const uint8_t* bits, size_t count, Visit&& visit) {
   for (size_t word = 0; word * 64 < count; ++word) {
     for (uint64_t rest = bitmap_word(bits, count, word); rest != 0; rest &= rest - 1) {
-      visit(word * 64 + static_cast<size_t>(__builtin_ctzll(rest)));
+      visit(word * 64 + static_cast<size_t>(lowest_set_bit(rest)));
     }
   }
 }
@@ -1674,6 +1896,7 @@ class BatchBuilder {
 #include <bit>
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -1878,7 +2101,7 @@ const void* place_of(const Struct& record, Pointer member) {
   using Member = MemberOf<Pointer>;
   static_assert(std::is_trivially_copyable_v<Member> || alignof(Member) <= alignof(Struct),
                 "a packed struct can hold only trivially copyable members; use char[N] for text");
-  return const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(record.*member)));
+  return const_cast<const void*>(static_cast<const volatile void*>(std::addressof(record.*member)));
 }
 
 template <class T>
@@ -2351,6 +2574,8 @@ class ReadableFile {
   virtual Status read_into(uint64_t offset, std::span<uint8_t> out) const = 0;
   /// Announces reads to come, so that a remote store can fetch neighbours in one request. Only a hint.
   virtual void will_read(std::span<const ByteRange> /*ranges*/) const {}
+  /// The whole file, if it lies in memory for as long as it is open; else nothing. It spares a reader one copy.
+  virtual Bytes in_memory() const { return {}; }
 
   /// Makes `out` that range, padded, reusing its memory. The range is checked before anything is allocated.
   Status read(uint64_t offset, uint64_t length, Buffer& out) const;
@@ -2444,6 +2669,10 @@ struct Location {
 
 /// The machine's file system.
 std::shared_ptr<Storage> local_storage();
+/// The same, but large files are mapped into memory to be read, which is faster. If such a file shrinks or its disk
+/// fails meanwhile, the process gets `SIGBUS` in place of an error. Only POSIX systems map; elsewhere it reads as
+/// usual.
+std::shared_ptr<Storage> mapped_storage();
 
 /// Where a local path, a `file://` URL or an `s3://` URL leads. The path comes back without a trailing slash; on S3 it
 /// stays a whole `s3://bucket/key`. If `storage` is given, it is used whatever the scheme.
@@ -2596,6 +2825,7 @@ enum class ParquetEncoding : uint8_t {
   delta_length_byte_array,  ///< Strings and binaries.
   delta_byte_array,         ///< Strings and binaries, of fixed length too.
   byte_stream_split,        ///< Any type of fixed width. Many engines read it only on floats.
+  alp,                      ///< Floats and doubles. Ask for it with `use_alp`. Few engines read it yet.
 };
 
 /// How to write a Parquet file. A leaf column is named by its path in the schema: `a.b`, `tags.element`,
@@ -2606,7 +2836,7 @@ struct ParquetWriteOptions {
 #else
   Compression compression = Compression::snappy;
 #endif
-  int compression_level = 0;                              ///< 0: the codec's default; for zstd 1, and 3 for text.
+  int compression_level = 0;                              ///< 0: the codec's default; for zstd, chosen by column.
   size_t row_group_rows = 1 << 20;                        ///< A row group ends at this many rows,
   size_t row_group_bytes = 64 << 20;                      ///< or at about this size; less under a memory limit.
   size_t page_rows = 32768;                               ///< A page ends at this many rows,
@@ -2621,7 +2851,12 @@ struct ParquetWriteOptions {
   Properties metadata = {};                               ///< Key-value pairs for the footer.
   std::shared_ptr<Storage> storage = nullptr;             ///< Null: chosen by the path.
   Resources resources = {};
+  Status (*alp_encoder)(Bytes, size_t, Buffer&) = nullptr;  ///< Set by `use_alp`.
 };
+
+/// Has a column of floats or doubles stored in the ALP encoding, which suits numbers of a few decimal digits.
+/// Only a program that calls this links the encoder.
+void use_alp(ParquetWriteOptions& options, const std::string& column);
 
 /// What a written file holds in one leaf column.
 struct ParquetColumnSummary {
@@ -4354,41 +4589,204 @@ Result<RepairReport> repair(std::string_view path, const RepairOptions& options 
 #if LAKEKIT_BODIES
 // An executor with one thread.
 
-#include <condition_variable>
 #include <list>
+
+// Waiting for another thread.
+
+// Locks, which do nothing in a build without threads.
+
+#if LAKEKIT_WITH_THREADS
 #include <mutex>
-
-// Starting a thread that is meant to run beside its starter.
-
-#include <pthread.h>
-#include <sched.h>
-
-#include <optional>
+#endif
 
 namespace lakekit::detail {
 
-/// A scheduler that saves power keeps a new thread on its starter's core for longer than a short operation lasts.
-/// This moves it once, and then lets it run wherever it could before.
-inline void move_to_another_core([[maybe_unused]] pthread_t thread) {
+#if LAKEKIT_WITH_THREADS
+
+using Mutex = std::mutex;
+using LockGuard = std::lock_guard<Mutex>;
+using UniqueLock = std::unique_lock<Mutex>;
+
+#else
+
+struct Mutex {};
+
+struct UniqueLock {
+  explicit UniqueLock(Mutex&) {}
+  void lock() {}
+  void unlock() {}
+};
+
+using LockGuard = UniqueLock;
+
+#endif
+
+}  // namespace lakekit::detail
+
+#if LAKEKIT_WITH_THREADS
+#include <condition_variable>
+#else
+#include <cstdlib>
+#endif
+
+namespace lakekit::detail {
+
+#if LAKEKIT_WITH_THREADS
+
+using Condition = std::condition_variable;
+/// Waits with a `Mutex` that a caller further up has locked.
+using MutexCondition = std::condition_variable_any;
+
+#else
+
+/// Nobody else could end a wait, so to begin one is a bug.
+struct Condition {
+  void notify_one() {}
+  void notify_all() {}
+  void wait(UniqueLock&) { std::abort(); }
+  template <class Held, class Ready>
+  void wait(Held&, Ready ready) {
+    if (!ready()) std::abort();
+  }
+  template <class Span, class Ready>
+  bool wait_for(UniqueLock&, Span, Ready ready) {
+    return ready();
+  }
+};
+
+using MutexCondition = Condition;
+
+#endif
+
+}  // namespace lakekit::detail
+// A thread that is meant to run beside its starter.
+
+#include <optional>
+
+#if LAKEKIT_WITH_THREADS && LAKEKIT_WITH_OS && !defined(_WIN32)
+#define LAKEKIT_DETAIL_PTHREADS
+#include <pthread.h>
+#include <sched.h>
+#elif LAKEKIT_WITH_THREADS
+#include <thread>
+#endif
+
+namespace lakekit::detail {
+
+/// Its owner calls `join` or `detach`, once.
+class WorkerThread {
+ public:
+  using Entry = void* (*)(void*);
+
+  /// None if the system has no thread to give. `entry` must not return before this does.
+  static std::optional<WorkerThread> start(Entry entry, void* argument);
+  /// Offers the calling thread's core to another.
+  static void yield();
+
+  bool is_current() const;
+  void join();
+  void detach();
+
+ private:
+#if defined(LAKEKIT_DETAIL_PTHREADS)
+  void move_to_another_core();
+  pthread_t handle_ = {};
+#elif LAKEKIT_WITH_THREADS
+  std::thread handle_;
+#endif
+};
+
+#if defined(LAKEKIT_DETAIL_PTHREADS)
+
+// A scheduler that saves power keeps a new thread on its starter's core for longer than a short operation lasts.
+// This moves it once, and then lets it run wherever it could before.
+inline void WorkerThread::move_to_another_core() {
 #if defined(__GLIBC__) && defined(CPU_SET)
   cpu_set_t allowed;
   const int own = sched_getcpu();
   if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
   cpu_set_t others = allowed;
   CPU_CLR(own, &others);
-  if (pthread_setaffinity_np(thread, sizeof others, &others) == 0) {
-    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+  if (pthread_setaffinity_np(handle_, sizeof others, &others) == 0) {
+    pthread_setaffinity_np(handle_, sizeof allowed, &allowed);
   }
 #endif
 }
 
-/// None if the system has no thread to give. `entry` must not return before this does.
-inline std::optional<pthread_t> start_worker_thread(void* (*entry)(void*), void* argument) {
-  pthread_t thread;
-  if (pthread_create(&thread, nullptr, entry, argument) != 0) return std::nullopt;
-  move_to_another_core(thread);
+inline std::optional<WorkerThread> WorkerThread::start(Entry entry, void* argument) {
+  WorkerThread thread;
+#if defined(__GLIBC__)
+  const int fault = pthread_create(&thread.handle_, nullptr, entry, argument);
+#else
+  // musl gives a thread 128 KiB and macOS 512 KiB, which deeply nested types can outgrow.
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{8} << 20);
+  const int fault = pthread_create(&thread.handle_, &attributes, entry, argument);
+  pthread_attr_destroy(&attributes);
+#endif
+  if (fault != 0) return std::nullopt;
+  thread.move_to_another_core();
   return thread;
 }
+
+inline void WorkerThread::yield() {
+  sched_yield();
+}
+
+inline bool WorkerThread::is_current() const {
+  return pthread_equal(handle_, pthread_self()) != 0;
+}
+
+inline void WorkerThread::join() {
+  pthread_join(handle_, nullptr);
+}
+
+inline void WorkerThread::detach() {
+  pthread_detach(handle_);
+}
+
+#elif LAKEKIT_WITH_THREADS
+
+inline std::optional<WorkerThread> WorkerThread::start(Entry entry, void* argument) {
+  WorkerThread thread;
+  thread.handle_ = std::thread(entry, argument);
+  return thread;
+}
+
+inline void WorkerThread::yield() {
+  std::this_thread::yield();
+}
+
+inline bool WorkerThread::is_current() const {
+  return handle_.get_id() == std::this_thread::get_id();
+}
+
+inline void WorkerThread::join() {
+  handle_.join();
+}
+
+inline void WorkerThread::detach() {
+  handle_.detach();
+}
+
+#else
+
+inline std::optional<WorkerThread> WorkerThread::start(Entry, void*) {
+  return std::nullopt;
+}
+
+inline void WorkerThread::yield() {}
+
+inline bool WorkerThread::is_current() const {
+  return false;
+}
+
+inline void WorkerThread::join() {}
+
+inline void WorkerThread::detach() {}
+
+#endif
 
 }  // namespace lakekit::detail
 
@@ -4400,17 +4798,17 @@ class BackgroundThread final : public Executor {
   ~BackgroundThread() override {
     if (!thread_) return;
     {
-      const std::lock_guard lock(queue_->mutex);
+      const LockGuard lock(queue_->mutex);
       queue_->closed = true;
     }
     queue_->changed.notify_one();
     // A task may hold the last reference to the executor that runs it.
-    pthread_equal(*thread_, pthread_self()) ? pthread_detach(*thread_) : pthread_join(*thread_, nullptr);
+    thread_->is_current() ? thread_->detach() : thread_->join();
   }
 
   void submit(std::function<void()> task) override {
-    std::unique_lock lock(queue_->mutex);
-    if (!thread_) thread_ = start_worker_thread(work, queue_.get());
+    UniqueLock lock(queue_->mutex);
+    if (!thread_) thread_ = WorkerThread::start(work, queue_.get());
     if (!thread_) {  // the system has none to give
       lock.unlock();
       return task();
@@ -4421,8 +4819,8 @@ class BackgroundThread final : public Executor {
 
  private:
   struct Queue : std::enable_shared_from_this<Queue> {
-    std::mutex mutex;
-    std::condition_variable changed;
+    Mutex mutex;
+    Condition changed;
     std::list<std::function<void()>> tasks;
     bool closed = false;
   };
@@ -4430,7 +4828,7 @@ class BackgroundThread final : public Executor {
   static void* work(void* argument) {
     const std::shared_ptr<Queue> queue = static_cast<Queue*>(argument)->shared_from_this();
     while (true) {
-      std::unique_lock lock(queue->mutex);
+      UniqueLock lock(queue->mutex);
       queue->changed.wait(lock, [&] { return queue->closed || !queue->tasks.empty(); });
       if (queue->tasks.empty()) return nullptr;
       const std::function<void()> task = std::move(queue->tasks.front());
@@ -4441,7 +4839,7 @@ class BackgroundThread final : public Executor {
   }
 
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
-  std::optional<pthread_t> thread_;
+  std::optional<WorkerThread> thread_;
 };
 
 }  // namespace detail
@@ -4529,6 +4927,12 @@ class BudgetScope {
 /// How much a buffering step should hold: `wanted`, or the limit in force divided by `divisor` if that is less.
 size_t memory_share(size_t wanted, unsigned divisor);
 
+/// What the objects of so many columns take, at `bytes_each`. The first few hundred count as the program's own.
+inline uint64_t bytes_for_columns(size_t columns, size_t bytes_each) {
+  constexpr size_t uncounted = 256;
+  return columns > uncounted ? uint64_t{columns - uncounted} * bytes_each : 0;
+}
+
 /// A charge for memory that is not in a `Buffer`, such as a vector sized from a file. Charge first, then allocate.
 class Reservation {
  public:
@@ -4561,7 +4965,7 @@ LAKEKIT_INLINE Buffer::Buffer(const Buffer& other) : block_(other.block_), data_
   if (block_) block_->references.fetch_add(1, std::memory_order_relaxed);
 }
 
-[[gnu::noinline]] LAKEKIT_INLINE void Buffer::drop() {
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE void Buffer::drop() {
   if (block_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   block_->~Block();
   ::operator delete(block_);
@@ -4789,7 +5193,7 @@ LAKEKIT_INLINE std::optional<Int128> checked_multiply(Int128 a, Int128 b) {
   if (x.high != 0 && y.high != 0) return std::nullopt;
   const wide::Magnitude cross = x.high != 0 ? wide::multiply(x.high, y.low) : wide::multiply(x.low, y.high);
   wide::Magnitude product = wide::multiply(x.low, y.low);
-  if (cross.high != 0 || __builtin_add_overflow(product.high, cross.low, &product.high)) return std::nullopt;
+  if (cross.high != 0 || add_overflows(product.high, cross.low, &product.high)) return std::nullopt;
   const bool negative = (a.high < 0) != (b.high < 0);
   const Int128 result = wide::with_sign(product, negative);
   if (result != 0 && (result.high < 0) != negative) return std::nullopt;
@@ -4849,9 +5253,7 @@ LAKEKIT_INLINE double to_double(Int128 value) {
 // Running work on several threads, with the results of one.
 
 #include <algorithm>
-#include <condition_variable>
 #include <list>
-#include <mutex>
 #include <vector>
 
 // Running work on several threads, with the results of one.
@@ -4915,20 +5317,20 @@ struct TaskQueue::State {
 // An executor's task may start after every queue has gone, so it shares the crew. The crew does not own the executor,
 // or such a task could be left to destroy the pool that runs it.
 struct TaskQueue::Crew {
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = UniqueLock;
 
   const Executor* executor = nullptr;
   size_t max_workers = 0;
 
-  std::mutex mutex;
-  std::condition_variable changed;
+  Mutex mutex;
+  Condition changed;
   std::atomic<unsigned> changes{0};
-  std::vector<State*> queues;  // once it is empty, the crew is finished
+  std::list<State*> queues;  // once it is empty, the crew is finished
   size_t workers = 0;
-  std::vector<pthread_t> threads;
+  std::list<WorkerThread> threads;
 
   static std::shared_ptr<Crew> join(State& queue, size_t max_workers) {
-    thread_local std::weak_ptr<Crew> latest;
+    LAKEKIT_DETAIL_THREAD_LOCAL std::weak_ptr<Crew> latest;
     std::shared_ptr<Crew> crew = latest.lock();
     if (crew && crew->executor == queue.executor.get() && crew->max_workers == max_workers) {
       const Lock lock(crew->mutex);
@@ -4956,7 +5358,7 @@ struct TaskQueue::Crew {
     const unsigned seen = changes.load(std::memory_order_relaxed);
     const auto unchanged = [&] { return changes.load(std::memory_order_relaxed) == seen; };
     lock.unlock();
-    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) sched_yield();
+    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) WorkerThread::yield();
     lock.lock();
     if (unchanged()) changed.wait(lock);
   }
@@ -5001,9 +5403,9 @@ struct TaskQueue::Crew {
       static_cast<Crew*>(crew)->work();
       return nullptr;
     };
-    if (const auto thread = start_worker_thread(entry, this)) {
+    if (auto thread = WorkerThread::start(entry, this)) {
       const Lock lock(mutex);
-      threads.push_back(*thread);
+      threads.push_back(std::move(*thread));
     }
   }
 };
@@ -5011,7 +5413,7 @@ struct TaskQueue::Crew {
 LAKEKIT_INLINE TaskQueue::TaskQueue(const Resources& resources) : state_(std::make_unique<State>()) {
   state_->budget = resources.memory ? resources.memory : BudgetScope::current();
   state_->executor = resources.executor;
-  crew_ = Crew::join(*state_, resources.threads > 1 ? resources.threads - 1 : 0);
+  crew_ = Crew::join(*state_, LAKEKIT_WITH_THREADS && resources.threads > 1 ? resources.threads - 1 : 0);
 }
 
 LAKEKIT_INLINE TaskQueue::~TaskQueue() {
@@ -5022,7 +5424,7 @@ LAKEKIT_INLINE TaskQueue::~TaskQueue() {
   if (!crew_->queues.empty()) return;
   crew_->announce();
   lock.unlock();
-  for (const pthread_t thread : crew_->threads) pthread_join(thread, nullptr);
+  for (WorkerThread& thread : crew_->threads) thread.join();
 }
 
 LAKEKIT_INLINE void TaskQueue::add(std::function<Status()> task) {
@@ -5086,6 +5488,122 @@ LAKEKIT_INLINE Status parallel_for(const Resources& resources, size_t count,
 }
 
 }  // namespace lakekit::detail
+// The shell's wildcards.
+
+#include <cstdint>
+#include <optional>
+
+// The shell's wildcards.
+
+#include <string_view>
+
+namespace lakekit::detail {
+
+inline bool has_wildcard(std::string_view text) {
+  return text.find_first_of("*?[") != std::string_view::npos;
+}
+
+/// `*` is any text, `?` any character, `[a-c]` or `[[:digit:]]` one of some, and `[!a-c]` any other. A backslash
+/// takes the meaning from what follows it. Both texts are UTF-8.
+bool matches_pattern(std::string_view pattern, std::string_view text);
+
+}  // namespace lakekit::detail
+
+namespace lakekit::detail {
+namespace wildcards {
+
+/// Takes one character from a text that is not empty. Its bytes make a number that sorts as the code point does.
+inline uint32_t take_character(std::string_view& text) {
+  uint32_t character = static_cast<uint8_t>(text[0]);
+  const size_t most = character >= 0xc0 ? 4 : 1;
+  size_t size = 1;
+  for (; size < most && size < text.size() && (text[size] & 0xc0) == 0x80; ++size) {
+    character = character << 8 | static_cast<uint8_t>(text[size]);
+  }
+  text.remove_prefix(size);
+  return character;
+}
+
+inline uint32_t take_escaped(std::string_view& pattern) {
+  if (pattern.size() > 1 && pattern[0] == '\\') pattern.remove_prefix(1);
+  return take_character(pattern);
+}
+
+/// Takes `[:name:]`, and gives the first and last character of each of its ranges. Empty if no class comes next.
+inline std::string_view take_class(std::string_view& pattern) {
+  using namespace std::string_view_literals;
+  static constexpr std::string_view classes[][2] = {
+      {"[:alnum:]", "09AZaz"},   {"[:alpha:]", "AZaz"},   {"[:blank:]", "\t\t  "}, {"[:cntrl:]", "\0\37\177\177"sv},
+      {"[:digit:]", "09"},       {"[:graph:]", "!~"},     {"[:lower:]", "az"},     {"[:print:]", " ~"},
+      {"[:punct:]", "!/:@[`{~"}, {"[:space:]", "\t\r  "}, {"[:upper:]", "AZ"},     {"[:xdigit:]", "09AFaf"},
+  };
+  for (const auto& [name, ranges] : classes) {
+    if (!pattern.starts_with(name)) continue;
+    pattern.remove_prefix(name.size());
+    return ranges;
+  }
+  return {};
+}
+
+/// Takes a set in brackets, and says whether it has `character`. Null, with nothing taken, if it is never closed.
+inline std::optional<bool> take_set(std::string_view& pattern, uint32_t character) {
+  std::string_view rest = pattern.substr(1);
+  const bool negated = rest.starts_with('!') || rest.starts_with('^');
+  rest.remove_prefix(negated ? 1 : 0);
+  bool found = false;
+  for (bool first = true; !rest.empty(); first = false) {
+    if (rest[0] == ']' && !first) {
+      pattern = rest.substr(1);
+      return found != negated;
+    }
+    if (const std::string_view ranges = take_class(rest); !ranges.empty()) {
+      for (size_t at = 0; at < ranges.size(); at += 2) {
+        found |= character >= static_cast<uint8_t>(ranges[at]) && character <= static_cast<uint8_t>(ranges[at + 1]);
+      }
+      continue;
+    }
+    const uint32_t low = take_escaped(rest);
+    const bool is_range = rest.size() > 1 && rest[0] == '-' && rest[1] != ']';
+    rest.remove_prefix(is_range ? 1 : 0);
+    const uint32_t high = is_range ? take_escaped(rest) : low;
+    found |= character >= low && character <= high;
+  }
+  return std::nullopt;
+}
+
+/// Takes the part of the pattern that stands for one character, and says whether `character` fits it.
+inline bool take_match(std::string_view& pattern, uint32_t character) {
+  if (pattern[0] == '[') {
+    if (const std::optional<bool> in_set = take_set(pattern, character)) return *in_set;
+  }
+  const bool any = pattern[0] == '?';
+  return take_escaped(pattern) == character || any;
+}
+
+}  // namespace wildcards
+
+// Only the last star ever needs to take more, so the time is at most the product of the lengths.
+LAKEKIT_INLINE bool matches_pattern(std::string_view pattern, std::string_view text) {
+  bool has_star = false;
+  std::string_view pattern_after_star;
+  std::string_view text_after_star;
+  while (!text.empty()) {
+    if (pattern.starts_with('*')) {
+      pattern.remove_prefix(1);
+      has_star = true;
+      pattern_after_star = pattern;
+      text_after_star = text;
+    } else if (pattern.empty() || !wildcards::take_match(pattern, wildcards::take_character(text))) {
+      if (!has_star) return false;
+      wildcards::take_character(text_after_star);
+      pattern = pattern_after_star;
+      text = text_after_star;
+    }
+  }
+  return pattern.find_first_not_of('*') == std::string_view::npos;
+}
+
+}  // namespace lakekit::detail
 // Memory budgets.
 
 #include <algorithm>
@@ -5115,7 +5633,7 @@ LAKEKIT_INLINE std::shared_ptr<MemoryBudget> memory_limit(uint64_t bytes) {
 namespace detail {
 
 LAKEKIT_INLINE BudgetScope*& BudgetScope::innermost() {
-  thread_local BudgetScope* scope = nullptr;
+  LAKEKIT_DETAIL_THREAD_LOCAL BudgetScope* scope = nullptr;
   return scope;
 }
 
@@ -5220,7 +5738,7 @@ LAKEKIT_INLINE Error::Error(Errc code, std::string_view message)
 
 LAKEKIT_INLINE Error::Error(const Error& other) : state_(other.state_ ? new State(*other.state_) : nullptr) {}
 
-[[gnu::noinline]] LAKEKIT_INLINE void Error::release() {
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE void Error::release() {
   delete state_;
 }
 
@@ -5243,6 +5761,7 @@ LAKEKIT_INLINE Error detail::fail_with(Errc code, uint64_t kinds, ...) {
 }  // namespace lakekit
 // Small text helpers.
 
+#include <bit>
 #include <charconv>
 
 namespace lakekit::detail {
@@ -5260,7 +5779,7 @@ LAKEKIT_INLINE std::string to_lower(std::string_view text) {
 // Both cases of each of these letters are equally long in UTF-8.
 inline char32_t letter_with_case(char32_t letter, bool upper) {
   struct Block {
-    char16_t first_upper, last_upper;
+    uint16_t first_upper, last_upper;
     int16_t to_lower;  // 1 where the two cases alternate
   };
   static constexpr Block blocks[] = {{0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},    {0x132, 0x136, 1},
@@ -5396,12 +5915,28 @@ LAKEKIT_INLINE void append_utf8(std::string& out, char32_t code_point) {
 }
 
 LAKEKIT_INLINE bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const bool plain_word = text.size() >= 8 && (load<uint64_t>(text.data()) & 0x8080808080808080) == 0;
-    char32_t letter = 0;
-    const size_t length = plain_word ? 8 : decode_utf8(text, letter);
-    if (length == 0) return false;
-    text.remove_prefix(length);
+  constexpr uint64_t high_bits = 0x8080808080808080;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  while (at != end) {
+    // ASCII goes by in words, and the first byte that is not is found without a branch for each.
+    const auto word = [&](size_t index) { return load<uint64_t>(at + 8 * index); };
+    while (end - at >= 32 && ((word(0) | word(1) | word(2) | word(3)) & high_bits) == 0) at += 32;
+    if (end - at >= 32) {
+      const auto marks = [&](size_t index) {
+        return ((word(index) & high_bits) * 0x0002040810204081) >> 56 << 8 * index;
+      };
+      at += std::countr_zero(marks(0) | marks(1) | marks(2) | marks(3));
+    }
+    while (end - at >= 8 && (word(0) & high_bits) == 0) at += 8;
+    while (at != end && (*at & 0x80) == 0) ++at;
+    while (at != end && (*at & 0x80) != 0) {
+      char32_t letter = 0;
+      const bool two_bytes = end - at >= 2 && (load<uint16_t>(at) & 0xc0e0) == 0x80c0 && (*at & 0x1e) != 0;
+      const size_t length = two_bytes ? 2 : decode_utf8({at, static_cast<size_t>(end - at)}, letter);
+      if (length == 0) return false;
+      at += length;
+    }
   }
   return true;
 }
@@ -5438,13 +5973,15 @@ LAKEKIT_INLINE void append_base64(std::string& out, Bytes bytes) {
 LAKEKIT_INLINE std::optional<std::string> decode_base64(std::string_view text) {
   if (text.size() % 4 == 0 && text.ends_with('=')) text.remove_suffix(text.ends_with("==") ? 2 : 1);
   if (text.size() % 4 == 1) return std::nullopt;
+  uint8_t ranks[256] = {};  // from 1
+  for (uint8_t digit = 0; digit < 64; ++digit) ranks[static_cast<uint8_t>(base64_digits[digit])] = digit + 1;
   std::string out;
   uint32_t pending = 0;
   int pending_bits = 0;
   for (const char letter : text) {
-    const size_t digit = base64_digits.find(letter);
-    if (digit == std::string_view::npos) return std::nullopt;
-    pending = (pending << 6) | static_cast<uint32_t>(digit);
+    const uint32_t rank = ranks[static_cast<uint8_t>(letter)];
+    if (rank == 0) return std::nullopt;
+    pending = (pending << 6) | (rank - 1);
     pending_bits += 6;
     if (pending_bits >= 8) {
       pending_bits -= 8;
@@ -5514,13 +6051,13 @@ inline std::optional<int64_t> scale(std::string_view number, int64_t unit) {
   const size_t point = std::min(number.find('.'), number.size());
   const auto whole = parse_int(number.substr(0, point));
   int64_t total = 0;
-  if (!whole || __builtin_mul_overflow(*whole, unit, &total)) return std::nullopt;
+  if (!whole || multiply_overflows(*whole, unit, &total)) return std::nullopt;
   int64_t fraction = 0;
   for (size_t index = number.size() - 1; index > point; --index) {
     if (number[index] == '.') return std::nullopt;
     fraction = (fraction + (number[index] - '0') * unit) / 10;
   }
-  if (__builtin_add_overflow(total, fraction, &total)) return std::nullopt;
+  if (add_overflows(total, fraction, &total)) return std::nullopt;
   return total;
 }
 
@@ -5543,7 +6080,7 @@ LAKEKIT_INLINE Result<Duration> parse_duration(std::string_view text) {
   int64_t total = 0;
   do {
     const auto term = detail::units::take_time_term(rest);
-    if (!term || __builtin_add_overflow(total, *term, &total)) {
+    if (!term || detail::add_overflows(total, *term, &total)) {
       return detail::fail(Errc::invalid_argument, detail::quote(text),
                           " is not a duration; give a number and a unit, such as 30s, 5m, 12h or 7d");
     }
@@ -5593,11 +6130,6 @@ LAKEKIT_INLINE std::string format_size(uint64_t bytes) {
 }  // namespace lakekit
 // Random names.
 
-#include <sys/random.h>
-#include <unistd.h>
-
-#include <chrono>
-
 // Random names.
 
 #include <array>
@@ -5624,15 +6156,120 @@ struct Uuid {
 uint64_t random_bits();
 
 }  // namespace lakekit::detail
+// The system's clocks.
+
+#include <cerrno>
+#include <chrono>
+#include <cstdint>
+#include <ctime>
+
+#if LAKEKIT_WITH_OS && defined(_WIN32)
+#include <thread>
+#endif
+
+namespace lakekit::detail {
+
+#if LAKEKIT_WITH_OS && defined(__GLIBC__) && __TIMESIZE == 32 && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234
+#define LAKEKIT_DETAIL_NARROW_TIME
+
+// Here the C++ library's clock stops in 2038, whatever flags the program is built with. glibc has one that does not.
+struct WideTime {
+  int64_t seconds;
+  int32_t nanoseconds;
+  int32_t padding;
+};
+extern "C" int lakekit_read_wide_clock(clockid_t clock, WideTime* time) __asm__("__clock_gettime64");
+#endif
+
+inline Timestamp system_now() {
+#if !LAKEKIT_WITH_OS
+  return port::now();
+#elif defined(LAKEKIT_DETAIL_NARROW_TIME)
+  WideTime time = {};
+  lakekit_read_wide_clock(CLOCK_REALTIME, &time);
+  return Timestamp(Duration(time.seconds * 1'000'000 + time.nanoseconds / 1000));
+#else
+  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
+#endif
+}
+
+/// Only differences between two readings mean anything.
+inline std::chrono::nanoseconds stopwatch_reading() {
+#if LAKEKIT_WITH_OS
+  return std::chrono::steady_clock::now().time_since_epoch();
+#else
+  return port::now().time_since_epoch();
+#endif
+}
+
+inline void system_sleep(Duration duration) {
+  if (duration.count() <= 0) return;
+#if !LAKEKIT_WITH_OS
+  port::sleep(duration);
+#elif defined(_WIN32)
+  std::this_thread::sleep_for(duration);
+#else
+  timespec left{};
+  left.tv_sec = static_cast<time_t>(duration.count() / 1'000'000);
+  left.tv_nsec = static_cast<long>(duration.count() % 1'000'000 * 1000);
+  while (::nanosleep(&left, &left) < 0 && errno == EINTR) continue;
+#endif
+}
+
+}  // namespace lakekit::detail
+// The system's source of randomness.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#if LAKEKIT_WITH_OS && defined(_WIN32)
+// <stdlib.h> declares it only for a program that asked before including anything.
+extern "C" __declspec(dllimport) int __cdecl rand_s(unsigned* value);
+#elif LAKEKIT_WITH_OS
+#include <unistd.h>
+#if defined(__APPLE__)
+#include <sys/random.h>
+#endif
+#endif
+
+namespace lakekit::detail {
+
+/// Fills up to 256 bytes. False if the system refuses.
+inline bool system_entropy(std::span<uint8_t> bytes) {
+#if !LAKEKIT_WITH_OS
+  port::fill_random(bytes);
+  return true;
+#elif defined(_WIN32)
+  unsigned word = 0;
+  for (size_t index = 0; index < bytes.size(); ++index, word >>= 8) {
+    if (index % sizeof word == 0 && rand_s(&word) != 0) return false;
+    bytes[index] = static_cast<uint8_t>(word);
+  }
+  return true;
+#else
+  return getentropy(bytes.data(), bytes.size()) == 0;
+#endif
+}
+
+/// What tells a process from its forks; 0 where there are none.
+inline uint64_t process_number() {
+#if LAKEKIT_WITH_OS && !defined(_WIN32) && !defined(__wasi__)
+  return static_cast<uint64_t>(getpid());
+#else
+  return 0;
+#endif
+}
+
+}  // namespace lakekit::detail
 
 namespace lakekit::detail {
 
 // For a sandbox that forbids the system call: time, process and address are all that is left.
 inline uint64_t makeshift_bits(const void* place) {
-  uint64_t mixed = static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
-  const auto since_boot = static_cast<uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-  for (const uint64_t part :
-       {since_boot, static_cast<uint64_t>(getpid()), uint64_t{reinterpret_cast<uintptr_t>(place)}}) {
+  uint64_t mixed = static_cast<uint64_t>(system_now().time_since_epoch().count());
+  const auto since_boot = static_cast<uint64_t>(stopwatch_reading().count());
+  for (const uint64_t part : {since_boot, process_number(), uint64_t{reinterpret_cast<uintptr_t>(place)}}) {
     mixed = (mixed ^ part) * 0x9e3779b97f4a7c15;
     mixed ^= mixed >> 32;
   }
@@ -5640,7 +6277,7 @@ inline uint64_t makeshift_bits(const void* place) {
 }
 
 inline void fill_random(uint8_t* bytes, size_t words) {
-  if (getentropy(bytes, words * 8) == 0) return;
+  if (system_entropy({bytes, words * 8})) return;
   for (size_t word = 0; word < words; ++word) store(bytes + word * 8, makeshift_bits(bytes + word * 8));
 }
 
@@ -5679,9 +6316,41 @@ LAKEKIT_INLINE std::string Uuid::to_string() const {
 }
 
 }  // namespace lakekit::detail
-// Turns each comparison into the one range test that the kernels have.
+// Counting and moving the bits of bitmaps. Each loop is written once, over the three steps that CPUs do differently.
 
-#include <cmath>
+#include <bit>
+
+// Counting and moving the bits of bitmaps, a word at a time.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lakekit::detail::simd {
+
+/// Every array is padded, as a `Buffer`'s memory is. Bits past `count` are ignored.
+struct BitmapKernels {
+  /// How many bits are set.
+  size_t (*count)(const uint8_t* bits, size_t count);
+  /// Copies the bits of `in` where `keep` is set, and returns how many. `out` may be either.
+  size_t (*compress)(const uint8_t* in, const uint8_t* keep, size_t count, uint8_t* out);
+  /// Spreads the first `present` of `values`, in place, to the set bits of `places`, and clears the others.
+  void (*expand)(uint8_t* values, size_t present, const uint8_t* places, size_t count);
+  /// For each set bit of `marks`, and then for the end, writes how many bits of `counted` are set before it.
+  void (*ranks)(const uint8_t* marks, const uint8_t* counted, size_t count, int32_t* out);
+  /// Passes up to `wanted` clear bits from bit `start`, and takes their number off it. Returns the place of the next
+  /// clear bit, or `count`.
+  size_t (*pass_clear)(const uint8_t* bits, size_t start, size_t count, uint64_t& wanted);
+};
+
+/// With the CPU's own bit deposit and extract where they are fast, and otherwise the portable ones.
+const BitmapKernels& bitmap_kernels();
+const BitmapKernels& portable_bitmap_kernels();
+
+}  // namespace lakekit::detail::simd
+// The kernels in plain C++. The others are tested against these, and hand them their last few values.
+
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
 
@@ -5825,6 +6494,475 @@ void compare(const float* values, size_t count, Comparison op, float operand, ui
 void compare(const double* values, size_t count, Comparison op, double operand, uint8_t* bits);
 
 }  // namespace lakekit::detail::simd
+// Gathers one instruction set's kernels into a table.
+
+namespace lakekit::detail::simd {
+
+/// Floats share the integers' loop, which ignores `flip` for them.
+template <class T, MinMax<T> (*min_max_flipped)(const T*, size_t, T)>
+MinMax<T> without_flip(const T* values, size_t count) {
+  return min_max_flipped(values, count, T{});
+}
+
+}  // namespace lakekit::detail::simd
+
+// clang-format off
+/// The `Kernels` of the namespace in which it stands. A namespace borrows another's kernel with a using-declaration.
+#define LAKEKIT_DETAIL_KERNEL_TABLE(table_name)                      \
+  {                                                                  \
+    .name = (table_name),                                            \
+    .unpack32 = unpack<uint32_t>,                                    \
+    .unpack64 = unpack<uint64_t>,                                    \
+    .pack32 = pack<uint32_t>,                                        \
+    .pack64 = pack<uint64_t>,                                        \
+    .gather32 = gather<uint32_t>,                                    \
+    .gather64 = gather<uint64_t>,                                    \
+    .expand32 = expand<uint32_t>,                                    \
+    .expand64 = expand<uint64_t>,                                    \
+    .compress32 = compress<uint32_t>,                                \
+    .compress64 = compress<uint64_t>,                                \
+    .prefix_sum32 = prefix_sum<uint32_t>,                            \
+    .prefix_sum64 = prefix_sum<uint64_t>,                            \
+    .min_max32 = min_max_flipped<int32_t>,                           \
+    .min_max64 = min_max_flipped<int64_t>,                           \
+    .min_max_float = without_flip<float, min_max_flipped<float>>,    \
+    .min_max_double = without_flip<double, min_max_flipped<double>>, \
+    .in_range32 = in_range<uint32_t>,                                \
+    .in_range64 = in_range<uint64_t>,                                \
+    .in_range_float = in_range_floats<float>,                        \
+    .in_range_double = in_range_floats<double>,                      \
+    .join_streams = join_streams,                                    \
+    .split_streams = split_streams,                                  \
+    .crc32 = crc32,                                                  \
+    .classify = classify,                                            \
+    .ascii_prefix = ascii_prefix,                                    \
+  }
+// clang-format on
+
+namespace lakekit::detail::simd {
+
+/// The lowest `width` bits, 0 to 64.
+constexpr uint64_t low_bits(unsigned width) {
+  return width >= 64 ? ~uint64_t{0} : (uint64_t{1} << width) - 1;
+}
+
+/// Appends bits, lowest first, and writes no byte past the last bit.
+class BitAppender {
+ public:
+  explicit BitAppender(uint8_t* out, unsigned kept_bits = 0)
+      : out_(out), word_(kept_bits ? *out & low_bits(kept_bits) : 0), used_(kept_bits) {}
+
+  /// `value` must fit `width` bits, at most 64.
+  LAKEKIT_DETAIL_ALWAYS_INLINE void put(uint64_t value, unsigned width) {
+    word_ |= value << used_;
+    if (used_ + width >= 64) {
+      store(out_, word_);
+      out_ += 8;
+      word_ = value >> 1 >> (63 - used_);
+    }
+    used_ = (used_ + width) % 64;
+  }
+
+  void finish() {
+    for (unsigned bit = 0; bit < used_; bit += 8) *out_++ = static_cast<uint8_t>(word_ >> bit);
+  }
+
+ private:
+  uint8_t* out_;
+  uint64_t word_;
+  unsigned used_;
+};
+
+/// How many groups of `step` bytes, at most `wanted`, start at least `reach` bytes before the end of `size` bytes.
+inline size_t groups_within(size_t size, size_t step, size_t reach, size_t wanted) {
+  if (wanted * step + reach <= size) return wanted;
+  return size < reach ? 0 : std::min(wanted, (size - reach) / step + 1);
+}
+
+template <class T>
+constexpr MinMax<T> no_bounds() {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::has_infinity) return {Limits::infinity(), -Limits::infinity()};
+  return {Limits::max(), Limits::lowest()};
+}
+
+/// Widens `bounds` by `ends`, which holds `lanes` least values and then as many greatest ones.
+template <class T>
+MinMax<T> with_lanes(MinMax<T> bounds, const void* ends, size_t lanes) {
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    bounds.min = std::min(bounds.min, load<T>(static_cast<const T*>(ends) + lane));
+    bounds.max = std::max(bounds.max, load<T>(static_cast<const T*>(ends) + lanes + lane));
+  }
+  return bounds;
+}
+
+template <class Word>
+const uint8_t* element(const void* values, size_t index) {
+  return static_cast<const uint8_t*>(values) + index * sizeof(Word);
+}
+
+template <class Word>
+uint8_t* element(void* values, size_t index) {
+  return static_cast<uint8_t*>(values) + index * sizeof(Word);
+}
+
+namespace portable {
+
+/// Reads 9 bytes from the value's first.
+template <class Word>
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Word extract(const uint8_t* in, size_t bit, uint64_t mask) {
+  uint64_t word = load<uint64_t>(in + bit / 8) >> (bit % 8);
+  if constexpr (sizeof(Word) == 8) word |= uint64_t{in[bit / 8 + 8]} << 1 << (63 - bit % 8);
+  return static_cast<Word>(word & mask);
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE void unpack(Bytes in, unsigned width, size_t count, Word* out) {
+  if (width == 0) return void(std::fill_n(out, count, Word{0}));
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(in.data(), count * sizeof(Word), element<Word>(out, 0)));
+  const uint64_t mask = low_bits(width);
+  const uint8_t* at = in.data();
+  const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
+  for (size_t group = 0; group < groups; ++group, at += width, out += 8) {
+    LAKEKIT_DETAIL_UNROLL(8)
+    for (size_t i = 0; i < 8; ++i) out[i] = extract<Word>(at, i * width, mask);
+  }
+  count -= groups * 8;
+  if (count == 0) return;
+  uint8_t last[sizeof(Word) * 8 + 18] = {};
+  std::memcpy(last, at, bytes_for_bits(count * width));
+  for (size_t i = 0; i < count; ++i) out[i] = extract<Word>(last, i * width, mask);
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(element<Word>(in, 0), count * sizeof(Word), out));
+  BitAppender bits(out);
+  size_t i = 0;
+  if (width <= 32) {
+    for (; i + 2 <= count; i += 2) bits.put(in[i] | uint64_t{in[i + 1]} << width, 2 * width);
+  }
+  for (; i < count; ++i) bits.put(in[i], width);
+  bits.finish();
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE bool gather(const void* table, size_t table_size, const uint32_t* indices, size_t count,
+                                    void* out) {
+  LAKEKIT_DETAIL_UNROLL(4)
+  for (size_t i = 0; i < count; ++i) {
+    if (indices[i] >= table_size) return false;
+    store(element<Word>(out, i), load<Word>(element<Word>(table, indices[i])));
+  }
+  return true;
+}
+
+/// Fills slots `first` to `count`, last first, and returns how many elements are still to be placed.
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE size_t expand_from(size_t first, void* values, size_t present, const uint8_t* bits,
+                                           size_t count) {
+  for (size_t i = count; i > first; --i) {
+    const Word keep = get_bit(bits, i - 1);
+    present -= static_cast<size_t>(keep);
+    store<Word>(element<Word>(values, i - 1), load<Word>(element<Word>(values, present)) & (0 - keep));
+  }
+  return present;
+}
+
+template <class Word>
+void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
+  expand_from<Word>(0, values, present, bits, count);
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
+  size_t kept = 0;
+  for_each_set_bit(bits, count, [&](size_t i) { store(element<Word>(out, kept++), load<Word>(element<Word>(in, i))); });
+  return kept;
+}
+
+template <class Word>
+Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
+  for (size_t i = 0; i < count; ++i) values[i] = previous += values[i] + step;
+  return previous;
+}
+
+/// `flip` is ignored for floats.
+template <class T>
+LAKEKIT_DETAIL_NOINLINE MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
+  MinMax<T> bounds = no_bounds<T>();
+  for (size_t i = 0; i < count; ++i) {
+    T value = load<T>(values + i);
+    if constexpr (std::is_integral_v<T>) {
+      value ^= flip;
+    } else {
+      bounds.has_nan |= is_not_a_number(value);
+    }
+    bounds.min = value < bounds.min ? value : bounds.min;
+    bounds.max = value > bounds.max ? value : bounds.max;
+  }
+  return bounds;
+}
+
+template <class T, class Test>
+void fill_bitmap(const T* values, size_t count, uint8_t* bits, Test test) {
+  for (size_t first = 0; first < count; first += 8) {
+    unsigned byte = 0;
+    for (size_t i = std::min(count, first + 8); i > first; --i) byte = byte * 2 + test(load<T>(values + i - 1));
+    bits[first / 8] = static_cast<uint8_t>(byte);
+  }
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
+  fill_bitmap(values, count, bits, [=](Word value) { return value - low <= span; });
+}
+
+template <class T>
+LAKEKIT_DETAIL_NOINLINE void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
+  fill_bitmap(values, count, bits, [=](T value) { return ((low <= value) & (value <= high)) != invert; });
+}
+
+LAKEKIT_DETAIL_NOINLINE inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
+                                                 uint8_t* out) {
+  for (size_t byte = 0; byte < width; ++byte) {
+    for (size_t i = 0; i < count; ++i) out[i * width + byte] = streams[byte * stride + i];
+  }
+}
+
+LAKEKIT_DETAIL_NOINLINE inline void split_streams(const uint8_t* in, size_t stride, size_t width, size_t count,
+                                                  uint8_t* streams) {
+  for (size_t byte = 0; byte < width; ++byte) {
+    for (size_t i = 0; i < count; ++i) streams[byte * stride + i] = in[i * width + byte];
+  }
+}
+
+/// `after[k][b]` is the remainder of byte `b` followed by `k` zero bytes.
+struct CrcTables {
+  uint32_t after[8][256] = {};
+  CrcTables() {
+    for (uint32_t byte = 0; byte < 256; ++byte) {
+      uint32_t crc = byte;
+      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+      after[0][byte] = crc;
+    }
+    for (size_t zeros = 1; zeros < 8; ++zeros) {
+      for (size_t byte = 0; byte < 256; ++byte) {
+        const uint32_t before = after[zeros - 1][byte];
+        after[zeros][byte] = (before >> 8) ^ after[0][before & 0xff];
+      }
+    }
+  }
+};
+
+LAKEKIT_DETAIL_NOINLINE inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
+  static const CrcTables crc_tables;  // filled at the first call, which keeps 8 KB out of the program
+  crc = ~crc;
+  for (; size >= 8; size -= 8, data += 8) {
+    const uint64_t word = load<uint64_t>(data) ^ crc;
+    crc = 0;
+    LAKEKIT_DETAIL_UNROLL(8)
+    for (size_t byte = 0; byte < 8; ++byte) crc ^= crc_tables.after[byte][(word >> (56 - 8 * byte)) & 0xff];
+  }
+  for (size_t i = 0; i < size; ++i) crc = (crc >> 8) ^ crc_tables.after[0][(crc ^ data[i]) & 0xff];
+  return ~crc;
+}
+
+LAKEKIT_DETAIL_NOINLINE inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
+  fill_bitmap(text, size, bits, [=](uint8_t byte) {
+    const uint8_t* any = wanted.any_of;
+    return unsigned{byte == any[0]} | (byte == any[1]) | (byte == any[2]) | (byte == any[3]) | (byte < wanted.below);
+  });
+}
+
+LAKEKIT_DETAIL_NOINLINE inline size_t ascii_prefix(const uint8_t* text, size_t size) {
+  size_t i = 0;
+  while (i + 8 <= size && (load<uint64_t>(text + i) & 0x8080808080808080) == 0) i += 8;
+  while (i < size && text[i] < 0x80) ++i;
+  return i;
+}
+
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("portable");
+
+}  // namespace portable
+}  // namespace lakekit::detail::simd
+
+namespace lakekit::detail::simd {
+namespace bitmaps {
+
+/// Extracting and depositing four bits, by mask and then by value.
+struct NibbleTables {
+  uint8_t extracted[16][16] = {};
+  uint8_t deposited[16][16] = {};
+  uint8_t ones[16] = {};
+  constexpr NibbleTables() {
+    for (unsigned mask = 0; mask < 16; ++mask) {
+      for (unsigned bit = 0; bit < 4; ++bit) {
+        if ((mask >> bit & 1) == 0) continue;
+        for (unsigned value = 0; value < 16; ++value) {
+          extracted[mask][value] |= static_cast<uint8_t>((value >> bit & 1) << ones[mask]);
+          deposited[mask][value] |= static_cast<uint8_t>((value >> ones[mask] & 1) << bit);
+        }
+        ++ones[mask];
+      }
+    }
+  }
+};
+inline constexpr NibbleTables nibbles;
+
+struct PortableSteps {
+  static unsigned ones(uint64_t word) {
+#if defined(__aarch64__)
+    return static_cast<unsigned>(std::popcount(word));  // NEON counts them
+#else
+    word -= (word >> 1) & 0x5555555555555555;
+    word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
+    return static_cast<unsigned>((((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >> 56);
+#endif
+  }
+
+  static uint64_t extract(uint64_t word, uint64_t mask) {
+    if (mask == UINT64_MAX) return word;
+    if ((word & mask) == mask) return low_bits(ones(mask));
+    uint64_t result = 0;
+    for (unsigned used = 0; mask != 0; used += nibbles.ones[mask & 15], mask >>= 4, word >>= 4) {
+      result |= uint64_t{nibbles.extracted[mask & 15][word & 15]} << used;
+    }
+    return result;
+  }
+
+  static uint64_t deposit(uint64_t word, uint64_t mask) {
+    if (mask == UINT64_MAX) return word;
+    uint64_t result = 0;
+    for (unsigned place = 0; mask != 0; place += 4, word >>= nibbles.ones[mask & 15], mask >>= 4) {
+      result |= uint64_t{nibbles.deposited[mask & 15][word & 15]} << place;
+    }
+    return result;
+  }
+};
+
+#if LAKEKIT_DETAIL_X86
+/// In assembly, since an intrinsic could not be inlined into a loop that is compiled for any CPU.
+struct Bmi2Steps {
+  static unsigned ones(uint64_t word) {
+    __asm__("popcnt %0, %0" : "+r"(word) : : "cc");
+    return static_cast<unsigned>(word);
+  }
+
+  static uint64_t extract(uint64_t word, uint64_t mask) {
+    __asm__("pext %1, %0, %0" : "+r"(word) : "r"(mask));
+    return word;
+  }
+
+  static uint64_t deposit(uint64_t word, uint64_t mask) {
+    __asm__("pdep %1, %0, %0" : "+r"(word) : "r"(mask));
+    return word;
+  }
+};
+#endif
+
+/// The 64 bits from `first`, a multiple of 64, without those from `count` on.
+inline uint64_t word_at(const uint8_t* bits, size_t first, size_t count) {
+  const auto word = load<uint64_t>(bits + first / 8);
+  return count - first >= 64 ? word : word & low_bits(static_cast<unsigned>(count - first));
+}
+
+template <class Steps>
+size_t count_set(const uint8_t* bits, size_t count) {
+  size_t total = 0;
+  for (size_t first = 0; first < count; first += 64) total += Steps::ones(word_at(bits, first, count));
+  return total;
+}
+
+template <class Steps>
+size_t compress(const uint8_t* in, const uint8_t* keep, size_t count, uint8_t* out) {
+  BitAppender kept(out);
+  size_t total = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    const uint64_t mask = word_at(keep, first, count);
+    const unsigned width = Steps::ones(mask);
+    kept.put(Steps::extract(load<uint64_t>(in + first / 8), mask), width);
+    total += width;
+  }
+  kept.finish();
+  return total;
+}
+
+// From the back, so that no bit is overwritten before it has moved.
+template <class Steps>
+void expand(uint8_t* values, size_t present, const uint8_t* places, size_t count) {
+  for (size_t word = (count + 63) / 64; word-- > 0;) {
+    const uint64_t mask = word_at(places, word * 64, count);
+    present -= Steps::ones(mask);
+    const uint8_t* from = values + present / 8;
+    const uint64_t dense = load<uint64_t>(from) >> (present % 8) | uint64_t{from[8]} << 1 << (63 - present % 8);
+    store(values + word * 8, Steps::deposit(dense, mask));
+  }
+}
+
+template <class Steps>
+void ranks(const uint8_t* marks, const uint8_t* counted, size_t count, int32_t* out) {
+  uint32_t before = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    const uint64_t items = word_at(counted, first, count);
+    uint64_t rest = word_at(marks, first, count);
+    int32_t* const end = out + Steps::ones(rest);
+    // Several at a time, wanted or not, so that the number of turns is easier to predict.
+    for (; out < end; out += 8) {
+      LAKEKIT_DETAIL_UNROLL(8)
+      for (size_t i = 0; i < 8; ++i) {
+        out[i] = static_cast<int32_t>(before + Steps::ones(items & (rest - 1) & ~rest));
+        rest &= rest - 1;
+      }
+    }
+    out = end;
+    before += Steps::ones(items);
+  }
+  *out = static_cast<int32_t>(before);
+}
+
+template <class Steps>
+size_t pass_clear(const uint8_t* bits, size_t start, size_t count, uint64_t& wanted) {
+  uint64_t left = wanted;
+  uint64_t ahead = UINT64_MAX << (start % 64);
+  for (size_t first = start / 64 * 64; first < count; first += 64, ahead = UINT64_MAX) {
+    if (count - first < 64) ahead &= low_bits(static_cast<unsigned>(count - first));
+    const uint64_t clear = ~load<uint64_t>(bits + first / 8) & ahead;
+    const unsigned found = Steps::ones(clear);
+    if (found > left) {
+      wanted = 0;
+      return first + static_cast<size_t>(std::countr_zero(Steps::deposit(uint64_t{1} << left, clear)));
+    }
+    left -= found;
+  }
+  wanted = left;
+  return count;
+}
+
+template <class Steps>
+inline constexpr BitmapKernels table = {count_set<Steps>, compress<Steps>, expand<Steps>, ranks<Steps>,
+                                        pass_clear<Steps>};
+
+}  // namespace bitmaps
+
+LAKEKIT_INLINE const BitmapKernels& portable_bitmap_kernels() {
+  return bitmaps::table<bitmaps::PortableSteps>;
+}
+
+LAKEKIT_INLINE const BitmapKernels& bitmap_kernels() {
+#if LAKEKIT_DETAIL_X86
+  static const bool fast = has_fast_bit_deposit();
+  if (fast) return bitmaps::table<bitmaps::Bmi2Steps>;
+#endif
+  return portable_bitmap_kernels();
+}
+
+}  // namespace lakekit::detail::simd
+// Turns each comparison into the one range test that the kernels have.
+
+#include <cmath>
+#include <cstring>
+#include <limits>
 
 namespace lakekit::detail::simd {
 
@@ -5896,314 +7034,15 @@ LAKEKIT_INLINE void compare(const double* values, size_t count, Comparison op, d
 }  // namespace lakekit::detail::simd
 // Chooses the kernels for this CPU.
 
-#include <cstdlib>
-
 // The kernels for AVX2 with BMI2: Haswell, Zen and later.
 
 #include <type_traits>
 
-// The kernels in plain C++. The others are tested against these, and hand them their last few values.
-
-#include <algorithm>
-#include <array>
-#include <cstring>
-#include <limits>
-
-// Gathers one instruction set's kernels into a table.
-
-namespace lakekit::detail::simd {
-
-/// Floats share the integers' loop, which ignores `flip` for them.
-template <class T, MinMax<T> (*min_max_flipped)(const T*, size_t, T)>
-MinMax<T> without_flip(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
-}
-
-}  // namespace lakekit::detail::simd
-
-// clang-format off
-/// The `Kernels` of the namespace in which it stands. A namespace borrows another's kernel with a using-declaration.
-#define LAKEKIT_DETAIL_KERNEL_TABLE(table_name)                      \
-  {                                                                  \
-    .name = (table_name),                                            \
-    .unpack32 = unpack<uint32_t>,                                    \
-    .unpack64 = unpack<uint64_t>,                                    \
-    .pack32 = pack<uint32_t>,                                        \
-    .pack64 = pack<uint64_t>,                                        \
-    .gather32 = gather<uint32_t>,                                    \
-    .gather64 = gather<uint64_t>,                                    \
-    .expand32 = expand<uint32_t>,                                    \
-    .expand64 = expand<uint64_t>,                                    \
-    .compress32 = compress<uint32_t>,                                \
-    .compress64 = compress<uint64_t>,                                \
-    .prefix_sum32 = prefix_sum<uint32_t>,                            \
-    .prefix_sum64 = prefix_sum<uint64_t>,                            \
-    .min_max32 = min_max_flipped<int32_t>,                           \
-    .min_max64 = min_max_flipped<int64_t>,                           \
-    .min_max_float = without_flip<float, min_max_flipped<float>>,    \
-    .min_max_double = without_flip<double, min_max_flipped<double>>, \
-    .in_range32 = in_range<uint32_t>,                                \
-    .in_range64 = in_range<uint64_t>,                                \
-    .in_range_float = in_range_floats<float>,                        \
-    .in_range_double = in_range_floats<double>,                      \
-    .join_streams = join_streams,                                    \
-    .split_streams = split_streams,                                  \
-    .crc32 = crc32,                                                  \
-    .classify = classify,                                            \
-    .ascii_prefix = ascii_prefix,                                    \
-  }
-// clang-format on
-
-namespace lakekit::detail::simd {
-
-/// The lowest `width` bits, 0 to 64.
-constexpr uint64_t low_bits(unsigned width) {
-  return width >= 64 ? ~uint64_t{0} : (uint64_t{1} << width) - 1;
-}
-
-/// Appends bits, lowest first, and writes no byte past the last bit.
-class BitAppender {
- public:
-  explicit BitAppender(uint8_t* out, unsigned kept_bits = 0)
-      : out_(out), word_(kept_bits ? *out & low_bits(kept_bits) : 0), used_(kept_bits) {}
-
-  /// `value` must fit `width` bits, at most 64.
-  [[gnu::always_inline]] void put(uint64_t value, unsigned width) {
-    word_ |= value << used_;
-    if (used_ + width >= 64) {
-      store(out_, word_);
-      out_ += 8;
-      word_ = value >> 1 >> (63 - used_);
-    }
-    used_ = (used_ + width) % 64;
-  }
-
-  void finish() {
-    for (unsigned bit = 0; bit < used_; bit += 8) *out_++ = static_cast<uint8_t>(word_ >> bit);
-  }
-
- private:
-  uint8_t* out_;
-  uint64_t word_;
-  unsigned used_;
-};
-
-/// How many groups of `step` bytes, at most `wanted`, start at least `reach` bytes before the end of `size` bytes.
-inline size_t groups_within(size_t size, size_t step, size_t reach, size_t wanted) {
-  if (wanted * step + reach <= size) return wanted;
-  return size < reach ? 0 : std::min(wanted, (size - reach) / step + 1);
-}
-
-template <class T>
-constexpr MinMax<T> no_bounds() {
-  using Limits = std::numeric_limits<T>;
-  if constexpr (Limits::has_infinity) return {Limits::infinity(), -Limits::infinity()};
-  return {Limits::max(), Limits::lowest()};
-}
-
-/// Widens `bounds` by `ends`, which holds `lanes` least values and then as many greatest ones.
-template <class T>
-MinMax<T> with_lanes(MinMax<T> bounds, const void* ends, size_t lanes) {
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    bounds.min = std::min(bounds.min, load<T>(static_cast<const T*>(ends) + lane));
-    bounds.max = std::max(bounds.max, load<T>(static_cast<const T*>(ends) + lanes + lane));
-  }
-  return bounds;
-}
-
-template <class Word>
-const uint8_t* element(const void* values, size_t index) {
-  return static_cast<const uint8_t*>(values) + index * sizeof(Word);
-}
-
-template <class Word>
-uint8_t* element(void* values, size_t index) {
-  return static_cast<uint8_t*>(values) + index * sizeof(Word);
-}
-
-namespace portable {
-
-/// Reads 9 bytes from the value's first.
-template <class Word>
-[[gnu::always_inline]] inline Word extract(const uint8_t* in, size_t bit, uint64_t mask) {
-  uint64_t word = load<uint64_t>(in + bit / 8) >> (bit % 8);
-  if constexpr (sizeof(Word) == 8) word |= uint64_t{in[bit / 8 + 8]} << 1 << (63 - bit % 8);
-  return static_cast<Word>(word & mask);
-}
-
-template <class Word>
-[[gnu::noinline]] void unpack(Bytes in, unsigned width, size_t count, Word* out) {
-  if (width == 0) return void(std::fill_n(out, count, Word{0}));
-  if (width == 8 * sizeof(Word)) return void(std::copy_n(in.data(), count * sizeof(Word), element<Word>(out, 0)));
-  const uint64_t mask = low_bits(width);
-  const uint8_t* at = in.data();
-  const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
-  for (size_t group = 0; group < groups; ++group, at += width, out += 8) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 8; ++i) out[i] = extract<Word>(at, i * width, mask);
-  }
-  count -= groups * 8;
-  if (count == 0) return;
-  uint8_t last[sizeof(Word) * 8 + 18] = {};
-  std::memcpy(last, at, bytes_for_bits(count * width));
-  for (size_t i = 0; i < count; ++i) out[i] = extract<Word>(last, i * width, mask);
-}
-
-template <class Word>
-[[gnu::noinline]] void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
-  if (width == 8 * sizeof(Word)) return void(std::copy_n(element<Word>(in, 0), count * sizeof(Word), out));
-  BitAppender bits(out);
-  size_t i = 0;
-  if (width <= 32) {
-    for (; i + 2 <= count; i += 2) bits.put(in[i] | uint64_t{in[i + 1]} << width, 2 * width);
-  }
-  for (; i < count; ++i) bits.put(in[i], width);
-  bits.finish();
-}
-
-template <class Word>
-[[gnu::noinline]] bool gather(const void* table, size_t table_size, const uint32_t* indices, size_t count, void* out) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) {
-    if (indices[i] >= table_size) return false;
-    store(element<Word>(out, i), load<Word>(element<Word>(table, indices[i])));
-  }
-  return true;
-}
-
-/// Fills slots `first` to `count`, last first, and returns how many elements are still to be placed.
-template <class Word>
-[[gnu::noinline]] size_t expand_from(size_t first, void* values, size_t present, const uint8_t* bits, size_t count) {
-  for (size_t i = count; i > first; --i) {
-    const Word keep = get_bit(bits, i - 1);
-    present -= static_cast<size_t>(keep);
-    store<Word>(element<Word>(values, i - 1), load<Word>(element<Word>(values, present)) & (0 - keep));
-  }
-  return present;
-}
-
-template <class Word>
-void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
-  expand_from<Word>(0, values, present, bits, count);
-}
-
-template <class Word>
-[[gnu::noinline]] size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
-  size_t kept = 0;
-  for_each_set_bit(bits, count, [&](size_t i) { store(element<Word>(out, kept++), load<Word>(element<Word>(in, i))); });
-  return kept;
-}
-
-template <class Word>
-Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
-  for (size_t i = 0; i < count; ++i) values[i] = previous += values[i] + step;
-  return previous;
-}
-
-/// `flip` is ignored for floats.
-template <class T>
-[[gnu::noinline]] MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
-  MinMax<T> bounds = no_bounds<T>();
-  for (size_t i = 0; i < count; ++i) {
-    T value = load<T>(values + i);
-    if constexpr (std::is_integral_v<T>) {
-      value ^= flip;
-    } else {
-      bounds.has_nan |= __builtin_isnan(value);
-    }
-    bounds.min = value < bounds.min ? value : bounds.min;
-    bounds.max = value > bounds.max ? value : bounds.max;
-  }
-  return bounds;
-}
-
-template <class T, class Test>
-void fill_bitmap(const T* values, size_t count, uint8_t* bits, Test test) {
-  for (size_t first = 0; first < count; first += 8) {
-    unsigned byte = 0;
-    for (size_t i = std::min(count, first + 8); i > first; --i) byte = byte * 2 + test(load<T>(values + i - 1));
-    bits[first / 8] = static_cast<uint8_t>(byte);
-  }
-}
-
-template <class Word>
-[[gnu::noinline]] void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
-  fill_bitmap(values, count, bits, [=](Word value) { return value - low <= span; });
-}
-
-template <class T>
-[[gnu::noinline]] void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
-  fill_bitmap(values, count, bits, [=](T value) { return ((low <= value) & (value <= high)) != invert; });
-}
-
-[[gnu::noinline]] inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
-                                           uint8_t* out) {
-  for (size_t byte = 0; byte < width; ++byte) {
-    for (size_t i = 0; i < count; ++i) out[i * width + byte] = streams[byte * stride + i];
-  }
-}
-
-[[gnu::noinline]] inline void split_streams(const uint8_t* in, size_t stride, size_t width, size_t count,
-                                            uint8_t* streams) {
-  for (size_t byte = 0; byte < width; ++byte) {
-    for (size_t i = 0; i < count; ++i) streams[byte * stride + i] = in[i * width + byte];
-  }
-}
-
-/// `after[k][b]` is the remainder of byte `b` followed by `k` zero bytes.
-struct CrcTables {
-  uint32_t after[8][256] = {};
-  CrcTables() {
-    for (uint32_t byte = 0; byte < 256; ++byte) {
-      uint32_t crc = byte;
-      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-      after[0][byte] = crc;
-    }
-    for (size_t zeros = 1; zeros < 8; ++zeros) {
-      for (size_t byte = 0; byte < 256; ++byte) {
-        const uint32_t before = after[zeros - 1][byte];
-        after[zeros][byte] = (before >> 8) ^ after[0][before & 0xff];
-      }
-    }
-  }
-};
-
-[[gnu::noinline]] inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
-  static const CrcTables crc_tables;  // filled at the first call, which keeps 8 KB out of the program
-  crc = ~crc;
-  for (; size >= 8; size -= 8, data += 8) {
-    const uint64_t word = load<uint64_t>(data) ^ crc;
-    crc = 0;
-#pragma GCC unroll 8
-    for (size_t byte = 0; byte < 8; ++byte) crc ^= crc_tables.after[byte][(word >> (56 - 8 * byte)) & 0xff];
-  }
-  for (size_t i = 0; i < size; ++i) crc = (crc >> 8) ^ crc_tables.after[0][(crc ^ data[i]) & 0xff];
-  return ~crc;
-}
-
-[[gnu::noinline]] inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
-  fill_bitmap(text, size, bits, [=](uint8_t byte) {
-    const uint8_t* any = wanted.any_of;
-    return unsigned{byte == any[0]} | (byte == any[1]) | (byte == any[2]) | (byte == any[3]) | (byte < wanted.below);
-  });
-}
-
-[[gnu::noinline]] inline size_t ascii_prefix(const uint8_t* text, size_t size) {
-  size_t i = 0;
-  while (i + 8 <= size && (load<uint64_t>(text + i) & 0x8080808080808080) == 0) i += 8;
-  while (i < size && text[i] < 0x80) ++i;
-  return i;
-}
-
-inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("portable");
-
-}  // namespace portable
-}  // namespace lakekit::detail::simd
 // CRC-32 by carry-less multiplication: folds the message into 16 bytes that have the same remainder.
 
 // What an x86 CPU can run. The compiler's own built-ins for this would add 5 KB to every program.
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <cpuid.h>
 
 namespace lakekit::detail::simd {
@@ -6256,7 +7095,7 @@ inline X86Features ask_cpu() {
 }  // namespace lakekit::detail::simd
 #endif
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 #define LAKEKIT_DETAIL_CLMUL [[gnu::target("avx2,pclmul")]]
@@ -6334,7 +7173,7 @@ inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
 }  // namespace lakekit::detail::simd::x86_crc
 #endif
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 #define LAKEKIT_DETAIL_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt")]]
@@ -6774,7 +7613,7 @@ inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx2");
 
 #include <type_traits>
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 // The test that emulates these instructions sets its own target.
@@ -7053,29 +7892,63 @@ inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx512");
 
 #include <cstdint>
 
-// Debian's armhf baseline has no NEON, but GCC can enable it for single functions.
+// What an ARM CPU can run, beyond what the program was compiled for.
+
+#if defined(__arm__) || defined(__aarch64__)
+
+namespace lakekit::detail {
+
+#if LAKEKIT_WITH_OS && defined(__linux__)
+// Declared here, since <sys/auxv.h> would bring the thousands of macros of <elf.h>.
+extern "C" unsigned long lakekit_auxiliary_value(unsigned long type) __asm__("getauxval");
+
+inline bool has_hardware_capability(unsigned bit) {
+  constexpr unsigned long at_hwcap = 16;
+  return (lakekit_auxiliary_value(at_hwcap) >> bit & 1) != 0;
+}
+#else
+inline bool has_hardware_capability(unsigned /*bit*/) {
+  return false;
+}
+#endif
+
+inline bool arm_has_neon() {
 #if defined(__ARM_NEON)
+  return true;
+#else
+  return has_hardware_capability(12);
+#endif
+}
+
+/// Only for AArch64.
+inline bool arm_has_crc32() {
+#if defined(__ARM_FEATURE_CRC32)
+  return true;
+#else
+  return has_hardware_capability(7);
+#endif
+}
+
+}  // namespace lakekit::detail
+#endif
+
+// Debian's armhf baseline has no NEON, but GCC can enable it for single functions.
+#if LAKEKIT_DETAIL_GNU && defined(__ARM_NEON)
 #define LAKEKIT_DETAIL_NEON
-#elif defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH >= 7 && !defined(__clang__)
+#elif LAKEKIT_DETAIL_GNU && defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH >= 7 && \
+    !defined(__clang__)
 #define LAKEKIT_DETAIL_NEON [[gnu::target("fpu=neon")]]
 #endif
 
 #if defined(LAKEKIT_DETAIL_NEON)
 #include <arm_neon.h>
-#if defined(__linux__)
-#include <sys/auxv.h>
-#endif
 
 #define LAKEKIT_DETAIL_NEON_STEP LAKEKIT_DETAIL_NEON [[gnu::always_inline]] inline
 
 namespace lakekit::detail::simd::neon {
 
 inline bool is_supported() {
-#if defined(__ARM_NEON)
-  return true;
-#else
-  return (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0;
-#endif
+  return arm_has_neon();
 }
 
 template <class T>
@@ -7196,10 +8069,8 @@ LAKEKIT_DETAIL_NEON inline uint32_t crc32_by_folding(uint32_t crc, const uint8_t
 
 /// The CRC instructions are optional before ARMv8.1. Assembly spares the compilers' differing target names.
 inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
-#if defined(__aarch64__) && (defined(__ARM_FEATURE_CRC32) || defined(__linux__))
-#if !defined(__ARM_FEATURE_CRC32)
-  if ((getauxval(AT_HWCAP) & HWCAP_CRC32) == 0) return crc32_by_folding(crc, data, size);
-#endif
+#if defined(__aarch64__)
+  if (!arm_has_crc32()) return crc32_by_folding(crc, data, size);
   crc = ~crc;
   for (; size >= 32; size -= 32, data += 32) {
 #pragma GCC unroll 4
@@ -7702,6 +8573,161 @@ inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("neon");
 
 }  // namespace lakekit::detail::simd::neon
 #endif
+// What the process is told of its surroundings.
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+// The part of the Windows API that the library calls, declared without <windows.h> and its thousands of macros.
+//
+// Each function has exactly the type that <windows.h> gives it, so a program may include that before or after.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#ifdef _WIN32
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+union _ULARGE_INTEGER;
+struct HINSTANCE__;
+
+namespace lakekit::detail::win32 {
+
+using Handle = void*;
+using Dword = unsigned long;
+#ifdef _WIN64
+using Size = unsigned long long;
+#else
+using Size = unsigned long;
+#endif
+using Procedure = intptr_t(__stdcall*)();
+
+#define LAKEKIT_DETAIL_WIN32(Returned) extern "C" __declspec(dllimport) Returned __stdcall
+
+LAKEKIT_DETAIL_WIN32(Dword) GetLastError();
+LAKEKIT_DETAIL_WIN32(int) CloseHandle(Handle);
+LAKEKIT_DETAIL_WIN32(void) Sleep(Dword);
+LAKEKIT_DETAIL_WIN32(Dword) WaitForSingleObject(Handle, Dword);
+LAKEKIT_DETAIL_WIN32(HINSTANCE__*) GetModuleHandleW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(Procedure) GetProcAddress(HINSTANCE__*, const char*);
+LAKEKIT_DETAIL_WIN32(int) MultiByteToWideChar(unsigned, Dword, const char*, int, wchar_t*, int);
+LAKEKIT_DETAIL_WIN32(int) WideCharToMultiByte(unsigned, Dword, const wchar_t*, int, char*, int, const char*, int*);
+LAKEKIT_DETAIL_WIN32(Dword) GetEnvironmentVariableW(const wchar_t*, wchar_t*, Dword);
+LAKEKIT_DETAIL_WIN32(Dword) GetTempPathW(Dword, wchar_t*);
+
+LAKEKIT_DETAIL_WIN32(Handle) CreateFileW(const wchar_t*, Dword, Dword, _SECURITY_ATTRIBUTES*, Dword, Dword, Handle);
+LAKEKIT_DETAIL_WIN32(int) ReadFile(Handle, void*, Dword, Dword*, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(int) WriteFile(Handle, const void*, Dword, Dword*, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(int) FlushFileBuffers(Handle);
+LAKEKIT_DETAIL_WIN32(int) LockFileEx(Handle, Dword, Dword, Dword, Dword, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(int) UnlockFileEx(Handle, Dword, Dword, Dword, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(Dword) GetFileType(Handle);
+LAKEKIT_DETAIL_WIN32(int) CreateDirectoryW(const wchar_t*, _SECURITY_ATTRIBUTES*);
+LAKEKIT_DETAIL_WIN32(int) MoveFileExW(const wchar_t*, const wchar_t*, Dword);
+LAKEKIT_DETAIL_WIN32(int) DeleteFileW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(int) RemoveDirectoryW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(Dword) GetFileAttributesW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(int) SetFileAttributesW(const wchar_t*, Dword);
+LAKEKIT_DETAIL_WIN32(Dword) GetFullPathNameW(const wchar_t*, Dword, wchar_t*, wchar_t**);
+LAKEKIT_DETAIL_WIN32(Dword) GetFinalPathNameByHandleW(Handle, wchar_t*, Dword, Dword);
+LAKEKIT_DETAIL_WIN32(int) GetDiskFreeSpaceExW(const wchar_t*, _ULARGE_INTEGER*, _ULARGE_INTEGER*, _ULARGE_INTEGER*);
+
+LAKEKIT_DETAIL_WIN32(Handle) CreateFileMappingW(Handle, _SECURITY_ATTRIBUTES*, Dword, Dword, Dword, const wchar_t*);
+LAKEKIT_DETAIL_WIN32(void*) MapViewOfFile(Handle, Dword, Dword, Dword, Size);
+LAKEKIT_DETAIL_WIN32(int) UnmapViewOfFile(const void*);
+
+LAKEKIT_DETAIL_WIN32(Handle) GetStdHandle(Dword);
+LAKEKIT_DETAIL_WIN32(int) GetConsoleMode(Handle, Dword*);
+LAKEKIT_DETAIL_WIN32(int) PeekNamedPipe(Handle, void*, Dword, Dword*, Dword*, Dword*);
+
+#undef LAKEKIT_DETAIL_WIN32
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+/// A function of kernel32 whose type cannot be spelled without <windows.h>.
+template <class Function>
+Function kernel_function(const char* name) {
+  using Untyped = void (*)();
+  return reinterpret_cast<Function>(reinterpret_cast<Untyped>(GetProcAddress(GetModuleHandleW(L"kernel32"), name)));
+}
+
+inline constexpr unsigned utf8_code_page = 65001;
+
+/// Empty if `text` is not UTF-8.
+inline std::wstring to_wide(std::string_view text) {
+  constexpr Dword refuse_invalid = 8;
+  const auto size = static_cast<int>(text.size());
+  std::wstring wide(text.size(), L'\0');
+  const int made = MultiByteToWideChar(utf8_code_page, refuse_invalid, text.data(), size, wide.data(), size);
+  wide.resize(static_cast<size_t>(made));
+  return wide;
+}
+
+inline std::string to_utf8(std::wstring_view wide) {
+  const auto size = static_cast<int>(wide.size());
+  std::string text(3 * wide.size(), '\0');
+  const int made = WideCharToMultiByte(utf8_code_page, 0, wide.data(), size, text.data(), 3 * size, nullptr, nullptr);
+  text.resize(static_cast<size_t>(made));
+  return text;
+}
+
+/// The answer of a call that fills a buffer and gives the length, or else the room that it needs. Empty on failure.
+template <class Call>
+std::string text_from(Call call) {
+  std::wstring wide(260, L'\0');
+  while (true) {
+    const Dword size = call(wide.data(), static_cast<Dword>(wide.size()));
+    if (size < wide.size()) return to_utf8({wide.data(), size});
+    wide.resize(2 * size_t{size});
+  }
+}
+
+}  // namespace lakekit::detail::win32
+
+#endif
+
+namespace lakekit::detail {
+
+#ifdef _WIN32
+inline constexpr bool on_windows = true;
+#else
+inline constexpr bool on_windows = false;
+#endif
+
+/// In UTF-8. Empty if it is not set.
+inline std::string environment_variable([[maybe_unused]] const char* name) {
+#if !LAKEKIT_WITH_OS
+  return {};
+#elif defined(_WIN32)
+  return win32::text_from([wide = win32::to_wide(name)](wchar_t* out, win32::Dword room) {
+    return win32::GetEnvironmentVariableW(wide.c_str(), out, room);
+  });
+#else
+  const char* value = std::getenv(name);
+  return value ? value : "";
+#endif
+}
+
+/// `$TMPDIR`, or else the system's own.
+inline std::string system_temporary_folder() {
+#ifdef _WIN32
+  std::string folder = environment_variable("TMPDIR");
+  if (folder.empty()) {
+    folder = win32::text_from([](wchar_t* out, win32::Dword room) { return win32::GetTempPathW(room, out); });
+  }
+  std::replace(folder.begin(), folder.end(), '\\', '/');
+  if (folder.size() > 3 && folder.back() == '/') folder.pop_back();
+  return folder;
+#else
+  const std::string folder = environment_variable("TMPDIR");
+  return folder.empty() ? "/tmp" : folder;
+#endif
+}
+
+}  // namespace lakekit::detail
 
 namespace lakekit::detail::simd {
 
@@ -7733,7 +8759,7 @@ constexpr const Table* table_from() {
 template <class Table>
 const Table* table_named(std::string_view name) {
   using namespace std::string_view_literals;
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (name == "avx512"sv && x86_features().avx512) return table_from<Table, avx512::table>();
   if (name == "avx2"sv && x86_features().avx2) return table_from<Table, avx2::table>();
 #elif defined(LAKEKIT_DETAIL_NEON)
@@ -7744,8 +8770,8 @@ const Table* table_named(std::string_view name) {
 
 template <class Table>
 const Table* choose_table() {
-  const char* forced = std::getenv("LAKEKIT_SIMD");
-  for (const char* name : {forced ? forced : "", "avx512", "avx2", "neon"}) {
+  const std::string forced = environment_variable("LAKEKIT_SIMD");
+  for (const char* name : {forced.c_str(), "avx512", "avx2", "neon"}) {
     if (const Table* found = table_named<Table>(name)) return found;
   }
   return table_from<Table, portable::table>();
@@ -7766,7 +8792,7 @@ LAKEKIT_INLINE const WriteKernels& write_kernels() {
 }
 
 LAKEKIT_INLINE bool has_bmi2() {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   return &write_kernels() != &write_table<portable::table>;
 #else
   return false;
@@ -7774,7 +8800,7 @@ LAKEKIT_INLINE bool has_bmi2() {
 }
 
 LAKEKIT_INLINE bool has_fast_bit_deposit() {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   return has_bmi2() && !x86_features().slow_bit_deposit;
 #else
   return false;
@@ -8113,7 +9139,7 @@ class BitWriter {
   void put_short(uint64_t value, unsigned width) {
     if (width == 0) return;
     word_ |= value << (64 - width) >> used_;
-    store(out_, __builtin_bswap64(word_));
+    store(out_, byte_swap64(word_));
     used_ += width;
     out_ += used_ / 8;
     word_ <<= used_ / 8 * 8;
@@ -8164,13 +9190,6 @@ struct Decoding {
   size_t per_load;  // codes
 };
 
-// The careful path is copied into each of eight decoders, unless the program is optimised for size.
-#if defined(__OPTIMIZE_SIZE__)
-#define LAKEKIT_DETAIL_INLINE_FOR_SPEED inline
-#else
-#define LAKEKIT_DETAIL_INLINE_FOR_SPEED [[gnu::always_inline]] inline
-#endif
-
 /// The 64 bits from `position`; zeros past the end.
 LAKEKIT_DETAIL_INLINE_FOR_SPEED uint64_t peek(Bytes in, uint64_t position) {
   uint8_t last[9] = {};
@@ -8180,13 +9199,13 @@ LAKEKIT_DETAIL_INLINE_FOR_SPEED uint64_t peek(Bytes in, uint64_t position) {
   } else {
     for (uint64_t i = position / 8; i < in.size(); ++i) last[i - position / 8] = in[static_cast<size_t>(i)];
   }
-  return __builtin_bswap64(load<uint64_t>(from)) << (position % 8) | from[8] >> (8 - position % 8);
+  return byte_swap64(load<uint64_t>(from)) << (position % 8) | from[8] >> (8 - position % 8);
 }
 
 /// Takes the code at the top of `window`, and adds its length to `position`. If it does not lie within the window, the
 /// result is wrong, and the length shows that.
 template <Elias code>
-[[gnu::always_inline]] inline uint64_t take_code(uint64_t& window, uint64_t& position) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint64_t take_code(uint64_t& window, uint64_t& position) {
   const auto twice_zeros = 2 * static_cast<uint64_t>(std::countl_zero(window));
   uint64_t number = window >> (~twice_zeros % 64);
   uint64_t length = twice_zeros + 1;
@@ -8230,7 +9249,7 @@ LAKEKIT_DETAIL_INLINE_FOR_SPEED bool decode_one(Bytes in, uint64_t& position, ui
 /// Decodes `per_load` codes from each stream, again and again. Stops near either end, and before a round in which the
 /// codes were too long for one load.
 template <Elias code, size_t streams>
-[[gnu::always_inline]] inline void decode_rounds(Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void decode_rounds(Decoding& state) {
   const size_t round = state.per_load * streams;
   const uint64_t less = state.less;
   const uint64_t limit = state.in.size() < 8 ? 0 : (uint64_t{state.in.size()} - 7) * 8;
@@ -8240,25 +9259,25 @@ template <Elias code, size_t streams>
   std::copy_n(state.positions, streams, starts);
   for (; static_cast<size_t>(state.out_end - out) >= round; out += round) {
     uint64_t furthest = 0;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) furthest = std::max(furthest, starts[i]);
     if (furthest >= limit) break;
     uint64_t windows[streams];
     uint64_t used[streams];  // biased, so that bit 6 tells of an overrun
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) {
-      windows[i] = __builtin_bswap64(load<uint64_t>(in + starts[i] / 8)) << (starts[i] % 8);
+      windows[i] = byte_swap64(load<uint64_t>(in + starts[i] / 8)) << (starts[i] % 8);
       used[i] = 63 - window_bits;
     }
     for (uint64_t* to = out; to != out + round; to += streams) {
-#pragma GCC unroll 4
+      LAKEKIT_DETAIL_UNROLL(4)
       for (size_t i = 0; i < streams; ++i) to[i] = take_code<code>(windows[i], used[i]) - less;
     }
     uint64_t any = 0;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) any |= used[i];
     if (any > 63) break;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) starts[i] += used[i] - (63 - window_bits);
   }
   std::copy_n(starts, streams, state.positions);
@@ -8267,7 +9286,7 @@ template <Elias code, size_t streams>
 
 /// Returns the stream that holds a bad code, or `streams`.
 template <Elias code, size_t streams>
-[[gnu::always_inline]] inline size_t decode_streams(Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t decode_streams(Decoding& state) {
   // An overrun costs as much as this many rounds. Where they are more frequent, fewer codes are taken from a load.
   constexpr size_t rounds_per_overrun = 24;
   constexpr size_t most_credit = 8 * rounds_per_overrun;
@@ -8292,21 +9311,22 @@ template <Elias code, size_t streams>
   return streams;
 }
 
-[[gnu::always_inline]] inline size_t decode_any(Elias code, bool interleaved, Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t decode_any(Elias code, bool interleaved, Decoding& state) {
   if (code == Elias::gamma) {
     return interleaved ? decode_streams<Elias::gamma, most_streams>(state) : decode_streams<Elias::gamma, 1>(state);
   }
   return interleaved ? decode_streams<Elias::delta, most_streams>(state) : decode_streams<Elias::delta, 1>(state);
 }
 
-#if defined(__x86_64__)
-[[gnu::target("bmi,bmi2,lzcnt,movbe")]] inline size_t decode_with_bmi2(Elias code, bool interleaved, Decoding& state) {
+#if LAKEKIT_DETAIL_X86
+LAKEKIT_DETAIL_TARGET("bmi,bmi2,lzcnt,movbe")
+inline size_t decode_with_bmi2(Elias code, bool interleaved, Decoding& state) {
   return decode_any(code, interleaved, state);
 }
 #endif
 
 inline size_t decode_on_this_cpu(Elias code, bool interleaved, Decoding& state) {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (simd::has_bmi2()) return decode_with_bmi2(code, interleaved, state);
 #endif
   return decode_any(code, interleaved, state);
@@ -8380,6 +9400,66 @@ constexpr unsigned morton_bits(size_t dimensions) {
 void morton_keys(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys);
 
 }  // namespace lakekit::detail
+// Single instructions for loops whose steps are too short to pay for a call through the table of kernels.
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace lakekit::detail {
+
+/// The index of the first of 16 bytes that is `one` or `other`, or is less than `floor`; 16 if there is none. Every
+/// 64-bit target has vectors of this size without asking the CPU.
+template <unsigned char one, unsigned char other, unsigned char floor>
+LAKEKIT_DETAIL_ALWAYS_INLINE inline ptrdiff_t find_among_16(const char* at) {
+#if LAKEKIT_DETAIL_GNU
+  using Vector = unsigned char __attribute__((vector_size(16)));
+  Vector bytes;
+  std::memcpy(&bytes, at, sizeof bytes);
+  const auto hits = (bytes == one) | (bytes == other) | (bytes < floor);
+#if defined(__SSE2__)
+  using Chars = char __attribute__((vector_size(16)));
+  return __builtin_ctz(static_cast<unsigned>(__builtin_ia32_pmovmskb128(reinterpret_cast<Chars>(hits))) | 1u << 16);
+#else
+  uint64_t words[2];
+  std::memcpy(words, &hits, sizeof words);
+  return (words[0] != 0 ? std::countr_zero(words[0]) : 64 + std::countr_zero(words[1])) / 8;
+#endif
+#else
+  for (ptrdiff_t index = 0; index < 16; ++index) {
+    const auto byte = static_cast<unsigned char>(at[index]);
+    if (byte == one || byte == other || byte < floor) return index;
+  }
+  return 16;
+#endif
+}
+
+/// `test == 0 ? if_zero : otherwise` for a struct of three words, kept from becoming a branch.
+template <class Triple>
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Triple choose_without_branch(size_t test, Triple if_zero, Triple otherwise) {
+#if LAKEKIT_DETAIL_X86
+  auto [zero_first, zero_second, zero_third] = if_zero;
+  auto [first, second, third] = otherwise;
+  __asm__("test %3, %3\n\tcmovz %4, %0\n\tcmovnz %5, %1\n\tcmovnz %6, %2"
+          : "+&r"(first), "+&r"(zero_second), "+&r"(zero_third)
+          : "r"(test), "r"(zero_first), "r"(second), "r"(third)
+          : "cc");
+  return {first, zero_second, zero_third};
+#else
+  return test == 0 ? if_zero : otherwise;
+#endif
+}
+
+#if LAKEKIT_DETAIL_X86
+/// The low bits of `value`, moved to where `places` has a one. Only for a CPU with BMI2.
+LAKEKIT_DETAIL_TARGET("bmi2")
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint64_t deposit_bits(uint64_t value, uint64_t places) {
+  return __builtin_ia32_pdep_di(value, places);
+}
+#endif
+
+}  // namespace lakekit::detail
 
 namespace lakekit::detail {
 namespace morton {
@@ -8408,12 +9488,12 @@ inline void add_by_table(std::span<const uint32_t* const> coordinates, size_t co
   }
 }
 
-#if defined(__x86_64__)
-[[gnu::target("bmi2")]] inline void add_by_deposit(std::span<const uint32_t* const> coordinates, size_t count,
-                                                   uint64_t* keys) {
+#if LAKEKIT_DETAIL_X86
+LAKEKIT_DETAIL_TARGET("bmi2")
+inline void add_by_deposit(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys) {
   const uint64_t places = spread(UINT32_MAX, morton_bits(coordinates.size()), coordinates.size());
   for (const uint32_t* values : coordinates) {
-    for (size_t i = 0; i < count; ++i) keys[i] = keys[i] << 1 | __builtin_ia32_pdep_di(values[i], places);
+    for (size_t i = 0; i < count; ++i) keys[i] = keys[i] << 1 | deposit_bits(values[i], places);
   }
 }
 #endif
@@ -8422,7 +9502,7 @@ inline void add_by_table(std::span<const uint32_t* const> coordinates, size_t co
 
 LAKEKIT_INLINE void morton_keys(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys) {
   std::fill_n(keys, count, uint64_t{0});
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (simd::has_fast_bit_deposit()) return morton::add_by_deposit(coordinates, count, keys);
 #endif
   morton::add_by_table(coordinates, count, keys);
@@ -8432,6 +9512,7 @@ LAKEKIT_INLINE void morton_keys(std::span<const uint32_t* const> coordinates, si
 // Parquet's hybrid of run-length coding and bit-packing.
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <limits>
 
@@ -8453,6 +9534,9 @@ class RleDecoder {
   Status read(uint32_t* out, size_t count);
   /// For levels: the width must be at most 8.
   Status read(uint8_t* out, size_t count);
+  /// Reads levels of 1 to 8 bits into padded memory, or with a null `out` skips them. Returns how many equal
+  /// `greatest`, which is not 0. One above it is an error.
+  Result<size_t> read_levels(uint8_t* out, size_t count, uint8_t greatest);
   /// For width 1: writes bits `start` to `start + count` of a bitmap, and returns how many are set.
   Result<size_t> read_bits(uint8_t* bits, size_t start, size_t count);
   /// Reads indices and writes the dictionary entries, of `element_size` bytes, that they name. Checks each index.
@@ -8484,12 +9568,20 @@ class RleDecoder {
   unsigned width_ = 0;
 };
 
+/// Writes the dictionary entries, of `element_size` bytes, that `indices` name. Checks each index.
+Status gather_entries(const void* dictionary, size_t entries, size_t element_size, std::span<const uint32_t> indices,
+                      void* out);
+
 /// Each appends whole runs to `out`. Only the last call for a stream may have a count that is not a multiple of 8,
 /// `rle_encode_run` aside. The values must fit `width` bits.
 Status rle_encode(std::span<const uint32_t> values, unsigned width, Buffer& out);
 Status rle_encode(std::span<const uint8_t> values, unsigned width, Buffer& out);
+/// The first `count` values that are packed in `bits`, lowest bit first, at a `width` of 1 to 8.
+Status rle_encode_packed(const uint8_t* bits, size_t count, unsigned width, Buffer& out);
 /// The first `count` bits of a bitmap, at width 1.
-Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out);
+inline Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out) {
+  return rle_encode_packed(bits, count, 1, out);
+}
 /// `count` times `value`.
 Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out);
 
@@ -8506,10 +9598,74 @@ inline void repeat_element(const uint8_t* element, size_t size, size_t count, ui
   }
 }
 
+template <class Size>
+void gather_elements(const uint8_t* dictionary, Size size, std::span<const uint32_t> indices, uint8_t* out) {
+  const size_t count = indices.size();
+  LAKEKIT_DETAIL_UNROLL(4)
+  for (size_t i = 0; i < count; ++i) std::memcpy(out + i * size, dictionary + indices[i] * size_t{size}, size);
+}
+
+/// Up to 57 bits from any place in `bytes`.
+inline uint64_t bits_at(Bytes bytes, size_t bit) {
+  const uint8_t* from = bytes.data() + bit / 8;
+  const size_t available = bytes.size() - bit / 8;
+  return (available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0)) >> (bit % 8);
+}
+
+/// Turns packed levels into bytes, eight in a word, and checks and counts them there.
+class LevelUnpacker {
+ public:
+  LevelUnpacker(unsigned width, uint8_t greatest) : width_(width), greatest_(greatest) {}
+
+  void repeat(uint32_t level, size_t count, uint8_t* out) {
+    if (out) std::memset(out, static_cast<int>(level), count);
+    found_ += level == greatest_ ? count : 0;
+    too_high_ = too_high_ || level > greatest_;
+  }
+
+  void unpack(Bytes packed, size_t first, size_t count, uint8_t* out) {
+    const unsigned width = width_;
+    if (width == 8) {
+      for (size_t i = 0; i < count; ++i) repeat(packed[first + i], 1, out ? out + i : nullptr);
+      return;
+    }
+    constexpr uint64_t each_byte = 0x0101010101010101;
+    const uint64_t fours = simd::low_bits(4 * width);
+    const uint64_t twos = simd::low_bits(2 * width) * 0x0000000100000001;
+    const uint64_t ones = simd::low_bits(width) * 0x0001000100010001;
+    const uint64_t to_top_bit = (128u - greatest_) * each_byte;
+    uint64_t above = 0;
+    size_t found = 0;
+    for (size_t done = 0; done < count; done += 8) {
+      uint64_t word = bits_at(packed, (first + done) * width);
+      word = (word & fours) | (word >> (4 * width) & fours) << 32;
+      word = (word & twos) | (word >> (2 * width) & twos) << 16;
+      word = (word & ones) | (word >> width & ones) << 8;
+      word &= UINT64_MAX >> (64 - 8 * std::min<size_t>(count - done, 8));
+      if (out) store(out + done, word);
+      above |= word + to_top_bit - each_byte;
+      found += static_cast<size_t>((((word + to_top_bit) >> 7) & each_byte) * each_byte >> 56);
+    }
+    found_ += found;
+    too_high_ = too_high_ || (above & each_byte << 7) != 0;
+  }
+
+  Result<size_t> outcome() const {
+    if (too_high_) return fail(Errc::corrupt, "a level is above the column's ", greatest_);
+    return found_;
+  }
+
+ private:
+  unsigned width_;
+  uint8_t greatest_;
+  bool too_high_ = false;
+  size_t found_ = 0;
+};
+
 }  // namespace rle
 
 /// False if there is no further run.
-[[gnu::always_inline]] inline bool RleDecoder::next_run() {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool RleDecoder::next_run() {
   constexpr uint64_t longest = INT32_MAX;
   uint64_t header = 0;
   if (width_ > 32) return false;
@@ -8538,7 +9694,7 @@ inline void repeat_element(const uint8_t* element, size_t size, size_t count, ui
 }
 
 /// True if `pack_short_runs` may take the next run. The lowest bit of a header says that the run is packed.
-[[gnu::always_inline]] inline bool RleDecoder::at_short_run(size_t wanted) const {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool RleDecoder::at_short_run(size_t wanted) const {
   constexpr ptrdiff_t most_bytes = max_short_run_header / 2 * max_short_run_width + 16;
   constexpr size_t most_values = max_short_run_header / 2 * 8;
   if (wanted < most_values || end_ - at_ < most_bytes) return false;
@@ -8641,6 +9797,17 @@ LAKEKIT_INLINE Status RleDecoder::read(uint8_t* out, size_t count) {
   return {};
 }
 
+LAKEKIT_INLINE Result<size_t> RleDecoder::read_levels(uint8_t* out, size_t count, uint8_t greatest) {
+  rle::LevelUnpacker levels(width_, greatest);
+  const auto place = [out](size_t done) { return out ? out + done : nullptr; };
+  LAKEKIT_CHECK(for_each_run(
+      count, [&](size_t done, size_t taken) { levels.repeat(value_, taken, place(done)); },
+      [&](size_t done, size_t taken, Bytes packed, size_t first) {
+        levels.unpack(packed, first, taken, place(done));
+      }));
+  return levels.outcome();
+}
+
 LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start, size_t count) {
   if (count == 0) return size_t{0};
   if (skip_if_repeated(count, 1)) {
@@ -8657,11 +9824,8 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
   };
   const auto packed = [&](size_t, size_t taken, Bytes run, size_t position) {
     for (size_t bit = position, stop = position + taken; bit < stop; bit += step) {
-      const uint8_t* from = run.data() + bit / 8;
-      const size_t available = run.size() - bit / 8;
-      const uint64_t word = available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0);
       const auto width = static_cast<unsigned>(std::min(step, stop - bit));
-      out.put((word >> (bit % 8)) & ((uint64_t{1} << width) - 1), width);
+      out.put(rle::bits_at(run, bit) & ((uint64_t{1} << width) - 1), width);
     }
   };
   LAKEKIT_CHECK(for_each_run(count, repeated, packed));
@@ -8669,9 +9833,33 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
   return count_bits(first, start % 8 + count) - count_bits(first, start % 8);
 }
 
+LAKEKIT_INLINE Status gather_entries(const void* dictionary, size_t entries, size_t element_size,
+                                     std::span<const uint32_t> indices, void* out) {
+  const auto outside = [entries] {
+    return fail(Errc::corrupt, "an index is outside the dictionary of ", entries, " entries");
+  };
+  if (element_size == 4 || element_size == 8) {
+    const auto gather = element_size == 4 ? simd::kernels().gather32 : simd::kernels().gather64;
+    return gather(dictionary, entries, indices.data(), indices.size(), out) ? Status() : outside();
+  }
+  if (!indices.empty() && simd::min_max(indices.data(), indices.size()).max >= entries) return outside();
+  const auto gather = [&](auto size) {
+    rle::gather_elements(static_cast<const uint8_t*>(dictionary), size, indices, static_cast<uint8_t*>(out));
+  };
+  if (element_size == 1) {
+    gather(std::integral_constant<size_t, 1>());
+  } else if (element_size == 2) {
+    gather(std::integral_constant<size_t, 2>());
+  } else if (element_size == 16) {
+    gather(std::integral_constant<size_t, 16>());
+  } else if (element_size != 0) {
+    gather(element_size);
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t entries, size_t element_size, void* out,
                                                 size_t count) {
-  const simd::Kernels& kernels = simd::kernels();
   alignas(64) uint32_t indices[chunk];
   for (size_t done = 0; done < count; done += chunk) {
     const size_t taken = std::min(chunk, count - done);
@@ -8681,16 +9869,7 @@ LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t e
       continue;
     }
     LAKEKIT_CHECK(read(indices, taken));
-    bool in_range = false;
-    if (element_size == 4 || element_size == 8) {
-      in_range = (element_size == 4 ? kernels.gather32 : kernels.gather64)(dictionary, entries, indices, taken, to);
-    } else {
-      in_range = simd::min_max(indices, taken).max < entries;
-      for (size_t i = 0; in_range && element_size != 0 && i < taken; ++i) {
-        std::memcpy(to + i * element_size, simd::element<uint8_t>(dictionary, indices[i] * element_size), element_size);
-      }
-    }
-    if (!in_range) return fail(Errc::corrupt, "an index is outside the dictionary of ", entries, " entries");
+    LAKEKIT_CHECK(gather_entries(dictionary, entries, element_size, {indices, taken}, to));
   }
   return {};
 }
@@ -8771,7 +9950,7 @@ bool starts_with_eight_equal(const T* values) {
   constexpr size_t per_word = 8 / sizeof(T);
   const uint64_t repeated = values[0] * (UINT64_MAX / std::numeric_limits<T>::max());
   uint64_t difference = 0;
-#pragma GCC unroll 4
+  LAKEKIT_DETAIL_UNROLL(4)
   for (size_t i = 0; i < 8; i += per_word) difference |= load<uint64_t>(values + i) ^ repeated;
   return difference == 0;
 }
@@ -8816,37 +9995,418 @@ LAKEKIT_INLINE Status rle_encode(std::span<const uint8_t> values, unsigned width
   return rle::encode(values.data(), values.size(), width, out);
 }
 
-LAKEKIT_INLINE Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out) {
-  constexpr size_t shortest_run = 8;  // bytes
-  const size_t whole = count / 8;
-  LAKEKIT_TRY(uint8_t * at, rle::extend(out, uint64_t{whole} + whole / 8 + 32));
+LAKEKIT_INLINE Status rle_encode_packed(const uint8_t* bits, size_t count, unsigned width, Buffer& out) {
+  // Eight values fill `width` bytes. A run is worth having if it covers the word at the start of such a group.
+  const size_t whole = count / 8 * width;
+  const size_t size = whole + bytes_for_bits(count % 8 * width);
+  LAKEKIT_TRY(uint8_t * at, rle::extend(out, uint64_t{size} + size / 8 + 32));
+  uint64_t each_value = 0;
+  for (unsigned bit = 0; bit < 64; bit += width) each_value |= uint64_t{1} << bit;
+  const auto mask = static_cast<uint32_t>(simd::low_bits(width));
+  const size_t stride = 8 / width * width;
   size_t written = 0;
   const auto copy_up_to = [&](size_t stop) {
     if (stop == written) return;
-    at = write_varint(at, uint64_t{stop - written} * 2 + 1);
+    at = write_varint(at, uint64_t{(stop - written + width - 1) / width} * 2 + 1);
     at = std::copy(bits + written, bits + stop, at);
   };
-  for (size_t next = 0; next + shortest_run <= whole;) {
-    const auto word = load<uint64_t>(bits + next);
-    if (word != 0 && word != ~uint64_t{0}) {
-      ++next;
+  for (size_t next = 0; next + 8 <= whole;) {
+    const uint32_t value = bits[next] & mask;
+    const uint64_t run = value * each_value;
+    if (load<uint64_t>(bits + next) != run) {
+      next += width;
       continue;
     }
-    size_t stop = next + shortest_run;
-    while (stop < whole && bits[stop] == bits[next]) ++stop;
+    size_t stop = next + stride;
+    while (stop + 8 <= whole && load<uint64_t>(bits + stop) == run) stop += stride;
+    const uint64_t differing =
+        stop == whole ? 0 : bitmap_word(bits + stop, std::min<size_t>(whole - stop, 8) * 8, 0) ^ run;
+    stop += std::min(whole - stop, static_cast<size_t>(std::countr_zero(differing)) / 8) / width * width;
     copy_up_to(next);
-    at = rle::write_run(at, bits[next] & 1, (stop - next) * 8, 1);
+    at = rle::write_run(at, value, (stop - next) / width * 8, width);
     written = next = stop;
   }
-  copy_up_to(bytes_for_bits(count));
-  if (count % 8 != 0) at[-1] &= static_cast<uint8_t>(simd::low_bits(count % 8));
-  return rle::finish(out, at);
+  copy_up_to(size);
+  if (const size_t bits_used = count % 8 * width % 8; bits_used != 0) {
+    at[-1] &= static_cast<uint8_t>((1u << bits_used) - 1);
+  }
+  return rle::finish(out, std::fill_n(at, (width - size % width) % width, uint8_t{0}));
 }
 
 LAKEKIT_INLINE Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out) {
   if (count == 0) return {};
   uint8_t bytes[max_varint_size + 4];
   return out.append({bytes, rle::write_run(bytes, value, count, width)});
+}
+
+}  // namespace lakekit::detail
+// Decoding ALP pages.
+
+#include <algorithm>
+
+// Parquet's ALP encoding: floats and doubles as bit-packed decimal integers, with exceptions for those that are not.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lakekit::detail {
+
+/// Decodes one page a piece at a time, from bytes that it borrows. Asking for more than there is fails with
+/// `Errc::corrupt`.
+class AlpDecoder {
+ public:
+  /// Reads the header of a page whose values have `width` bytes: 4 or 8.
+  Status open(Bytes data, size_t width);
+
+  /// The values not yet read. It comes from the file: check it before allocating.
+  size_t remaining() const { return count_ - position_; }
+  /// `out` is aligned for the values.
+  Status read(void* out, size_t count);
+  Status skip(size_t count);
+
+ private:
+  template <class Real>
+  Status read_from_vector(Real* out, size_t count) const;
+
+  Bytes data_;  // from the offsets on
+  size_t width_ = 0;
+  size_t vector_size_ = 0;
+  size_t count_ = 0;
+  size_t position_ = 0;
+};
+
+/// Appends a page of the aligned values in `plain`, which have `width` bytes: 4 or 8.
+Status alp_encode(Bytes plain, size_t width, Buffer& out);
+
+}  // namespace lakekit::detail
+// What ALP's encoder and decoder must agree on, to the last bit.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace lakekit::detail::alp {
+
+/// The mode, the integer encoding, the logarithm of the vector size, and the count of values.
+inline constexpr size_t page_header_size = 7;
+
+template <class Real>
+struct Format;
+
+// The format demands these literals: a power that is worked out may be rounded differently.
+template <>
+struct Format<float> {
+  using Word = uint32_t;
+  static constexpr unsigned max_exponent = 10;
+  static constexpr float powers[] = {1e0f, 1e1f, 1e2f, 1e3f, 1e4f, 1e5f, 1e6f, 1e7f, 1e8f, 1e9f, 1e10f};
+  static constexpr float inverses[] = {1e0f, 1e-1f, 1e-2f, 1e-3f, 1e-4f, 1e-5f, 1e-6f, 1e-7f, 1e-8f, 1e-9f, 1e-10f};
+};
+
+template <>
+struct Format<double> {
+  using Word = uint64_t;
+  static constexpr unsigned max_exponent = 18;
+  static constexpr double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                      1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+  static constexpr double inverses[] = {1e0,   1e-1,  1e-2,  1e-3,  1e-4,  1e-5,  1e-6,  1e-7,  1e-8, 1e-9,
+                                        1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18};
+};
+
+template <class Real>
+using WordOf = typename Format<Real>::Word;
+
+template <class Real>
+using IntegerOf = std::make_signed_t<WordOf<Real>>;
+
+/// The exponent, the factor, the count of exceptions, the frame of reference and the bit width.
+template <class Real>
+inline constexpr size_t vector_header_size = 4 + sizeof(Real) + 1;
+
+/// An exception is a position and a value.
+template <class Real>
+inline constexpr size_t exception_size = sizeof(uint16_t) + sizeof(Real);
+
+/// Turns the integers of a vector into its values.
+template <class Real>
+class Scale {
+ public:
+  Scale(unsigned exponent, unsigned factor)
+      : up_(Format<Real>::powers[factor]), down_(Format<Real>::inverses[exponent]) {}
+
+  Real operator()(IntegerOf<Real> integer) const { return static_cast<Real>(integer) * up_ * down_; }
+
+ private:
+  Real up_;
+  Real down_;
+};
+
+}  // namespace lakekit::detail::alp
+
+namespace lakekit::detail {
+namespace alp {
+
+inline Error damaged() {
+  return fail(Errc::corrupt, "ALP data is damaged or ends too soon");
+}
+
+}  // namespace alp
+
+LAKEKIT_INLINE Status AlpDecoder::open(Bytes data, size_t width) {
+  *this = {};
+  if (data.size() < alp::page_header_size) return alp::damaged();
+  if (data[0] != 0 || data[1] != 0) {
+    return fail(Errc::unsupported, "ALP in mode ", int{data[0]}, " with integer encoding ", int{data[1]},
+                " is not supported; only 0 and 0 are");
+  }
+  const auto count = load<uint32_t>(data.data() + 3);
+  if (data[2] < 3 || data[2] > 15 || count > INT32_MAX) return alp::damaged();
+  vector_size_ = size_t{1} << data[2];
+  data_ = data.subspan(alp::page_header_size);
+  if ((count + vector_size_ - 1) / vector_size_ > data_.size() / sizeof(uint32_t)) return alp::damaged();
+  width_ = width;
+  count_ = count;
+  return {};
+}
+
+/// The values from `position_`, which all lie in one vector.
+template <class Real>
+Status AlpDecoder::read_from_vector(Real* out, size_t count) const {
+  using Word = alp::WordOf<Real>;
+  constexpr size_t header_size = alp::vector_header_size<Real>;
+  const size_t first = position_ % vector_size_;
+  const size_t size = std::min(vector_size_, count_ - (position_ - first));
+  const size_t offset = load<uint32_t>(data_.data() + position_ / vector_size_ * sizeof(uint32_t));
+  if (offset > data_.size() || data_.size() - offset < header_size) return alp::damaged();
+  const uint8_t* const header = data_.data() + offset;
+  const unsigned exponent = header[0];
+  const unsigned factor = header[1];
+  const size_t exceptions = load<uint16_t>(header + 2);
+  const auto frame = load<Word>(header + 4);
+  const unsigned width = header[header_size - 1];
+  const Bytes packed = data_.subspan(offset + header_size);
+  const size_t packed_size = bytes_for_bits(size * width);
+  const size_t exceptions_size = exceptions * alp::exception_size<Real>;
+  if (exponent > alp::Format<Real>::max_exponent || factor > exponent || width > 8 * sizeof(Word) ||
+      exceptions > size || packed.size() < packed_size + exceptions_size) {
+    return alp::damaged();
+  }
+
+  const alp::Scale<Real> scale(exponent, factor);
+  constexpr size_t step = 512;
+  alignas(64) Word deltas[step];
+  for (size_t done = 0; done < count; done += step) {
+    const size_t taken = std::min(step, count - done);
+    unpack_range(simd::kernels(), packed, width, first + done, taken, deltas);
+    for (size_t i = 0; i < taken; ++i) out[done + i] = scale(static_cast<alp::IntegerOf<Real>>(deltas[i] + frame));
+  }
+
+  const uint8_t* const places = packed.data() + packed_size;
+  const uint8_t* const values = places + exceptions * sizeof(uint16_t);
+  for (size_t i = 0; i < exceptions; ++i) {
+    const size_t place = load<uint16_t>(places + i * sizeof(uint16_t));
+    if (place >= size) return alp::damaged();
+    if (place - first < count) std::memcpy(out + (place - first), values + i * sizeof(Real), sizeof(Real));
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status AlpDecoder::read(void* out, size_t count) {
+  if (count > remaining()) return alp::damaged();
+  for (size_t done = 0; done < count;) {
+    const size_t taken = std::min(count - done, vector_size_ - position_ % vector_size_);
+    LAKEKIT_CHECK(width_ == sizeof(float) ? read_from_vector(static_cast<float*>(out) + done, taken)
+                                          : read_from_vector(static_cast<double*>(out) + done, taken));
+    position_ += taken;
+    done += taken;
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status AlpDecoder::skip(size_t count) {
+  if (count > remaining()) return alp::damaged();
+  position_ += count;
+  return {};
+}
+
+}  // namespace lakekit::detail
+// Encoding ALP pages. Each vector takes the scale that suits a sample of it best, out of a few that suit the page.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <span>
+
+namespace lakekit::detail {
+namespace alp {
+
+inline constexpr unsigned log_vector_size = 10;
+inline constexpr size_t vector_size = size_t{1} << log_vector_size;
+
+struct Powers {
+  uint8_t exponent = 0;
+  uint8_t factor = 0;
+  bool operator==(const Powers&) const = default;
+};
+
+/// Finds the integer that stands for a value.
+template <class Real>
+class Rounder {
+ public:
+  explicit Rounder(Powers powers)
+      : scale_(powers.exponent, powers.factor), multiplier_(Format<double>::powers[powers.exponent - powers.factor]) {}
+
+  /// False for an exception: the integer does not decode to the same bits.
+  bool operator()(Real value, IntegerOf<Real>& integer) const {
+    constexpr double limit = sizeof(Real) == 4 ? 2147483000.0 : 9e18;
+    const double scaled = double{value} * multiplier_;
+    // A NaN fails the comparison too.
+    integer = static_cast<IntegerOf<Real>>(std::fabs(scaled) < limit ? scaled + std::copysign(0.5, scaled) : 0);
+    return std::bit_cast<WordOf<Real>>(scale_(integer)) == std::bit_cast<WordOf<Real>>(value);
+  }
+
+ private:
+  Scale<Real> scale_;
+  double multiplier_;
+};
+
+template <class Integer>
+unsigned width_between(Integer least, Integer greatest) {
+  using Word = std::make_unsigned_t<Integer>;
+  const Word span = least < greatest ? static_cast<Word>(greatest) - static_cast<Word>(least) : 0;
+  return static_cast<unsigned>(std::bit_width(span));
+}
+
+/// The bits that about `sampled` of the values would take.
+template <class Real>
+size_t sample_cost(std::span<const Real> values, size_t sampled, Powers powers) {
+  const Rounder<Real> round(powers);
+  auto least = std::numeric_limits<IntegerOf<Real>>::max();
+  auto greatest = std::numeric_limits<IntegerOf<Real>>::min();
+  size_t count = 0;
+  size_t exceptions = 0;
+  const size_t step = values.size() / sampled | 1;  // odd, so as not to keep pace with interleaved series
+  for (size_t i = 0; i < values.size(); i += step, ++count) {
+    IntegerOf<Real> integer = 0;
+    const bool exact = round(values[i], integer);
+    exceptions += !exact;
+    least = exact ? std::min(least, integer) : least;
+    greatest = exact ? std::max(greatest, integer) : greatest;
+  }
+  return count * width_between(least, greatest) + exceptions * 8 * exception_size<Real>;
+}
+
+template <class Real>
+Powers cheapest(std::span<const Real> values, size_t sampled, std::span<const Powers> candidates) {
+  Powers best = candidates[0];
+  size_t best_cost = SIZE_MAX;
+  for (size_t i = 0; i < candidates.size() && candidates.size() > 1; ++i) {
+    const size_t cost = sample_cost(values, sampled, candidates[i]);
+    if (cost >= best_cost) continue;
+    best = candidates[i];
+    best_cost = cost;
+  }
+  return best;
+}
+
+/// A small sample tells how many decimals the values have, and a larger one which of the pairs of powers with that
+/// difference rounds the fewest of them wrongly.
+template <class Real>
+Powers search(std::span<const Real> values) {
+  constexpr uint8_t most = Format<Real>::max_exponent;
+  Powers pairs[(most + 1) * (most + 2) / 2];
+  size_t count = 0;
+  for (uint8_t exponent = 0; exponent <= most; ++exponent) {
+    for (uint8_t factor = 0; factor <= exponent; ++factor) pairs[count++] = {exponent, factor};
+  }
+  const Powers rough = cheapest(values, 16, {pairs, count});
+  count = 0;
+  pairs[count++] = rough;
+  for (auto factor = uint8_t{0}; factor + rough.exponent - rough.factor <= most; ++factor) {
+    pairs[count++] = {static_cast<uint8_t>(factor + rough.exponent - rough.factor), factor};
+  }
+  return cheapest(values, 128, {pairs, count});
+}
+
+template <class Real>
+uint8_t* write_vector(std::span<const Real> values, Powers powers, uint8_t* out) {
+  using Word = WordOf<Real>;
+  using Integer = IntegerOf<Real>;
+  const Rounder<Real> round(powers);
+  alignas(64) Integer integers[vector_size];
+  uint16_t places[vector_size];
+  size_t exceptions = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    places[exceptions] = static_cast<uint16_t>(i);
+    exceptions += !round(values[i], integers[i]);
+  }
+  // An exception's slot repeats an integer of the vector, so that it does not widen the range.
+  size_t first_exact = 0;
+  while (first_exact < exceptions && places[first_exact] == first_exact) ++first_exact;
+  const Integer filler = first_exact < values.size() ? integers[first_exact] : 0;
+  for (size_t i = 0; i < exceptions; ++i) integers[places[i]] = filler;
+
+  const simd::MinMax<Integer> range = simd::min_max(integers, values.size());
+  const unsigned width = width_between(range.min, range.max);
+  auto* const deltas = reinterpret_cast<Word*>(integers);
+  for (size_t i = 0; i < values.size(); ++i) deltas[i] -= static_cast<Word>(range.min);
+
+  out[0] = powers.exponent;
+  out[1] = powers.factor;
+  store(out + 2, static_cast<uint16_t>(exceptions));
+  store(out + 4, range.min);
+  out += vector_header_size<Real>;
+  out[-1] = static_cast<uint8_t>(width);
+  if constexpr (sizeof(Word) == 4) {
+    simd::write_kernels().pack32(deltas, width, values.size(), out);
+  } else {
+    simd::write_kernels().pack64(deltas, width, values.size(), out);
+  }
+  out += bytes_for_bits(values.size() * width);
+  std::memcpy(out, places, exceptions * sizeof(uint16_t));
+  out += exceptions * sizeof(uint16_t);
+  for (size_t i = 0; i < exceptions; ++i, out += sizeof(Real)) std::memcpy(out, &values[places[i]], sizeof(Real));
+  return out;
+}
+
+template <class Real>
+Status encode(Bytes plain, Buffer& out) {
+  const std::span values(reinterpret_cast<const Real*>(plain.data()), plain.size() / sizeof(Real));
+  const size_t vectors = (values.size() + vector_size - 1) / vector_size;
+  const auto vector = [&](size_t index) {
+    return values.subspan(index * vector_size, std::min(vector_size, values.size() - index * vector_size));
+  };
+  constexpr size_t most_searches = 4;
+  Powers candidates[most_searches];
+  size_t found = 0;
+  for (size_t index = 0; index < vectors; index += (vectors + most_searches - 1) / most_searches) {
+    const Powers powers = search(vector(index));
+    if (std::find(candidates, candidates + found, powers) == candidates + found) candidates[found++] = powers;
+  }
+
+  const size_t start = out.size();
+  constexpr uint64_t each_vector = sizeof(uint32_t) + vector_header_size<Real>;
+  constexpr uint64_t each_value = sizeof(Real) + exception_size<Real>;
+  const uint64_t most_bytes = vectors * each_vector + values.size() * each_value;
+  LAKEKIT_CHECK(out.resize(start + page_header_size + most_bytes));
+  uint8_t* const header = out.data() + start;
+  header[0] = header[1] = 0;
+  header[2] = log_vector_size;
+  store(header + 3, static_cast<uint32_t>(values.size()));
+  uint8_t* const offsets = header + page_header_size;
+  uint8_t* at = offsets + vectors * sizeof(uint32_t);
+  for (size_t index = 0; index < vectors; ++index) {
+    store(offsets + index * sizeof(uint32_t), static_cast<uint32_t>(at - offsets));
+    at = write_vector(vector(index), cheapest(vector(index), 64, {candidates, found}), at);
+  }
+  out.truncate(static_cast<size_t>(at - out.data()));
+  return {};
+}
+
+}  // namespace alp
+
+LAKEKIT_INLINE Status alp_encode(Bytes plain, size_t width, Buffer& out) {
+  return width == sizeof(float) ? alp::encode<float>(plain, out) : alp::encode<double>(plain, out);
 }
 
 }  // namespace lakekit::detail
@@ -8859,6 +10419,72 @@ LAKEKIT_INLINE Status rle_encode_run(uint32_t value, size_t count, unsigned widt
 
 #include <cstdint>
 #include <span>
+#include <string_view>
+
+// Snappy by vectors, in two passes: many tags at once become a list of moves, which then runs without a branch.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace lakekit::detail::simd {
+
+/// A stretch of a Snappy stream that starts at a tag. Literals are copied from a duplicate of the input that lies in
+/// the output, past what is being written, so that every element is a move within one array.
+struct SnappyStretch {
+  static constexpr size_t most_input = 1024;
+  static constexpr size_t most_output = 16384;
+  /// How far past `size` the input is read, and past `room` the output written.
+  static constexpr size_t margin = 128;
+
+  const uint8_t* in = nullptr;
+  size_t size = 0;  ///< Tags are looked for in this many bytes.
+  uint8_t* out = nullptr;
+  size_t room = 0;     ///< The duplicate starts `margin` bytes later.
+  size_t history = 0;  ///< The bytes before `out` that a copy may name: 64 to 65,535.
+
+  size_t duplicate() const { return room + margin; }
+};
+
+/// The bytes of whole elements that a kernel has decoded.
+struct SnappyProgress {
+  size_t consumed = 0;
+  size_t produced = 0;
+};
+
+/// Stops up to 64 bytes before a literal of over 60 bytes, a copy that is far, invalid or overlaps itself, or the end
+/// of the room.
+using SnappyKernel = SnappyProgress (*)(const SnappyStretch& stretch);
+
+/// Places, counted from `SnappyStretch::out`.
+struct SnappyMoves {
+  static constexpr size_t capacity = SnappyStretch::most_input / 2 + 32;
+  int32_t from[capacity];
+  uint16_t to[capacity];
+};
+
+#if LAKEKIT_DETAIL_GNU
+template <size_t size>
+[[gnu::always_inline]] inline void run_moves(const SnappyMoves& moves, size_t count, uint8_t* out) {
+  typedef uint8_t Block __attribute__((vector_size(size), aligned(1), may_alias));
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; ++i) {
+    const Block block = *reinterpret_cast<const Block*>(out + moves.from[i]);
+    *reinterpret_cast<Block*>(out + moves.to[i]) = block;
+  }
+}
+
+/// Every move has the size of the longest. `lengths` has the bits of each element's length less one.
+[[gnu::always_inline]] inline void run_moves(const SnappyStretch& stretch, const SnappyMoves& moves, size_t count,
+                                             size_t consumed, unsigned lengths) {
+  std::memcpy(stretch.out + stretch.duplicate(), stretch.in, consumed);
+  if (lengths < 16) return run_moves<16>(moves, count, stretch.out);
+  if (lengths < 32) return run_moves<32>(moves, count, stretch.out);
+  run_moves<64>(moves, count, stretch.out);
+}
+#endif
+
+}  // namespace lakekit::detail::simd
 
 namespace lakekit::detail::snappy {
 
@@ -8881,10 +10507,14 @@ struct Cursor {
   uint8_t* out_end = nullptr;
 };
 
+/// The kernel that goes with a table of `simd::Kernels`. The portable one has none, and takes elements one by one.
+simd::SnappyKernel kernel_for(std::string_view table);
+
 /// Decompresses only as far as it is asked to. It borrows both sides; its methods return false for damaged input.
 class Decoder {
  public:
   [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out);
+  [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out, simd::SnappyKernel kernel);
   /// Fills the output at least up to `wanted`, which lies in it or at its end.
   [[nodiscard]] bool decode_to(const uint8_t* wanted);
   /// The end of what has been filled.
@@ -8892,6 +10522,7 @@ class Decoder {
 
  private:
   Cursor at_;
+  simd::SnappyKernel kernel_ = nullptr;
   size_t patience_ = 0;
 };
 
@@ -8919,10 +10550,17 @@ inline constexpr Compression default_compression = LAKEKIT_WITH_ZSTD ? Compressi
 /// Fails with `Errc::unsupported`, naming the build option, unless this build can write the codec.
 Status check_can_compress(Compression codec);
 
+/// How zstd looks for repeats when no level is given.
+enum class Search : uint8_t {
+  numbers,   ///< Level 1.
+  text,      ///< Level 1 with a larger table.
+  thorough,  ///< Level 3 with smaller tables.
+};
+
 /// What the writer knows of a page. Only zstd uses it.
 struct CompressionHints {
-  size_t head = 0;    ///< A block ends here, so that levels and values each get their own entropy tables.
-  bool text = false;  ///< It has enough repeats to repay a better search than the default level's.
+  size_t head = 0;  ///< A block ends here, so that levels and values each get their own entropy tables.
+  Search search = Search::numbers;
 };
 
 /// Keeps its working memory from call to call. One per thread, not one per column.
@@ -9014,14 +10652,14 @@ inline Status hold(Reservation& held, size_t bytes) {
   return bytes > held.bytes() ? held.grow(bytes - held.bytes()) : Status();
 }
 
-inline void set_zstd_level(ZSTD_CCtx* context, int level, bool text) {
+inline void set_zstd_level(ZSTD_CCtx* context, int level, Search search) {
   ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : text ? 3 : 1);
-  if (level != 0 || !text) return;
-  // Level 3 with tables that stay in the L2 cache, and without the shortest matches, is faster at much the same size.
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : search == Search::thorough ? 3 : 1);
+  if (level != 0 || search == Search::numbers) return;
+  // Tables that stay in the L2 cache, and no search for the shortest matches, are faster at much the same size.
   ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 15);
   ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 14);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 5);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, search == Search::thorough ? 5 : 7);
 }
 
 /// Returns the size, or zstd's error code.
@@ -9209,7 +10847,7 @@ LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& 
   const size_t start = out.size();
   const size_t bound = ZSTD_compressBound(input.size()) + 16;
   LAKEKIT_CHECK(out.resize(uint64_t{start} + bound));
-  compression::set_zstd_level(zstd_, level, hints.text);
+  compression::set_zstd_level(zstd_, level, hints.search);
   const size_t size = hints.head == 0 || hints.head >= input.size()
                           ? ZSTD_compress2(zstd_, out.data() + start, bound, input.data(), input.size())
                           : compression::compress_in_two(zstd_, input, hints.head, {out.data() + start, bound, 0});
@@ -9290,7 +10928,7 @@ namespace lakekit::detail {
 
 /// Loads all `size` bytes before it stores any, so the ranges may overlap.
 template <size_t size>
-[[gnu::always_inline]] inline void move_block(uint8_t* to, const uint8_t* from) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void move_block(uint8_t* to, const uint8_t* from) {
   uint8_t block[size];
   std::memcpy(block, from, size);
   std::memcpy(to, block, size);
@@ -9323,7 +10961,7 @@ inline void copy_match(uint8_t* out, size_t offset, size_t length, const uint8_t
 namespace lakekit::detail::lz4 {
 
 /// A length of 15 goes on in further bytes, up to the first that is not 255.
-[[gnu::always_inline]] inline bool extend_length(const uint8_t*& in, const uint8_t* end, uint64_t& length) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool extend_length(const uint8_t*& in, const uint8_t* end, uint64_t& length) {
   if (length != 15) return true;
   while (in != end) {
     length += *in;
@@ -9388,11 +11026,11 @@ inline bool take_word(Bytes& input, uint32_t& word) {
 inline bool decode_hadoop(Bytes input, std::span<uint8_t> out) {
   uint32_t word = 0;
   while (take_word(input, word)) {
-    const size_t group_size = __builtin_bswap32(word);
+    const size_t group_size = byte_swap32(word);
     if (group_size > out.size()) return false;
     for (size_t filled = 0; filled < group_size;) {
       Bytes block;
-      if (!take_word(input, word) || !take(input, __builtin_bswap32(word), block)) return false;
+      if (!take_word(input, word) || !take(input, byte_swap32(word), block)) return false;
       if (!decode_block(block, out.first(group_size), filled)) return false;
     }
     out = out.subspan(group_size);
@@ -9443,6 +11081,249 @@ LAKEKIT_INLINE bool decompress_legacy(Bytes input, std::span<uint8_t> out) {
 #include <bit>
 #include <cstring>
 
+// Lists Snappy's moves with AVX2 or NEON, which look up 16 bytes: the up to 8 elements that start in them, at once.
+
+#if LAKEKIT_DETAIL_X86
+#define LAKEKIT_DETAIL_NARROW LAKEKIT_DETAIL_AVX2
+#elif defined(LAKEKIT_DETAIL_NEON)
+#define LAKEKIT_DETAIL_NARROW LAKEKIT_DETAIL_NEON
+#endif
+
+#if defined(LAKEKIT_DETAIL_NARROW)
+#define LAKEKIT_DETAIL_NARROW_STEP LAKEKIT_DETAIL_NARROW [[gnu::always_inline]] inline
+
+namespace lakekit::detail::simd::narrow {
+
+typedef int8_t Octets __attribute__((vector_size(16)));
+typedef uint16_t Halves __attribute__((vector_size(16)));
+typedef uint64_t Words __attribute__((vector_size(16)));
+
+template <class To, class From>
+LAKEKIT_DETAIL_NARROW_STEP To as(From lanes) {
+  return reinterpret_cast<To>(lanes);
+}
+
+LAKEKIT_DETAIL_NARROW_STEP Octets read(const uint8_t* from) {
+  Octets bytes;
+  std::memcpy(&bytes, from, sizeof bytes);
+  return bytes;
+}
+
+/// A negative index gives 0.
+template <class Lanes>
+LAKEKIT_DETAIL_NARROW_STEP Lanes look_up(Lanes table, Octets indices) {
+#if LAKEKIT_DETAIL_X86
+  return as<Lanes>(_mm_shuffle_epi8(as<__m128i>(table), as<__m128i>(indices)));
+#else
+  return as<Lanes>(neon::shuffle(as<uint8x16_t>(table), as<uint8x16_t>(indices)));
+#endif
+}
+
+/// Stores 32-bit numbers, given their halves.
+LAKEKIT_DETAIL_NARROW_STEP void write_joined(int32_t* out, Halves low, Halves high) {
+#if LAKEKIT_DETAIL_X86
+  const __m128i joined[] = {_mm_unpacklo_epi16(as<__m128i>(low), as<__m128i>(high)),
+                            _mm_unpackhi_epi16(as<__m128i>(low), as<__m128i>(high))};
+  std::memcpy(out, joined, sizeof joined);
+#else
+  const uint16x8x2_t halves = {{as<uint16x8_t>(low), as<uint16x8_t>(high)}};
+  vst2q_u16(reinterpret_cast<uint16_t*>(out), halves);
+#endif
+}
+
+/// Gives where each element starts, in the low byte of a 16-bit lane; spare lanes repeat the last, whose end is `size`.
+///
+/// Every byte is taken for a tag, which says where the next would be. Looking that table up in itself gives steps of
+/// 2 and 4 elements, and lane `k` takes the steps that add up to `k`.
+LAKEKIT_DETAIL_NARROW_STEP Halves find_tags(Octets bytes, size_t& size) {
+  const Octets numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Octets kinds = bytes & 3;
+  const Octets ends = (((as<Octets>(as<Halves>(bytes) >> 2) & 63) + 1) & (kinds == 0)) + (kinds + (numbers + 1));
+  const Octets one = ends > 15 ? numbers : ends;
+  const Octets two = look_up(one, one);
+  const Octets four = look_up(two, two);
+  Octets starts = look_up(one, Octets{-1, -1, 0, 0, -1, -1, 0, 0, -1, -1, 0, 0, -1, -1, 0, 0});
+  starts = (numbers & 4) != 0 ? look_up(two, starts) : starts;
+  starts = (numbers & 8) != 0 ? look_up(four, starts) : starts;
+  size = static_cast<uint8_t>(look_up(ends, starts)[14]);
+  return as<Halves>(starts) & 15;
+}
+
+LAKEKIT_DETAIL_NARROW inline SnappyProgress decode_snappy(const SnappyStretch& stretch) {
+  constexpr uint16_t counted = 1 << 12;  // one sum counts both the elements and their bytes
+  const Halves history = Halves{} + static_cast<uint16_t>(stretch.history);
+  const size_t duplicate = stretch.duplicate();
+  Halves all_lengths = {};
+  SnappyMoves moves;
+  SnappyProgress done;
+  size_t count = 0;
+  while (done.consumed + 16 <= stretch.size) {
+    const uint8_t* const in = stretch.in + done.consumed;
+    size_t size = 0;
+    const Halves starts = find_tags(read(in), size);
+    const Octets low_bytes = as<Octets>(starts | 0x8000);
+    const Halves tags = as<Halves>(look_up(read(in), low_bytes));
+    const Halves kinds = tags & 3;
+    const Halves before = look_up(starts + 1, Octets{-1, -1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
+    const Halves shorter = kinds == 1 ? ((tags >> 2) & 7) + 3 : tags >> 2;
+    const Halves lengths = (shorter + (1 + counted)) & as<Halves>(starts + 1 != before);
+    Halves sums = lengths + as<Halves>(as<Words>(lengths) << 16);
+    sums += as<Halves>(as<Words>(sums) << 32);
+    sums += look_up(sums, Octets{-1, -1, -1, -1, -1, -1, -1, -1, 6, 7, 6, 7, 6, 7, 6, 7});
+    const Halves to = ((sums - lengths) & (counted - 1)) + static_cast<uint16_t>(done.produced);
+    const size_t produced = done.produced + sums[7] % counted;
+
+    // An offset below the length stops it. So a literal has the offset 60.
+    const Halves high = kinds == 1 ? tags >> 5 : as<Halves>(look_up(read(in + 2), low_bytes));
+    const Halves offsets = kinds == 0 ? Halves{} + 60 : as<Halves>(look_up(read(in + 1), low_bytes)) | high << 8;
+    const Halves is_earlier = as<Halves>(offsets > to) & as<Halves>(kinds != 0);
+    const auto odd = as<Words>((kinds == 3) | (offsets <= shorter) | (((offsets - to) & is_earlier) > history));
+    if ((odd[0] | odd[1]) != 0 || produced > stretch.room) break;
+
+    const Halves from = kinds == 0 ? starts + static_cast<uint16_t>(duplicate + done.consumed + 1) : to - offsets;
+    std::memcpy(moves.to + count, &to, sizeof to);
+    write_joined(moves.from + count, from, is_earlier);
+    count += sums[7] / counted;
+    all_lengths |= shorter;
+    done = {done.consumed + size, produced};
+  }
+  const uint64_t lengths = as<Words>(all_lengths)[0] | as<Words>(all_lengths)[1];
+  run_moves(stretch, moves, count, done.consumed, (lengths | lengths >> 16 | lengths >> 32 | lengths >> 48) & 63);
+#if LAKEKIT_DETAIL_X86
+  avx2::leave();
+#endif
+  return done;
+}
+
+}  // namespace lakekit::detail::simd::narrow
+#endif
+// Lists Snappy's moves with AVX-512: the up to 32 elements that start in 64 bytes, at once.
+
+#if LAKEKIT_DETAIL_X86
+#if !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
+
+namespace lakekit::detail::simd::avx512 {
+
+LAKEKIT_DETAIL_AVX512_STEP __m512i each_byte(int value) {
+  return _mm512_set1_epi8(static_cast<char>(value));
+}
+
+LAKEKIT_DETAIL_AVX512_STEP __m512i each_half(size_t value) {
+  return _mm512_set1_epi16(static_cast<int16_t>(value));
+}
+
+LAKEKIT_DETAIL_AVX512_STEP __m512i byte_numbers() {
+  return _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+                          0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+}
+
+/// Gives where each element starts, in both bytes of a 16-bit lane; spare lanes repeat the last. `entry` has the first
+/// start in every byte, and gets that of the next 64 bytes.
+///
+/// Every byte is taken for a tag, which says where the next would be. Looking that table up in itself gives steps of
+/// 2, 4, 8 and 16 elements, and lane `k` takes the steps that add up to `k`.
+LAKEKIT_DETAIL_AVX512_STEP __m512i find_tags(__m512i bytes, __m512i& entry, __mmask32& used) {
+  constexpr uint64_t lanes_with_bit[] = {0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0, 0xff00ff00ff00ff00, 0xffff0000ffff0000,
+                                         0xffffffff00000000};
+  const __m512i following = _mm512_mask_add_epi8(bytes & each_byte(3), _mm512_testn_epi8_mask(bytes, each_byte(3)),
+                                                 _mm512_srli_epi16(bytes, 2) & each_byte(63), each_byte(1));
+  const __m512i ends = _mm512_add_epi8(following, _mm512_add_epi8(byte_numbers(), each_byte(1)));
+  __m512i steps = _mm512_mask_mov_epi8(byte_numbers(), _mm512_cmplt_epu8_mask(ends, each_byte(64)), ends);
+  __m512i starts = entry;
+#pragma GCC unroll 5
+  for (const uint64_t stepping : lanes_with_bit) {
+    starts = _mm512_mask_permutexvar_epi8(starts, stepping, starts, steps);
+    steps = _mm512_permutexvar_epi8(steps, steps);
+  }
+  const __m512i last = _mm512_permutexvar_epi8(entry, steps);
+  entry = _mm512_permutexvar_epi8(last, ends) & each_byte(63);
+  used = _mm512_cmpneq_epi16_mask(starts, last) * 2 + 1;
+  return starts;
+}
+
+/// The running sums of 16-bit lanes.
+LAKEKIT_DETAIL_AVX512_STEP __m512i running_sums(__m512i sums) {
+  const __m512i zero = _mm512_setzero_si512();
+  sums = _mm512_add_epi16(sums, _mm512_slli_epi64(sums, 16));
+  sums = _mm512_add_epi16(sums, _mm512_slli_epi64(sums, 32));
+  const __m512i own = _mm512_shuffle_epi8(sums, _mm512_set4_epi32(0x0f0e0f0e, 0x0f0e0f0e, 0x07060706, 0x07060706));
+  __m512i fours = _mm512_add_epi16(own, _mm512_alignr_epi32(own, zero, 14));
+  fours = _mm512_add_epi16(fours, _mm512_alignr_epi32(fours, zero, 12));
+  fours = _mm512_add_epi16(fours, _mm512_alignr_epi32(fours, zero, 8));
+  return _mm512_add_epi16(_mm512_sub_epi16(sums, own), fours);
+}
+
+LAKEKIT_DETAIL_AVX512 inline SnappyProgress decode_snappy(const SnappyStretch& stretch) {
+  const __m512i halves = _mm512_srli_epi16(byte_numbers(), 9);
+  const __m512i pairing = _mm512_mask_add_epi16(_mm512_srli_epi16(halves, 1), 0xaaaaaaaa,  //
+                                                _mm512_srli_epi16(halves, 1), each_half(32));
+  const __m512i history = each_half(stretch.history);
+  const __m512i room = each_half(stretch.room);
+  __m512i literals = each_half(stretch.duplicate() + 1);
+  __m512i entry = _mm512_setzero_si512();
+  __m512i produced = entry;
+  __m512i all_lengths = entry;
+  SnappyMoves moves;
+  size_t count = 0;
+  size_t at = 0;
+  for (; at + 64 <= stretch.size; at += 64) {
+    const uint8_t* const in = stretch.in + at;
+    __m512i next_entry = entry;
+    __mmask32 used = 0;
+    const __m512i starts = find_tags(read(in, 64), next_entry, used);
+    const __m512i tags = _mm512_maskz_permutexvar_epi8(0x5555555555555555, starts, read(in, 64));
+    const __m512i kinds = tags & each_half(3);
+    const __mmask32 is_literal = _mm512_testn_epi16_mask(kinds, kinds);
+    const __mmask32 is_near = _mm512_cmpeq_epi16_mask(kinds, each_half(1));
+    const __m512i sizes = _mm512_srli_epi16(tags, 2);
+    const __m512i shorter = _mm512_mask_add_epi16(sizes, is_near, sizes & each_half(7), each_half(3));
+    const __m512i lengths = _mm512_maskz_add_epi16(used, shorter, each_half(1));
+    const __m512i ends = _mm512_add_epi16(running_sums(lengths), produced);
+    const __m512i to = _mm512_sub_epi16(ends, lengths);
+
+    // An offset below the length stops it. So a literal has the offset 60, and a far copy 0.
+    const __m512i high = _mm512_permutexvar_epi8(starts, read(in + 2, 64));
+    __m512i offsets = _mm512_mask_slli_epi16(high, is_near, tags & each_half(0xe0), 3);
+    offsets = _mm512_mask_permutexvar_epi8(offsets, 0x5555555555555555, starts, read(in + 1, 64));
+    offsets = _mm512_mask_mov_epi16(offsets, is_literal, each_half(60));
+    __mmask32 sound = _mm512_cmpneq_epi16_mask(kinds, each_half(3));
+    sound = _mm512_mask_cmplt_epu16_mask(sound, shorter, offsets);
+    sound = _mm512_mask_cmple_epu16_mask(sound, offsets, _mm512_adds_epu16(history, to));
+    sound = _mm512_mask_cmple_epu16_mask(sound, ends, room);
+    if ((used & ~sound) != 0) break;
+
+    const __m512i from =
+        _mm512_mask_add_epi16(_mm512_sub_epi16(to, offsets), is_literal, starts & each_half(63), literals);
+    const __m512i signs = _mm512_movm_epi16(_mm512_mask_cmplt_epu16_mask(~is_literal, to, offsets));
+    write(moves.to + count, 64, to);
+    write(moves.from + count, 64, _mm512_permutex2var_epi16(from, pairing, signs));
+    write(moves.from + count + 16, 64, _mm512_permutex2var_epi16(from, pairing | each_half(16), signs));
+    count += static_cast<size_t>(_mm_popcnt_u32(used));
+    all_lengths |= shorter;
+    literals = _mm512_add_epi16(literals, each_half(64));
+    produced = _mm512_permutexvar_epi16(each_half(31), ends);
+    entry = next_entry;
+  }
+  const SnappyProgress done = {at + static_cast<uint8_t>(_mm_cvtsi128_si32(_mm512_castsi512_si128(entry))),
+                               static_cast<uint16_t>(_mm_cvtsi128_si32(_mm512_castsi512_si128(produced)))};
+  const unsigned lengths = (_mm512_test_epi16_mask(all_lengths, each_half(16)) != 0 ? 16u : 0u) |
+                           (_mm512_test_epi16_mask(all_lengths, each_half(32)) != 0 ? 32u : 0u);
+  run_moves(stretch, moves, count, done.consumed, lengths);
+  avx2::leave();
+  return done;
+}
+
+}  // namespace lakekit::detail::simd::avx512
+
+#if !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+#endif
+
 namespace lakekit::detail::snappy {
 
 /// The low two bits of a tag.
@@ -9464,7 +11345,7 @@ inline uint8_t* write_literal(uint8_t* out, const uint8_t* from, size_t length) 
   return out + length;
 }
 
-[[gnu::always_inline]] inline uint8_t* write_copy(uint8_t* out, size_t offset, size_t length) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint8_t* write_copy(uint8_t* out, size_t offset, size_t length) {
   for (; length > 64; out += 3) {
     const size_t part = length < 68 ? 60 : 64;  // leaves at least 4
     store(out, static_cast<uint32_t>(copy | (part - 1) << 2 | offset << 8));
@@ -9476,7 +11357,8 @@ inline uint8_t* write_literal(uint8_t* out, const uint8_t* from, size_t length) 
   return out + 3 - is_near;
 }
 
-[[gnu::always_inline]] inline size_t common_length(const uint8_t* earlier, const uint8_t* at, const uint8_t* end) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t common_length(const uint8_t* earlier, const uint8_t* at,
+                                                         const uint8_t* end) {
   const size_t most = static_cast<size_t>(end - at);
   size_t length = 0;
   for (; length + 8 <= most; length += 8) {
@@ -9616,16 +11498,9 @@ struct Step {
 };
 
 /// `kind == literal ? if_literal : if_copy`, kept from becoming a branch that would be mispredicted half the time.
-[[gnu::always_inline]] inline Step choose(size_t kind, Step if_literal, Step if_copy) {
-#if defined(__x86_64__)
-  __asm__("test %3, %3\n\tcmovz %4, %0\n\tcmovnz %5, %1\n\tcmovnz %6, %2"
-          : "+&r"(if_copy.from), "+&r"(if_literal.size), "+&r"(if_literal.next_tag)
-          : "r"(kind), "r"(if_literal.from), "r"(if_copy.size), "r"(if_copy.next_tag)
-          : "cc");
-  return {if_copy.from, if_literal.size, if_literal.next_tag};
-#else
-  return kind == literal ? if_literal : if_copy;
-#endif
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Step choose(size_t kind, Step if_literal, Step if_copy) {
+  static_assert(literal == 0);
+  return choose_without_branch(kind, if_literal, if_copy);
 }
 
 /// Decodes up to `count` elements with no branch on their kind, and stops before one that it cannot take. Finding the
@@ -9641,8 +11516,8 @@ inline void decode_short_elements(Cursor& at, size_t count) {
     const ptrdiff_t length = tag_facts.length[tag];
     const ptrdiff_t overlap = ptrdiff_t{tag_facts.overlap[tag]} - (load<uint16_t>(in) & tag_facts.offset_mask[tag]);
     const ptrdiff_t offset = length - overlap;
-    if (__builtin_expect(offset > out - start, 0)) break;
-    if (__builtin_expect(overlap > 0, 0)) {
+    if (LAKEKIT_DETAIL_UNLIKELY(offset > out - start)) break;
+    if (LAKEKIT_DETAIL_UNLIKELY(overlap > 0)) {
       if (offset == 0) break;
       copy_match(out, static_cast<size_t>(offset), static_cast<size_t>(length), at.out_end);
       in += kind + 1;
@@ -9651,7 +11526,7 @@ inline void decode_short_elements(Cursor& at, size_t count) {
       const size_t literal_size = (tag >> 2) + 1;
       const Step step = choose(kind, {in, literal_size, in[literal_size]}, {out - offset, kind, in[kind]});
       move_block<16>(out, step.from);
-      if (__builtin_expect(length > 16, 0)) move_block<reach - 16>(out + 16, step.from + 16);
+      if (LAKEKIT_DETAIL_UNLIKELY(length > 16)) move_block<reach - 16>(out + 16, step.from + 16);
       in += step.size + 1;
       tag = step.next_tag;
     }
@@ -9661,7 +11536,39 @@ inline void decode_short_elements(Cursor& at, size_t count) {
   at.out = out;
 }
 
+/// Decodes one stretch by vectors, or its start. Returns the input that it took.
+inline size_t decode_by_vectors(Cursor& at, simd::SnappyKernel kernel) {
+  using Stretch = simd::SnappyStretch;
+  constexpr size_t margins = 3 * Stretch::margin;
+  const auto in_left = static_cast<size_t>(at.in_end - at.in);
+  const auto out_left = static_cast<size_t>(at.out_end - at.out);
+  const size_t history = std::min<size_t>(static_cast<size_t>(at.out - at.out_start), window - 1);
+  if (in_left < 2 * Stretch::margin || out_left < 2 * margins || history < 64) return 0;
+  const size_t size = std::min({Stretch::most_input, in_left - Stretch::margin, (out_left - margins) / 4});
+  const size_t room = std::min(Stretch::most_output, out_left - margins - size);
+  const simd::SnappyProgress done = kernel({at.in, size, at.out, room, history});
+  at.in += done.consumed;
+  at.out += done.produced;
+  return done.consumed;
+}
+
+LAKEKIT_INLINE simd::SnappyKernel kernel_for([[maybe_unused]] std::string_view table) {
+#if LAKEKIT_DETAIL_X86
+  if (table == "avx512") return simd::avx512::decode_snappy;
+#endif
+#if defined(LAKEKIT_DETAIL_NARROW)
+  if (table != "portable") return simd::narrow::decode_snappy;
+#endif
+  return nullptr;
+}
+
 LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
+  static const simd::SnappyKernel best = kernel_for(simd::kernels().name);
+  return start(input, out, best);
+}
+
+LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out, simd::SnappyKernel kernel) {
+  kernel_ = kernel;
   at_ = {input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
   patience_ = 0;
   uint64_t size = 0;
@@ -9671,7 +11578,17 @@ LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
 LAKEKIT_INLINE bool Decoder::decode_to(const uint8_t* wanted) {
   Cursor at = at_;
   while (at.out < wanted) {
-    if (is_far_from_ends(at)) decode_short_elements(at, patience_);
+    size_t singly = patience_;
+    if (kernel_ && patience_ >= 64) {
+      // Elements taken singly get past what stopped the vectors: more of them, if that keeps happening.
+      const size_t taken = decode_by_vectors(at, kernel_);
+      if (at.out >= wanted) break;
+      if (taken >= 128) {
+        patience_ = 64;
+        singly = taken >= simd::SnappyStretch::most_input ? 0 : 24;
+      }
+    }
+    if (is_far_from_ends(at)) decode_short_elements(at, singly);
     if (at.in == at.in_end || !decode_element(at)) return false;
     if (!is_far_from_ends(at)) continue;
     // The longer it is since a run of similar words, the less often it looks for one.
@@ -9961,8 +11878,8 @@ class Reader {
   /// Faults are reported with `code`.
   explicit Reader(std::string_view text = {}, Errc code = Errc::corrupt) : code_(code) { reset(text); }
 
-  /// Starts on other text, keeping the scratch memory.
-  void reset(std::string_view text);
+  /// Starts on other text, keeping the scratch memory. `slack` more bytes after it may be read.
+  void reset(std::string_view text, size_t slack = 0);
 
   /// The kind of the next value, which stays unread.
   Kind peek();
@@ -9987,14 +11904,27 @@ class Reader {
   /// Reads `[`.
   void enter_array() { enter('[', "an array"); }
   /// True if another element follows; else reads `]`.
-  bool next_element() { return next_member(']'); }
+  bool next_element() {
+    if (first_member_ || at_ == end_ || *at_ != ',') return next_member(']');
+    ++at_;
+    return true;
+  }
+
+  /// The text from the next value on, for a caller that reads it itself. Empty unless `reach` bytes may be read there.
+  std::string_view unread(size_t reach) {
+    next_letter();
+    const auto size = static_cast<size_t>(end_ - at_);
+    return {at_, size + slack_ >= reach ? size : 0};
+  }
+  /// Goes on from the end of a value that the caller took from `unread`.
+  void resume_at(const char* at) { at_ = at; }
 
   /// True if only white space is left, or after a fault. Values may follow one another, as in JSON Lines.
   bool at_end() { return next_letter() == 0 && at_ == end_; }
   /// Bytes read so far; after a fault, where it is.
   size_t position() const { return static_cast<size_t>((expected_ ? fault_at_ : at_) - begin_); }
   /// Records a fault here, unless there is one: "expected `what`". `what` is a literal.
-  [[gnu::cold]] void expect(const char* what);
+  LAKEKIT_DETAIL_COLD void expect(const char* what);
   bool failed() const { return expected_ != nullptr; }
   /// The first fault: "bad JSON at byte 12: expected a string, found 'x'".
   Status status() const;
@@ -10019,6 +11949,7 @@ class Reader {
   const char* end_;
   const char* expected_;
   const char* fault_at_;
+  size_t slack_;
   int depth_;
   bool first_member_;
   Errc code_;
@@ -10206,6 +12137,7 @@ LAKEKIT_INLINE Result<Node> parse(std::string_view text, Errc code) {
 // Powers of ten to 128 bits, which both reading and writing floats scale by.
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace lakekit::detail::number {
@@ -10256,7 +12188,7 @@ struct BigInteger {
 
   /// The 64 bits that lie `word` words below the leading ones.
   constexpr uint64_t leading_word(int word) const {
-    const int shift = __builtin_clz(limbs[top]);
+    const int shift = std::countl_zero(limbs[top]);
     const auto half = [&](int i) { return (uint64_t{limbs[top - i]} << 32 | limbs[top - i - 1]) << shift >> 32; };
     return half(2 * word) << 32 | half(2 * word + 1);
   }
@@ -10294,7 +12226,7 @@ struct PowerAnchors {
     Wide upper = multiply(anchor[0], factor);
     upper.low += lower.high;
     upper.high += upper.low < lower.high;
-    const int shift = __builtin_clzll(upper.high);
+    const int shift = std::countl_zero(upper.high);
     return {upper.high << shift | upper.low >> (64 - shift), upper.low << shift | lower.low >> (64 - shift)};
   }
 };
@@ -10346,6 +12278,9 @@ inline constexpr Format binary32 = {23, 127};
 
 /// The bits of `digits * 10^exponent`. False if it is not a normal number, or too near a tie to tell.
 bool round_to_bits(uint64_t digits, int64_t exponent, Format format, uint64_t& bits);
+
+/// True if `digits * 10^exponent` is the number that `write_real` prints for `value`, which is positive and normal.
+bool prints_as(double value, uint64_t digits, int exponent);
 
 }  // namespace lakekit::detail::number
 
@@ -10486,20 +12421,9 @@ inline bool is_special(char letter) {
 /// Strings are searched this many bytes at a time.
 inline constexpr ptrdiff_t stride = 16;
 
-/// The index of the first special byte among `stride`, or `stride`. Every 64-bit target has vectors of this size
-/// without asking the CPU, and strings are too short to pay for a call through the kernel table.
+/// The index of the first special byte among `stride`, or `stride`.
 inline ptrdiff_t first_special(const char* at) {
-  using Vector = unsigned char __attribute__((vector_size(stride)));
-  const auto bytes = load<Vector>(at);
-  const auto hits = (bytes == '"') | (bytes == '\\') | (bytes < ' ');
-#ifdef __SSE2__
-  using Chars = char __attribute__((vector_size(stride)));
-  return __builtin_ctz(static_cast<unsigned>(__builtin_ia32_pmovmskb128(reinterpret_cast<Chars>(hits))) | 1u << stride);
-#else
-  uint64_t words[2];
-  std::memcpy(words, &hits, sizeof words);
-  return (words[0] != 0 ? std::countr_zero(words[0]) : 64 + std::countr_zero(words[1])) / 8;
-#endif
+  return find_among_16<'"', '\\', ' '>(at);
 }
 
 LAKEKIT_INLINE const char* find_special(const char* from, const char* end) {
@@ -10511,7 +12435,8 @@ LAKEKIT_INLINE const char* find_special(const char* from, const char* end) {
   return from;
 }
 
-LAKEKIT_INLINE void Reader::reset(std::string_view text) {
+LAKEKIT_INLINE void Reader::reset(std::string_view text, size_t slack) {
+  slack_ = slack;
   begin_ = at_ = fault_at_ = text.data();
   end_ = begin_ + text.size();
   expected_ = nullptr;
@@ -10742,6 +12667,17 @@ LAKEKIT_INLINE bool Reader::next_key(std::string_view& key) {
   return true;
 }
 
+/// Keys are too short to pay for a call of `memcmp`.
+inline bool is_at(const char* at, std::string_view key) {
+  const auto same = [&](size_t offset) { return load<uint32_t>(at + offset) == load<uint32_t>(&key[offset]); };
+  const size_t size = key.size();
+  if (size < 4) return size == 0 || (at[0] == key[0] && at[size / 2] == key[size / 2] && at[size - 1] == key.back());
+  for (size_t offset = 0; offset + 4 < size; offset += 4) {
+    if (!same(offset)) return false;
+  }
+  return same(size - 4);
+}
+
 LAKEKIT_INLINE bool Reader::take_key(std::string_view key) {
   const char* at = at_;
   if (static_cast<size_t>(end_ - at) < key.size() + 5) return false;
@@ -10750,7 +12686,7 @@ LAKEKIT_INLINE bool Reader::take_key(std::string_view key) {
     at += *at == ' ';
   }
   const char* after = at + 1 + key.size();
-  if (*at != '"' || after[0] != '"' || after[1] != ':' || std::string_view(at + 1, key.size()) != key) return false;
+  if (*at != '"' || after[0] != '"' || after[1] != ':' || !is_at(at + 1, key)) return false;
   at_ = after + 2;
   first_member_ = false;
   return true;
@@ -10785,13 +12721,17 @@ LAKEKIT_INLINE std::string_view Reader::skip() {
 namespace lakekit::detail {
 namespace number {
 
-/// The eight digits of a number below 10^8, one to a byte, the first lowest.
-inline uint64_t eight_digits(uint32_t value) {
-  const uint64_t halves = value / 10000 | uint64_t{value % 10000} << 32;
+/// The four digits of each half, which is below 10^4, one to a byte, the first lowest.
+inline uint64_t digits_of_halves(uint64_t halves) {
   const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007f;
   const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
   const uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
   return tens | (pairs - tens * 10) << 8;
+}
+
+/// The same for a number below 10^8.
+inline uint64_t eight_digits(uint32_t value) {
+  return digits_of_halves(value / 10000 | uint64_t{value % 10000} << 32);
 }
 
 inline constexpr uint64_t ascii_zeros = 0x3030303030303030;
@@ -10830,6 +12770,16 @@ inline Decimal shortest(uint64_t significand, int exponent, bool narrow) {
   if (below_fits != above_fits) return {floor + above_fits, scale};
   const uint64_t middle = 4 * floor + 2;
   return {floor + (exact > middle || (exact == middle && (floor & 1))), scale};
+}
+
+LAKEKIT_INLINE bool prints_as(double value, uint64_t digits, int exponent) {
+  constexpr uint64_t hidden = uint64_t{1} << binary64.fraction_bits;
+  const auto bits = std::bit_cast<uint64_t>(value);
+  const uint64_t fraction = bits & (hidden - 1);
+  const int biased = static_cast<int>(bits >> binary64.fraction_bits);
+  Decimal printed = shortest(fraction | hidden, biased - binary64.bias - binary64.fraction_bits, fraction == 0);
+  for (; printed.exponent < exponent && printed.digits % 10 == 0; ++printed.exponent) printed.digits /= 10;
+  return printed.digits == digits && printed.exponent == exponent;
 }
 
 inline char* write_word(char* out, std::string_view word) {
@@ -10891,7 +12841,8 @@ LAKEKIT_INLINE char* write_unsigned(char* out, uint64_t value) {
     store(out, number::eight_digits(static_cast<uint32_t>(value % chunk)) + number::ascii_zeros);
     return out + 8;
   }
-  const uint64_t digits = number::eight_digits(static_cast<uint32_t>(value));
+  const uint64_t digits =
+      value < 10000 ? number::digits_of_halves(value << 32) : number::eight_digits(static_cast<uint32_t>(value));
   const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
   store(out, (digits + number::ascii_zeros) >> (8 * zeros));
   return out + 8 - zeros;
@@ -11068,7 +13019,9 @@ class Reader {
   std::string_view binary(Wire type);
   ListHeader list(Wire type);
   /// Passes over a field's value.
-  void skip(Wire type) { skip(type, 0); }
+  void skip(Wire type);
+  /// Goes to a `position` that an earlier reader of the same bytes gave.
+  void seek(size_t position) { at_ = begin_ + position; }
 
   /// Records a fault of the caller's. `why` is a literal.
   void reject(const char* why);
@@ -11158,6 +13111,7 @@ LAKEKIT_INLINE uint8_t Reader::byte() {
 }
 
 LAKEKIT_INLINE uint64_t Reader::varint() {
+  if (at_ != end_ && *at_ < 0x80) return *at_++;
   const uint8_t* const start = at_;
   uint64_t value = 0;
   if (read_varint(at_, end_, value)) return value;
@@ -11218,6 +13172,65 @@ LAKEKIT_INLINE ListHeader Reader::list(Wire type) {
   const uint64_t size = header >> 4 == 15 ? varint() : uint64_t{header} >> 4;
   if (!has(size)) return {};
   return {static_cast<Wire>(header & 15), static_cast<size_t>(size)};
+}
+
+// These find the end of a value that has only what footers commonly have, and is not within `usual_margin` bytes of
+// `end`. For any other they give null, and the careful code has its say.
+inline constexpr ptrdiff_t usual_margin = 16;
+
+inline const uint8_t* past_usual_integer(const uint8_t* at) {
+  for (size_t i = 0; i < 9; ++i) {
+    if (at[i] < 0x80) return at + i + 1;
+  }
+  return nullptr;
+}
+
+inline const uint8_t* past_usual_binary(const uint8_t* at, const uint8_t* end) {
+  uint64_t size = 0;
+  return read_varint(at, end, size) && size <= static_cast<uint64_t>(end - at) ? at + size : nullptr;
+}
+
+inline const uint8_t* past_usual_struct(const uint8_t* at, const uint8_t* end, int depth);
+
+inline const uint8_t* past_usual_list(const uint8_t* at, const uint8_t* end, int depth) {
+  const auto type = static_cast<Wire>(*at & 15);
+  unsigned size = *at++ >> 4;
+  if (size == 15) return nullptr;
+  for (; size != 0 && at; --size) {
+    if (end - at < usual_margin) return nullptr;
+    at = type == Wire::i32 || type == Wire::i64 ? past_usual_integer(at)
+         : type == Wire::structure              ? past_usual_struct(at, end, depth + 1)
+         : type == Wire::binary                 ? past_usual_binary(at, end)
+                                                : nullptr;
+  }
+  return at;
+}
+
+inline const uint8_t* past_usual_struct(const uint8_t* at, const uint8_t* end, int depth) {
+  constexpr int most_depth = 8;
+  while (at && end - at >= usual_margin && depth < most_depth) {
+    const uint8_t header = *at++;
+    if (header < 16) return header == 0 ? at : nullptr;
+    const auto type = static_cast<Wire>(header & 15);
+    if (type >= Wire::i16 && type <= Wire::i64) {
+      at = past_usual_integer(at);
+    } else if (type == Wire::binary) {
+      at = past_usual_binary(at, end);
+    } else if (type == Wire::structure) {
+      at = past_usual_struct(at, end, depth + 1);
+    } else if (type == Wire::list) {
+      at = past_usual_list(at, end, depth + 1);
+    } else if (type != Wire::yes && type != Wire::no) {
+      return nullptr;
+    }
+  }
+  return nullptr;
+}
+
+LAKEKIT_INLINE void Reader::skip(Wire type) {
+  const uint8_t* const past = type == Wire::structure ? past_usual_struct(at_, end_, 0) : nullptr;
+  if (!past) return skip(type, 0);
+  at_ = past;
 }
 
 LAKEKIT_INLINE void Reader::skip_element(Wire type, int depth) {
@@ -11360,6 +13373,8 @@ class RoaringBitmap {
   /// Appends the portable 64-bit format, each block in its smallest form.
   void serialize(std::string& out) const;
 
+  /// The `count` values from `start`.
+  static RoaringBitmap range(uint64_t start, uint64_t count);
   /// Fastest in ascending order.
   void add(uint64_t value);
   /// Union.
@@ -11568,7 +13583,7 @@ LAKEKIT_INLINE uint32_t RoaringBitmap::Block::next_bit(uint32_t from, bool value
   while (from < block_values) {
     const auto word = load<uint64_t>(data.data() + from / 64 * 4);
     const uint64_t rest = (value ? word : ~word) >> (from % 64);
-    if (rest != 0) return from + static_cast<uint32_t>(__builtin_ctzll(rest));
+    if (rest != 0) return from + static_cast<uint32_t>(lowest_set_bit(rest));
     from = (from / 64 + 1) * 64;
   }
   return block_values;
@@ -11655,6 +13670,18 @@ LAKEKIT_INLINE RoaringBitmap::Block& RoaringBitmap::block_for(uint64_t key) {
     blocks_.insert(blocks_.begin() + static_cast<ptrdiff_t>(index), Block{key, 0, Form::array, {}});
   }
   return blocks_[index];
+}
+
+LAKEKIT_INLINE RoaringBitmap RoaringBitmap::range(uint64_t start, uint64_t count) {
+  RoaringBitmap values;
+  while (count != 0) {
+    const auto low = static_cast<uint16_t>(start);
+    const auto length = static_cast<uint32_t>(std::min<uint64_t>(count, block_values - low));
+    values.blocks_.push_back({start >> 16, length, Form::runs, {low, static_cast<uint16_t>(length - 1)}});
+    start += length;
+    count -= length;
+  }
+  return values;
 }
 
 LAKEKIT_INLINE void RoaringBitmap::add(uint64_t value) {
@@ -12019,7 +14046,7 @@ inline double real_at(const Column& column, size_t row) {
 /// The order of `compare`, for two floats.
 template <std::floating_point T>
 int compare_reals(T a, T b) {
-  if (__builtin_isunordered(a, b)) return (__builtin_isnan(a) != 0) - (__builtin_isnan(b) != 0);
+  if (is_not_a_number(a) || is_not_a_number(b)) return (is_not_a_number(a)) - (is_not_a_number(b));
   return (a > b) - (a < b);
 }
 
@@ -12179,7 +14206,7 @@ LAKEKIT_INLINE void ColumnBuilder::mark_rows(size_t count, bool valid) {
   uint8_t* bits = extend_bitmap(validity_, length_ + count);
   if (!bits) return;
   if (null_count_ == 0) detail::fill_bits(bits, 0, length_, true);
-  if (valid) detail::fill_bits(bits, length_, count, true);
+  if (valid) count == 1 ? detail::set_bit(bits, length_) : detail::fill_bits(bits, length_, count, true);
 }
 
 LAKEKIT_INLINE void ColumnBuilder::append_offset(size_t end, size_t repeats) {
@@ -12678,7 +14705,7 @@ inline Result<uint32_t> BytesDictionary::insert(std::string_view value, Entry en
   return index;
 }
 
-[[gnu::always_inline]] inline uint32_t BytesDictionary::probe(std::string_view value, const Entry& wanted) const {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint32_t BytesDictionary::probe(std::string_view value, const Entry& wanted) const {
   for (auto slot = static_cast<size_t>(hash(wanted) >> slots_.shift());; slot = (slot + 1) & slots_.mask()) {
     const uint32_t index = slots_.data()[slot];
     if (index == Slots::empty) return index;
@@ -12728,7 +14755,7 @@ inline void RowSpeller::add_bytes(std::string_view bytes) {
 
 inline void RowSpeller::add_real(const Column& column, size_t row) {
   const double number = real_at(column, row);
-  const double usual = __builtin_isnan(number) ? std::numeric_limits<double>::quiet_NaN() : number == 0 ? 0 : number;
+  const double usual = is_not_a_number(number) ? std::numeric_limits<double>::quiet_NaN() : number == 0 ? 0 : number;
   add_bytes({reinterpret_cast<const char*>(&usual), sizeof usual});
 }
 
@@ -12822,6 +14849,121 @@ LAKEKIT_INLINE Status share_duration_units(Field& field, const Field& other) {
                 " holds durations in ", printable(unit), ", not in ", printable(own), "; convert them to one unit");
   }
   return {};
+}
+
+}  // namespace lakekit::detail
+// Finding a field by name without a walk over all of them.
+
+#include <algorithm>
+#include <bit>
+
+// Finding a field by name without a walk over all of them.
+
+#include <atomic>
+#include <vector>
+
+namespace lakekit::detail {
+
+/// A hash index of the names in a list of fields, which may grow at its end. It holds only positions, so each call is
+/// given the list. For the fields of a `Type` or a `Schema`, use `find_member` or `Schema::find`, which keep one.
+class FieldIndex {
+ public:
+  /// The position of `name`: the first exact match, else the first in another letter case.
+  std::optional<size_t> find(std::span<const Field> fields, std::string_view name) {
+    catch_up(fields);
+    return look_up(fields, name);
+  }
+
+  /// Takes in the fields that were added since the last call.
+  void catch_up(std::span<const Field> fields);
+  /// As `find`, among the fields taken in so far. Any number of threads may call it.
+  std::optional<size_t> look_up(std::span<const Field> fields, std::string_view name) const;
+
+ private:
+  std::vector<size_t> slots_;  // one more than a position; 0 is free
+  size_t indexed_ = 0;
+};
+
+/// What the copies of a nested `Type` share.
+struct FieldList {
+  explicit FieldList(std::vector<Field> given) : fields(std::move(given)) {}
+  FieldList(const FieldList&) = delete;
+  FieldList& operator=(const FieldList&) = delete;
+  ~FieldList() { delete index.load(std::memory_order_acquire); }
+
+  std::vector<Field> fields;
+  mutable std::atomic<const FieldIndex*> index{nullptr};  ///< Made by the first search of a long list.
+};
+
+}  // namespace lakekit::detail
+
+namespace lakekit::detail {
+namespace types {
+
+/// Up to this many fields, a walk costs less than an index.
+inline constexpr size_t most_fields_to_walk = 16;
+
+/// The same for names that differ only in letter case.
+inline size_t name_hash(std::string_view name) {
+  uint64_t hash = 0;
+  for (const char letter : with_case(name, Case::lower)) {
+    hash = (std::rotl(hash, 23) ^ static_cast<uint8_t>(letter)) * 0x9E3779B97F4A7C15;
+  }
+  return static_cast<size_t>(hash >> 32);
+}
+
+}  // namespace types
+
+LAKEKIT_INLINE void FieldIndex::catch_up(std::span<const Field> fields) {
+  if (slots_.size() <= 2 * fields.size()) {
+    slots_ = std::vector<size_t>(std::bit_ceil(2 * fields.size() + 1));
+    indexed_ = 0;
+  }
+  const size_t mask = slots_.size() - 1;
+  for (; indexed_ < fields.size(); ++indexed_) {
+    const std::string& name = fields[indexed_].name;
+    size_t slot = types::name_hash(name) & mask;
+    while (slots_[slot] != 0 && fields[slots_[slot] - 1].name != name) slot = (slot + 1) & mask;
+    if (slots_[slot] == 0) slots_[slot] = indexed_ + 1;
+  }
+}
+
+LAKEKIT_INLINE std::optional<size_t> FieldIndex::look_up(std::span<const Field> fields, std::string_view name) const {
+  if (slots_.empty()) return std::nullopt;
+  std::optional<size_t> in_another_case;
+  const size_t mask = slots_.size() - 1;
+  for (size_t slot = types::name_hash(name) & mask; slots_[slot] != 0; slot = (slot + 1) & mask) {
+    const size_t position = slots_[slot] - 1;
+    if (fields[position].name == name) return position;
+    if (!in_another_case && equals_ignoring_case(fields[position].name, name)) in_another_case = position;
+  }
+  return in_another_case;
+}
+
+LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name, size_t likely) {
+  for (size_t step = 0, index = likely; step < fields.size(); ++step, ++index) {
+    if (index >= fields.size()) index = 0;
+    if (fields[index].name == name) return index;
+  }
+  for (size_t index = 0; index < fields.size(); ++index) {
+    if (equals_ignoring_case(fields[index].name, name)) return index;
+  }
+  return std::nullopt;
+}
+
+LAKEKIT_INLINE std::optional<size_t> find_member(const Type& type, std::string_view name) {
+  const std::span<const Field> fields = type.fields();
+  if (fields.size() <= types::most_fields_to_walk) return find_field(fields, name);
+  const FieldIndex* index = type.fields_->index.load(std::memory_order_acquire);
+  if (!index) {
+    auto made = std::make_unique<FieldIndex>();
+    made->catch_up(fields);
+    // If another thread was first, `index` becomes that thread's.
+    if (type.fields_->index.compare_exchange_strong(index, made.get(), std::memory_order_acq_rel)) {
+      index = made.release();
+    }
+  }
+  return index->look_up(fields, name);
 }
 
 }  // namespace lakekit::detail
@@ -13359,12 +15501,12 @@ LAKEKIT_INLINE Type Type::annotated(Annotation annotation) const {
 
 LAKEKIT_INLINE Type Type::with_fields(std::vector<Field> fields) const {
   Type type = *this;
-  type.fields_ = std::make_shared<const std::vector<Field>>(std::move(fields));
+  type.fields_ = std::make_shared<const detail::FieldList>(std::move(fields));
   return type;
 }
 
 LAKEKIT_INLINE std::span<const Field> Type::fields() const {
-  return fields_ ? std::span<const Field>(*fields_) : std::span<const Field>();
+  return fields_ ? std::span<const Field>(fields_->fields) : std::span<const Field>();
 }
 
 LAKEKIT_INLINE std::string Type::to_string() const {
@@ -13399,7 +15541,7 @@ LAKEKIT_INLINE bool Field::operator==(const Field& other) const {
 }
 
 LAKEKIT_INLINE std::optional<size_t> Schema::find(std::string_view name) const {
-  return detail::find_field(fields(), name);
+  return detail::find_member(type_, name);
 }
 
 LAKEKIT_INLINE Result<size_t> Schema::index_of(std::string_view name) const {
@@ -13422,16 +15564,6 @@ LAKEKIT_INLINE bool Schema::operator==(const Schema& other) const {
 }
 
 namespace detail {
-
-LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name) {
-  for (size_t index = 0; index < fields.size(); ++index) {
-    if (fields[index].name == name) return index;
-  }
-  for (size_t index = 0; index < fields.size(); ++index) {
-    if (equals_ignoring_case(fields[index].name, name)) return index;
-  }
-  return std::nullopt;
-}
 
 LAKEKIT_INLINE Status check_complete(const Field& field) {
   const Type& type = field.type;
@@ -14004,7 +16136,7 @@ LAKEKIT_INLINE bool to_ticks(const DateTime& parsed, TimeUnit unit, int64_t& tic
   const int64_t limit = unit == TimeUnit::micros   ? most / 1'000'000
                         : unit == TimeUnit::millis ? most / 1000
                                                    : most / calendar::nanos_per_second;
-  return seconds >= -limit && seconds <= limit && !__builtin_add_overflow(seconds * per_second, fraction, &ticks);
+  return seconds >= -limit && seconds <= limit && !add_overflows(seconds * per_second, fraction, &ticks);
 }
 
 LAKEKIT_INLINE char* write_date(char* out, int64_t days) {
@@ -14408,7 +16540,7 @@ class ScalarCast {
 namespace lakekit::detail {
 namespace casting {
 
-[[gnu::cold]] inline Error misfit(const Column& column, size_t row, const Type& to, size_t& failed_row) {
+LAKEKIT_DETAIL_COLD inline Error misfit(const Column& column, size_t row, const Type& to, size_t& failed_row) {
   failed_row = row;
   const std::string text = to_text(column.value_at(row));
   if (column.type.is_numeric()) return fail(Errc::invalid_data, text, " does not fit ", to.to_string());
@@ -14466,7 +16598,7 @@ inline Result<Column> convert(const Column& column, const Type& to, CastMode mod
 inline Result<Column> to_struct(const Column& column, const Type& to, CastMode mode, size_t& failed_row) {
   Column out{.type = to, .length = column.length, .null_count = column.null_count, .validity = column.validity};
   for (const Field& field : to.fields()) {
-    const auto match = find_field(column.type.fields(), field.name);
+    const auto match = find_member(column.type, field.name);
     LAKEKIT_TRY(const Column child, match ? field_of(column, *match) : repeat(Value(), column.length));
     auto converted = convert(child, field.type, mode, failed_row);
     if (!converted) return converted.error().at("field '", field.name, "'");
@@ -14700,7 +16832,7 @@ inline Error null_without_optional() {
 }
 
 inline Result<Column> fit_member(const Column& structure, const Field& member) {
-  const auto index = find_field(structure.type.fields(), member.name);
+  const auto index = find_member(structure.type, member.name);
   if (!index && member.nullable) return repeat(Value::null(member.type), structure.length);
   if (!index) return fail(Errc::invalid_argument, "it is not among the columns read; make the member a std::optional");
   LAKEKIT_TRY(const Column field, field_of(structure, *index));
@@ -14801,12 +16933,12 @@ inline bool flat_types_convert(const Type& from, const Type& to, CastMode mode) 
 
 inline Status check_fields(const Type& from, const Type& to, CastMode mode) {
   for (const Field& field : from.fields()) {
-    const auto match = find_field(to.fields(), field.name);
+    const auto match = find_member(to, field.name);
     if (!match) return fail(Errc::invalid_argument, "field '", field.name, "' has no place in ", to.to_string());
     LAKEKIT_CHECK(check_cast(field.type, to.fields()[*match].type, mode));
   }
   for (const Field& field : to.fields()) {
-    if (!field.nullable && !find_field(from.fields(), field.name)) {
+    if (!field.nullable && !find_member(from, field.name)) {
       return fail(Errc::invalid_argument, "field '", field.name, "' is NOT NULL, and missing from ", from.to_string());
     }
   }
@@ -14862,9 +16994,10 @@ LAKEKIT_INLINE Result<std::vector<Field>> unite_fields(std::span<const Field> ba
                                                        const std::string& prefix) {
   std::vector<Field> fields(base.begin(), base.end());
   for (Field& field : fields) field.nullable |= not_null == NotNull::gives_way;  // until `more` shows otherwise
+  FieldIndex names;
   for (size_t at = 0; at < more.size(); ++at) {
     Field other = more[at];
-    const auto index = at < base.size() && base[at].name == other.name ? at : find_field(base, other.name);
+    const auto index = at < base.size() && base[at].name == other.name ? at : names.find(base, other.name);
     if (!index) {
       other.nullable = true;
       fields.push_back(std::move(other));
@@ -14899,7 +17032,7 @@ LAKEKIT_INLINE bool widens_to(const Type& from, const Type& to) {
   if (from.id() == TypeId::date) return to.id() == TypeId::timestamp_ntz;
   if (!from.is_nested() || from.id() != to.id()) return false;
   return std::all_of(from.fields().begin(), from.fields().end(), [&](const Field& field) {
-    const auto match = find_field(to.fields(), field.name);
+    const auto match = find_member(to, field.name);
     return match && widens_to(field.type, to.fields()[*match].type);
   });
 }
@@ -15334,7 +17467,7 @@ class RangeImporter {
         continue;
       }
       if (plan_.scale < 0) number = number / -plan_.scale - (number % plan_.scale < 0);
-      const bool overflow = plan_.scale > 1 && __builtin_mul_overflow(number, plan_.scale, &number);
+      const bool overflow = plan_.scale > 1 && multiply_overflows(number, plan_.scale, &number);
       if (overflow || (width == 4 && number != static_cast<int32_t>(number))) {
         return fail(Errc::invalid_data, "a value is out of range for ", out_.type.to_string());
       }
@@ -15651,6 +17784,7 @@ LAKEKIT_INLINE Result<ImportPlan> plan_import(const ArrowSchema& schema) {
 // Checked arithmetic on columns.
 
 #include <cmath>
+#include <type_traits>
 
 // Operators on whole columns. Operands are of one length, and of one type unless a function says otherwise.
 
@@ -15807,9 +17941,9 @@ uint64_t valid_word(const Column& column, size_t word);
 template <class Test>
 void fill_answers(Column& answers, Test test) {
   for (size_t start = 0; start < answers.length; start += 64) {
-    const size_t count = std::min<size_t>(64, answers.length - start);
     uint64_t word = 0;
-    for (size_t bit = 0; bit < count; ++bit) word |= static_cast<uint64_t>(test(start + bit)) << bit;
+    // From the top down, since a shift by one is cheaper than a shift by a variable.
+    for (size_t row = std::min(start + 64, answers.length); row-- > start;) word = 2 * word + test(row);
     answers.values.as<uint64_t>()[start / 64] = word;
   }
 }
@@ -15825,6 +17959,10 @@ Result<Column> is_in(const Column& column, const Column& set);
 
 /// `%` is any text, `_` any one character, and a backslash makes the next one plain.
 bool matches_like(std::string_view text, std::string_view pattern);
+/// `matches_like` with a pattern for each row.
+Result<Column> like_rows(const Column& text, const Column& patterns);
+/// `matches_like` on a column without a dictionary.
+Result<Column> like_pattern(const Column& text, std::string_view pattern);
 /// The bytes in the UTF-8 character at `at`. A stray byte is a character.
 size_t character_size(std::string_view text, size_t at);
 
@@ -15841,11 +17979,11 @@ namespace lakekit::detail::expr {
 
 /// False on overflow and on division by zero.
 inline bool calculate_integer(int64_t left, Op op, int64_t right, int64_t& result) {
-  if (op == Op::add) return !__builtin_add_overflow(left, right, &result);
-  if (op == Op::subtract) return !__builtin_sub_overflow(left, right, &result);
-  if (op == Op::multiply) return !__builtin_mul_overflow(left, right, &result);
+  if (op == Op::add) return !add_overflows(left, right, &result);
+  if (op == Op::subtract) return !subtract_overflows(left, right, &result);
+  if (op == Op::multiply) return !multiply_overflows(left, right, &result);
   if (right == 0) return false;
-  if (right == -1) return !__builtin_mul_overflow(left, op == Op::modulo ? 0 : -1, &result);
+  if (right == -1) return !multiply_overflows(left, op == Op::modulo ? 0 : -1, &result);
   result = op == Op::modulo ? left % right : left / right;
   return true;
 }
@@ -15859,23 +17997,48 @@ inline double calculate_real(double left, Op op, double right) {
 
 // Each of these returns the first row that failed, or the length.
 
+/// Calls `loop` with `op`: as a constant for the operators that cost less than choosing between them would.
+template <class Loop>
+size_t with_operator(Op op, Loop loop) {
+  if (op == Op::add) return loop(std::integral_constant<Op, Op::add>());
+  if (op == Op::subtract) return loop(std::integral_constant<Op, Op::subtract>());
+  if (op == Op::multiply) return loop(std::integral_constant<Op, Op::multiply>());
+  return loop(op);
+}
+
 inline Result<size_t> calculate_integers(const Column& left, Op op, const Column& right, Column& out) {
-  LAKEKIT_TRY(const Buffer a, as_int64(left));
-  LAKEKIT_TRY(const Buffer b, as_int64(right));
+  LAKEKIT_TRY(const Buffer left_wide, as_int64(left));
+  LAKEKIT_TRY(const Buffer right_wide, as_int64(right));
+  const size_t width = out.type.width();
   const auto high = static_cast<int64_t>(range_of(out.type).high.low);
-  for (size_t row = 0; row < out.length; ++row) {
-    int64_t result = 0;
-    if (calculate_integer(a.as<int64_t>()[row], op, b.as<int64_t>()[row], result) && result <= high &&
-        result >= ~high) {
-      store_integer(out, row, result);
-    } else if (!out.is_null(row)) {
-      return row;
+  return with_operator(op, [&out, width, high, a = left_wide.as<int64_t>(), b = right_wide.as<int64_t>()](auto known) {
+    uint8_t* const results = out.values.data();
+    const size_t rows = out.length;
+    for (size_t row = 0; row < rows; ++row) {
+      int64_t result = 0;
+      if (calculate_integer(a[row], known, b[row], result) && result <= high && result >= ~high) {
+        // Little-endian, so the next row writes over the spare bytes, and the padding takes the last ones.
+        store(results + row * width, result);
+      } else if (!out.is_null(row)) {
+        return row;
+      }
     }
-  }
-  return out.length;
+    return rows;
+  });
 }
 
 inline size_t calculate_reals(const Column& left, Op op, const Column& right, Column& out) {
+  const auto is_double = [](const Column& column) { return column.type.layout() == Layout::float64; };
+  if (is_double(left) && is_double(right) && is_double(out)) {
+    return with_operator(op, [&out, a = left.values.as<double>(), b = right.values.as<double>()](auto known) {
+      double* const results = out.values.as<double>();
+      for (size_t row = 0; row < out.length; ++row) {
+        if (known >= Op::divide && b[row] == 0 && !out.is_null(row)) return row;
+        results[row] = calculate_real(a[row], known, b[row]);
+      }
+      return out.length;
+    });
+  }
   for (size_t row = 0; row < out.length; ++row) {
     const double divisor = real_at(right, row);
     if (op < Op::divide || divisor != 0) {
@@ -15917,9 +18080,10 @@ LAKEKIT_INLINE Result<Column> calculate(const Column& left, Op op, const Column&
 }
 
 }  // namespace lakekit::detail::expr
-// Comparisons, IN and LIKE.
+// Comparisons and IN.
 
 #include <algorithm>
+#include <bit>
 
 namespace lakekit::detail::expr {
 
@@ -15969,6 +18133,36 @@ inline bool compare_vectors(const Column& column, Op op, const Value& literal, u
   }
 }
 
+/// `Int128`'s own comparison branches, and on these values the branch is a guess.
+inline int order_of(Int128 a, Int128 b) {
+  return 2 * ((a.high > b.high) - (a.high < b.high)) + (a.low > b.low) - (a.low < b.low);
+}
+
+/// As a test of `value - low <= span`, wrapping, like the SIMD kernels.
+inline void compare_wide(const Column& column, Op op, Int128 literal, Column& answers) {
+  const bool inverted = op == Op::not_equal || op == Op::less || op == Op::greater;
+  const Op test = inverted ? opposite(op) : op;
+  const Int128 low = test == Op::less_equal ? Int128(INT64_MIN, 0) : literal;
+  const Int128 span = (test == Op::greater_equal ? Int128(INT64_MAX, UINT64_MAX) : literal) - low;
+  const Int128* const values = column.values.as<Int128>();
+  fill_answers(answers, [=, minus_low = -low, span_high = static_cast<uint64_t>(span.high)](size_t row) {
+    const Int128 distance = values[row] + minus_low;
+    const auto high = static_cast<uint64_t>(distance.high);
+    return ((high < span_high) | ((high == span_high) & (distance.low <= span.low))) != inverted;
+  });
+}
+
+/// Lengths first, since most differ and a branch on them would often be guessed wrong.
+inline void compare_equal_bytes(const Column& column, bool inverted, std::string_view wanted, Column& answers) {
+  const auto* const offsets = column.offsets.as<uint32_t>();
+  fill_answers(answers, [=](size_t row) { return offsets[row + 1] - offsets[row] == wanted.size(); });
+  uint8_t* const bits = answers.values.data();
+  for_each_set_bit(bits, column.length, [&](size_t row) { set_bit(bits, row, column.bytes_at(row) == wanted); });
+  for (size_t word = 0; inverted && word * 64 < column.length; ++word) {
+    answers.values.as<uint64_t>()[word] = truth_word(answers, word).no;
+  }
+}
+
 LAKEKIT_INLINE Result<Column> compare_with(const Column& column, Op op, const Value& literal) {
   LAKEKIT_TRY(Column answers, zeros_like(column, TypeId::boolean));
   if (column.null_count == column.length || compare_vectors(column, op, literal, answers.values.data())) return answers;
@@ -15976,14 +18170,14 @@ LAKEKIT_INLINE Result<Column> compare_with(const Column& column, Op op, const Va
     LAKEKIT_TRY(const Buffer wide, as_int64(column));
     simd::compare(wide.as<int64_t>(), column.length, static_cast<simd::Comparison>(op), literal.integer(),
                   answers.values.data());
+  } else if (column.type.layout() == Layout::int128) {
+    compare_wide(column, op, literal.wide(), answers);
+  } else if (column.type.layout() == Layout::bytes && op <= Op::not_equal && !column.dictionary) {
+    compare_equal_bytes(column, op == Op::not_equal, literal.bytes(), answers);
   } else if (column.type.layout() == Layout::bytes) {
     const std::string_view wanted = literal.bytes();
     const Acceptance accepts(op);
-    const bool ordered = op > Op::not_equal;
-    fill_answers(answers, [&](size_t row) {
-      const std::string_view bytes = column.bytes_at(row);
-      return accepts(ordered || bytes.size() == wanted.size() ? bytes.compare(wanted) : 1);
-    });
+    fill_answers(answers, [&](size_t row) { return accepts(column.bytes_at(row).compare(wanted)); });
   } else {
     LAKEKIT_TRY(const Column constant, repeat(literal, column.length));
     return compare_columns(column, op, constant);
@@ -16012,6 +18206,10 @@ LAKEKIT_INLINE Result<Column> compare_columns(const Column& left, Op op, const C
     const int64_t* const a = left_wide.as<int64_t>();
     const int64_t* const b = right_wide.as<int64_t>();
     fill_answers(answers, [=](size_t row) { return accepts((a[row] > b[row]) - (a[row] < b[row])); });
+  } else if (left.type.layout() == Layout::int128 && right.type.layout() == Layout::int128) {
+    const Int128* const a = left.values.as<Int128>();
+    const Int128* const b = right.values.as<Int128>();
+    fill_answers(answers, [=](size_t row) { return accepts(order_of(a[row], b[row])); });
   } else if (left.type.is_float()) {
     fill_answers(answers, [&](size_t row) { return accepts(compare_reals(real_at(left, row), real_at(right, row))); });
   } else {
@@ -16034,16 +18232,57 @@ LAKEKIT_INLINE size_t lower_bound_in(const Column& set, const Column& column, si
   return low;
 }
 
+/// Answers with `search(row)`, but first rules out most rows by a bitmap of the hashes of the set's members.
+template <class HashMember, class HashRow, class Search>
+Status sift(size_t members, HashMember hash_member, HashRow hash_row, Search search, Column& answers) {
+  constexpr size_t bits_per_member = 64;
+  if (members > 4 * answers.length) {  // hashing them would cost more than it saves
+    fill_answers(answers, search);
+    return {};
+  }
+  const auto width = static_cast<int>(std::bit_width(members * bits_per_member));
+  LAKEKIT_TRY(Buffer sieve, make_bitmap(size_t{1} << width, false));
+  const auto slot = [shift = 64 - width](uint64_t hash) { return static_cast<size_t>(hash >> shift); };
+  for (size_t member = 0; member < members; ++member) set_bit(sieve.data(), slot(hash_member(member)));
+  fill_answers(answers, [=, held = sieve.data()](size_t row) { return get_bit(held, slot(hash_row(row))); });
+  uint8_t* const bits = answers.values.data();
+  for_each_set_bit(bits, answers.length, [&](size_t row) { set_bit(bits, row, search(row)); });
+  return {};
+}
+
 inline Status find_integers(const Column& column, const Column& set, Column& answers) {
   LAKEKIT_TRY(const Buffer wide, as_int64(column));
   LAKEKIT_TRY(const Buffer members, as_int64(set));
-  fill_answers(answers, [&](size_t row) {
+  const auto hashes_of = [](const Buffer& numbers) {
+    return [values = numbers.as<uint64_t>()](size_t row) { return values[row] * 0x9E3779B97F4A7C15; };
+  };
+  const auto search = [&](size_t row) {
     const int64_t wanted = wide.as<int64_t>()[row];
     const int64_t* first = members.as<int64_t>();
     for (size_t count = set.length; count > 1; count -= count / 2) first += first[count / 2] <= wanted ? count / 2 : 0;
     return *first == wanted;
-  });
-  return {};
+  };
+  return sift(set.length, hashes_of(members), hashes_of(wide), search, answers);
+}
+
+inline Status find_others(const Column& column, const Column& set, Column& answers) {
+  const auto search = [&](size_t row) {
+    const size_t found = column.is_null(row) ? set.length : lower_bound_in(set, column, row);
+    return found < set.length && compare_rows(set, found, column, row) == 0;
+  };
+  if (column.type.layout() != Layout::bytes || column.null_count == column.length) {
+    fill_answers(answers, search);
+    return {};
+  }
+  // The ends of a value tell most apart, and a long one costs no more.
+  const auto hashes_of = [](const Column& texts) {
+    return [&texts](size_t row) {
+      constexpr size_t end_size = 32;
+      const Bytes bytes = as_bytes(texts.bytes_at(row));
+      return bytes.size() <= 4 * end_size ? xxh3(bytes) : xxh3(bytes.last(end_size), xxh3(bytes.first(end_size)));
+    };
+  };
+  return sift(set.length, hashes_of(set), hashes_of(column), search, answers);
 }
 
 LAKEKIT_INLINE Result<Column> is_in(const Column& column, const Column& set) {
@@ -16059,53 +18298,9 @@ LAKEKIT_INLINE Result<Column> is_in(const Column& column, const Column& set) {
   } else if (fits_int64(column.type.layout())) {
     LAKEKIT_CHECK(find_integers(column, set, answers));
   } else {
-    fill_answers(answers, [&](size_t row) {
-      const size_t found = column.is_null(row) ? set.length : lower_bound_in(set, column, row);
-      return found < set.length && compare_rows(set, found, column, row) == 0;
-    });
+    LAKEKIT_CHECK(find_others(column, set, answers));
   }
   return answers;
-}
-
-LAKEKIT_INLINE size_t character_size(std::string_view text, size_t at) {
-  size_t end = at + 1;
-  while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
-  return end - at;
-}
-
-/// The first place from `at` where a part of a pattern that begins with `first` might match.
-inline size_t next_start(std::string_view text, size_t at, char first) {
-  return first == '%' || first == '_' || first == '\\' ? at : std::min(text.find(first, at), text.size());
-}
-
-LAKEKIT_INLINE bool matches_like(std::string_view text, std::string_view pattern) {
-  constexpr size_t none = std::string_view::npos;
-  size_t at = 0;
-  size_t next = 0;
-  // Only the latest `%` ever needs to take more text.
-  size_t retry_at = 0;
-  size_t retry_next = none;
-  while (at < text.size()) {
-    const bool more = next < pattern.size();
-    const bool escaped = next + 1 < pattern.size() && pattern[next] == '\\';
-    if (more && pattern[next] == '%') {
-      if (++next == pattern.size()) return true;
-      retry_next = next;
-      at = retry_at = next_start(text, at, pattern[next]);
-    } else if (more && pattern[next] == '_') {
-      at += character_size(text, at);
-      ++next;
-    } else if (more && pattern[next + escaped] == text[at]) {
-      ++at;
-      next += 1 + escaped;
-    } else if (retry_next != none) {
-      at = retry_at = next_start(text, retry_at + character_size(text, retry_at), pattern[retry_next]);
-      next = retry_next;
-    } else {
-      return false;
-    }
-  }
-  return pattern.find_first_not_of('%', next) == none;
 }
 
 }  // namespace lakekit::detail::expr
@@ -16301,6 +18496,8 @@ struct Function {
   Status (*run)(const Call& call);
   uint8_t variant = 0;  ///< Tells apart the functions that share a `run`.
   uint8_t flags = 0;
+  /// In place of `run`, for a function of one argument that is faster on all rows at once.
+  Result<Column> (*run_on_column)(const Column& argument, int variant) = nullptr;
 
   bool has(Flag flag) const { return (flags & flag) != 0; }
 };
@@ -16358,6 +18555,9 @@ LAKEKIT_INLINE Status Call::give_row(const Column& column, size_t from) const {
 
 LAKEKIT_INLINE Result<Column> call_on_rows(const Function& function, std::span<const Column> arguments,
                                            const Type& result, size_t rows) {
+  if (function.run_on_column && arguments[0].null_count != rows) {
+    return function.run_on_column(arguments[0], function.variant);
+  }
   ColumnBuilder out(result);
   Call call{.arguments = arguments, .out = out, .variant = function.variant};
   const auto is_null = [&](const Column& argument) { return argument.is_null(call.row); };
@@ -16369,6 +18569,147 @@ LAKEKIT_INLINE Result<Column> call_on_rows(const Function& function, std::span<c
     }
   }
   return out.finish();
+}
+
+}  // namespace lakekit::detail::expr
+// LIKE.
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+namespace lakekit::detail::expr {
+
+LAKEKIT_INLINE size_t character_size(std::string_view text, size_t at) {
+  size_t end = at + 1;
+  while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
+  return end - at;
+}
+
+/// The first place from `at` where a part of a pattern that begins with `first` might match.
+inline size_t next_start(std::string_view text, size_t at, char first) {
+  return first == '%' || first == '_' || first == '\\' ? at : std::min(text.find(first, at), text.size());
+}
+
+LAKEKIT_INLINE bool matches_like(std::string_view text, std::string_view pattern) {
+  constexpr size_t none = std::string_view::npos;
+  size_t at = 0;
+  size_t next = 0;
+  // Only the latest `%` ever needs to take more text.
+  size_t retry_at = 0;
+  size_t retry_next = none;
+  while (at < text.size()) {
+    const bool more = next < pattern.size();
+    const bool escaped = next + 1 < pattern.size() && pattern[next] == '\\';
+    if (more && pattern[next] == '%') {
+      if (++next == pattern.size()) return true;
+      retry_next = next;
+      at = retry_at = next_start(text, at, pattern[next]);
+    } else if (more && pattern[next] == '_') {
+      at += character_size(text, at);
+      ++next;
+    } else if (more && pattern[next + escaped] == text[at]) {
+      ++at;
+      next += 1 + escaped;
+    } else if (retry_next != none) {
+      at = retry_at = next_start(text, retry_at + character_size(text, retry_at), pattern[retry_next]);
+      next = retry_next;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('%', next) == none;
+}
+
+LAKEKIT_INLINE Result<Column> like_rows(const Column& text, const Column& patterns) {
+  LAKEKIT_TRY(Column answers, zeros_like(text, TypeId::boolean));
+  LAKEKIT_TRY(answers, null_unless(std::move(answers), patterns.null_count != 0 ? patterns.validity.data() : nullptr));
+  for (size_t row = 0; row < text.length; ++row) {
+    if (!answers.is_null(row) && matches_like(text.bytes_at(row), patterns.bytes_at(row))) {
+      set_bit(answers.values.data(), row);
+    }
+  }
+  return answers;
+}
+
+/// The plain text that every match of a pattern has.
+struct PatternParts {
+  std::string prefix;
+  std::string suffix;
+  std::string longest;
+  /// The pattern is `longest`, with `%` on one side or both.
+  bool is_one_part = false;
+
+  explicit PatternParts(std::string_view pattern) {
+    size_t wildcards = 0;
+    size_t plain_bytes = 0;
+    bool only_percents = true;
+    for (size_t at = 0; at < pattern.size(); ++at) {
+      if (pattern[at] == '%' || pattern[at] == '_') {
+        only_percents &= pattern[at] == '%';
+        if (wildcards++ == 0) prefix = suffix;
+        if (suffix.size() > longest.size()) longest = suffix;
+        suffix.clear();
+      } else {
+        at += pattern[at] == '\\' && at + 1 < pattern.size();
+        suffix += pattern[at];
+        ++plain_bytes;
+      }
+    }
+    if (suffix.size() > longest.size()) longest = suffix;
+    // A match never starts inside a character.
+    const bool starts_character = !longest.empty() && (longest[0] & 0xC0) != 0x80;
+    is_one_part = wildcards != 0 && only_percents && plain_bytes == longest.size() && starts_character;
+  }
+};
+
+/// Marks the rows of a plain column that contain `part`, which is not empty. It looks through all rows at once, for the
+/// places that have the first and the last byte of `part`.
+inline void mark_containing(const Column& text, std::string_view part, uint8_t* marks) {
+  constexpr size_t step = 4096;
+  const auto find_byte = [&](size_t from, size_t count, char letter, uint8_t* bits) {
+    const auto byte = static_cast<uint8_t>(letter);
+    simd::kernels().classify(text.values.data() + from, count, {{byte, byte, byte, byte}}, bits);
+  };
+  const auto* const offsets = text.offsets.as<uint32_t>();
+  const size_t end = offsets[text.length];
+  size_t row = 0;
+  for (size_t start = offsets[0]; start + part.size() <= end; start += step) {
+    const size_t count = std::min(step, end - part.size() + 1 - start);
+    uint8_t firsts[step / 8], lasts[step / 8];
+    find_byte(start, count, part.front(), firsts);
+    find_byte(start + part.size() - 1, count, part.back(), lasts);
+    for (size_t word = 0; word * 64 < count; ++word) {
+      uint64_t places = bitmap_word(firsts, count, word) & bitmap_word(lasts, count, word);
+      for (; places != 0; places &= places - 1) {
+        const size_t at = start + word * 64 + static_cast<size_t>(std::countr_zero(places));
+        const char* const found = text.values.as<char>() + at;
+        if (found[part.size() / 2] != part[part.size() / 2]) continue;
+        while (offsets[row + 1] <= at) ++row;
+        if (get_bit(marks, row) || at + part.size() > offsets[row + 1]) continue;
+        if (std::string_view(found, part.size()) == part) set_bit(marks, row);
+      }
+    }
+  }
+}
+
+LAKEKIT_INLINE Result<Column> like_pattern(const Column& text, std::string_view pattern) {
+  LAKEKIT_TRY(Column answers, zeros_like(text, TypeId::boolean));
+  if (text.null_count == text.length) return answers;
+  const PatternParts parts(pattern);
+  uint8_t* const bits = answers.values.data();
+  if (parts.prefix.empty() && parts.suffix.empty() && !parts.longest.empty()) {
+    mark_containing(text, parts.longest, bits);
+  } else {
+    fill_answers(answers, [&](size_t row) {
+      const std::string_view value = text.bytes_at(row);
+      return value.starts_with(parts.prefix) && value.ends_with(parts.suffix);
+    });
+  }
+  if (parts.is_one_part) return answers;
+  for_each_set_bit(bits, text.length,
+                   [&](size_t row) { set_bit(bits, row, matches_like(text.bytes_at(row), pattern)); });
+  return answers;
 }
 
 }  // namespace lakekit::detail::expr
@@ -16741,6 +19082,8 @@ LAKEKIT_INLINE bool Regex::occurs_in(std::string_view text) {
 // Functions on strings. Positions and lengths count characters, from 1.
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace lakekit::detail::expr {
 namespace text {
@@ -16771,8 +19114,74 @@ inline Status length(const Call& call) {
   return call.give_integer(bytes ? static_cast<int64_t>(call.text(0).size()) : count_characters(call.text(0)));
 }
 
-inline Status change_case(const Call& call) {
-  return call.give_text(with_case(call.text(0), call.variant == 1 ? Case::upper : Case::lower));
+/// Copies `size` bytes, with the ASCII letters of the other case changed.
+inline void change_ascii_case(const uint8_t* from, size_t size, Case wanted, uint8_t* to) {
+  const auto changed = [first = wanted == Case::upper ? 'a' : 'A'](uint8_t byte) {
+    return static_cast<uint8_t>(byte ^ (static_cast<uint8_t>(byte - first) < 26 ? 0x20 : 0));
+  };
+  // Compilers make vector code of a loop over a local array.
+  using Block = std::array<uint8_t, 16>;
+  size_t at = 0;
+  for (; at + sizeof(Block) <= size; at += sizeof(Block)) {
+    auto block = load<Block>(from + at);
+    for (uint8_t& byte : block) byte = changed(byte);
+    store(to + at, block);
+  }
+  for (; at < size; ++at) to[at] = changed(from[at]);
+}
+
+/// Changes the letters beyond ASCII, in place: both cases of each are equally long.
+inline void change_other_case(Column& text, Case wanted) {
+  struct Letter {
+    char32_t code_point = 0;
+    char changed[4] = {};
+  };
+  Letter recent[256];
+  const auto* const offsets = text.offsets.as<uint32_t>();
+  uint8_t* const bytes = text.values.data();
+  const size_t size = text.values.size();
+  size_t row = 0;
+  for (size_t at = 0; at < size;) {
+    if (bytes[at] < 0x80) {
+      at += simd::kernels().ascii_prefix(bytes + at, size - at);
+      continue;
+    }
+    while (offsets[row + 1] <= at) ++row;
+    const std::string_view rest = as_text({bytes + at, offsets[row + 1] - at});
+    char32_t code_point = 0;
+    const size_t length = decode_utf8(rest, code_point);
+    if (length != 0) {
+      Letter& letter = recent[code_point % std::size(recent)];
+      if (std::exchange(letter.code_point, code_point) != code_point) {
+        with_case(rest.substr(0, length), wanted).copy(letter.changed, length);
+      }
+      for (size_t index = 0; index < length; ++index) bytes[at + index] = static_cast<uint8_t>(letter.changed[index]);
+    }
+    at += std::max<size_t>(length, 1);
+  }
+}
+
+inline Result<Column> change_case(const Column& text, int variant) {
+  Column out = text;
+  if (text.dictionary && text.dictionary->length > text.length) {
+    LAKEKIT_TRY(out, without_dictionaries(text));
+    return change_case(out, variant);
+  }
+  if (text.dictionary) {
+    LAKEKIT_TRY(Column entries, change_case(*text.dictionary, variant));
+    out.dictionary = std::make_shared<const Column>(std::move(entries));
+    return out;
+  }
+  const Case wanted = variant == 1 ? Case::upper : Case::lower;
+  const auto* const offsets = text.offsets.as<uint32_t>();
+  if (offsets[0] != 0) {
+    LAKEKIT_TRY(out.offsets, Buffer::allocate(uint64_t{4} * (text.length + 1)));
+    for (size_t row = 0; row <= text.length; ++row) out.offsets.as<uint32_t>()[row] = offsets[row] - offsets[0];
+  }
+  LAKEKIT_TRY(out.values, Buffer::allocate(offsets[text.length] - offsets[0]));
+  change_ascii_case(text.values.data() + offsets[0], out.values.size(), wanted, out.values.data());
+  change_other_case(out, wanted);
+  return out;
 }
 
 inline Status trim_spaces(const Call& call) {
@@ -16881,10 +19290,10 @@ LAKEKIT_INLINE std::span<const Function> text_functions() {
       {"char_length", "s", 'i', text::length},
       {"character_length", "s", 'i', text::length},
       {"octet_length", "a", 'i', text::length, 1, Function::fallible},
-      {"lower", "s", 's', text::change_case},
-      {"lcase", "s", 's', text::change_case},
-      {"upper", "s", 's', text::change_case, 1},
-      {"ucase", "s", 's', text::change_case, 1},
+      {"lower", "s", 's', nullptr, 0, 0, text::change_case},
+      {"lcase", "s", 's', nullptr, 0, 0, text::change_case},
+      {"upper", "s", 's', nullptr, 1, 0, text::change_case},
+      {"ucase", "s", 's', nullptr, 1, 0, text::change_case},
       {"trim", "s", 's', text::trim_spaces, text::at_both},
       {"ltrim", "s", 's', text::trim_spaces, text::at_start},
       {"rtrim", "s", 's', text::trim_spaces, text::at_end},
@@ -17374,6 +19783,28 @@ Expr substitute_columns(const Expr& expression,
                         const std::function<std::optional<Expr>(std::string_view name)>& replacement);
 
 }  // namespace lakekit::detail
+// Going over a tree without recursion, so that a deep expression needs no more stack than a flat one.
+
+#include <functional>
+
+namespace lakekit::detail::expr {
+
+/// Says which nodes to take whole, without going into their operands. Null: none.
+using IsWhole = std::function<bool(const Node&)>;
+
+/// The nodes below `root`, from left to right, each after its operands.
+std::vector<const NodePtr*> descendants(const Node& root, const IsWhole& is_whole = nullptr);
+
+/// Makes a node's replacement, given those of its operands.
+using Replace = std::function<Result<NodePtr>(const NodePtr& node, std::vector<NodePtr> operands)>;
+
+/// Replaces every node, operands first. A node that is taken whole is given no operands.
+Result<NodePtr> rebuild(const NodePtr& root, const Replace& replace, const IsWhole& is_whole = nullptr);
+
+/// `node` with other operands; itself if they are the same.
+NodePtr with_operands(const NodePtr& node, std::vector<NodePtr> operands);
+
+}  // namespace lakekit::detail::expr
 
 namespace lakekit {
 namespace detail {
@@ -17419,9 +19850,9 @@ inline const Field* field_named(const Node& node, const Schema& schema) {
   if (node.op != Op::column && node.op != Op::field) return nullptr;
   const Field* parent = node.op == Op::field ? field_named(node[0], schema) : nullptr;
   if (node.op == Op::field && !parent) return nullptr;
-  const std::span<const Field> fields = parent ? parent->type.fields() : schema.fields();
-  const std::optional<size_t> index = find_field(fields, node.name);
-  return index ? &fields[*index] : nullptr;
+  const Type& holder = parent ? parent->type : schema.as_type();
+  const std::optional<size_t> index = find_member(holder, node.name);
+  return index ? &holder.fields()[*index] : nullptr;
 }
 
 inline Tick tick_of(const Field* field) {
@@ -17442,8 +19873,7 @@ inline Value count_in(const Node& span, Tick unit) {
   const int64_t down[] = {unit.numerator / tops, span.tick.denominator / bottoms};
   int64_t count = span.value.integer();
   if (span.type.is_integer() && count % down[0] == 0 && count / down[0] % down[1] == 0 &&
-      !__builtin_mul_overflow(count / down[0] / down[1], up[0], &count) &&
-      !__builtin_mul_overflow(count, up[1], &count)) {
+      !multiply_overflows(count / down[0] / down[1], up[0], &count) && !multiply_overflows(count, up[1], &count)) {
     return count;
   }
   return count_as_real(span.value) * static_cast<double>(up[0]) * static_cast<double>(up[1]) /
@@ -17459,26 +19889,23 @@ inline NodePtr resolve_column(const NodePtr& column, const Schema& schema) {
   return path.node();
 }
 
-inline NodePtr resolve_node(const NodePtr& node, const Schema& schema) {
+inline NodePtr resolve_node(const NodePtr& node, std::vector<NodePtr> operands, const Schema& schema) {
   if (node->op == Op::column) return resolve_column(node, schema);
-  std::vector<NodePtr> operands;
-  for (const NodePtr& operand : node->operands) operands.push_back(resolve_node(operand, schema));
   for (size_t side = 0; side < operands.size(); ++side) {
     if (operands[side]->tick.numerator == 0 || (node->op > Op::null_safe_equal && node->op != Op::in)) continue;
     const Tick unit = tick_of(field_named(*operands[side == 0 ? operands.size() - 1 : 0], schema));
     if (unit.numerator != 0) operands[side] = make_literal(count_in(*operands[side], unit));
   }
-  if (operands == node->operands) return node;
-  Node changed = *node;
-  changed.operands = std::move(operands);
-  return make(std::move(changed));
+  return with_operands(node, std::move(operands));
 }
 
 }  // namespace expr
 
 LAKEKIT_INLINE Expr resolve_against(const Expr& expression, const Schema& schema) {
   if (expression.empty() || !expr::check_size(*expression.node())) return expression;
-  return Expr(expr::resolve_node(expression.node(), schema));
+  return Expr(*expr::rebuild(expression.node(), [&](const expr::NodePtr& node, std::vector<expr::NodePtr> operands) {
+    return expr::resolve_node(node, std::move(operands), schema);
+  }));
 }
 
 LAKEKIT_INLINE Expr in_sorted(const Expr& subject, Column values) {
@@ -17493,11 +19920,11 @@ LAKEKIT_INLINE std::vector<std::vector<std::string>> referenced_paths(const Expr
 
 LAKEKIT_INLINE Expr substitute_columns(const Expr& expression,
                                        const std::function<std::optional<Expr>(std::string_view)>& replacement) {
-  if (expression.empty() || expression.node()->is_literal()) return expression;
-  if (expression.node()->op == expr::Op::column) return replacement(expression.node()->name).value_or(expression);
-  expr::Node node = *expression.node();
-  for (expr::NodePtr& operand : node.operands) operand = expr::node_of(substitute_columns(Expr(operand), replacement));
-  return Expr(expr::make(std::move(node)));
+  if (expression.empty()) return expression;
+  return Expr(*expr::rebuild(expression.node(), [&](const expr::NodePtr& node, std::vector<expr::NodePtr> operands) {
+    if (node->op != expr::Op::column) return expr::with_operands(node, std::move(operands));
+    return expr::node_of(replacement(node->name).value_or(Expr(node)));
+  }));
 }
 
 }  // namespace detail
@@ -17755,7 +20182,7 @@ LAKEKIT_INLINE bool is_reserved(std::string_view word) {
 }
 
 }  // namespace lakekit::detail::expr
-// Reading SQL expressions, by recursive descent.
+// Reading SQL expressions, by the precedence of their operators.
 
 #include <chrono>
 
@@ -17789,7 +20216,7 @@ inline NodePtr negate_if(bool negated, const NodePtr& test) {
 
 /// The clock is read once, here, so that pruning and filtering agree on the time.
 inline NodePtr make_clock_reading(bool date) {
-  const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const Timestamp now = system_now();
   const Value value = date ? Value(std::chrono::floor<std::chrono::days>(now)) : Value(now);
   return make({.type = value.type(), .value = value, .name = date ? "current_date()" : "current_timestamp()"});
 }
@@ -17820,13 +20247,20 @@ inline NodePtr make_shorthand(std::string_view name, const std::vector<NodePtr>&
   return count == 1 ? arguments[0] : make(Op::choice, branches);
 }
 
-/// The first fault is kept and ends the input, so that every rule unwinds without checks of its own.
+/// What waits for an operand is kept in a list, and not in calls, so the stack does not grow with the nesting. A rule
+/// that returns null has added to that list, and its operand comes next.
+///
+/// The first fault is kept and ends the input, so that every rule finishes without checks of its own.
 class Parser {
  public:
   explicit Parser(std::string_view sql) : sql_(sql) { seek(0); }
 
   Result<Expr> parse() {
-    NodePtr root = expression();
+    NodePtr root = await(Level::disjunction, {.resume = &Parser::close_whole});
+    while (!open_.empty()) {
+      root = root ? after_operand(root) : first_operand();
+      if (root) root = limited(root);
+    }
     if (token_.kind != Kind::end) expected("an operator");
     LAKEKIT_CHECK(std::move(status_));
     LAKEKIT_CHECK(check_size(*root));
@@ -17835,6 +20269,21 @@ class Parser {
 
  private:
   using Kind = Token::Kind;
+
+  /// How tightly an operator binds, from the loosest.
+  enum class Level : uint8_t { disjunction, conjunction, negation, predicate, comparison, sum, product, sign, suffix };
+
+  /// An operator or a bracket whose next operand is being read.
+  struct Open {
+    NodePtr (Parser::*resume)(Open&) = nullptr;  // is called with that operand added to `parts`
+    Level makes = Level::suffix;                 // only an operator this loose may follow what `resume` gives
+    Op op = Op::literal;
+    bool negated = false;
+    std::string name = {};  // of a function
+    std::vector<NodePtr> parts = {};
+    NodePtr subject = nullptr;           // of CASE
+    Level loosest = Level::disjunction;  // of the operators that the operand may hold
+  };
 
   void seek(size_t position) {
     if (!status_) return;
@@ -17873,69 +20322,135 @@ class Parser {
     if (!accept(word)) expected(quote(word));
   }
 
-  /// For loops that make the tree deeper without recursing.
   NodePtr limited(const NodePtr& node) {
     const Status fits = check_size(*node);
     return fits ? node : refuse(fits.error().message());
   }
 
-  NodePtr nested(NodePtr (Parser::*rule)()) {
-    if (++nesting_ > max_depth + 1) return refuse(concat("the expression nests over ", max_depth, " deep"));
-    const NodePtr node = (this->*rule)();
-    --nesting_;
-    return limited(node);
+  /// True for what can repeat without end before any node is made.
+  static bool nests(const Open& open) {
+    return open.loosest == Level::disjunction || open.makes == Level::negation || open.makes == Level::sign;
   }
 
-  NodePtr expression() { return nested(&Parser::disjunction); }
-  NodePtr disjunction() { return chain(Op::disjunction, &Parser::conjunction); }
-  NodePtr conjunction() { return chain(Op::conjunction, &Parser::negation); }
-
-  NodePtr chain(Op op, NodePtr (Parser::*link)()) {
-    std::vector<NodePtr> links;
-    do {
-      links.push_back((this->*link)());
-    } while (accept(symbol_of(op)));
-    return make_chain(op, links);
+  NodePtr await(Level loosest, Open open) {
+    open.loosest = loosest;
+    nesting_ += nests(open);
+    if (nesting_ > max_depth + 1) refuse(concat("the expression nests over ", max_depth, " deep"));
+    open_.push_back(std::move(open));
+    return nullptr;
   }
 
-  NodePtr negation() { return accept("not") || accept("!") ? negate_if(true, nested(&Parser::negation)) : predicate(); }
+  NodePtr await_expression(Open open) { return await(Level::disjunction, std::move(open)); }
 
-  NodePtr predicate() {
-    const NodePtr subject = comparison();
-    if (accept("is")) {
-      const bool negated = accept("not");
-      return negate_if(negated, after_is(subject));
+  /// Takes the operator that follows `operand`, or else hands it to what waits for it.
+  NodePtr after_operand(const NodePtr& operand) {
+    for (auto code = static_cast<int>(made_); code >= static_cast<int>(open_.back().loosest); --code) {
+      made_ = static_cast<Level>(code);
+      if (std::optional<NodePtr> longer = take_operator(made_, operand)) return *std::move(longer);
     }
+    Open open = std::move(open_.back());
+    open_.pop_back();
+    nesting_ -= nests(open);
+    open.parts.push_back(operand);
+    made_ = open.makes;
+    return (this->*open.resume)(open);
+  }
+
+  /// Nothing if no operator of that level is next.
+  std::optional<NodePtr> take_operator(Level level, const NodePtr& left) {
+    switch (level) {
+      case Level::disjunction:
+      case Level::conjunction: {
+        const Op op = level == Level::disjunction ? Op::disjunction : Op::conjunction;
+        if (!accept(symbol_of(op))) return std::nullopt;
+        return await_right(level, {.resume = &Parser::close_link, .op = op, .parts = {left}});
+      }
+      case Level::predicate:
+        return predicate(left);
+      case Level::comparison:
+      case Level::sum:
+      case Level::product:
+        return binary(level, left);
+      case Level::suffix:
+        return suffix(left);
+      default:
+        return std::nullopt;
+    }
+  }
+
+  /// For the right side of an operator of `level`.
+  NodePtr await_right(Level level, Open open) {
+    open.makes = level == Level::predicate ? Level::conjunction : level;  // predicates do not chain
+    return await(static_cast<Level>(static_cast<int>(level) + 1), std::move(open));
+  }
+
+  NodePtr close_whole(Open& open) { return open.parts[0]; }
+  NodePtr close_operator(Open& open) { return negate_if(open.negated, make(open.op, open.parts)); }
+  NodePtr close_function(Open& open) { return negate_if(open.negated, make_call(open.name, open.parts)); }
+
+  NodePtr close_link(Open& chain) {
+    const Level level = chain.makes;
+    return accept(symbol_of(chain.op)) ? await_right(level, std::move(chain)) : make_chain(chain.op, chain.parts);
+  }
+
+  std::optional<NodePtr> predicate(const NodePtr& subject) {
+    made_ = Level::negation;
+    if (accept("is")) return after_is(subject);
     const bool negated = accept("not");
+    const auto await_operand = [&](NodePtr (Parser::*resume)(Open&), const char* function) {
+      return await_right(Level::predicate,
+                         {.resume = resume, .negated = negated, .name = function, .parts = {subject}});
+    };
     if (accept("in")) {
       expect("(");
       if (sees(")")) return expected("a value");
-      return negate_if(negated, make(Op::in, list({subject})));
+      return await_expression({.resume = &Parser::close_item,
+                               .makes = Level::conjunction,
+                               .op = Op::in,
+                               .negated = negated,
+                               .parts = {subject}});
     }
-    if (accept("between")) {
-      const NodePtr low = make_binary(Op::greater_equal, subject, comparison());
-      expect("and");
-      return negate_if(negated, make_chain(Op::conjunction, {low, make_binary(Op::less_equal, subject, comparison())}));
-    }
-    if (accept("like")) return negate_if(negated, make_binary(Op::like, subject, pattern()));
-    if (accept("ilike")) {
-      return negate_if(negated, make_binary(Op::like, make_call("lower", subject), make_call("lower", pattern())));
-    }
-    if (accept("rlike") || accept("regexp")) return negate_if(negated, make_call("regexp_like", subject, comparison()));
-    return negated ? expected("IN, BETWEEN or LIKE") : subject;
+    if (accept("between")) return await_operand(&Parser::close_between, "");
+    if (accept("like")) return await_operand(&Parser::close_like, "");
+    if (accept("ilike")) return await_operand(&Parser::close_like, "lower");
+    if (accept("rlike") || accept("regexp")) return await_operand(&Parser::close_function, "regexp_like");
+    return negated ? std::optional(expected("IN, BETWEEN or LIKE")) : std::nullopt;
   }
 
   NodePtr after_is(const NodePtr& subject) {
-    if (accept("null") || accept("unknown")) return make_unary(Op::is_null, subject);
-    if (sees("true") || sees("false")) return make_binary(Op::null_safe_equal, subject, primary());
+    const bool negated = accept("not");
+    if (accept("null") || accept("unknown")) return negate_if(negated, make_unary(Op::is_null, subject));
+    if (sees("true") || sees("false")) {
+      return negate_if(negated, make_binary(Op::null_safe_equal, subject, constant(Value(sees("true")))));
+    }
     if (!accept("distinct")) return expected("NULL, TRUE, FALSE or DISTINCT FROM");
     expect("from");
-    return negate_if(true, make_binary(Op::null_safe_equal, subject, comparison()));
+    return await_right(Level::predicate, {.resume = &Parser::close_distinct, .negated = negated, .parts = {subject}});
+  }
+
+  NodePtr close_distinct(Open& open) {
+    return negate_if(open.negated, negate_if(true, make(Op::null_safe_equal, open.parts)));
+  }
+
+  NodePtr close_between(Open& open) {
+    if (open.parts.size() == 2) {
+      expect("and");
+      return await_right(Level::predicate, std::move(open));
+    }
+    const NodePtr low = make_binary(Op::greater_equal, open.parts[0], open.parts[1]);
+    const NodePtr high = make_binary(Op::less_equal, open.parts[0], open.parts[2]);
+    return negate_if(open.negated, make_chain(Op::conjunction, {low, high}));
+  }
+
+  /// For ILIKE, both sides go through the function `open.name`.
+  NodePtr close_like(Open& open) {
+    open.parts[1] = pattern(open.parts[1]);
+    for (NodePtr& side : open.parts) side = open.name.empty() ? side : make_call(open.name, side);
+    return negate_if(open.negated, make(Op::like, open.parts));
   }
 
   /// A LIKE pattern, respelled with backslashes if it names another escape.
-  NodePtr pattern() {
-    NodePtr written = comparison();
+  NodePtr pattern(const NodePtr& written) {
     if (!accept("escape")) return written;
     if (written->type.id() != TypeId::string || !written->is_literal() || token_.kind != Kind::string ||
         token_.text.size() != 1) {
@@ -17959,28 +20474,20 @@ class Parser {
     return std::nullopt;
   }
 
-  NodePtr comparison() {
-    NodePtr left = sum();
-    while (true) {
-      const auto op = accept("==")   ? Op::equal
-                      : accept("!=") ? Op::not_equal
-                                     : accept_operator(Op::equal, Op::null_safe_equal);
-      if (!op) return left;
-      left = limited(make_binary(*op, left, sum()));
-    }
+  std::optional<Op> accept_binary(Level level) {
+    if (level == Level::product) return accept_operator(Op::multiply, Op::modulo);
+    if (level == Level::sum) return accept_operator(Op::add, Op::subtract);
+    return accept("==") ? Op::equal : accept("!=") ? Op::not_equal : accept_operator(Op::equal, Op::null_safe_equal);
   }
 
-  NodePtr sum() {
-    NodePtr left = product();
-    while (true) {
-      if (accept("||")) {
-        left = limited(make_call("concat", left, product()));
-      } else if (const auto op = accept_operator(Op::add, Op::subtract)) {
-        left = limited(accept_interval() ? shifted(left, *op == Op::subtract) : make_binary(*op, left, product()));
-      } else {
-        return left;
-      }
+  std::optional<NodePtr> binary(Level level, const NodePtr& left) {
+    if (level == Level::sum && accept("||")) {
+      return await_right(level, {.resume = &Parser::close_function, .name = "concat", .parts = {left}});
     }
+    const std::optional<Op> op = accept_binary(level);
+    if (!op) return std::nullopt;
+    if (level == Level::sum && accept_interval()) return shifted(left, *op == Op::subtract);
+    return await_right(level, {.resume = &Parser::close_operator, .op = *op, .parts = {left}});
   }
 
   /// `interval` is a fair name for a column, so it is the keyword only before an amount.
@@ -18027,36 +20534,36 @@ class Parser {
     return expected("a unit, from NANOSECONDS to DAYS");
   }
 
-  NodePtr product() {
-    NodePtr left = signed_term();
-    while (const auto op = accept_operator(Op::multiply, Op::modulo)) {
-      left = limited(make_binary(*op, left, signed_term()));
+  /// A value, or an operator that stands before one.
+  NodePtr first_operand() {
+    if (open_.back().loosest <= Level::negation && (accept("not") || accept("!"))) {
+      return await(Level::negation, {.resume = &Parser::close_operator, .makes = Level::negation, .op = Op::negation});
     }
-    return left;
-  }
-
-  NodePtr signed_term() {
+    made_ = Level::sign;
     if (accept_interval()) return duration();
-    if (accept("+")) return nested(&Parser::signed_term);
-    if (!accept("-")) return suffixed(primary());
-    if (token_.kind != Kind::number) return make_call("negative", nested(&Parser::signed_term));
-    return suffixed(constant(number_value('-' + token_.text)));
+    if (accept("+")) return await(Level::sign, {.resume = &Parser::close_whole, .makes = Level::sign});
+    made_ = Level::suffix;
+    if (!accept("-")) return primary();
+    if (token_.kind == Kind::number) return constant(number_value('-' + token_.text));
+    return await(Level::sign, {.resume = &Parser::close_function, .makes = Level::sign, .name = "negative"});
   }
 
-  NodePtr suffixed(NodePtr node) {
-    while (true) {
-      if (accept(".")) {
-        if (token_.kind != Kind::word && token_.kind != Kind::quoted_name) return expected("a field's name");
-        node = limited(Expr(node).field(take()).node());
-      } else if (accept("[")) {
-        node = limited(make_call("get", node, expression()));
-        expect("]");
-      } else if (accept("::")) {
-        node = limited(make_cast(Op::cast, node, type()));
-      } else {
-        return node;
-      }
-    }
+  std::optional<NodePtr> suffix(const NodePtr& node) {
+    if (accept("[")) return await_expression({.resume = &Parser::close_subscript, .parts = {node}});
+    if (accept("::")) return make_cast(Op::cast, node, type());
+    if (!accept(".")) return std::nullopt;
+    if (token_.kind != Kind::word && token_.kind != Kind::quoted_name) return expected("a field's name");
+    return Expr(node).field(take()).node();
+  }
+
+  NodePtr close_subscript(Open& open) {
+    expect("]");
+    return make_call("get", open.parts);
+  }
+
+  NodePtr close_bracket(Open& open) {
+    expect(")");
+    return open.parts[0];
   }
 
   /// Takes the token that `value` was read from.
@@ -18085,11 +20592,7 @@ class Parser {
       while (token_.kind == Kind::string) text += take();
       return make({.type = TypeId::string, .value = std::move(text), .double_quoted = double_quoted});
     }
-    if (accept("(")) {
-      NodePtr inner = expression();
-      expect(")");
-      return inner;
-    }
+    if (accept("(")) return await_expression({.resume = &Parser::close_bracket});
     if (accept("null")) return make_null();
     if (sees("true") || sees("false")) return constant(Value(sees("true")));
     if (sees("case") && value_follows() && accept("case")) return choice();
@@ -18118,17 +20621,32 @@ class Parser {
   }
 
   NodePtr choice() {
-    const NodePtr subject = sees("when") ? nullptr : expression();
-    std::vector<NodePtr> branches;
-    do {
-      expect("when");
-      branches.push_back(subject ? make_binary(Op::equal, subject, expression()) : expression());
-      expect("then");
-      branches.push_back(expression());
-    } while (sees("when"));
-    branches.push_back(accept("else") ? expression() : make_null());
+    return await_expression({.resume = accept("when") ? &Parser::close_when : &Parser::close_case_subject});
+  }
+
+  NodePtr close_case_subject(Open& open) {
+    expect("when");
+    return await_expression({.resume = &Parser::close_when, .subject = open.parts[0]});
+  }
+
+  NodePtr close_when(Open& open) {
+    if (open.subject) open.parts.back() = make_binary(Op::equal, open.subject, open.parts.back());
+    expect("then");
+    open.resume = &Parser::close_then;
+    return await_expression(std::move(open));
+  }
+
+  NodePtr close_then(Open& open) {
+    const bool tests_again = accept("when");
+    open.resume = tests_again ? &Parser::close_when : &Parser::close_else;
+    if (tests_again || accept("else")) return await_expression(std::move(open));
+    open.parts.push_back(make_null());
+    return close_else(open);
+  }
+
+  NodePtr close_else(Open& open) {
     expect("end");
-    return make(Op::choice, branches);
+    return make(Op::choice, open.parts);
   }
 
   Type type() {
@@ -18140,36 +20658,42 @@ class Parser {
     return *parsed;
   }
 
-  /// Adds expressions up to the closing bracket.
-  std::vector<NodePtr> list(std::vector<NodePtr> items) {
-    if (accept(")")) return items;
-    do {
-      items.push_back(expression());
-    } while (accept(","));
+  /// Of IN, or of a function's arguments.
+  NodePtr close_item(Open& list) {
+    if (accept(",")) return await_expression(std::move(list));
     expect(")");
-    return items;
+    return list.op == Op::in ? close_operator(list) : named_call(list.name, list.parts);
+  }
+
+  /// Reads the arguments that follow those `given`, up to the closing bracket.
+  NodePtr argument_list(const std::string& name, std::vector<NodePtr> given) {
+    if (accept(")")) return named_call(name, given);
+    return await_expression({.resume = &Parser::close_item, .name = name, .parts = std::move(given)});
+  }
+
+  NodePtr close_cast(Open& open) {
+    expect("as");
+    const Type target = type();
+    expect(")");
+    return make_cast(open.op, open.parts[0], target);
   }
 
   NodePtr call(const std::string& name) {
     if (name == "cast" || name == "try_cast") {
-      const NodePtr operand = expression();
-      expect("as");
-      const Type target = type();
-      expect(")");
-      return make_cast(name == "cast" ? Op::cast : Op::try_cast, operand, target);
+      return await_expression({.resume = &Parser::close_cast, .op = name == "cast" ? Op::cast : Op::try_cast});
     }
     if (name == "extract") {
       const std::string part = to_lower(take());
       if (part == "timestampadd") return refuse("expected a part of a date, such as YEAR");
       expect("from");
-      return named_call(part, list({}));
+      return argument_list(part, {});
     }
     const Function* function = find_function(name);
-    if (!function || !function->has(Function::unit_first)) return named_call(name, list({}));
+    if (!function || !function->has(Function::unit_first)) return argument_list(name, {});
     if (token_.kind != Kind::word) return expected("a unit, such as DAY");
     const NodePtr unit = make_string(take());
     expect(",");
-    return named_call(name, list({unit}));
+    return argument_list(name, {unit});
   }
 
   NodePtr named_call(const std::string& name, const std::vector<NodePtr>& arguments) {
@@ -18181,6 +20705,8 @@ class Parser {
 
   std::string_view sql_;
   Token token_;
+  std::vector<Open> open_;
+  Level made_ = Level::suffix;  // the tightest operator that may follow the latest operand
   uint32_t nesting_ = 0;
   Status status_;
 };
@@ -18316,22 +20842,25 @@ inline int precedence_of(Op op) {
   return op <= Op::like ? 4 : 7;
 }
 
-inline std::string operand_sql(const Node& parent, size_t index) {
+/// The SQL of each operand of a node, without brackets around it.
+using Spelled = std::span<const std::string>;
+
+inline std::string operand_sql(const Node& parent, Spelled operands, size_t index) {
   const Node& operand = parent[index];
-  if (parent.op == Op::field && operand.is_literal()) return concat('(', to_sql(operand), ')');  // `1.a` is one token
+  if (parent.op == Op::field && operand.is_literal()) return concat('(', operands[index], ')');  // `1.a` is one token
   const bool compared = parent.op <= Op::null_safe_equal || parent.op == Op::in;
   if (operand.is_literal() && operand.name.empty()) return literal_sql(operand.value, compared);
   const bool enclosed = parent.op >= Op::cast || (parent.op == Op::in && index > 0);
   const bool chains = (is_arithmetic(parent.op) && index == 0) || parent.op == Op::field;
   const bool bare = enclosed || precedence_of(operand.op) + chains > precedence_of(parent.op);
-  return bare ? to_sql(operand) : concat('(', to_sql(operand), ')');
+  return bare ? operands[index] : concat('(', operands[index], ')');
 }
 
-inline std::string operands_sql(const Node& node, size_t first, Label separator) {
+inline std::string operands_sql(const Node& node, Spelled operands, size_t first, Label separator) {
   std::string sql;
   for (size_t index = first; index < node.operands.size(); ++index) {
     if (index != first) sql += separator;
-    sql += operand_sql(node, index);
+    sql += operand_sql(node, operands, index);
   }
   return sql;
 }
@@ -18344,45 +20873,58 @@ inline std::string set_sql(const Column& set) {
   return sql;
 }
 
-inline std::string choice_sql(const Node& node) {
+inline std::string choice_sql(const Node& node, Spelled operands) {
   std::string sql = "CASE";
   const size_t last = node.operands.size() - 1;
   for (size_t test = 0; test < last; test += 2) {
-    sql += concat(" WHEN ", operand_sql(node, test), " THEN ", operand_sql(node, test + 1));
+    sql += concat(" WHEN ", operand_sql(node, operands, test), " THEN ", operand_sql(node, operands, test + 1));
   }
-  return concat(sql, " ELSE ", operand_sql(node, last), " END");
+  return concat(sql, " ELSE ", operand_sql(node, operands, last), " END");
 }
 
-LAKEKIT_INLINE std::string to_sql(const Node& node) {
+inline std::string node_sql(const Node& node, Spelled operands) {
   switch (node.op) {
     case Op::literal:
       return node.name.empty() ? literal_sql(node.value, false) : node.name;
     case Op::column:
       return name_sql(node.name);
     case Op::field:
-      return concat(operand_sql(node, 0), '.', name_sql(node.name));
+      return concat(operand_sql(node, operands, 0), '.', name_sql(node.name));
     case Op::negation:
-      if (node[0].op == Op::is_null) return operand_sql(node[0], 0) + " IS NOT NULL";
-      return "NOT " + operand_sql(node, 0);
+      if (node[0].op == Op::is_null) return operands[0].substr(0, operands[0].rfind(' ')) + " NOT NULL";
+      return "NOT " + operand_sql(node, operands, 0);
     case Op::is_null:
-      return operand_sql(node, 0) + " IS NULL";
+      return operand_sql(node, operands, 0) + " IS NULL";
     case Op::in:
-      return concat(operand_sql(node, 0), " IN (", operands_sql(node, 1, ", "), set_sql(node.set), ')');
+      return concat(operand_sql(node, operands, 0), " IN (", operands_sql(node, operands, 1, ", "), set_sql(node.set),
+                    ')');
     case Op::like:
-      return operands_sql(node, 0, " LIKE ");
+      return operands_sql(node, operands, 0, " LIKE ");
     case Op::cast:
     case Op::try_cast:
-      return concat(node.op == Op::cast ? "CAST(" : "TRY_CAST(", to_sql(node[0]), " AS ", node.type.to_string(), ')');
+      return concat(node.op == Op::cast ? "CAST(" : "TRY_CAST(", operands[0], " AS ", node.type.to_string(), ')');
     case Op::choice:
-      return choice_sql(node);
+      return choice_sql(node, operands);
     case Op::call:
       if (node.function->has(Function::unit_first)) {
-        return concat(node.function->name, '(', node[0].value.bytes(), ", ", operands_sql(node, 1, ", "), ')');
+        return concat(node.function->name, '(', node[0].value.bytes(), ", ", operands_sql(node, operands, 1, ", "),
+                      ')');
       }
-      return concat(node.function->name, '(', operands_sql(node, 0, ", "), ')');
+      return concat(node.function->name, '(', operands_sql(node, operands, 0, ", "), ')');
     default:
-      return operands_sql(node, 0, concat(' ', symbol_of(node.op), ' '));
+      return operands_sql(node, operands, 0, concat(' ', symbol_of(node.op), ' '));
   }
+}
+
+LAKEKIT_INLINE std::string to_sql(const Node& node) {
+  std::vector<std::string> spelled;
+  for (const NodePtr* part : descendants(node)) {
+    const size_t first = spelled.size() - (*part)->operands.size();
+    std::string sql = node_sql(**part, std::span(spelled).subspan(first));
+    spelled.resize(first);
+    spelled.push_back(std::move(sql));
+  }
+  return node_sql(node, spelled);
 }
 
 }  // namespace lakekit::detail::expr
@@ -18425,6 +20967,48 @@ LAKEKIT_INLINE std::string with_backticks(std::string_view sql, const Schema& sc
 }
 
 }  // namespace lakekit::detail
+// Going over a tree without recursion.
+
+#include <algorithm>
+
+namespace lakekit::detail::expr {
+
+LAKEKIT_INLINE std::vector<const NodePtr*> descendants(const Node& root, const IsWhole& is_whole) {
+  std::vector<const NodePtr*> order;
+  std::vector<const NodePtr*> waiting;
+  for (const Node* node = &root;; node = order.back()->get()) {
+    if (!is_whole || !is_whole(*node)) {
+      for (const NodePtr& operand : node->operands) waiting.push_back(&operand);
+    }
+    if (waiting.empty()) break;
+    order.push_back(waiting.back());
+    waiting.pop_back();
+  }
+  std::reverse(order.begin(), order.end());
+  return order;
+}
+
+LAKEKIT_INLINE Result<NodePtr> rebuild(const NodePtr& root, const Replace& replace, const IsWhole& is_whole) {
+  std::vector<const NodePtr*> order = descendants(*root, is_whole);
+  order.push_back(&root);
+  std::vector<NodePtr> made;
+  for (const NodePtr* node : order) {
+    const size_t count = is_whole && is_whole(**node) ? 0 : (*node)->operands.size();
+    std::vector<NodePtr> operands(made.end() - static_cast<ptrdiff_t>(count), made.end());
+    made.resize(made.size() - count);
+    LAKEKIT_TRY(made.emplace_back(), replace(*node, std::move(operands)));
+  }
+  return made.back();
+}
+
+LAKEKIT_INLINE NodePtr with_operands(const NodePtr& node, std::vector<NodePtr> operands) {
+  if (operands == node->operands) return node;
+  Node changed = *node;
+  changed.operands = std::move(operands);
+  return make(std::move(changed));
+}
+
+}  // namespace lakekit::detail::expr
 // Spark's rules for names, types and implicit casts.
 
 #include <algorithm>
@@ -18524,15 +21108,18 @@ class Evaluator {
   Result<Column> evaluate(const Node& node, const uint8_t* wanted);
 
  private:
-  Result<Column> compute(const Node& node, const uint8_t* wanted);
+  struct Step;
+
+  Result<Column> run(const Node& root, const uint8_t* wanted, std::vector<Step>& steps);
+  Result<Step> begin(const Node& node, const uint8_t* wanted) const;
+  Status take(Step& step, Column operand) const;
+  Status take_branch(Step& choice, Column operand) const;
+  Result<Column> finish(Step& step);
   Result<Buffer> copy_of(const uint8_t* wanted) const;
-  Result<Column> evaluate_chain(const Node& node, const uint8_t* wanted);
-  Result<Column> evaluate_choice(const Node& node, const uint8_t* wanted);
   Result<Column> test_dictionary(const Node& test, const Column& subject);
 
   const Batch& batch_;
   std::vector<BoundExpr::DictionaryAnswers>& remembered_;
-  bool failure_placed_ = false;
 };
 
 /// Evaluates once, remembering nothing.
@@ -18791,7 +21378,7 @@ inline Result<NodePtr> bind_choice(std::vector<NodePtr> operands) {
 
 inline Result<NodePtr> bind_field(const NodePtr& structure, const std::string& name) {
   const Type& type = structure->type;
-  const auto index = type.id() == TypeId::structure ? find_field(type.fields(), name) : std::nullopt;
+  const auto index = type.id() == TypeId::structure ? find_member(type, name) : std::nullopt;
   if (!index) return fail(Errc::invalid_argument, "there is no field ", quote(name), " in ", type.to_string());
   return folded(make({.op = Op::field, .operands = {structure}, .type = type.fields()[*index].type, .index = *index}));
 }
@@ -18885,7 +21472,7 @@ inline Result<NodePtr> bind_operator(const Node& node, std::vector<NodePtr> oper
   }
 }
 
-LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
+inline Result<NodePtr> bind_node(const NodePtr& node, std::vector<NodePtr> operands, const Schema& schema) {
   if (node->tick.numerator != 0) {
     return fail(Errc::invalid_argument, node->name,
                 " is not compared with a column whose unit is known; a table knows ",
@@ -18896,10 +21483,6 @@ LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
     LAKEKIT_TRY(const size_t index, schema.index_of(node->name));
     return make({.op = Op::column, .type = schema[index].type, .index = index});
   }
-  std::vector<NodePtr> operands;
-  for (const NodePtr& operand : node->operands) {
-    LAKEKIT_TRY(operands.emplace_back(), expr::bind(operand, schema));
-  }
   Result<NodePtr> bound = bind_operator(*node, std::move(operands));
   if (bound && (*bound)->weight > max_weight) return check_size(**bound).error();
   if (bound && (*bound)->can_fail && !(*bound)->source) {
@@ -18909,6 +21492,12 @@ LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
   }
   if (bound || bound.error().code() == Errc::out_of_memory) return bound;
   return fail(Errc::invalid_argument, "in ", quote(to_sql(*node)), ": ", bound.error().message());
+}
+
+LAKEKIT_INLINE Result<NodePtr> bind(const NodePtr& node, const Schema& schema) {
+  return rebuild(node, [&](const NodePtr& part, std::vector<NodePtr> operands) {
+    return bind_node(part, std::move(operands), schema);
+  });
 }
 
 }  // namespace lakekit::detail::expr
@@ -19079,22 +21668,10 @@ inline bool tests_constants(const Node& node) {
   return node.op == Op::in || ((is_comparison(node.op) || node.op == Op::like) && node[1].is_literal());
 }
 
-inline Result<Column> like_rows(const Column& text, const Column& patterns) {
-  LAKEKIT_TRY(Column answers, zeros_like(text, TypeId::boolean));
-  LAKEKIT_TRY(answers, null_unless(std::move(answers), patterns.null_count != 0 ? patterns.validity.data() : nullptr));
-  for (size_t row = 0; row < text.length; ++row) {
-    if (!answers.is_null(row) && matches_like(text.bytes_at(row), patterns.bytes_at(row))) {
-      set_bit(answers.values.data(), row);
-    }
-  }
-  return answers;
-}
-
 inline Result<Column> test_constants(const Node& test, const Column& subject) {
   if (test.op == Op::in) return is_in(subject, test.set);
   if (test.op != Op::like) return compare_with(subject, test.op, test[1].value);
-  LAKEKIT_TRY(const Column patterns, repeat(test[1].value, subject.length));
-  return like_rows(subject, patterns);
+  return like_pattern(subject, test[1].value.bytes());
 }
 
 /// NOT, or IS NULL.
@@ -19131,29 +21708,46 @@ LAKEKIT_INLINE Result<Column> apply(const Node& node, std::span<const Column> op
   }
 }
 
-LAKEKIT_INLINE Result<Column> Evaluator::evaluate(const Node& node, const uint8_t* wanted) {
-  Result<Column> values = compute(node, wanted);
-  if (values || !node.source || std::exchange(failure_placed_, true)) return values;
-  return values.error().at("in ", quote(to_sql(*node.source)));
+inline bool is_chain(const Node& node) {
+  return node.op == Op::conjunction || node.op == Op::disjunction;
 }
 
-LAKEKIT_INLINE Result<Column> Evaluator::compute(const Node& node, const uint8_t* wanted) {
-  if (node.is_literal()) return repeat(node.value, batch_.rows);
-  if (node.op == Op::column) return batch_.columns[node.index];
-  if (node.op == Op::conjunction || node.op == Op::disjunction) return evaluate_chain(node, wanted);
-  if (node.op == Op::choice) return evaluate_choice(node, wanted);
-  if (tests_constants(node)) {
-    LAKEKIT_TRY(const Column subject, evaluate(node[0], wanted));
-    return subject.dictionary ? test_dictionary(node, subject) : test_constants(node, subject);
+/// A node whose operands are being evaluated. Steps wait on the heap, so a deep expression needs no deep stack.
+struct Evaluator::Step {
+  const Node* node = nullptr;
+  const uint8_t* wanted = nullptr;  // of the next operand
+  size_t next = 0;
+  size_t end = 0;  // of the operands that are needed
+  std::vector<Column> operands = {};
+  Buffer open = {};   // of AND, OR and CASE: the rows that no operand has decided
+  Buffer known = {};  // of AND and OR: the rows for which no operand was null
+  Buffer taken = {};  // of CASE: the rows that the latest test chose
+  std::vector<uint32_t> chosen = {};
+};
+
+LAKEKIT_INLINE Result<Column> Evaluator::evaluate(const Node& node, const uint8_t* wanted) {
+  std::vector<Step> steps;
+  steps.reserve(node.depth);
+  Result<Column> values = run(node, wanted, steps);
+  for (; !values && !steps.empty(); steps.pop_back()) {
+    if (const NodePtr& source = steps.back().node->source) return values.error().at("in ", quote(to_sql(*source)));
   }
-  std::vector<Column> operands;
-  for (const NodePtr& operand : node.operands) {
-    LAKEKIT_TRY(Column values, evaluate(*operand, wanted));
-    // A null never fails, so hiding the unwanted rows spares every kernel a mask.
-    LAKEKIT_TRY(values, null_unless(std::move(values), node.can_fail ? wanted : nullptr));
-    operands.push_back(std::move(values));
+  return values;
+}
+
+/// A failure leaves the steps that led to it.
+LAKEKIT_INLINE Result<Column> Evaluator::run(const Node& root, const uint8_t* wanted, std::vector<Step>& steps) {
+  for (const Node* node = &root;; node = &(*steps.back().node)[steps.back().next]) {
+    LAKEKIT_TRY(Step begun, begin(*node, steps.empty() ? wanted : steps.back().wanted));
+    steps.push_back(std::move(begun));
+    while (steps.back().next == steps.back().end) {
+      LAKEKIT_TRY(Column values, finish(steps.back()));
+      steps.pop_back();
+      if (steps.empty()) return values;
+      LAKEKIT_CHECK(take(steps.back(), std::move(values)));
+      ++steps.back().next;
+    }
   }
-  return expr::apply(node, operands);
 }
 
 LAKEKIT_INLINE Result<Buffer> Evaluator::copy_of(const uint8_t* wanted) const {
@@ -19164,53 +21758,87 @@ LAKEKIT_INLINE Result<Buffer> Evaluator::copy_of(const uint8_t* wanted) const {
   return bits;
 }
 
-/// A row is open until an operand decides it, by being false for AND or true for OR.
-LAKEKIT_INLINE Result<Column> Evaluator::evaluate_chain(const Node& node, const uint8_t* wanted) {
-  const bool any = node.op == Op::disjunction;
-  const size_t words = (batch_.rows + 63) / 64;
-  LAKEKIT_TRY(Buffer open_bits, copy_of(wanted));
-  LAKEKIT_TRY(Buffer known_bits, make_bitmap(batch_.rows, true));
-  uint64_t* const open = open_bits.as<uint64_t>();
-  uint64_t* const known = known_bits.as<uint64_t>();
-  for (const NodePtr& operand : node.operands) {
-    LAKEKIT_TRY(const Column answers, evaluate(*operand, open_bits.data()));
-    uint64_t still_open = 0;
-    for (size_t word = 0; word < words; ++word) {
-      const TruthWord truth = truth_word(answers, word);
-      known[word] &= truth.yes | truth.no;
-      still_open |= open[word] &= ~(any ? truth.yes : truth.no);
-    }
-    if (still_open == 0) break;
+LAKEKIT_INLINE Result<Evaluator::Step> Evaluator::begin(const Node& node, const uint8_t* wanted) const {
+  Step step{.node = &node, .wanted = wanted, .end = tests_constants(node) ? 1 : node.operands.size()};
+  if (!is_chain(node) && node.op != Op::choice) return step;
+  LAKEKIT_TRY(step.open, copy_of(wanted));
+  step.wanted = step.open.data();
+  if (is_chain(node)) {
+    LAKEKIT_TRY(step.known, copy_of(nullptr));
+  } else {
+    step.chosen.assign(batch_.rows, static_cast<uint32_t>(node.operands.size() / 2));
   }
-  for (size_t word = 0; word < words; ++word) {
-    known[word] |= ~open[word];
-    if (any) open[word] = ~open[word];
-  }
-  return null_unless({.type = TypeId::boolean, .length = batch_.rows, .values = open_bits}, known_bits.data());
+  return step;
 }
 
-LAKEKIT_INLINE Result<Column> Evaluator::evaluate_choice(const Node& node, const uint8_t* wanted) {
-  const size_t rows = batch_.rows;
-  LAKEKIT_TRY(Buffer open, copy_of(wanted));
-  std::vector<Column> results;
-  std::vector<uint32_t> chosen(rows, static_cast<uint32_t>(node.operands.size() / 2));
-  for (size_t test = 0; test + 1 < node.operands.size(); test += 2) {
-    LAKEKIT_TRY(const Column answers, evaluate(node[test], open.data()));
-    LAKEKIT_TRY(Buffer taken, copy_of(open.data()));
-    for (size_t word = 0; word * 64 < rows; ++word) {
-      open.as<uint64_t>()[word] ^= taken.as<uint64_t>()[word] &= truth_word(answers, word).yes;
-    }
-    for_each_set_bit(taken.data(), rows, [&](size_t row) { chosen[row] = static_cast<uint32_t>(test / 2); });
-    LAKEKIT_TRY(results.emplace_back(), evaluate(node[test + 1], taken.data()));
+LAKEKIT_INLINE Status Evaluator::take(Step& step, Column operand) const {
+  const Node& node = *step.node;
+  if (node.op == Op::choice) return take_branch(step, std::move(operand));
+  if (!is_chain(node)) {
+    // A null never fails, so hiding the unwanted rows spares every kernel a mask.
+    const uint8_t* shown = node.can_fail && !tests_constants(node) ? step.wanted : nullptr;
+    LAKEKIT_TRY(step.operands.emplace_back(), null_unless(std::move(operand), shown));
+    return {};
   }
-  LAKEKIT_TRY(results.emplace_back(), evaluate(*node.operands.back(), open.data()));
+  // A row is open until an operand decides it, by being false for AND or true for OR.
+  const bool any = node.op == Op::disjunction;
+  const size_t words = (batch_.rows + 63) / 64;
+  uint64_t* const open = step.open.as<uint64_t>();
+  uint64_t* const known = step.known.as<uint64_t>();
+  uint64_t still_open = 0;
+  for (size_t word = 0; word < words; ++word) {
+    const TruthWord truth = truth_word(operand, word);
+    known[word] &= truth.yes | truth.no;
+    still_open |= open[word] &= ~(any ? truth.yes : truth.no);
+  }
+  if (still_open == 0) step.end = step.next + 1;
+  return {};
+}
 
-  ColumnBuilder out(node.type);
-  for (size_t start = 0, end = 0; start < rows; start = end) {
-    while (end < rows && chosen[end] == chosen[start]) ++end;
+LAKEKIT_INLINE Status Evaluator::take_branch(Step& choice, Column operand) const {
+  if (const bool is_result = choice.next % 2 == 1 || choice.next + 1 == choice.end; is_result) {
+    choice.operands.push_back(std::move(operand));
+    choice.wanted = choice.open.data();
+    return {};
+  }
+  LAKEKIT_TRY(choice.taken, copy_of(choice.open.data()));
+  for (size_t word = 0; word * 64 < batch_.rows; ++word) {
+    choice.open.as<uint64_t>()[word] ^= choice.taken.as<uint64_t>()[word] &= truth_word(operand, word).yes;
+  }
+  const auto branch = static_cast<uint32_t>(choice.next / 2);
+  for_each_set_bit(choice.taken.data(), batch_.rows, [&](size_t row) { choice.chosen[row] = branch; });
+  choice.wanted = choice.taken.data();
+  return {};
+}
+
+inline Result<Column> chain_answers(Op op, size_t rows, Buffer open_bits, Buffer known_bits) {
+  uint64_t* const open = open_bits.as<uint64_t>();
+  uint64_t* const known = known_bits.as<uint64_t>();
+  for (size_t word = 0; word * 64 < rows; ++word) {
+    known[word] |= ~open[word];
+    if (op == Op::disjunction) open[word] = ~open[word];
+  }
+  return null_unless({.type = TypeId::boolean, .length = rows, .values = std::move(open_bits)}, known_bits.data());
+}
+
+inline Result<Column> chosen_rows(const Type& type, std::span<const Column> results, std::span<const uint32_t> chosen) {
+  ColumnBuilder out(type);
+  for (size_t start = 0, end = 0; start < chosen.size(); start = end) {
+    while (end < chosen.size() && chosen[end] == chosen[start]) ++end;
     out.append_rows(results[chosen[start]], start, end - start);
   }
   return out.finish();
+}
+
+LAKEKIT_INLINE Result<Column> Evaluator::finish(Step& step) {
+  const Node& node = *step.node;
+  if (node.is_literal()) return repeat(node.value, batch_.rows);
+  if (node.op == Op::column) return batch_.columns[node.index];
+  if (is_chain(node)) return chain_answers(node.op, batch_.rows, std::move(step.open), std::move(step.known));
+  if (node.op == Op::choice) return chosen_rows(node.type, step.operands, step.chosen);
+  if (!tests_constants(node)) return expr::apply(node, step.operands);
+  const Column& subject = step.operands[0];
+  return subject.dictionary ? test_dictionary(node, subject) : test_constants(node, subject);
 }
 
 inline Status remember(const Node& test, const std::shared_ptr<const Column>& dictionary,
@@ -19225,8 +21853,9 @@ inline Status remember(const Node& test, const std::shared_ptr<const Column>& di
 }
 
 LAKEKIT_INLINE Result<Column> Evaluator::test_dictionary(const Node& test, const Column& subject) {
-  auto memory = std::find_if(remembered_.begin(), remembered_.end(), [&](auto& old) { return old.test == &test; });
-  if (memory == remembered_.end()) memory = remembered_.emplace(memory);
+  const auto is_before = [](const auto& old, const Node* sought) { return std::less<>()(old.test, sought); };
+  auto memory = std::lower_bound(remembered_.begin(), remembered_.end(), &test, is_before);
+  if (memory == remembered_.end() || memory->test != &test) memory = remembered_.insert(memory, {.test = &test});
   if (memory->dictionary != subject.dictionary) LAKEKIT_CHECK(remember(test, subject.dictionary, *memory));
 
   LAKEKIT_TRY(Column answers, zeros_like(subject, TypeId::boolean));
@@ -19249,7 +21878,9 @@ LAKEKIT_INLINE Result<Column> evaluate(const Node& node, const Batch& batch) {
 
 LAKEKIT_INLINE void collect_columns(const Node& node, std::vector<size_t>& columns) {
   if (node.op == Op::column) columns.push_back(node.index);
-  for (const NodePtr& operand : node.operands) collect_columns(*operand, columns);
+  for (const NodePtr* part : descendants(node)) {
+    if ((*part)->op == Op::column) columns.push_back((*part)->index);
+  }
 }
 
 }  // namespace lakekit::detail::expr
@@ -19258,7 +21889,7 @@ LAKEKIT_INLINE void collect_columns(const Node& node, std::vector<size_t>& colum
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <list>
+#include <map>
 
 // Deciding from statistics which containers of rows (files, row groups, pages) a filter can match.
 
@@ -19397,6 +22028,18 @@ class Pruner {
   }
 
  private:
+  /// Below this many levels anything is taken to be possible, which bounds the stack and costs only pruning.
+  static constexpr int deepest = 32;
+
+  /// Counts a level of recursion while it lives.
+  struct Descent {
+    explicit Descent(int& levels) : depth(++levels) {}
+    Descent(const Descent&) = delete;
+    Descent& operator=(const Descent&) = delete;
+    ~Descent() { --depth; }
+    int& depth;
+  };
+
   Flags all(bool value) const { return {count_, value}; }
   Outcomes anything() const { return {all(true), all(true), all(true)}; }
 
@@ -19452,25 +22095,24 @@ class Pruner {
   }
 
   Result<const Range*> column_range(const FieldPath& path, const Type& type) {
-    for (const auto& [known_path, range] : fetched_) {
-      if (known_path == path) return &range;
-    }
+    if (const auto fetched = fetched_.find(path); fetched != fetched_.end()) return &fetched->second;
     LAKEKIT_TRY(const ColumnStatistics known, source_.statistics(path, type));
     LAKEKIT_TRY(Range range, range_from(known, type));
-    return &fetched_.emplace_back(path, std::move(range)).second;
+    return &fetched_.emplace(path, std::move(range)).first->second;
   }
 
   /// True if every column under `node` has one value in each container. Those values go to `constants_`.
   Result<bool> is_constant(const Node& node) {
-    if (const FieldPath path = path_of(node); !path.empty()) {
-      LAKEKIT_TRY(const Range* range, column_range(path, node.type));
+    const auto is_stored = [](const Node& part) { return !path_of(part).empty(); };
+    std::vector<const Node*> parts = {&node};
+    for (const NodePtr* part : descendants(node, is_stored)) parts.push_back(part->get());
+    for (const Node* part : parts) {
+      const FieldPath path = path_of(*part);
+      if (path.empty()) continue;
+      LAKEKIT_TRY(const Range* range, column_range(path, part->type));
       if (!range->constant || path.size() > 1) return false;
-      constants_.columns.resize(std::max(constants_.columns.size(), node.index + 1));
-      constants_.columns[node.index] = range->min;
-    }
-    for (const NodePtr& operand : node.operands) {
-      LAKEKIT_TRY(const bool constant, is_constant(*operand));
-      if (!constant) return false;
+      constants_.columns.resize(std::max(constants_.columns.size(), part->index + 1));
+      constants_.columns[part->index] = range->min;
     }
     return true;
   }
@@ -19510,7 +22152,8 @@ class Pruner {
     LAKEKIT_TRY(const auto values, exact_values(node));
     if (values) return exact_range(*values);
     const auto varying = rising_operand(node);
-    if (!varying) return unknown_range(node.type);
+    const Descent descent(depth_);
+    if (!varying || depth_ > deepest) return unknown_range(node.type);
     LAKEKIT_TRY(Range range, range_of(node[*varying]));
     std::vector<Column> operands;
     for (const NodePtr& operand : node.operands) {
@@ -19606,6 +22249,8 @@ class Pruner {
     if (answers) {
       return Outcomes{Flags::where(*answers, true), Flags::where(*answers, false), ~Flags::where_valid(*answers)};
     }
+    const Descent descent(depth_);
+    if (depth_ > deepest) return anything();
     if (test.op <= Op::null_safe_equal) return comparison_outcomes(test[0], test.op, test[1]);
     switch (test.op) {
       case Op::conjunction:
@@ -19636,7 +22281,8 @@ class Pruner {
   StatisticsSource& source_;
   size_t count_;
   Column row_counts_;
-  std::list<std::pair<FieldPath, Range>> fetched_;
+  std::map<FieldPath, Range> fetched_;
+  int depth_ = 0;
   Batch constants_;
 };
 
@@ -19659,6 +22305,13 @@ LAKEKIT_INLINE Result<Verdicts> prune(const BoundExpr& filter, StatisticsSource&
 #include <string_view>
 
 namespace lakekit::detail {
+
+/// True on Windows for a path that starts with a letter and a colon.
+bool has_drive(std::string_view path);
+/// The length of what makes a local path absolute: `/`, and on Windows also `C:/` or `//server/share`. Else 0.
+size_t root_size(std::string_view path);
+/// A local path as the library spells it. On Windows that is with `/`, without `\\?\`, and `C:./a` for `C:a`.
+std::string local_spelling(std::string_view path);
 
 /// `folder/name`, with one slash between. Either may be empty.
 std::string join_path(std::string_view folder, std::string_view name);
@@ -19689,18 +22342,48 @@ bool is_temporary_name(std::string_view name);
 
 namespace lakekit::detail {
 
+inline size_t last_slash(std::string_view path) {
+  return on_windows ? path.find_last_of("/\\") : path.rfind('/');
+}
+
+LAKEKIT_INLINE bool has_drive(std::string_view path) {
+  return on_windows && path.size() >= 2 && path[1] == ':' && (path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z';
+}
+
+LAKEKIT_INLINE size_t root_size(std::string_view path) {
+  if (has_drive(path)) return path.substr(2).starts_with('/') ? 3 : 0;
+  if (on_windows && path.starts_with("//")) {
+    const size_t after_server = std::min(path.find('/', 2), path.size());
+    return std::min(path.find('/', after_server + 1), path.size());
+  }
+  return path.starts_with('/');
+}
+
+LAKEKIT_INLINE std::string local_spelling(std::string_view path) {
+  std::string plain(path);
+  if constexpr (on_windows) {
+    std::replace(plain.begin(), plain.end(), '\\', '/');
+    if (plain.starts_with("//?/UNC/")) plain.erase(2, 6);
+    if (plain.starts_with("//?/") && has_drive(plain.substr(4))) plain.erase(0, 4);
+    const bool has_dot = plain.size() > 2 && plain.substr(2, plain.find('/') - 2) == ".";
+    if (has_drive(plain) && root_size(plain) == 0 && !has_dot) plain.insert(2, "./");
+  }
+  return plain;
+}
+
 LAKEKIT_INLINE std::string join_path(std::string_view folder, std::string_view name) {
   const bool needs_slash = !folder.empty() && !name.empty() && folder.back() != '/';
   return concat(folder, needs_slash ? "/" : "", name);
 }
 
 LAKEKIT_INLINE std::string_view parent_path(std::string_view path) {
-  const size_t slash = path.rfind('/');
+  const size_t slash = last_slash(path);
+  if (on_windows && slash < root_size(path)) return path.substr(0, root_size(path));
   return path.substr(0, slash == path.npos ? 0 : slash == 0 ? 1 : slash);
 }
 
 LAKEKIT_INLINE std::string_view file_name(std::string_view path) {
-  return path.substr(path.rfind('/') + 1);
+  return path.substr(std::max(last_slash(path) + 1, on_windows ? root_size(path) : 0));
 }
 
 LAKEKIT_INLINE bool paths_overlap(std::string_view a, std::string_view b) {
@@ -19710,7 +22393,7 @@ LAKEKIT_INLINE bool paths_overlap(std::string_view a, std::string_view b) {
 
 LAKEKIT_INLINE std::string_view url_scheme(std::string_view url) {
   const size_t end = url.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-");
-  if (end == 0 || end == url.npos) return {};
+  if (end == 0 || end == url.npos || has_drive(url)) return {};
   const std::string_view scheme = url.substr(0, end);
   return url.substr(end).starts_with(equals_ignoring_case(scheme, "file") ? ":/" : "://") ? scheme : "";
 }
@@ -19722,12 +22405,11 @@ LAKEKIT_INLINE bool is_s3_scheme(std::string_view scheme) {
 
 LAKEKIT_INLINE std::string normalize_path(std::string_view path) {
   const std::string_view scheme = url_scheme(path);
-  const size_t slash = scheme.empty() ? 0 : std::min(path.find('/', scheme.size() + 3), path.size());
-  const bool absolute = !scheme.empty() || path.starts_with('/');
-  std::string normal(scheme.empty() && absolute ? "/" : path.substr(0, slash));
-  const size_t root = normal.size();
+  const size_t root = scheme.empty() ? root_size(path) : std::min(path.find('/', scheme.size() + 3), path.size());
+  const bool absolute = root != 0;
+  std::string normal(path.substr(0, root));
   size_t removable = 0;  // the parts at the end that are not ".."
-  for (const std::string_view part : split(path.substr(slash), '/')) {
+  for (const std::string_view part : split(path.substr(root), '/')) {
     if (part.empty() || part == ".") continue;
     const bool up = part == "..";
     if (up && removable > 0) {
@@ -19754,10 +22436,17 @@ LAKEKIT_INLINE std::string resolve_uri(std::string_view root, std::string_view u
   if (!equals_ignoring_case(scheme, "file")) return percent_decode(uri);
   if (rest.starts_with("//localhost/")) rest.remove_prefix(11);
   if (rest.starts_with("///")) rest.remove_prefix(2);
-  return percent_decode(rest);
+  std::string path = percent_decode(rest);
+  if constexpr (on_windows) {
+    const size_t slashes = std::min(path.find_first_not_of('/'), path.size());
+    if (has_drive(path.substr(slashes))) path.erase(0, slashes);
+  }
+  return path;
 }
 
 LAKEKIT_INLINE std::string absolute_uri(std::string_view canonical_path) {
+  if (has_drive(canonical_path)) return concat("file:///", percent_encode(canonical_path, ":/-._~="));
+  if (on_windows && canonical_path.starts_with("//")) return concat("file:", percent_encode(canonical_path, "/-._~="));
   const std::string_view scheme = url_scheme(canonical_path);
   const std::string_view rest = canonical_path.substr(scheme.empty() ? 0 : scheme.size() + 3);
   return concat(scheme.empty() ? "file" : scheme, "://", percent_encode(rest, "/-._~="));
@@ -19771,29 +22460,6 @@ LAKEKIT_INLINE bool is_temporary_name(std::string_view name) {
 // What every storage shares.
 
 #include <algorithm>
-
-// The system's clock.
-
-#include <time.h>
-
-#include <cerrno>
-#include <chrono>
-
-namespace lakekit::detail {
-
-inline Timestamp system_now() {
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
-}
-
-inline void system_sleep(Duration duration) {
-  if (duration.count() <= 0) return;
-  timespec left{};
-  left.tv_sec = static_cast<time_t>(duration.count() / 1'000'000);
-  left.tv_nsec = static_cast<long>(duration.count() % 1'000'000 * 1000);
-  while (::nanosleep(&left, &left) < 0 && errno == EINTR) continue;
-}
-
-}  // namespace lakekit::detail
 
 namespace lakekit {
 namespace detail {
@@ -19873,6 +22539,7 @@ LAKEKIT_INLINE Status Storage::replace(std::string_view path, Bytes bytes, Durab
 
 // The system calls under a file-system-backed storage, so that a simulation can stand in for the kernel.
 
+#include <cerrno>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -19883,6 +22550,13 @@ namespace lakekit::detail {
 
 /// 0 for success, or an `errno` value.
 using Errno = int;
+
+inline bool is_out_of_space(Errno code) {
+#ifdef EDQUOT
+  if (code == EDQUOT) return true;
+#endif
+  return code == ENOSPC;
+}
 
 /// An open file or folder. Destroying it closes it, and releases its lock.
 class FileHandle {
@@ -19903,6 +22577,7 @@ class FileHandle {
   virtual Errno close() = 0;
 
   uint64_t size_when_opened = 0;
+  Bytes mapping;  ///< The whole file, if it is mapped.
 };
 
 enum class OpenMode : uint8_t {
@@ -19944,9 +22619,6 @@ std::shared_ptr<Storage> storage_on(std::shared_ptr<FileSystem> file_system);
 /// "PATH: cannot ACTION: REASON", with the code that fits.
 Error system_error(Errno code, Label action, std::string_view path);
 
-/// `$TMPDIR`, or `/tmp`.
-std::string system_temporary_folder();
-
 }  // namespace lakekit::detail
 
 namespace lakekit::detail::disk {
@@ -19960,6 +22632,7 @@ class OpenFile final : public SpillFile {
   const std::string& path() const override { return path_; }
   uint64_t size() const override { return size_; }
   Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
+  Bytes in_memory() const override { return handle_->mapping; }
   Status append(Bytes bytes) override;
 
  private:
@@ -20167,6 +22840,11 @@ class DiskStorage final : public Storage {
 };
 
 inline const char* reason_for(Errno code) {
+  if constexpr (on_windows) {
+    if (code == EILSEQ) return "Windows does not allow that name; use UTF-8, and none of < > : \" | ? *";
+    if (code == EBUSY) return "another program holds it, and does not share it";
+    if (code == ENOTSUP) return "the file system cannot do that";
+  }
   switch (code) {
     case EISDIR:
       return "it is a folder";
@@ -20199,13 +22877,8 @@ LAKEKIT_INLINE Error system_error(Errno code, Label action, std::string_view pat
   Errc kind = Errc::io;
   if (disk::is_missing(code)) kind = Errc::not_found;
   if (code == EEXIST) kind = Errc::already_exists;
-  if (code == ENOSPC || code == EDQUOT || code == EFBIG) kind = Errc::no_space;
+  if (is_out_of_space(code) || code == EFBIG) kind = Errc::no_space;
   return fail(kind, path, ": cannot ", action, ": ", disk::reason_for(code));
-}
-
-LAKEKIT_INLINE std::string system_temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder && *folder ? folder : "/tmp";
 }
 
 }  // namespace lakekit::detail
@@ -20227,8 +22900,8 @@ inline bool is_unsupported(Errno code) {
 
 /// False if the call may have done its work all the same, as on a network file system that lost the reply.
 inline bool had_no_effect(Errno code) {
-  return is_unsupported(code) || code == ENOSPC || code == EDQUOT || code == EACCES || code == EROFS ||
-         code == ENOLCK || code == ENAMETOOLONG || code == EISDIR;
+  return is_unsupported(code) || is_out_of_space(code) || code == EACCES || code == EROFS || code == ENOLCK ||
+         code == ENAMETOOLONG || code == EISDIR;
 }
 
 LAKEKIT_INLINE std::string folder_or_here(std::string_view folder) {
@@ -20293,9 +22966,8 @@ LAKEKIT_INLINE Status NewFile::start() {
     code = make_folders(*file_system_, parent_path(path_), folders_made_);
     if (code == 0) code = file_system_->open(target, OpenMode::create, handle_);
   }
-  if (code != 0) return system_error(code, "create", path_);
-  written_path_ = std::move(target);
-  return {};
+  if (code != EEXIST) written_path_ = std::move(target);  // a call that failed may have made it all the same
+  return code == 0 ? Status() : system_error(code, "create", path_);
 }
 
 LAKEKIT_INLINE Status NewFile::write(Bytes bytes) {
@@ -20383,14 +23055,9 @@ LAKEKIT_INLINE Status NewFile::sync_name() {
 }
 
 }  // namespace lakekit::detail::disk
-// Bytes that arrive in order.
-
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
+// A file as a stream. Pipes and standard input are in `platform/files/`.
 
 #include <algorithm>
-#include <chrono>
 
 // Bytes that arrive in order: standard input, a pipe, or a file from its start.
 
@@ -20418,12 +23085,91 @@ bool is_local_stream(std::string_view path);
 std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file);
 
 }  // namespace lakekit::detail
-// What the code that calls POSIX shares.
 
-#include <sys/stat.h>
+namespace lakekit::detail {
+
+class FileStream final : public InputStream {
+ public:
+  explicit FileStream(std::shared_ptr<ReadableFile> file) : file_(std::move(file)) {
+    const ByteRange whole{.offset = 0, .size = file_->size()};
+    file_->will_read({&whole, 1});
+  }
+
+  Result<size_t> read(std::span<uint8_t> out) override {
+    const auto count = static_cast<size_t>(std::min<uint64_t>(out.size(), file_->size() - position_));
+    LAKEKIT_CHECK(file_->read_into(position_, out.first(count)));
+    position_ += count;
+    return count;
+  }
+
+  Result<bool> wait(Duration) override { return true; }
+
+ private:
+  std::shared_ptr<ReadableFile> file_;
+  uint64_t position_ = 0;
+};
+
+LAKEKIT_INLINE std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file) {
+  return std::make_unique<FileStream>(std::move(file));
+}
+
+#if !LAKEKIT_WITH_OS
+LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::string_view) {
+  return fail(Errc::unsupported, "there is no standard input without an operating system; name a file");
+}
+
+LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
+  return path == "-";
+}
+#endif
+
+}  // namespace lakekit::detail
+// The storages on the machine's own file system.
+
+// The machine's own file system.
+
+#include <memory>
+
+namespace lakekit::detail {
+
+std::shared_ptr<FileSystem> local_file_system();
+/// The same, but it maps large files where it can.
+std::shared_ptr<FileSystem> mapping_file_system();
+
+}  // namespace lakekit::detail
+
+namespace lakekit {
+
+LAKEKIT_INLINE std::shared_ptr<Storage> local_storage() {
+#if LAKEKIT_WITH_OS
+  return detail::storage_on(detail::local_file_system());
+#else
+  return port::storage();
+#endif
+}
+
+LAKEKIT_INLINE std::shared_ptr<Storage> mapped_storage() {
+#if LAKEKIT_WITH_OS && !defined(_WIN32) && !defined(__wasi__)
+  return detail::storage_on(detail::mapping_file_system());
+#else
+  return local_storage();
+#endif
+}
+
+}  // namespace lakekit
+// The file system of Linux, macOS, the BSDs and WASI.
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+// What the code that calls POSIX shares.
 
 #include <cerrno>
 #include <string>
+
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
 
 // A header cannot choose _FILE_OFFSET_BITS for its program, so on 32-bit glibc it names the 64-bit calls itself.
 #if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4
@@ -20434,7 +23180,14 @@ std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file);
 
 namespace lakekit::detail::posix {
 
-using FileStatus = struct LAKEKIT_DETAIL_LARGE(stat);
+/// The part of `struct stat` that is used, in fields that are wide enough everywhere.
+struct FileStatus {
+  unsigned mode;
+  unsigned links;
+  uint64_t size;
+  uint64_t blocks;
+  int64_t microseconds;
+};
 
 /// Repeats a system call that a signal interrupted.
 template <class Call>
@@ -20446,8 +23199,431 @@ auto retry(Call call) {
 
 /// `open`, for files of any size, and not inherited by child processes.
 int open_descriptor(const std::string& path, int flags, unsigned permissions);
+/// `fstatat`, or `fstat` for a null `name`, for files of any size and date.
+Errno look_at(int descriptor, const char* name, int flags, FileStatus& out);
 
 }  // namespace lakekit::detail::posix
+
+#endif
+// Stand-ins for the file calls that WASI lacks.
+
+#include <cerrno>
+#include <string>
+
+#ifdef __wasi__
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace lakekit::detail::wasi {
+
+/// WASI has no file locks, so this one excludes only the other owners in the same instance.
+class InstanceLock {
+ public:
+  InstanceLock() = default;
+  InstanceLock(const InstanceLock&) = delete;
+  InstanceLock& operator=(const InstanceLock&) = delete;
+  ~InstanceLock() {
+    InstanceLock** link = &first_held;
+    while (*link && *link != this) link = &(*link)->next_;
+    if (*link) *link = next_;
+  }
+
+  Errno take(int descriptor) {
+    if (::fstat(descriptor, &file_) < 0) return errno;
+    for (const InstanceLock* held = first_held; held; held = held->next_) {
+      if (held->file_.st_dev == file_.st_dev && held->file_.st_ino == file_.st_ino) return EWOULDBLOCK;
+    }
+    next_ = first_held;
+    first_held = this;
+    return 0;
+  }
+
+ private:
+  static inline InstanceLock* first_held = nullptr;
+  InstanceLock* next_ = nullptr;
+  struct stat file_ = {};
+};
+
+/// Follows `path` from the real folder `place`, and leaves where it leads there.
+inline Errno follow(std::string_view path, std::string& place, int& links_left) {
+  if (path.starts_with('/')) place = "/";
+  while (!path.empty()) {
+    const std::string_view part = path.substr(0, path.find('/'));
+    path.remove_prefix(part.size() + (part.size() < path.size()));
+    std::string next = normalize_path(join_path(place, part));
+    // Folders above those that the runtime opened cannot be looked at, and are taken as they are spelled.
+    char target[4096];
+    const ssize_t size = ::readlink(next.c_str(), target, sizeof target);
+    if (size <= 0) {
+      place = std::move(next);
+      continue;
+    }
+    if (--links_left < 0) return ELOOP;
+    if (const Errno code = follow({target, static_cast<size_t>(size)}, place, links_left)) return code;
+  }
+  return 0;
+}
+
+inline Errno real_path(const std::string& path, std::string& out) {
+  struct stat found;
+  char here[4096];
+  if (::stat(path.c_str(), &found) < 0 || !::getcwd(here, sizeof here)) return errno;
+  out = here;
+  int links_left = 40;
+  return follow(path, out, links_left);
+}
+
+}  // namespace lakekit::detail::wasi
+
+#endif
+
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef __wasi__
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
+namespace lakekit::detail {
+namespace posix {
+
+/// macOS refuses to move 2 GiB or more in one call.
+inline constexpr size_t largest_transfer = size_t{1} << 30;
+
+inline Errno errno_of(int result) {
+  return result < 0 ? errno : 0;
+}
+
+LAKEKIT_INLINE Errno look_at(int descriptor, const char* name, int flags, FileStatus& out) {
+#if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4 && defined(STATX_BASIC_STATS)
+  // Nor can a header choose _TIME_BITS, and without it `stat` refuses a file that is dated after 2038.
+  struct statx found;
+  if (::statx(descriptor, name ? name : "", name ? flags : AT_EMPTY_PATH, STATX_BASIC_STATS, &found) < 0) return errno;
+  out = {found.stx_mode, found.stx_nlink, found.stx_size, found.stx_blocks,
+         found.stx_mtime.tv_sec * 1'000'000 + found.stx_mtime.tv_nsec / 1000};
+#else
+  struct LAKEKIT_DETAIL_LARGE(stat) found;
+  const int result = name ? LAKEKIT_DETAIL_LARGE(fstatat)(descriptor, name, &found, flags)
+                          : LAKEKIT_DETAIL_LARGE(fstat)(descriptor, &found);
+  if (result < 0) return errno;
+#ifdef __APPLE__
+  const timespec& time = found.st_mtimespec;
+#else
+  const timespec& time = found.st_mtim;
+#endif
+  out = {found.st_mode, static_cast<unsigned>(found.st_nlink), static_cast<uint64_t>(found.st_size),
+         static_cast<uint64_t>(found.st_blocks), int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000};
+#endif
+  return 0;
+}
+
+inline void describe(const FileStatus& status, FileInfo& out) {
+  out.is_folder = S_ISDIR(status.mode);
+  out.size = out.is_folder ? 0 : status.size;
+  out.allocated = status.blocks * 512;
+  out.modified = Timestamp(Duration(status.microseconds));
+}
+
+LAKEKIT_INLINE int open_descriptor(const std::string& path, int flags, unsigned permissions) {
+  return retry([&] { return LAKEKIT_DETAIL_LARGE(open)(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, permissions); });
+}
+
+class Descriptor : public FileHandle {
+ public:
+  Descriptor(int descriptor, OpenMode mode) : descriptor_(descriptor), mode_(mode) {}
+  ~Descriptor() override { Descriptor::close(); }
+
+  Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) override {
+    for (count = 0; count < out.size();) {
+      const ssize_t got = retry([&] {
+        return LAKEKIT_DETAIL_LARGE(pread)(descriptor_, out.data() + count,
+                                           std::min(out.size() - count, largest_transfer),
+                                           static_cast<int64_t>(offset + count));
+      });
+      if (got <= 0) return got < 0 ? errno : 0;
+      count += static_cast<size_t>(got);
+    }
+    return 0;
+  }
+
+  Errno append(Bytes bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t put =
+          retry([&] { return ::write(descriptor_, bytes.data(), std::min(bytes.size(), largest_transfer)); });
+      if (put <= 0) return put < 0 ? errno : EIO;
+      bytes = bytes.subspan(static_cast<size_t>(put));
+    }
+    return 0;
+  }
+
+  Errno write_at(uint64_t offset, Bytes bytes) override {
+    return LAKEKIT_DETAIL_LARGE(lseek)(descriptor_, static_cast<int64_t>(offset), SEEK_SET) < 0 ? errno : append(bytes);
+  }
+
+  Errno truncate(uint64_t size) override {
+    return errno_of(retry([&] { return LAKEKIT_DETAIL_LARGE(ftruncate)(descriptor_, static_cast<int64_t>(size)); }));
+  }
+
+#ifdef SYNC_FILE_RANGE_WRITE
+  void start_sync(uint64_t offset, uint64_t size) override {
+    ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);
+  }
+#endif
+
+  Errno sync() override {
+#ifdef __APPLE__
+    // A plain fsync there leaves the bytes in the drive's cache. Only a file system that lacks the better call gets it.
+    if (retry([&] { return ::fcntl(descriptor_, F_FULLFSYNC); }) == 0) return 0;
+    if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return errno;
+#else
+    if (mode_ != OpenMode::folder) return errno_of(retry([&] { return ::fdatasync(descriptor_); }));
+#endif
+    const Errno code = errno_of(retry([&] { return ::fsync(descriptor_); }));
+#ifdef __wasi__
+    if (code == EBADF) return ENOTSUP;  // from a runtime that cannot sync a folder
+#endif
+    return code;
+  }
+
+#ifdef __wasi__
+  Errno lock(bool wait) override {
+    return wait ? ENOLCK : lock_.take(descriptor_);
+  }
+#else
+  Errno lock(bool wait) override {
+    return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)); }));
+  }
+#endif
+
+  Errno close() override {
+    if (descriptor_ < 0) return 0;
+    const Errno code = errno_of(::close(std::exchange(descriptor_, -1)));
+    return code == EINTR ? 0 : code;
+  }
+
+  int descriptor() const {
+    return descriptor_;
+  }
+  int release() {
+    return std::exchange(descriptor_, -1);
+  }
+
+ private:
+  int descriptor_;
+  [[maybe_unused]] OpenMode mode_;
+#ifdef __wasi__
+  wasi::InstanceLock lock_;
+#endif
+};
+
+inline int open_nameless(const std::string& folder) {
+#ifdef O_TMPFILE
+  if (const int descriptor = open_descriptor(folder, O_TMPFILE | O_RDWR, 0600); descriptor >= 0) return descriptor;
+#endif
+  const std::string path = join_path(folder, concat(".spill.", Uuid::random().to_string(), ".tmp"));
+  const int descriptor = open_descriptor(path, O_RDWR | O_CREAT | O_EXCL, 0600);
+  if (descriptor >= 0) ::unlink(path.c_str());
+  return descriptor;
+}
+
+inline int open_for(const std::string& path, OpenMode mode) {
+  if (mode == OpenMode::nameless) return open_nameless(path);
+  if (mode == OpenMode::create) return open_descriptor(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (mode == OpenMode::update) return open_descriptor(path, O_WRONLY | O_CREAT, 0666);
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  return open_descriptor(path, O_RDONLY | (mode == OpenMode::folder ? O_DIRECTORY : O_NONBLOCK), 0);
+}
+
+inline int rename_no_replace([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
+#if defined(__APPLE__)
+  return ::renamex_np(from, to, RENAME_EXCL);
+#elif defined(SYS_renameat2)
+  constexpr unsigned no_replace = 1;  // RENAME_NOREPLACE; musl and older glibc have neither it nor the wrapper
+  return static_cast<int>(::syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, no_replace));
+#else
+  errno = ENOSYS;
+  return -1;
+#endif
+}
+
+/// Spark keeps a checksum beside each local file that it writes, and refuses a later file of that name by it.
+inline void remove_hadoop_checksum(std::string_view path) {
+  ::unlink(join_path(parent_path(path), concat('.', file_name(path), ".crc")).c_str());
+}
+
+/// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
+inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
+  out.is_folder = type == DT_DIR;
+  if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
+  FileStatus status = {};
+  if (const Errno code = look_at(folder, out.name.c_str(), AT_SYMLINK_NOFOLLOW, status)) return code;
+  if (S_ISLNK(status.mode)) {
+    if (look_at(folder, out.name.c_str(), 0, status) != 0) return ENOENT;
+    if (options.recursive && S_ISDIR(status.mode)) return ENOENT;
+  }
+  describe(status, out);
+  return 0;
+}
+
+inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<FileInfo>& out) {
+  while (true) {
+    errno = 0;
+    const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
+    if (!entry) return errno;
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == ".." || !is_wanted(options, name)) continue;
+    FileInfo info{.name = std::string(name)};
+    const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
+    if (code == 0) out.push_back(std::move(info));
+    if (code != 0 && code != ENOENT) return code;
+  }
+}
+
+class PosixFileSystem : public FileSystem {
+ public:
+  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
+    if (path.find('\0') != std::string::npos) return EINVAL;
+    const int descriptor = open_for(path, mode);
+    if (descriptor < 0) return errno;
+    out = std::make_unique<Descriptor>(descriptor, mode);
+    if (mode != OpenMode::read) return 0;
+    FileStatus status = {};
+    if (const Errno code = look_at(descriptor, nullptr, 0, status)) return code;
+    if (!S_ISREG(status.mode)) return S_ISDIR(status.mode) ? EISDIR : ESPIPE;
+    out->size_when_opened = status.size;
+    return 0;
+  }
+
+  Errno make_folder(const std::string& path) override { return errno_of(::mkdir(path.c_str(), 0777)); }
+
+  Errno move(const std::string& from, const std::string& to, MoveMode mode) override {
+    if (mode == MoveMode::no_replace) return errno_of(rename_no_replace(from.c_str(), to.c_str()));
+    if (mode == MoveMode::replace) {
+      remove_hadoop_checksum(to);
+      return errno_of(::rename(from.c_str(), to.c_str()));
+    }
+    const Errno code = errno_of(::link(from.c_str(), to.c_str()));
+    // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
+    FileStatus status = {};
+    const bool linked = code != 0 && look_at(AT_FDCWD, from.c_str(), 0, status) == 0 && status.links == 2;
+    return linked ? 0 : code;
+  }
+
+  Errno remove(const std::string& path) override {
+    if (path.find('\0') != std::string::npos) return EINVAL;
+    remove_hadoop_checksum(path);
+    return errno_of(std::remove(path.c_str()));
+  }
+
+  Errno stat(const std::string& path, FileInfo& out) override {
+    FileStatus status = {};
+    if (const Errno code = look_at(AT_FDCWD, path.c_str(), 0, status)) return code;
+    describe(status, out);
+    return 0;
+  }
+
+  Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override {
+    DIR* stream = ::opendir(folder.c_str());
+    if (!stream) return errno;
+    const Errno code = read_entries(stream, options, out);
+    ::closedir(stream);
+    return code;
+  }
+
+#ifdef __wasi__
+  Errno free_space(const std::string& /*folder*/, uint64_t& out) override {
+    out = UINT64_MAX;
+    return 0;
+  }
+
+  Errno real_path(const std::string& path, std::string& out) override {
+    return wasi::real_path(path, out);
+  }
+#else
+  Errno free_space(const std::string& folder, uint64_t& out) override {
+    struct LAKEKIT_DETAIL_LARGE(statvfs) disk;
+    if (LAKEKIT_DETAIL_LARGE(statvfs)(folder.c_str(), &disk) < 0) return errno;
+    // FUSE file systems that keep no count report zeros.
+    out = disk.f_blocks == 0 ? UINT64_MAX : uint64_t{disk.f_bavail} * disk.f_frsize;
+    return 0;
+  }
+
+  Errno real_path(const std::string& path, std::string& out) override {
+    char* real = ::realpath(path.c_str(), nullptr);
+    if (!real) return errno;
+    out = real;
+    std::free(real);
+    return 0;
+  }
+#endif
+};
+
+}  // namespace posix
+
+LAKEKIT_INLINE std::shared_ptr<FileSystem> local_file_system() {
+  return std::make_shared<posix::PosixFileSystem>();
+}
+
+#ifndef __wasi__
+namespace posix {
+
+/// Takes over a file that is open for reading. If it cannot be mapped, it is read as usual.
+class MappedDescriptor final : public Descriptor {
+ public:
+  explicit MappedDescriptor(Descriptor& plain) : Descriptor(plain.release(), OpenMode::read) {
+    size_when_opened = plain.size_when_opened;
+    const auto size = static_cast<size_t>(size_when_opened);
+    const void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor(), 0);
+    if (start != MAP_FAILED) mapping = {static_cast<const uint8_t*>(start), size};
+  }
+  ~MappedDescriptor() override {
+    if (!mapping.empty()) ::munmap(const_cast<uint8_t*>(mapping.data()), mapping.size());
+  }
+};
+
+class MappingFileSystem final : public PosixFileSystem {
+ public:
+  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
+    constexpr uint64_t smallest = 256 << 10;  // below it, mapping costs more than it saves
+    if (const Errno code = PosixFileSystem::open(path, mode, out)) return code;
+    if (mode == OpenMode::read && out->size_when_opened >= smallest && out->size_when_opened <= SIZE_MAX / 4) {
+      out = std::make_unique<MappedDescriptor>(static_cast<Descriptor&>(*out));
+    }
+    return 0;
+  }
+};
+
+}  // namespace posix
+
+LAKEKIT_INLINE std::shared_ptr<FileSystem> mapping_file_system() {
+  return std::make_shared<posix::MappingFileSystem>();
+}
+#endif
+
+}  // namespace lakekit::detail
+
+#endif
+// Standard input, pipes and devices, on POSIX.
+
+#include <algorithm>
+#include <chrono>
+
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace lakekit::detail {
 namespace posix {
@@ -20492,27 +23668,6 @@ class DescriptorStream final : public InputStream {
 
 }  // namespace posix
 
-class FileStream final : public InputStream {
- public:
-  explicit FileStream(std::shared_ptr<ReadableFile> file) : file_(std::move(file)) {
-    const ByteRange whole{.offset = 0, .size = file_->size()};
-    file_->will_read({&whole, 1});
-  }
-
-  Result<size_t> read(std::span<uint8_t> out) override {
-    const auto count = static_cast<size_t>(std::min<uint64_t>(out.size(), file_->size() - position_));
-    LAKEKIT_CHECK(file_->read_into(position_, out.first(count)));
-    position_ += count;
-    return count;
-  }
-
-  Result<bool> wait(Duration) override { return true; }
-
- private:
-  std::shared_ptr<ReadableFile> file_;
-  uint64_t position_ = 0;
-};
-
 LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::string_view path) {
   if (path == "-") return std::make_unique<posix::DescriptorStream>(STDIN_FILENO, false, "standard input");
   const int descriptor = posix::open_descriptor(std::string(path), O_RDONLY, 0);
@@ -20522,266 +23677,668 @@ LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::strin
 
 LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
   if (path == "-") return true;
-  posix::FileStatus status;
-  return LAKEKIT_DETAIL_LARGE(stat)(std::string(path).c_str(), &status) == 0 && !S_ISREG(status.st_mode) &&
-         !S_ISDIR(status.st_mode);
-}
-
-LAKEKIT_INLINE std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file) {
-  return std::make_unique<FileStream>(std::move(file));
+  posix::FileStatus status = {};
+  return posix::look_at(AT_FDCWD, std::string(path).c_str(), 0, status) == 0 && !S_ISREG(status.mode) &&
+         !S_ISDIR(status.mode);
 }
 
 }  // namespace lakekit::detail
-// The real system calls.
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-
-namespace lakekit {
-namespace detail::posix {
-
-inline Errno errno_of(int result) {
-  return result < 0 ? errno : 0;
-}
-
-inline void describe(const FileStatus& status, FileInfo& out) {
-#ifdef __APPLE__
-  const timespec& time = status.st_mtimespec;
-#else
-  const timespec& time = status.st_mtim;
 #endif
-  out.is_folder = S_ISDIR(status.st_mode);
-  out.size = out.is_folder ? 0 : static_cast<uint64_t>(status.st_size);
-  out.allocated = static_cast<uint64_t>(status.st_blocks) * 512;
-  out.modified = Timestamp(Duration(int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000));
-}
+// The file system of Windows.
 
-LAKEKIT_INLINE int open_descriptor(const std::string& path, int flags, unsigned permissions) {
-  return retry([&] { return LAKEKIT_DETAIL_LARGE(open)(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, permissions); });
-}
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <vector>
 
-class Descriptor final : public FileHandle {
+// What the code that opens files on Windows shares.
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#ifdef _WIN32
+
+namespace lakekit::detail::win32 {
+
+namespace right {
+inline constexpr Dword add_file = 0x2, add_folder = 0x4, read_attributes = 0x80, remove = 0x10000;
+inline constexpr Dword write = 0x40000000, read = 0x80000000;
+}  // namespace right
+
+namespace share {
+inline constexpr Dword nothing = 0, everything = 7;
+}  // namespace share
+
+namespace creation {
+inline constexpr Dword create_new = 1, open_existing = 3, open_always = 4;
+}  // namespace creation
+
+namespace flag {
+inline constexpr Dword read_only = 0x1, folder = 0x10, temporary = 0x100, reparse_point = 0x400;
+inline constexpr Dword link_itself = 0x200000, folders_too = 0x2000000, delete_on_close = 0x4000000;
+}  // namespace flag
+
+namespace fault {
+inline constexpr Dword invalid_function = 1, access_denied = 5, no_more_files = 18;
+inline constexpr Dword sharing_violation = 32, lock_violation = 33, end_of_file = 38, not_supported = 50;
+inline constexpr Dword invalid_parameter = 87, invalid_name = 123, more_data = 234;
+}  // namespace fault
+
+inline constexpr Dword disk_file = 1;
+/// What one `ReadFile` or `WriteFile` is asked for. Network drives fail on much more.
+inline constexpr size_t largest_transfer = 16 << 20;
+
+/// Closes its handle. One that failed to open holds the reason.
+class Opened {
  public:
-  Descriptor(int descriptor, OpenMode mode) : descriptor_(descriptor), mode_(mode) {}
-  ~Descriptor() override { Descriptor::close(); }
+  Opened() = default;
+  /// Takes what a call has just returned.
+  explicit Opened(Handle handle) {
+    if (handle && reinterpret_cast<intptr_t>(handle) != -1) {
+      handle_ = handle;
+    } else {
+      fault_ = GetLastError();
+    }
+  }
+  Opened(Opened&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)), fault_(other.fault_) {}
+  Opened& operator=(Opened other) noexcept {
+    std::swap(handle_, other.handle_);
+    fault_ = other.fault_;
+    return *this;
+  }
+  ~Opened() {
+    if (handle_) CloseHandle(handle_);
+  }
+
+  explicit operator bool() const { return handle_ != nullptr; }
+  Handle get() const { return handle_; }
+  Dword fault() const { return fault_; }
+
+ private:
+  Handle handle_ = nullptr;
+  Dword fault_ = 0;
+};
+
+/// The nearest `errno` value to what `GetLastError` gave. A name that cannot exist counts as missing.
+Errno errno_of(Dword code);
+
+/// `path` as `\\?\C:\...`, which may be of any length, and whose names Windows takes as they are spelled.
+/// Empty if no file can have that name.
+std::wstring native_path(std::string_view path);
+
+inline std::wstring path_in(std::wstring_view folder, std::wstring_view name) {
+  return std::wstring(folder).append(folder.ends_with(L'\\') ? L"" : L"\\").append(name);
+}
+
+/// Others may read, write, rename and remove the file meanwhile, as on POSIX.
+Opened open_shared(const std::wstring& path, Dword rights, Dword creation, Dword flags);
+
+/// `GetFileInformationByHandleEx` and `SetFileInformationByHandle`. They give 0 or the fault.
+Dword query(Handle file, int kind, void* out, size_t size);
+Dword change(Handle file, int kind, void* wanted, size_t size);
+
+/// `FILE_STANDARD_INFO`.
+struct Extent {
+  static constexpr int kind = 1;
+  uint64_t allocated;
+  uint64_t size;
+  Dword links;
+  uint8_t delete_pending;
+  uint8_t is_folder;
+};
+
+/// These give 0 or the fault, and work on a file that others hold open. See windows_names.inl.
+Dword rename_if_absent(const std::wstring& from, const std::wstring& to);
+Dword rename_over(const std::wstring& from, const std::wstring& to);
+Dword remove_name(const std::wstring& path);
+
+/// A fresh name in `folder` for a file that goes when its last handle closes.
+std::wstring doomed_name(std::wstring_view folder);
+/// True for such a file while it is open. One that a power cut left is listed, so that vacuum finds it.
+bool is_doomed(const std::wstring& folder, std::wstring_view name);
+
+}  // namespace lakekit::detail::win32
+
+#endif
+
+#ifdef _WIN32
+
+namespace lakekit::detail {
+namespace win32 {
+
+/// `OVERLAPPED`, which tells a call where in the file to work.
+class Position {
+ public:
+  explicit Position(uint64_t offset)
+      : fields_{0, 0, static_cast<Dword>(offset), static_cast<Dword>(offset >> 32), nullptr} {}
+  _OVERLAPPED* get() { return reinterpret_cast<_OVERLAPPED*>(&fields_); }
+
+ private:
+  struct {
+    uintptr_t status, count;
+    Dword low, high;
+    Handle event;
+  } fields_;
+};
+
+inline Errno last_errno(int succeeded) {
+  return succeeded ? 0 : errno_of(GetLastError());
+}
+
+/// From tenths of a microsecond since 1601.
+inline Timestamp timestamp_of(int64_t ticks) {
+  return Timestamp(Duration(ticks / 10 - int64_t{11'644'473'600} * 1'000'000));
+}
+
+class File final : public FileHandle {
+ public:
+  File(Opened file, OpenMode mode) : file_(std::move(file)), mode_(mode) {}
+  ~File() override { File::close(); }
 
   Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) override {
     for (count = 0; count < out.size();) {
-      const ssize_t got = retry([&] {
-        return LAKEKIT_DETAIL_LARGE(pread)(descriptor_, out.data() + count, out.size() - count,
-                                           static_cast<int64_t>(offset + count));
-      });
-      if (got <= 0) return got < 0 ? errno : 0;
-      count += static_cast<size_t>(got);
+      const auto asked = static_cast<Dword>(std::min(out.size() - count, largest_transfer));
+      Dword got = 0;
+      if (!ReadFile(file_.get(), out.data() + count, asked, &got, Position(offset + count).get())) {
+        const Dword code = GetLastError();
+        return code == fault::end_of_file ? 0 : errno_of(code);
+      }
+      if (got == 0) break;
+      count += got;
     }
     return 0;
   }
 
-  Errno append(Bytes bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t put = retry([&] { return ::write(descriptor_, bytes.data(), bytes.size()); });
-      if (put <= 0) return put < 0 ? errno : EIO;
-      bytes = bytes.subspan(static_cast<size_t>(put));
-    }
-    return 0;
-  }
+  // Reads move the system's own position, so the end is kept here.
+  Errno append(Bytes bytes) override { return write_at(end_, bytes); }
 
   Errno write_at(uint64_t offset, Bytes bytes) override {
-    return LAKEKIT_DETAIL_LARGE(lseek)(descriptor_, static_cast<int64_t>(offset), SEEK_SET) < 0 ? errno : append(bytes);
+    for (end_ = offset; !bytes.empty();) {
+      const auto asked = static_cast<Dword>(std::min(bytes.size(), largest_transfer));
+      Dword put = 0;
+      if (!WriteFile(file_.get(), bytes.data(), asked, &put, Position(end_).get())) return errno_of(GetLastError());
+      if (put == 0) return EIO;
+      end_ += put;
+      bytes = bytes.subspan(put);
+    }
+    return 0;
   }
 
   Errno truncate(uint64_t size) override {
-    return errno_of(retry([&] { return LAKEKIT_DETAIL_LARGE(ftruncate)(descriptor_, static_cast<int64_t>(size)); }));
+    constexpr int end_of_file_info = 6;
+    return errno_of(change(file_.get(), end_of_file_info, &size, sizeof size));
   }
-
-#ifdef SYNC_FILE_RANGE_WRITE
-  void start_sync(uint64_t offset, uint64_t size) override {
-    ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);
-  }
-#endif
 
   Errno sync() override {
-#ifdef __APPLE__
-    // A plain fsync there leaves the bytes in the drive's cache.
-    if (::fcntl(descriptor_, F_FULLFSYNC) == 0) return 0;
-#else
-    if (mode_ != OpenMode::folder) return errno_of(retry([&] { return ::fdatasync(descriptor_); }));
-#endif
-    return errno_of(retry([&] { return ::fsync(descriptor_); }));
+    const Errno code = last_errno(FlushFileBuffers(file_.get()));
+    return code == EACCES && mode_ == OpenMode::folder ? ENOTSUP : code;
   }
 
   Errno lock(bool wait) override {
-    return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)); }));
+    constexpr Dword at_once = 1, exclusive = 2;
+    locked_ = LockFileEx(file_.get(), exclusive | (wait ? 0 : at_once), 0, 1, 0, Position(lock_offset).get()) != 0;
+    return !locked_ && GetLastError() == fault::lock_violation ? EWOULDBLOCK : last_errno(locked_);
   }
 
   Errno close() override {
-    if (descriptor_ < 0) return 0;
-    const Errno code = errno_of(::close(std::exchange(descriptor_, -1)));
-    return code == EINTR ? 0 : code;
+    // Left to the system, a lock may outlast its handle for a while.
+    if (std::exchange(locked_, false)) UnlockFileEx(file_.get(), 0, 1, 0, Position(lock_offset).get());
+    file_ = Opened();
+    return 0;
   }
 
  private:
-  int descriptor_;
-  [[maybe_unused]] OpenMode mode_;
+  /// A locked byte cannot be read by others, so the lock is on one that no file reaches.
+  static constexpr uint64_t lock_offset = uint64_t{1} << 62;
+
+  Opened file_;
+  OpenMode mode_;
+  uint64_t end_ = 0;
+  bool locked_ = false;
 };
 
-inline int open_nameless(const std::string& folder) {
-#ifdef O_TMPFILE
-  if (const int descriptor = open_descriptor(folder, O_TMPFILE | O_RDWR, 0600); descriptor >= 0) return descriptor;
-#endif
-  const std::string path = join_path(folder, concat(".spill.", Uuid::random().to_string(), ".tmp"));
-  const int descriptor = open_descriptor(path, O_RDWR | O_CREAT | O_EXCL, 0600);
-  if (descriptor >= 0) ::unlink(path.c_str());
-  return descriptor;
-}
-
-inline int open_for(const std::string& path, OpenMode mode) {
-  if (mode == OpenMode::nameless) return open_nameless(path);
-  if (mode == OpenMode::create) return open_descriptor(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
-  if (mode == OpenMode::update) return open_descriptor(path, O_WRONLY | O_CREAT, 0666);
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  return open_descriptor(path, O_RDONLY | (mode == OpenMode::folder ? O_DIRECTORY : O_NONBLOCK), 0);
-}
-
-inline int rename_no_replace([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
-#if defined(__APPLE__)
-  return ::renamex_np(from, to, RENAME_EXCL);
-#elif defined(SYS_renameat2)
-  constexpr unsigned no_replace = 1;  // RENAME_NOREPLACE; musl and older glibc have neither it nor the wrapper
-  return static_cast<int>(::syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, no_replace));
-#else
-  errno = ENOSYS;
-  return -1;
-#endif
-}
-
-/// Spark keeps a checksum beside each local file that it writes, and refuses a later file of that name by it.
-inline void remove_hadoop_checksum(std::string_view path) {
-  ::unlink(join_path(parent_path(path), concat('.', file_name(path), ".crc")).c_str());
-}
-
-/// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
-inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
-  out.is_folder = type == DT_DIR;
-  if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
-  FileStatus status;
-  if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) < 0) return errno;
-  if (S_ISLNK(status.st_mode)) {
-    if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, 0) < 0) return ENOENT;
-    if (options.recursive && S_ISDIR(status.st_mode)) return ENOENT;
+inline Opened open_for(const std::wstring& path, OpenMode mode) {
+  if (mode == OpenMode::read) return open_shared(path, right::read, creation::open_existing, flag::folders_too);
+  if (mode == OpenMode::create) return open_shared(path, right::write, creation::create_new, 0);
+  if (mode == OpenMode::update) return open_shared(path, right::read | right::write, creation::open_always, 0);
+  if (mode == OpenMode::nameless) {
+    return open_shared(doomed_name(path), right::read | right::write, creation::create_new,
+                       flag::temporary | flag::delete_on_close);
   }
-  describe(status, out);
+  // Flushing a folder takes either right to add to it, and a drive's root grants only the second.
+  Opened folder = open_shared(path, right::add_file, creation::open_existing, flag::folders_too);
+  if (folder) return folder;
+  return open_shared(path, right::add_folder, creation::open_existing, flag::folders_too);
+}
+
+inline Opened open_to_look(const std::wstring& path) {
+  return open_shared(path, right::read_attributes, creation::open_existing, flag::folders_too);
+}
+
+inline Errno look_at(const std::wstring& path, FileInfo& out) {
+  struct {  // FILE_BASIC_INFO
+    int64_t created, read, written, changed;
+    Dword attributes;
+  } times;
+  Extent extent;
+  const Opened file = open_to_look(path);
+  Dword code = file ? query(file.get(), 0, &times, sizeof times) : file.fault();
+  if (code == 0) code = query(file.get(), Extent::kind, &extent, sizeof extent);
+  if (code != 0) return errno_of(code);
+  out.is_folder = extent.is_folder != 0;
+  out.size = out.is_folder ? 0 : extent.size;
+  out.allocated = extent.allocated;
+  out.modified = timestamp_of(times.written);
   return 0;
 }
 
-inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<FileInfo>& out) {
-  while (true) {
-    errno = 0;
-    const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
-    if (!entry) return errno;
-    const std::string_view name = entry->d_name;
-    if (name == "." || name == ".." || !is_wanted(options, name)) continue;
-    FileInfo info{.name = std::string(name)};
-    const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
-    if (code == 0) out.push_back(std::move(info));
-    if (code != 0 && code != ENOENT) return code;
+/// `FILE_ID_BOTH_DIR_INFO`.
+struct Entry {
+  static constexpr int kind = 10;
+  Dword next, index;
+  int64_t created, read, written, changed;
+  uint64_t size, allocated;
+  Dword attributes, name_bytes, reparse_tag;
+  uint8_t short_name_bytes;
+  wchar_t short_name[12];
+  int64_t id;
+  wchar_t name[1];
+};
+
+inline void add_entry(const std::wstring& folder, const Entry& entry, const ListOptions& options,
+                      std::vector<FileInfo>& out) {
+  const auto* first = reinterpret_cast<const wchar_t*>(reinterpret_cast<const char*>(&entry) + offsetof(Entry, name));
+  const std::wstring_view name(first, entry.name_bytes / sizeof(wchar_t));
+  FileInfo info{.name = to_utf8(name), .modified = timestamp_of(entry.written), .allocated = entry.allocated};
+  if (name == L"." || name == L".." || !is_wanted(options, info.name) || is_doomed(folder, name)) return;
+  info.is_folder = (entry.attributes & flag::folder) != 0;
+  info.size = info.is_folder ? 0 : entry.size;
+  // Other reparse points, such as a cloud drive's, are files and folders in their own right. Wine gives no tag.
+  constexpr Dword stands_for_another = 0x20000000;
+  if ((entry.attributes & flag::reparse_point) &&
+      (entry.reparse_tag == 0 || (entry.reparse_tag & stands_for_another))) {
+    if (look_at(path_in(folder, name), info) != 0 || (options.recursive && info.is_folder)) return;
   }
+  out.push_back(std::move(info));
 }
 
-class PosixFileSystem final : public FileSystem {
+/// Spark keeps a checksum beside each local file that it writes, and refuses a later file of that name by it.
+inline void remove_hadoop_checksum(const std::wstring& path) {
+  const size_t name = path.rfind(L'\\') + 1;
+  DeleteFileW((path.substr(0, name) + L'.' + path.substr(name) + L".crc").c_str());
+}
+
+class WindowsFileSystem final : public FileSystem {
  public:
   Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
-    if (path.find('\0') != std::string::npos) return EINVAL;
-    const int descriptor = open_for(path, mode);
-    if (descriptor < 0) return errno;
-    out = std::make_unique<Descriptor>(descriptor, mode);
-    if (mode != OpenMode::read) return 0;
-    FileStatus status;
-    if (LAKEKIT_DETAIL_LARGE(fstat)(descriptor, &status) < 0) return errno;
-    if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
-    out->size_when_opened = static_cast<uint64_t>(status.st_size);
+    const std::wstring name = native_path(path);
+    if (name.empty()) return mode == OpenMode::read ? ENOENT : EILSEQ;
+    Opened file = open_for(name, mode);
+    if (!file) return mode != OpenMode::read && file.fault() == fault::invalid_name ? EILSEQ : errno_of(file.fault());
+    Extent extent = {};
+    if (mode == OpenMode::read) {
+      if (GetFileType(file.get()) != disk_file) return ESPIPE;
+      if (const Dword code = query(file.get(), Extent::kind, &extent, sizeof extent)) return errno_of(code);
+      if (extent.is_folder) return EISDIR;
+    }
+    out = std::make_unique<File>(std::move(file), mode);
+    out->size_when_opened = extent.size;
     return 0;
   }
 
-  Errno make_folder(const std::string& path) override { return errno_of(::mkdir(path.c_str(), 0777)); }
+  Errno make_folder(const std::string& path) override {
+    const std::wstring name = native_path(path);
+    if (name.empty()) return EILSEQ;
+    const Errno code = last_errno(CreateDirectoryW(name.c_str(), nullptr));
+    // A drive's root is "denied", not "there already".
+    return code != 0 && code != ENOENT && open_to_look(name) ? EEXIST : code;
+  }
 
   Errno move(const std::string& from, const std::string& to, MoveMode mode) override {
-    if (mode == MoveMode::no_replace) return errno_of(rename_no_replace(from.c_str(), to.c_str()));
-    if (mode == MoveMode::replace) {
-      remove_hadoop_checksum(to);
-      return errno_of(::rename(from.c_str(), to.c_str()));
-    }
-    const Errno code = errno_of(::link(from.c_str(), to.c_str()));
-    // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
-    FileStatus status;
-    const bool linked = code != 0 && LAKEKIT_DETAIL_LARGE(stat)(from.c_str(), &status) == 0 && status.st_nlink == 2;
-    return linked ? 0 : code;
+    // Every file system of Windows renames without replacing, so links are never needed.
+    if (mode == MoveMode::link) return ENOSYS;
+    const std::wstring target = native_path(to);
+    if (target.empty()) return EILSEQ;
+    if (mode == MoveMode::no_replace) return errno_of(rename_if_absent(native_path(from), target));
+    remove_hadoop_checksum(target);
+    return errno_of(rename_over(native_path(from), target));
   }
 
   Errno remove(const std::string& path) override {
-    if (path.find('\0') != std::string::npos) return EINVAL;
-    remove_hadoop_checksum(path);
-    return errno_of(std::remove(path.c_str()));
+    const std::wstring name = native_path(path);
+    if (name.empty()) return ENOENT;
+    remove_hadoop_checksum(name);
+    return errno_of(remove_name(name));
   }
 
-  Errno stat(const std::string& path, FileInfo& out) override {
-    FileStatus status;
-    if (LAKEKIT_DETAIL_LARGE(stat)(path.c_str(), &status) < 0) return errno;
-    describe(status, out);
-    return 0;
-  }
+  Errno stat(const std::string& path, FileInfo& out) override { return look_at(native_path(path), out); }
 
   Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override {
-    DIR* stream = ::opendir(folder.c_str());
-    if (!stream) return errno;
-    const Errno code = read_entries(stream, options, out);
-    ::closedir(stream);
-    return code;
+    const std::wstring name = native_path(folder);
+    const Opened listed = open_shared(name, right::read, creation::open_existing, flag::folders_too);
+    Extent extent = {};
+    Dword code = listed ? query(listed.get(), Extent::kind, &extent, sizeof extent) : listed.fault();
+    if (code == 0 && !extent.is_folder) return ENOTDIR;
+    std::vector<Entry> batch(128);
+    while (code == 0 && (code = query(listed.get(), Entry::kind, batch.data(), batch.size() * sizeof(Entry))) == 0) {
+      for (const Entry* entry = batch.data();;) {
+        add_entry(name, *entry, options, out);
+        if (entry->next == 0) break;
+        entry = reinterpret_cast<const Entry*>(reinterpret_cast<const char*>(entry) + entry->next);
+      }
+    }
+    return code == fault::no_more_files ? 0 : errno_of(code);
   }
 
   Errno free_space(const std::string& folder, uint64_t& out) override {
-    struct LAKEKIT_DETAIL_LARGE(statvfs) disk;
-    if (LAKEKIT_DETAIL_LARGE(statvfs)(folder.c_str(), &disk) < 0) return errno;
-    // FUSE file systems that keep no count report zeros.
-    out = disk.f_blocks == 0 ? UINT64_MAX : uint64_t{disk.f_bavail} * disk.f_frsize;
-    return 0;
+    const std::wstring name = native_path(folder);
+    if (name.empty()) return ENOENT;
+    auto* available = reinterpret_cast<_ULARGE_INTEGER*>(&out);
+    return last_errno(GetDiskFreeSpaceExW(path_in(name, L"").c_str(), available, nullptr, nullptr));
   }
 
   Errno real_path(const std::string& path, std::string& out) override {
-    char* real = ::realpath(path.c_str(), nullptr);
-    if (!real) return errno;
-    out = real;
-    std::free(real);
+    const std::wstring name = native_path(path);
+    const Opened file = open_to_look(name);
+    if (!file) return errno_of(file.fault());
+    out = text_from([&](wchar_t* text, Dword room) { return GetFinalPathNameByHandleW(file.get(), text, room, 0); });
+    // Some RAM disks cannot tell.
+    out = normalize_path(local_spelling(out.empty() ? to_utf8(name) : out));
     return 0;
   }
 };
 
-}  // namespace detail::posix
+}  // namespace win32
 
-LAKEKIT_INLINE std::shared_ptr<Storage> local_storage() {
-  return detail::storage_on(std::make_shared<detail::posix::PosixFileSystem>());
+LAKEKIT_INLINE std::shared_ptr<FileSystem> local_file_system() {
+  return std::make_shared<win32::WindowsFileSystem>();
 }
 
-}  // namespace lakekit
+}  // namespace lakekit::detail
+
+#endif
+// Names on Windows: spelling them for the system, and moving and removing them as POSIX would.
+//
+// NTFS has had POSIX's rules since Windows 10. Elsewhere (FAT, network drives, Wine) an open file cannot be replaced,
+// and keeps its name when it is deleted. It can be renamed, though, so there it is moved aside first.
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <vector>
+
+#ifdef _WIN32
+
+namespace lakekit::detail::win32 {
+
+inline constexpr std::wstring_view doomed_prefix = L".gone.";
+
+inline Dword fault_of(int succeeded) {
+  return succeeded ? 0 : GetLastError();
+}
+
+/// Virus scanners and indexers hold a new file for a moment, and share nothing. This waits two seconds for them.
+template <class Call>
+Dword patiently(Call call) {
+  Dword code = call();
+  for (Dword pause = 1; code == fault::sharing_violation && pause <= 1024; pause *= 2) {
+    Sleep(pause);
+    code = call();
+  }
+  return code;
+}
+
+inline bool lacks_posix_rules(Dword code) {
+  constexpr Dword not_implemented = 120, invalid_level = 124;
+  return code == fault::invalid_function || code == fault::not_supported || code == fault::invalid_parameter ||
+         code == not_implemented || code == invalid_level;
+}
+
+inline bool is_file(Dword attributes) {
+  return (attributes & flag::folder) == 0;  // a failure sets every bit
+}
+
+/// `FileRenameInfoEx`, with POSIX's rules.
+inline Dword posix_rename(const std::wstring& from, const std::wstring& to) {
+  constexpr int kind = 22;
+  constexpr Dword replace = 1, posix_rules = 2;
+  struct Request {
+    Dword flags;
+    Handle root;
+    Dword name_bytes;
+    wchar_t name[1];
+  };
+  const Opened file = open_shared(from, right::remove, creation::open_existing, flag::folders_too | flag::link_itself);
+  if (!file) return file.fault();
+  const size_t name_bytes = to.size() * sizeof(wchar_t);
+  std::vector<Request> request(2 + name_bytes / sizeof(Request));
+  request[0] = {
+      .flags = replace | posix_rules, .root = nullptr, .name_bytes = static_cast<Dword>(name_bytes), .name = {}};
+  std::memcpy(reinterpret_cast<char*>(request.data()) + offsetof(Request, name), to.data(), name_bytes);
+  return patiently([&] { return change(file.get(), kind, request.data(), sizeof(Request) + name_bytes); });
+}
+
+/// `FileDispositionInfoEx`, with POSIX's rules.
+inline Dword posix_remove(const std::wstring& path) {
+  constexpr int kind = 21;
+  constexpr Dword remove = 1, posix_rules = 2, even_if_read_only = 0x10;
+  const Opened file = open_shared(path, right::remove, creation::open_existing, flag::folders_too | flag::link_itself);
+  Dword flags = remove | posix_rules | even_if_read_only;
+  return file ? change(file.get(), kind, &flags, sizeof flags) : file.fault();
+}
+
+inline bool is_in_use(const std::wstring& path) {
+  const Opened alone(CreateFileW(path.c_str(), right::read, share::nothing, nullptr, creation::open_existing,
+                                 flag::link_itself, nullptr));
+  return alone.fault() == fault::sharing_violation;
+}
+
+inline std::wstring doomed_name_beside(std::wstring_view path) {
+  return doomed_name(path.substr(0, path.rfind(L'\\')));
+}
+
+LAKEKIT_INLINE Errno errno_of(Dword code) {
+  struct Meaning {
+    uint16_t number;
+    uint16_t codes[7];
+  };
+  static constexpr Meaning meanings[] = {
+      {ENOENT, {2, 3, 15, 53, 67, 123, 161}},  // no such file, path, drive, server or share; a bad name or path
+      {ENOTDIR, {267}},
+      {EEXIST, {80, 183}},
+      {ENOTEMPTY, {145}},
+      {EACCES, {5, 65, 1314}},       // denied here, denied by a server, a missing privilege
+      {EBUSY, {32, 33, 231, 1224}},  // not shared, locked, a busy pipe, mapped
+      {EROFS, {19}},
+      {ENOSPC, {39, 82, 112, 1295}},  // a full disk, a full FAT folder, a full disk again, a quota
+      {EFBIG, {223}},
+      {EPIPE, {109, 232, 233}},  // broken, closing, not connected
+      {ENOMEM, {8, 14, 1450}},
+      {EMFILE, {4}},
+      {EBADF, {6}},
+      {EXDEV, {17}},
+      {ENODEV, {21}},
+      {ENAMETOOLONG, {206}},
+      {ELOOP, {1921}},
+      {ENOTSUP, {1, 50, 120}},
+      {EINVAL, {87}},
+  };
+  if (code == 0) return 0;
+  for (const Meaning& meaning : meanings) {
+    if (std::count(std::begin(meaning.codes), std::end(meaning.codes), code) != 0) return meaning.number;
+  }
+  return EIO;
+}
+
+LAKEKIT_INLINE std::wstring native_path(std::string_view path) {
+  const std::string plain = local_spelling(path);
+  // Windows resolves only the start. Given the rest, it would drop the dots and spaces at the ends of names.
+  const size_t start = std::max<size_t>(root_size(plain), has_drive(plain) ? 2 : 0);
+  const std::wstring given = to_wide(plain.substr(0, start) + (start == 0 ? "." : ""));
+  const std::string base =
+      text_from([&](wchar_t* out, Dword room) { return GetFullPathNameW(given.c_str(), room, out, nullptr); });
+  std::string full = normalize_path(join_path(local_spelling(base), plain.substr(start)));
+  // A colon would name a hidden stream of another file.
+  constexpr std::string_view forbidden("<>:\"|?*\0", 8);
+  if (base.empty() || full.find_first_of(forbidden, 2) != full.npos) return {};
+  if (root_size(full) == full.size() && !full.ends_with('/')) full += '/';
+  full = full.starts_with("//") ? concat("//?/UNC", full.substr(1)) : concat("//?/", full);
+  std::replace(full.begin(), full.end(), '/', '\\');
+  return to_wide(full);
+}
+
+LAKEKIT_INLINE Opened open_shared(const std::wstring& path, Dword rights, Dword creation, Dword flags) {
+  Opened file;
+  patiently([&] {
+    file = Opened(CreateFileW(path.c_str(), rights, share::everything, nullptr, creation, flags, nullptr));
+    return file.fault();
+  });
+  return file;
+}
+
+using Inquiry = int(__stdcall*)(Handle, int, void*, Dword);
+
+LAKEKIT_INLINE Dword query(Handle file, int kind, void* out, size_t size) {
+  static const auto call = kernel_function<Inquiry>("GetFileInformationByHandleEx");
+  return fault_of(call(file, kind, out, static_cast<Dword>(size)));
+}
+
+LAKEKIT_INLINE Dword change(Handle file, int kind, void* wanted, size_t size) {
+  static const auto call = kernel_function<Inquiry>("SetFileInformationByHandle");
+  return fault_of(call(file, kind, wanted, static_cast<Dword>(size)));
+}
+
+LAKEKIT_INLINE Dword rename_if_absent(const std::wstring& from, const std::wstring& to) {
+  return patiently([&] { return fault_of(MoveFileExW(from.c_str(), to.c_str(), 0)); });
+}
+
+LAKEKIT_INLINE Dword rename_over(const std::wstring& from, const std::wstring& to) {
+  Dword code = posix_rename(from, to);
+  if (!lacks_posix_rules(code) && code != fault::access_denied) return code;
+  // Most readers are done in a moment, and waiting for them keeps the step atomic.
+  constexpr Dword replace = 1;
+  for (Dword pause = 1; pause <= 64; pause *= 2) {
+    code = patiently([&] { return fault_of(MoveFileExW(from.c_str(), to.c_str(), replace)); });
+    if (code != fault::access_denied) return code;
+    Sleep(pause);
+  }
+  if (!is_file(GetFileAttributesW(to.c_str()))) return code;
+  const std::wstring aside = doomed_name_beside(to);
+  if (rename_if_absent(to, aside) != 0) return code;
+  code = fault_of(MoveFileExW(from.c_str(), to.c_str(), replace));
+  if (code == 0 || rename_if_absent(aside, to) != 0) remove_name(aside);
+  return code;
+}
+
+LAKEKIT_INLINE Dword remove_name(const std::wstring& path) {
+  const Dword code = posix_remove(path);
+  if (!lacks_posix_rules(code) && code != fault::access_denied) return code;
+  const Dword attributes = GetFileAttributesW(path.c_str());
+  if (!is_file(attributes)) return fault_of(RemoveDirectoryW(path.c_str()));
+  if (attributes & flag::read_only) SetFileAttributesW(path.c_str(), attributes & ~flag::read_only);
+  if (!is_in_use(path)) return patiently([&] { return fault_of(DeleteFileW(path.c_str())); });
+  const std::wstring aside = doomed_name_beside(path);
+  if (const Dword moved = rename_if_absent(path, aside)) return moved;
+  DeleteFileW(aside.c_str());
+  return 0;
+}
+
+LAKEKIT_INLINE std::wstring doomed_name(std::wstring_view folder) {
+  return path_in(folder, doomed_prefix) + to_wide(Uuid::random().to_string() + ".tmp");
+}
+
+LAKEKIT_INLINE bool is_doomed(const std::wstring& folder, std::wstring_view name) {
+  if (!name.starts_with(doomed_prefix)) return false;
+  const std::wstring path = path_in(folder, name);
+  return !Opened(CreateFileW(path.c_str(), right::read, share::nothing, nullptr, creation::open_existing, 0, nullptr));
+}
+
+}  // namespace lakekit::detail::win32
+
+#endif
+// Standard input, pipes and devices, on Windows.
+
+#include <algorithm>
+#include <chrono>
+
+#ifdef _WIN32
+
+namespace lakekit::detail {
+namespace win32 {
+
+class HandleStream final : public InputStream {
+ public:
+  HandleStream(Handle handle, std::string_view name) : handle_(handle), name_(name) {}
+  HandleStream(Opened owned, std::string_view name) : handle_(owned.get()), owned_(std::move(owned)), name_(name) {}
+
+  Result<size_t> read(std::span<uint8_t> out) override {
+    const auto asked = static_cast<Dword>(std::min(out.size(), largest_transfer));
+    while (true) {
+      Dword got = 0;
+      const Dword code = ReadFile(handle_, out.data(), asked, &got, nullptr) ? 0 : GetLastError();
+      if (code == fault::end_of_file || errno_of(code) == EPIPE) return 0;
+      if (code != 0 && code != fault::more_data) return system_error(errno_of(code), "read", name_);
+      // A pipe passes on a write of no bytes, which is not its end.
+      if (Dword waiting = 0; got != 0 || asked == 0 || !peek(waiting)) return got;
+    }
+  }
+
+  Result<bool> wait(Duration timeout) override {
+    using namespace std::chrono;
+    const auto start = steady_clock::now();
+    // Only asking again and again works on a pipe that its maker did not open for overlapped reads.
+    for (Dword pause = 1; would_wait(); pause = std::min<Dword>(2 * pause, 16)) {
+      if (duration_cast<Duration>(steady_clock::now() - start) >= timeout) return false;
+      Sleep(pause);
+    }
+    return true;
+  }
+
+ private:
+  bool peek(Dword& waiting) const { return PeekNamedPipe(handle_, nullptr, 0, nullptr, &waiting, nullptr) != 0; }
+
+  bool would_wait() const {
+    if (Dword mode = 0; GetConsoleMode(handle_, &mode)) return WaitForSingleObject(handle_, 0) != 0;
+    Dword waiting = 0;
+    return peek(waiting) && waiting == 0;
+  }
+
+  Handle handle_;
+  Opened owned_;
+  std::string name_;
+};
+
+}  // namespace win32
+
+LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::string_view path) {
+  using namespace win32;
+  constexpr auto standard_input = static_cast<Dword>(-10);
+  if (path == "-") return std::make_unique<HandleStream>(GetStdHandle(standard_input), "standard input");
+  Opened file =
+      open_shared(is_local_stream(path) ? to_wide(path) : native_path(path), right::read, creation::open_existing, 0);
+  if (!file) return system_error(errno_of(file.fault()), "open", path);
+  return std::make_unique<HandleStream>(std::move(file), path);
+}
+
+// By the name alone, since opening a pipe to look at it would use up its connection.
+LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
+  const std::string name = to_lower(local_spelling(path));
+  return name == "-" || name == "nul" || name == "con" || name.starts_with("//./");
+}
+
+}  // namespace lakekit::detail
+
+#endif
 // A simulated disk that fails on request.
 
 #include <chrono>
 
 // System calls on a tree in memory, with faults on request.
 
-#include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 // Files and folders in memory that remember what has not been synced.
@@ -20886,7 +24443,7 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
   /// Runs `use` on the disk, under the lock, without counting a call.
   template <class Use>
   auto with_disk(Use use) {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     return use(disk_);
   }
 
@@ -20909,8 +24466,8 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
   Timestamp time_under_lock();
   uint64_t room() const;
 
-  std::mutex mutex_;
-  std::condition_variable_any unlocked_;
+  Mutex mutex_;
+  MutexCondition unlocked_;
   Disk disk_;
   bool in_hook_ = false;
 };
@@ -21101,7 +24658,7 @@ class SimulatedFileSystem::Handle final : public FileHandle {
 
   Errno lock(bool wait) override {
     return call("lock", [&] {
-      if (node_->locked && !wait) return EWOULDBLOCK;
+      if (node_->locked && (!wait || !LAKEKIT_WITH_THREADS)) return EWOULDBLOCK;
       owner_->unlocked_.wait(owner_->mutex_, [&] { return !node_->locked; });
       node_->locked = holds_lock_ = true;
       return 0;
@@ -21134,7 +24691,7 @@ class SimulatedFileSystem::Handle final : public FileHandle {
 
 LAKEKIT_INLINE Errno SimulatedFileSystem::call(std::string_view name, std::string_view path,
                                                const std::function<Errno()>& work) {
-  std::unique_lock lock(mutex_);
+  UniqueLock lock(mutex_);
   if (disk_.hook && !in_hook_) {
     const auto hook = disk_.hook;
     in_hook_ = true;
@@ -21230,7 +24787,7 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::real_path(const std::string& path, std
 }
 
 LAKEKIT_INLINE Timestamp SimulatedFileSystem::now() {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return time_under_lock();
 }
 
@@ -21451,7 +25008,6 @@ LAKEKIT_INLINE void Tree::lose_power(uint64_t seed) {
 // Signed S3 requests, tried again until the answer is final.
 
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 
@@ -21619,7 +25175,7 @@ class Client {
   Settings settings_;
   std::shared_ptr<Transport> transport_;
   std::shared_ptr<Storage> local_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Duration clock_error_ = {};
   Fields regions_;  ///< Of the buckets that are not in the default one.
   std::set<std::string> conditional_buckets_;
@@ -21748,12 +25304,12 @@ LAKEKIT_INLINE Client::Client(Settings settings, std::shared_ptr<Transport> tran
     : settings_(std::move(settings)), transport_(std::move(transport)), local_(std::move(local)) {}
 
 LAKEKIT_INLINE Timestamp Client::now() const {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return local_->now() + clock_error_;
 }
 
 LAKEKIT_INLINE std::string Client::region_of(const std::string& bucket) {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   const auto found = regions_.find(bucket);
   return found == regions_.end() ? settings_.options.region : found->second;
 }
@@ -21817,7 +25373,7 @@ LAKEKIT_INLINE bool Client::learn_from(const Reply& reply, const std::string& bu
   // A device without a battery wakes up in the past, and S3 refuses a signature that is 15 minutes off.
   const std::optional<Timestamp> time = parse_http_date(reply.header("date"));
   const bool skewed = time && std::chrono::abs(*time - now()) > std::chrono::minutes(5);
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (moved) regions_[bucket] = region;
   if (skewed) clock_error_ = *time - local_->now();
   return moved || skewed;
@@ -21845,7 +25401,7 @@ LAKEKIT_INLINE Reply Client::send(const Request& request) {
 
 LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
   {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (conditional_buckets_.contains(object.bucket)) return {};
   }
   const Object probe{object.bucket,
@@ -21859,7 +25415,7 @@ LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
                 "overwrite each other's commits; it can be read, but writing needs a store with conditional writes");
   }
   if (reply.status != 412) return reply.error("write", object.path());
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   conditional_buckets_.insert(object.bucket);
   return {};
 }
@@ -21869,7 +25425,6 @@ LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
 // HTTP through libcurl.
 
 #include <algorithm>
-#include <mutex>
 #include <vector>
 
 #if LAKEKIT_WITH_S3
@@ -22015,14 +25570,14 @@ class CurlTransport final : public Transport {
     CURL* handle = take_handle();
     if (!handle) return fail(Errc::out_of_memory, "libcurl could not start a request");
     Result<HttpReply> reply = CurlExchange(handle, request).run(options_);
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     idle_.push_back(handle);
     return reply;
   }
 
  private:
   CURL* take_handle() {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (idle_.empty()) return curl_easy_init();
     CURL* handle = idle_.back();
     idle_.pop_back();
@@ -22030,7 +25585,7 @@ class CurlTransport final : public Transport {
   }
 
   S3Options options_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<CURL*> idle_;
 };
 
@@ -22052,7 +25607,6 @@ LAKEKIT_INLINE Result<std::shared_ptr<Transport>> curl_transport(const S3Options
 
 #include <map>
 #include <memory>
-#include <mutex>
 
 namespace lakekit::detail::s3 {
 
@@ -22077,7 +25631,7 @@ class Download final : public ReadableFile {
   struct Block {
     ByteRange range;
     uint64_t last_use = 0;  ///< 0 until it is touched. Guarded by the file's mutex.
-    std::mutex fetching;
+    Mutex fetching;
     Buffer bytes;
   };
 
@@ -22094,7 +25648,7 @@ class Download final : public ReadableFile {
   std::string path_;
   uint64_t size_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::map<uint64_t, std::shared_ptr<Block>> blocks_;  ///< By where they end. They do not overlap.
   mutable std::map<uint64_t, uint64_t> ends_by_use_;           ///< The touched ones, least recently used first.
   mutable uint64_t held_bytes_ = 0;
@@ -22153,7 +25707,7 @@ LAKEKIT_INLINE Result<Buffer> Download::fetch(ByteRange range) const {
   if (!reply.ok || object_size(reply) != static_cast<int64_t>(size_)) {
     return fail(Errc::corrupt, path_, ": the object does not have the ", size_, " bytes that it should");
   }
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (etag_.empty()) etag_ = reply.header("etag");
   if (etag_ != reply.header("etag")) return fail(Errc::corrupt, path_, ": the object changed while it was being read");
   if (reply.status == 200) return reply.body.slice(static_cast<size_t>(range.offset), static_cast<size_t>(range.size));
@@ -22196,7 +25750,7 @@ LAKEKIT_INLINE void Download::will_read(std::span<const ByteRange> ranges) const
   for (const ByteRange& range : sorted) total += range.size;
   const uint64_t merged_size = total <= block_memory() / 2 ? max_block_size : block_size;
 
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   ByteRange run = sorted[0];
   for (const ByteRange& range : sorted) {
     const uint64_t joined = std::max(run.size, range.offset + range.size - run.offset);
@@ -22226,7 +25780,7 @@ LAKEKIT_INLINE Result<size_t> Download::read_some(uint64_t offset, std::span<uin
   std::shared_ptr<Block> block;
   uint64_t count = std::min<uint64_t>(out.size(), std::clamp(block_memory(), min_block_size, max_block_size));
   {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (const auto next = blocks_.upper_bound(offset); next != blocks_.end()) {
       if (next->second->range.offset <= offset) block = next->second;
       count = std::min(count, (block ? next->first : next->second->range.offset) - offset);
@@ -22235,7 +25789,7 @@ LAKEKIT_INLINE Result<size_t> Download::read_some(uint64_t offset, std::span<uin
   }
   Buffer bytes;
   if (block) {
-    const std::lock_guard lock(block->fetching);
+    const LockGuard lock(block->fetching);
     if (block->bytes.empty()) {
       LAKEKIT_TRY(block->bytes, fetch(block->range));
     }
@@ -22492,11 +26046,7 @@ namespace lakekit {
 LAKEKIT_INLINE Result<std::shared_ptr<Storage>> s3_storage([[maybe_unused]] const S3Options& options) {
 #if LAKEKIT_WITH_S3
   using namespace detail::s3;
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string(value ? value : "");
-  };
-  const Environment environment{.variable = variable, .local = local_storage()};
+  const Environment environment{.variable = detail::environment_variable, .local = local_storage()};
   LAKEKIT_TRY(Settings settings, resolve_settings(options, environment));
   LAKEKIT_TRY(auto transport, curl_transport(settings.options));
   return storage_of(std::make_shared<Client>(std::move(settings), std::move(transport), environment.local));
@@ -22544,7 +26094,7 @@ class Profile {
  private:
   Status read(const Environment& environment, const char* variable, std::string_view file) {
     std::string path = environment.variable(variable);
-    const std::string home = environment.variable("HOME");
+    const std::string home = environment.variable(on_windows ? "USERPROFILE" : "HOME");
     if (path.empty() && home.empty()) return {};
     if (path.empty()) path = concat(home, "/.aws/", file);
     const auto there = environment.local->stat(path);
@@ -22665,7 +26215,7 @@ inline constexpr uint32_t round_constants[64] = {
 LAKEKIT_INLINE void Sha256::compress(const uint8_t* block) {
   using std::rotr;
   uint32_t words[64];
-  for (size_t i = 0; i < 16; ++i) words[i] = __builtin_bswap32(load<uint32_t>(block + 4 * i));
+  for (size_t i = 0; i < 16; ++i) words[i] = byte_swap32(load<uint32_t>(block + 4 * i));
   for (size_t i = 16; i < 64; ++i) {
     const uint32_t far = words[i - 15], near = words[i - 2];
     words[i] = words[i - 16] + (rotr(far, 7) ^ rotr(far, 18) ^ (far >> 3)) + words[i - 7] +
@@ -22702,11 +26252,11 @@ LAKEKIT_INLINE Sha256& Sha256::add(Bytes bytes) {
 LAKEKIT_INLINE Digest Sha256::digest() const {
   uint8_t padding[72] = {0x80};
   const size_t before_length = 1 + (119 - length_ % 64) % 64;
-  store(padding + before_length, __builtin_bswap64(length_ * 8));
+  store(padding + before_length, byte_swap64(length_ * 8));
   Sha256 padded = *this;
   padded.add({padding, before_length + 8});
   Digest digest;
-  for (size_t i = 0; i < 8; ++i) store(digest.data() + 4 * i, __builtin_bswap32(padded.state_[i]));
+  for (size_t i = 0; i < 8; ++i) store(digest.data() + 4 * i, byte_swap32(padded.state_[i]));
   return digest;
 }
 
@@ -23032,7 +26582,8 @@ LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_p
   const std::string scheme = to_lower(url_scheme(url));
   std::string path = scheme == "file" ? resolve_uri("", url) : std::string(url);
   if (path.find('\0') != path.npos) return fail(Errc::invalid_argument, quote(url), ": a path cannot hold a zero byte");
-  if (scheme == "file" && path.starts_with("//")) {
+  if (on_windows && (scheme.empty() || scheme == "file")) path = local_spelling(path);
+  if (!on_windows && scheme == "file" && path.starts_with("//")) {
     return fail(Errc::invalid_argument, url, ": a file URL cannot name a host; write file:///absolute/path");
   }
   if (is_s3_scheme(scheme)) {
@@ -23042,7 +26593,7 @@ LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_p
       return fail(Errc::invalid_argument, "an s3:// URL takes no keys and no port; use the AWS_* variables");
     }
   }
-  while (path.size() > 1 && path.back() == '/') path.pop_back();
+  while (path.size() > root_size(path) && path.back() == '/') path.pop_back();
 
   if (!storage && (scheme.empty() || scheme == "file")) storage = local_storage();
   if (!storage && is_s3_scheme(scheme)) {
@@ -23519,6 +27070,36 @@ inline constexpr std::array<LogicalType, 22> converted_types = {{
 }};
 
 }  // namespace lakekit::detail::pq
+// A footer without its column chunks, which are most of a wide file's and which a reader of a few columns can pass
+// over.
+
+#include <cstdint>
+#include <vector>
+
+namespace lakekit::detail::pq {
+
+/// Where in the footer a column chunk starts.
+struct ChunkPlace {
+  uint32_t start = 0;
+};
+
+struct GroupOutline {
+  std::vector<ChunkPlace> chunks = {};
+  int64_t num_rows = 0;
+};
+
+struct FooterOutline {
+  FileMetadata metadata = {};  ///< Without row groups.
+  std::vector<GroupOutline> groups = {};
+};
+
+/// As `decode_footer`, except that column chunks are checked only for being Thrift. `bytes` is under 4 GiB.
+Result<FooterOutline> decode_footer_outline(Bytes bytes, Reservation& memory);
+
+/// The column chunk at a place in the footer.
+Status decode_column_chunk(Bytes footer, ChunkPlace place, Reservation& memory, ColumnChunk& chunk);
+
+}  // namespace lakekit::detail::pq
 
 namespace lakekit::detail::pq {
 
@@ -23728,10 +27309,16 @@ inline void decode(MetadataReader& in, thrift::Wire type, ColumnChunk& chunk) {
   if (!described && !chunk.encrypted) in.reject("column chunk without metadata");
 }
 
-inline void decode(MetadataReader& in, thrift::Wire type, RowGroup& group) {
+inline void decode(MetadataReader& in, thrift::Wire type, ChunkPlace& place) {
+  place.start = static_cast<uint32_t>(in.position());
+  in.enter(type);
+  in.skip(thrift::Wire::structure);
+}
+
+inline void decode(MetadataReader& in, thrift::Wire type, GroupOutline& group) {
   group.num_rows = -1;
   for (auto field = in.enter(type); in.next(field);) {
-    if (!take_field(in, field, 1, group.columns) && !take_field(in, field, 3, group.num_rows)) in.skip(field.type);
+    if (!take_field(in, field, 1, group.chunks) && !take_field(in, field, 3, group.num_rows)) in.skip(field.type);
   }
   if (group.num_rows < 0) in.reject("row group without a row count");
 }
@@ -23752,14 +27339,15 @@ inline void decode(MetadataReader& in, thrift::Wire type, PageLocation& page) {
   }
 }
 
-LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memory) {
+LAKEKIT_INLINE Result<FooterOutline> decode_footer_outline(Bytes bytes, Reservation& memory) {
   MetadataReader in(bytes, &memory);
-  FileMetadata metadata;
+  FooterOutline outline;
+  FileMetadata& metadata = outline.metadata;
   bool has_row_groups = false;
   for (thrift::FieldHeader field; in.next(field);) {
     has_row_groups = has_row_groups || field.id == 4;
     const bool known = take_field(in, field, 2, metadata.schema) || take_field(in, field, 3, metadata.num_rows) ||
-                       take_field(in, field, 4, metadata.row_groups) || take_field(in, field, 5, metadata.key_values) ||
+                       take_field(in, field, 4, outline.groups) || take_field(in, field, 5, metadata.key_values) ||
                        take_field(in, field, 6, metadata.created_by) ||
                        take_field(in, field, 7, metadata.column_orders);
     if (!known) in.skip(field.type);
@@ -23767,7 +27355,26 @@ LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memo
   std::erase_if(metadata.key_values, [](const auto& entry) { return entry.first.empty(); });
   if (metadata.schema.empty() || !has_row_groups) in.reject("no schema or no list of row groups");
   LAKEKIT_CHECK(in.outcome());
-  return metadata;
+  return outline;
+}
+
+LAKEKIT_INLINE Status decode_column_chunk(Bytes footer, ChunkPlace place, Reservation& memory, ColumnChunk& chunk) {
+  MetadataReader in(footer, &memory);
+  in.seek(place.start);
+  decode(in, thrift::Wire::structure, chunk);
+  return in.outcome();
+}
+
+LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memory) {
+  LAKEKIT_TRY(FooterOutline outline, decode_footer_outline(bytes, memory));
+  for (const GroupOutline& group : outline.groups) {
+    LAKEKIT_CHECK(memory.grow(sizeof(RowGroup) + uint64_t{group.chunks.size()} * sizeof(ColumnChunk)));
+    RowGroup& whole = outline.metadata.row_groups.emplace_back(RowGroup{.num_rows = group.num_rows});
+    for (const ChunkPlace place : group.chunks) {
+      LAKEKIT_CHECK(decode_column_chunk(bytes, place, memory, whole.columns.emplace_back()));
+    }
+  }
+  return std::move(outline.metadata);
 }
 
 LAKEKIT_INLINE Result<ColumnIndex> decode_column_index(Bytes bytes, Reservation& memory) {
@@ -24146,9 +27753,14 @@ LAKEKIT_INLINE int32_t encode_offset_index(const OffsetIndex& index, std::string
 }  // namespace lakekit::detail::pq
 // Pages of booleans.
 
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 // The values of a leaf, on their way from a column into pages.
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <span>
 
@@ -24170,12 +27782,13 @@ enum class Order : uint8_t { none, signed_integer, unsigned_integer, real, unsig
 
 struct Bounds {
   bool known = false;  ///< False without a value that is not NaN.
-  std::string min = {};
-  std::string max = {};
+  Buffer min = {};     ///< Shared from page to chunk to file, since a value may be huge.
+  Buffer max = {};
   uint64_t null_count = 0;
   uint64_t nan_count = 0;
 
-  void set(std::string_view least, std::string_view greatest);
+  /// Once, for a page.
+  Status set(std::string_view least, std::string_view greatest);
   void merge(const Bounds& other, Order order);
 };
 
@@ -24242,19 +27855,33 @@ struct Values {
   const uint8_t* present = nullptr;  ///< Bit 0 is row `start`. Null: every row.
   size_t count = 0;                  ///< The bits that are set.
 
+  /// A bit for each of the 64 rows from `start + 64 * word` that is one of them.
+  uint64_t present_word(size_t word) const;
   /// Calls `visit(row)` for each of them.
   template <class Visit>
   void for_each(Visit&& visit) const {
-    if (present) {
-      for_each_set_bit(present, rows, [&](size_t index) { visit(start + index); });
-    } else {
-      for (size_t row = start; row < start + rows; ++row) visit(row);
+    for (size_t word = 0; word * 64 < rows; ++word) {
+      for (uint64_t rest = present_word(word); rest != 0; rest &= rest - 1) {
+        visit(start + word * 64 + static_cast<size_t>(lowest_set_bit(rest)));
+      }
     }
   }
 };
 
+inline uint64_t load_big_endian(const void* from) {
+  return byte_swap64(load<uint64_t>(from));
+}
+
+/// At least 56 bits from bit `start` of a bitmap of `count` bits, or as many as there are.
+inline uint64_t bits_from(const uint8_t* bits, size_t count, size_t start) {
+  return bitmap_word(bits + start / 8, count - start / 8 * 8, 0) >> start % 8;
+}
+
 /// Writes the values in PLAIN form, for a leaf of fixed width.
 void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out);
+
+/// Empties a buffer, and gives back its memory if a huge value has stretched it.
+void recycle(Buffer& buffer);
 
 /// Makes `buffer` longer, and returns the new part.
 Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes);
@@ -24270,6 +27897,7 @@ struct Settings {
   bool statistics = true;
   bool page_index = true;
   double bloom_false_positives = 0;
+  decltype(ParquetWriteOptions::alp_encoder) alp_encoder = nullptr;
 };
 
 /// What one thread works with. Nothing in it outlives a call.
@@ -24281,7 +27909,6 @@ struct Scratch {
   Buffer converted;
   Buffer indices;
   Buffer present;
-  Buffer slots[2];
 };
 
 /// What writing `encoded` would cost, in bytes: its compressed size, and a little for the compressor's time.
@@ -24296,12 +27923,14 @@ struct DictionaryPage {
 /// Gathers the values of a page, and picks their encoding.
 class ValueEncoder {
  public:
-  ValueEncoder(const Leaf& leaf, const Settings& settings) : leaf_(leaf), settings_(settings) {}
+  ValueEncoder(const Leaf& leaf, const Settings& settings);
   virtual ~ValueEncoder() = default;
 
   virtual Status add(const Values& values, Scratch& scratch) = 0;
   /// True if the page should take no more.
   virtual bool page_full() const { return page_.size() >= settings_.page_bytes; }
+  /// True if an entry of a column's dictionary is copied for each row that names it.
+  virtual bool expands() const { return true; }
   /// Appends the page's values to `out` and sets their bounds. `last`: no page follows in this chunk.
   virtual Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) = 0;
   /// What the chunk's pages refer to. Without entries, there is no dictionary page.
@@ -24379,16 +28008,22 @@ class BooleanEncoder final : public ValueEncoder {
   using ValueEncoder::ValueEncoder;
 
   Status add(const Values& values, Scratch&) override {
-    const size_t used = page_.size();
     LAKEKIT_CHECK(page_.resize(bytes_for_bits(count_ + values.count)));
-    std::memset(page_.data() + used, 0, page_.size() - used);
     const uint8_t* bits = values.column->values.data();
-    if (values.present) {
-      values.for_each([&](size_t row) { set_bit(page_.data(), count_++, get_bit(bits, row)); });
-    } else {
-      copy_bits(bits, values.start, page_.data(), count_, values.count);
-      count_ += values.count;
+    simd::BitAppender out(page_.data() + count_ / 8, count_ % 8);
+    constexpr size_t step = 56;  // what one load yields at any bit offset
+    for (size_t done = 0; done < values.rows; done += step) {
+      auto size = static_cast<unsigned>(std::min(step, values.rows - done));
+      uint64_t word = bits_from(bits, values.start + values.rows, values.start + done) & simd::low_bits(size);
+      if (values.present) {
+        uint64_t rest = bits_from(values.present, values.rows, done) & simd::low_bits(size);
+        const uint64_t all = std::exchange(word, 0);
+        for (size = 0; rest != 0; rest &= rest - 1) word |= (all >> std::countr_zero(rest) & 1) << size++;
+      }
+      out.put(word, size);
     }
+    out.finish();
+    count_ += values.count;
     return {};
   }
 
@@ -24397,7 +28032,7 @@ class BooleanEncoder final : public ValueEncoder {
       const size_t set = count_bits(page_.data(), count_);
       const char least = set == count_;
       const char greatest = set > 0;
-      bounds.set({&least, 1}, {&greatest, 1});
+      LAKEKIT_CHECK(bounds.set({&least, 1}, {&greatest, 1}));
     }
     const bool runs = leaf_.encoding == ParquetEncoding::rle;
     LAKEKIT_CHECK(runs ? write_runs(out) : out.append(page_.bytes()));
@@ -24429,18 +28064,20 @@ namespace lakekit::detail::pq_write {
 
 inline constexpr size_t max_bound_size = 64;
 
-LAKEKIT_INLINE void Bounds::set(std::string_view least, std::string_view greatest) {
+LAKEKIT_INLINE Status Bounds::set(std::string_view least, std::string_view greatest) {
   known = true;
-  min = least;
-  max = greatest;
+  LAKEKIT_CHECK(min.append(as_bytes(least)));
+  if (least != greatest) return max.append(as_bytes(greatest));
+  max = min;
+  return {};
 }
 
 LAKEKIT_INLINE void Bounds::merge(const Bounds& other, Order order) {
   null_count += other.null_count;
   nan_count += other.nan_count;
   if (!other.known) return;
-  if (!known || compare_plain(order, other.min, min) < 0) min = other.min;
-  if (!known || compare_plain(order, other.max, max) > 0) max = other.max;
+  if (!known || compare_plain(order, other.min.text(), min.text()) < 0) min = other.min;
+  if (!known || compare_plain(order, other.max.text(), max.text()) > 0) max = other.max;
   known = true;
 }
 
@@ -24511,11 +28148,11 @@ LAKEKIT_INLINE pq::Statistics to_statistics(const Bounds& bounds, Order order, p
   // Readers that predate `nan_count` would take the bounds as proof that there is no NaN.
   if (!bounds.known || bounds.nan_count > 0) return statistics;
   if (physical == pq::Physical::fixed && bounds.min.size() > max_bound_size) return statistics;
-  statistics.min = bounds.min;
-  statistics.max = bounds.max;
+  statistics.min = bounds.min.text().substr(0, max_bound_size + 1);
+  statistics.max = bounds.max.text().substr(0, max_bound_size + 1);
   if (order == Order::real) {
-    if (real_bound(bounds.min) == 0) statistics.min->back() = '\x80';
-    if (real_bound(bounds.max) == 0) statistics.max->back() = '\0';
+    if (real_bound(*statistics.min) == 0) statistics.min->back() = '\x80';
+    if (real_bound(*statistics.max) == 0) statistics.max->back() = '\0';
   }
   if (physical == pq::Physical::byte_array) shorten(statistics, text);
   return statistics;
@@ -24552,7 +28189,7 @@ size_t translate_known(const Word* keys, size_t count, const uint32_t* table, Wo
   for (; done + 8 <= count; done += 8) {
     uint32_t found[8];
     uint32_t any_bits = 0;
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (size_t i = 0; i < 8; ++i) any_bits |= found[i] = table[keys[done + i] - low];
     if (any_bits == Slots::empty) break;
     std::memcpy(out + done, found, sizeof found);
@@ -24636,7 +28273,7 @@ class NumberDictionary {
       const Word value = values[i];
       auto slot = static_cast<size_t>(hash(value) >> shift);
       uint32_t index = slots[slot];
-      while (__builtin_expect(index == Slots::empty || keys[index] != value, 0)) {
+      while (LAKEKIT_DETAIL_UNLIKELY(index == Slots::empty || keys[index] != value)) {
         if (index == Slots::empty) {
           index = slots[slot] = static_cast<uint32_t>(entries++);
           keys[index] = value;
@@ -24662,44 +28299,61 @@ class NumberDictionary {
 
 namespace lakekit::detail::pq_write {
 
-/// Finds the least and greatest of byte arrays that stay in place and are followed by eight readable bytes.
+/// Finds the least and greatest of byte arrays that stay in place and are followed by 16 readable bytes.
 class BytesBounds {
  public:
-  explicit BytesBounds(Order order) : order_(order) {}
+  explicit BytesBounds(Order order) : order_(order), sign_(order == Order::signed_bytes ? uint64_t{1} << 63 : 0) {}
 
   void add(std::string_view value) {
-    // Most values are seen to lie between the bounds by their first eight bytes.
-    const uint64_t kept = value.size() >= 8 ? UINT64_MAX : ~(UINT64_MAX >> (8 * value.size()));
-    const uint64_t key = __builtin_bswap64(load<uint64_t>(value.data())) & kept;
-    if (order_ != Order::unsigned_bytes || key <= min_key_ || key >= max_key_) compare_fully(value, key);
+    // Most values are seen to lie between the bounds by 16 bytes, which follow the start that the bounds share.
+    const bool alike = shared_ == 0 || value.starts_with(min_.substr(0, shared_));
+    const Key key = alike ? key_of(value) : Key{};
+    if (!below(min_key_, key) || !below(key, max_key_)) compare_fully(value);
   }
 
   bool is_nan(std::string_view value) const {
     return order_ == Order::real && (load<uint16_t>(value.data()) & 0x7fff) > 0x7c00;
   }
 
-  void store_in(Bounds& bounds) const {
-    if (known_) bounds.set(min_, max_);
-  }
+  Status store_in(Bounds& bounds) const { return known_ ? bounds.set(min_, max_) : Status(); }
 
  private:
-  void compare_fully(std::string_view value, uint64_t key) {
+  struct Key {
+    uint64_t high = 0;
+    uint64_t low = 0;
+  };
+  static bool below(Key a, Key b) { return (a.high < b.high) | ((a.high == b.high) & (a.low < b.low)); }
+
+  Key key_of(std::string_view value) const {
+    value.remove_prefix(shared_);
+    // Two shifts, since one of 64 bits is undefined.
+    const auto kept = [](size_t bytes) { return ~(UINT64_MAX >> 4 * bytes >> 4 * bytes); };
+    const size_t high = std::min<size_t>(value.size(), 8);
+    const size_t low = std::min<size_t>(value.size(), 16) - high;
+    return {(load_big_endian(value.data()) & kept(high)) ^ sign_, load_big_endian(value.data() + 8) & kept(low)};
+  }
+
+  void compare_fully(std::string_view value) {
     if (order_ == Order::none || is_nan(value)) return;
-    if (!known_ || compare_plain(order_, value, min_) < 0) {
-      min_ = value;
-      min_key_ = key;
-    }
-    if (!known_ || compare_plain(order_, value, max_) > 0) {
-      max_ = value;
-      max_key_ = key;
-    }
+    const bool least = !known_ || compare_plain(order_, value, min_) < 0;
+    const bool greatest = !known_ || compare_plain(order_, value, max_) > 0;
     known_ = true;
+    if (least) min_ = value;
+    if (greatest) max_ = value;
+    if (!(least || greatest) || order_ == Order::real) return;
+    shared_ = 0;
+    const size_t most_shared = sign_ != 0 ? 0 : std::min({min_.size(), max_.size(), size_t{64}}) / 8 * 8;
+    while (shared_ < most_shared && load<uint64_t>(&min_[shared_]) == load<uint64_t>(&max_[shared_])) shared_ += 8;
+    min_key_ = key_of(min_);
+    max_key_ = key_of(max_);
   }
 
   Order order_;
+  uint64_t sign_;
   bool known_ = false;
-  uint64_t min_key_ = UINT64_MAX;
-  uint64_t max_key_ = 0;
+  size_t shared_ = 0;
+  Key min_key_;
+  Key max_key_;
   std::string_view min_;
   std::string_view max_;
 };
@@ -24716,8 +28370,13 @@ class BytesEncoder final : public ValueEncoder {
     // Mapping a dictionary far larger than the rows that use it would cost more than looking each row up.
     if (indexed_ && given && (given == mapped_ || given->length / 64 <= values.count)) {
       LAKEKIT_CHECK(add_mapped(values));
+    } else if (!indexed_ && leaf_.width != 0) {
+      LAKEKIT_TRY(uint8_t * out, extend_page(values.count, leaf_.width));
+      copy_plain(leaf_, values, out);
     } else {
       LAKEKIT_TRY(const auto views, views_of(values, scratch));
+      // A value that would fill the dictionary alone is spared a copy in it.
+      if (may_drop_dictionary() && count_ == 0 && views[0].size() >= settings_.dictionary_bytes) indexed_ = false;
       LAKEKIT_CHECK(indexed_ ? add_indices(views) : add_plain(views, source_end(values)));
     }
     count_ += values.count;
@@ -24725,6 +28384,7 @@ class BytesEncoder final : public ValueEncoder {
     return {};
   }
 
+  bool expands() const override { return !indexed_; }
   bool page_full() const override { return ValueEncoder::page_full() || (indexed_ && dictionary_full()); }
 
   Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) override {
@@ -24734,7 +28394,7 @@ class BytesEncoder final : public ValueEncoder {
     LAKEKIT_CHECK(indexed_ ? finish_indices(out, bounds, scratch) : finish_plain(encoding, out, bounds, scratch));
     indexed_ = indexed_ && !dictionary_full();
     first_page_ = false;
-    page_.truncate(0);
+    recycle(page_);
     count_ = 0;
     return encoding;
   }
@@ -24852,11 +28512,13 @@ class BytesEncoder final : public ValueEncoder {
     return {};
   }
 
-  /// Rewrites the first page as PLAIN values.
+  /// Rewrites the first page as PLAIN values, unless that would double it.
   Status drop_dictionary(Scratch& scratch) {
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count_} * sizeof(std::string_view)));
     auto* views = scratch.indices.as<std::string_view>();
-    for (size_t i = 0; i < count_; ++i) views[i] = dictionary_[indices()[i]];
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count_; ++i) bytes += (views[i] = dictionary_[indices()[i]]).size();
+    if (bytes / 2 > dictionary_.plain().size()) return {};  // few values repeat, but they are long
     page_.truncate(0);
     LAKEKIT_CHECK(add_plain({views, count_}, nullptr));
     start_chunk();
@@ -24874,7 +28536,7 @@ class BytesEncoder final : public ValueEncoder {
     for (size_t index = 0; index < entries; ++index) {
       if (used[index]) found.add(dictionary_[index]);
     }
-    found.store_in(bounds);
+    LAKEKIT_CHECK(found.store_in(bounds));
     if (leaf_.order == Order::real) {
       for (const uint32_t index : indices()) bounds.nan_count += found.is_nan(dictionary_[index]);
     }
@@ -24885,7 +28547,7 @@ class BytesEncoder final : public ValueEncoder {
   Status finish_plain(pq::Encoding encoding, Buffer& out, Bounds& bounds, Scratch& scratch) {
     BytesBounds found(leaf_.order);
     for_each_plain(page_.bytes(), [&](std::string_view value) { found.add(value); });
-    found.store_in(bounds);
+    LAKEKIT_CHECK(found.store_in(bounds));
     if (leaf_.order == Order::real) {
       for_each_plain(page_.bytes(), [&](std::string_view value) { bounds.nan_count += found.is_nan(value); });
     }
@@ -24943,13 +28605,42 @@ LAKEKIT_INLINE std::unique_ptr<ValueEncoder> make_bytes_encoder(const Leaf& leaf
 
 namespace lakekit::detail::pq_write {
 
-/// About how many bytes `rows` rows from `start` of a top-level column give one leaf.
-uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows);
+/// About how many bytes `rows` rows from `start` of a top-level column give one leaf. Unless `expanded` is set, each
+/// row of a column with a dictionary is taken to hold an entry of the average length.
+uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows, bool expanded);
+
+/// Bit-packed levels of one kind. Most are the greatest, so only the others are set, and the rest cost nothing.
+class PackedLevels {
+ public:
+  explicit PackedLevels(unsigned greatest);
+
+  unsigned width() const { return width_; }
+  /// Makes room for `count` levels in all.
+  Status reserve(uint64_t count);
+  /// Sets a level that is still the greatest.
+  void set(size_t slot, unsigned level) { flip(uint64_t{slot} * width_, greatest_ ^ level); }
+  /// Sets the level at `slot + i` for each set bit `i`.
+  void set_each(size_t slot, uint64_t which, unsigned level);
+  /// Appends the first `count` as runs, and starts again.
+  Status finish(size_t count, Buffer& out);
+
+ private:
+  void flip(uint64_t position, uint64_t bits) {
+    uint64_t* const word = differences_.as<uint64_t>() + position / 64;
+    word[0] ^= bits << position % 64;
+    word[1] ^= bits >> 1 >> (63 - position % 64);
+  }
+
+  Buffer differences_;  // each level XOR the greatest
+  unsigned greatest_;
+  unsigned width_;
+};
 
 /// The levels of one page.
 class PageLevels {
  public:
-  explicit PageLevels(const Leaf& leaf) : leaf_(leaf) {}
+  explicit PageLevels(const Leaf& leaf)
+      : leaf_(leaf), repetition_(leaf.max_repetition), definition_(leaf.max_definition) {}
 
   /// Adds rows of a top-level column, and returns the values that they hold. Refuses a null where none may be.
   Result<Values> add(const Column& top, size_t start, size_t rows, Scratch& scratch);
@@ -24957,21 +28648,42 @@ class PageLevels {
   /// Values, nulls and empty lists.
   size_t count() const { return count_; }
   size_t nulls() const { return count_ - values_; }
-  size_t byte_size() const { return repetition_.size() + definition_.size(); }
+  size_t byte_size() const { return bytes_for_bits(count_) * (repetition_.width() + definition_.width()); }
 
   /// Appends the levels to `out`, as the version in `header.type` wants them, and starts the next page.
   Status finish(pq::PageHeader& header, Buffer& out);
 
  private:
-  Result<Values> add_flat(const Column& column, size_t start, size_t rows, Scratch& scratch);
-  Result<Values> add_nested(const Column& top, size_t start, size_t rows, Scratch& scratch);
-  Status encode(const Buffer& levels, uint8_t max_level, Buffer& out) const;
+  struct Path;
+  bool add_lists(Path& path, size_t depth, unsigned repetition, size_t start, size_t end);
+  bool add_elements(Path& path, size_t start, size_t end);
 
   const Leaf& leaf_;
-  Buffer repetition_;
-  Buffer definition_;  // a bitmap for a top-level leaf, else a byte each
+  PackedLevels repetition_;
+  PackedLevels definition_;
   size_t count_ = 0;
   size_t values_ = 0;
+};
+
+}  // namespace lakekit::detail::pq_write
+// Compressing the pages of one leaf as hard as they repay.
+
+namespace lakekit::detail::pq_write {
+
+/// With zstd and no level given, it learns from each page how to treat the next. Any other choice is obeyed.
+class PageCompressor {
+ public:
+  /// Fills `scratch.compressed`. `text`: the body holds byte arrays, not indices.
+  Status compress(const Settings& settings, const pq::PageHeader& header, Bytes body, bool text, Scratch& scratch);
+  /// The next page may be unlike those before.
+  void expect_change() { pages_to_store_ = 0; }
+
+ private:
+  Status weigh_search(Bytes body, CompressionHints hints, Scratch& scratch);
+
+  unsigned pages_to_store_ = 0;
+  unsigned text_pages_ = 0;
+  Search text_search_ = Search::thorough;
 };
 
 }  // namespace lakekit::detail::pq_write
@@ -25009,7 +28721,6 @@ class ColumnWriter {
 
  private:
   Status finish_page(bool last, Scratch& scratch);
-  Status compress(const pq::PageHeader& header, Bytes body, Scratch& scratch);
   Result<Buffer> pack_page(pq::PageHeader& header, Bytes levels, Bytes body, Scratch& scratch);
   pq::Statistics statistics_of(const Bounds& bounds) const;
   void index_page(const Bounds& bounds, size_t count);
@@ -25018,12 +28729,12 @@ class ColumnWriter {
   const Settings& settings_;
   PageLevels levels_;
   std::unique_ptr<ValueEncoder> encoder_;
+  PageCompressor compressor_;
   std::unique_ptr<Chunk> chunk_ = std::make_unique<Chunk>();
   Bounds chunk_bounds_;
   Bounds file_bounds_;
   size_t chunk_rows_ = 0;  // in finished pages
   size_t page_rows_ = 0;
-  unsigned pages_to_store_ = 0;
   uint64_t gathered_bytes_ = 0;  // these three count all finished pages of the file
   uint64_t encoded_bytes_ = 0;
   uint64_t stored_bytes_ = 0;
@@ -25044,23 +28755,6 @@ inline std::unique_ptr<ValueEncoder> make_encoder(const Leaf& leaf, const Settin
     default:
       return make_number_encoder(leaf, settings);
   }
-}
-
-/// Appends a zstd frame of raw blocks, which needs no compressor.
-inline Status store_as_zstd(Bytes input, Buffer& out) {
-  constexpr size_t max_block = 128 << 10;
-  const bool tiny = input.size() < 256;
-  uint8_t header[9] = {0x28, 0xb5, 0x2f, 0xfd, static_cast<uint8_t>(tiny ? 0x20 : 0xa0)};  // one segment, and its size
-  store(header + 5, static_cast<uint32_t>(input.size()));
-  LAKEKIT_CHECK(out.append({header, tiny ? size_t{6} : sizeof header}));
-  do {
-    const size_t size = std::min(input.size(), max_block);
-    store(header, static_cast<uint32_t>(size << 3 | (size == input.size())));
-    LAKEKIT_CHECK(out.append({header, 3}));
-    LAKEKIT_CHECK(out.append(input.first(size)));
-    input = input.subspan(size);
-  } while (!input.empty());
-  return {};
 }
 
 inline void count_page(pq::ColumnChunk& chunk, const pq::PageHeader& header) {
@@ -25100,35 +28794,13 @@ LAKEKIT_INLINE Status ColumnWriter::add(const Column& top, size_t start, size_t 
     const bool full = page_rows_ >= settings_.page_rows || levels_.byte_size() >= settings_.page_bytes;
     if (page_rows_ > 0 && (full || encoder_->page_full())) LAKEKIT_CHECK(finish_page(false, scratch));
     size_t step = std::min({rows, settings_.page_rows - page_rows_, default_batch_rows});
-    while (step > 1 && leaf_bytes(leaf_, top, start, step) > settings_.page_bytes / 2) step /= 2;
+    while (step > 1 && leaf_bytes(leaf_, top, start, step, encoder_->expands()) > settings_.page_bytes / 2) step /= 2;
     LAKEKIT_TRY(const Values values, levels_.add(top, start, step, scratch));
     if (values.count > 0) LAKEKIT_CHECK(encoder_->add(values, scratch));
     page_rows_ += step;
     start += step;
     rows -= step;
   }
-  return {};
-}
-
-/// Appends to `scratch.compressed`. After a page that would not shrink, the next few are not even tried.
-inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, Scratch& scratch) {
-  constexpr size_t too_small_to_shrink = 64;
-  constexpr size_t large_enough_to_judge = 2048;
-  constexpr size_t large_text = 16 << 10;
-  Buffer& out = scratch.compressed;
-  if (LAKEKIT_WITH_ZSTD && settings_.compression == Compression::zstd &&
-      (body.size() < too_small_to_shrink || pages_to_store_ > 0)) {
-    pages_to_store_ -= pages_to_store_ > 0;
-    return store_as_zstd(body, out);
-  }
-  const size_t start = out.size();
-  const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
-  const auto levels = static_cast<size_t>(header.repetition_bytes + header.definition_bytes);
-  const bool long_levels = header.type == pq::PageType::data && levels >= large_enough_to_judge / 2;
-  const CompressionHints hints{.head = long_levels ? levels : 0, .text = text && body.size() >= large_text};
-  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, settings_.level, body, out, hints));
-  const bool futile = out.size() - start > body.size() - body.size() / 64;
-  if (futile && body.size() >= large_enough_to_judge && settings_.level <= 1) pages_to_store_ = 7;
   return {};
 }
 
@@ -25140,8 +28812,8 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   }
   header.is_compressed = settings_.compression != Compression::none;
   if (header.is_compressed) {
-    scratch.compressed.truncate(0);
-    LAKEKIT_CHECK(compress(header, body, scratch));
+    const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
+    LAKEKIT_CHECK(compressor_.compress(settings_, header, body, text, scratch));
     body = scratch.compressed.bytes();
   }
   header.uncompressed_size = static_cast<int32_t>(size);
@@ -25156,6 +28828,7 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   chunk_->metadata.uncompressed_size += static_cast<int64_t>(encoded.size() + size);
   chunk_->metadata.compressed_size += static_cast<int64_t>(page.size());
   count_page(chunk_->metadata, header);
+  recycle(scratch.compressed);
   return page;
 }
 
@@ -25191,6 +28864,7 @@ inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
   LAKEKIT_TRY(Buffer page, pack_page(header, encoded.first(uncompressed), encoded.subspan(uncompressed), scratch));
   encoded_bytes_ += encoded.size();
   stored_bytes_ += page.size();
+  recycle(scratch.page);
 
   if (settings_.page_index) {
     chunk_->locations.push_back({0, static_cast<int32_t>(page.size()), static_cast<int64_t>(chunk_rows_)});
@@ -25205,13 +28879,13 @@ inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
 
 LAKEKIT_INLINE Result<std::unique_ptr<Chunk>> ColumnWriter::finish_chunk(Scratch& scratch) {
   LAKEKIT_CHECK(finish_page(true, scratch));
-  pages_to_store_ = 0;
+  compressor_.expect_change();
   if (const DictionaryPage dictionary = encoder_->dictionary(); dictionary.entries > 0) {
     pq::PageHeader header;
     header.type = pq::PageType::dictionary;
     header.num_values = static_cast<int32_t>(dictionary.entries);
     LAKEKIT_TRY(chunk_->dictionary_page, pack_page(header, {}, dictionary.plain, scratch));
-    pages_to_store_ = 0;
+    compressor_.expect_change();
   }
   LAKEKIT_TRY(chunk_->bloom_filter, encoder_->finish_bloom_filter());
   encoder_->start_chunk();
@@ -25243,8 +28917,8 @@ LAKEKIT_INLINE uint64_t ColumnWriter::size_estimate() const {
 }
 
 LAKEKIT_INLINE void ColumnWriter::summarize(ParquetColumnSummary& summary) const {
-  const auto set = [&](Value& value, const std::string& bound) {
-    value = file_bounds_.known ? bound_value(leaf_, bound) : Value::null(leaf_.type);
+  const auto set = [&](Value& value, const Buffer& bound) {
+    value = file_bounds_.known ? bound_value(leaf_, bound.text()) : Value::null(leaf_.type);
   };
   summary.path = std::vector<std::string>(leaf_.names);
   summary.repeated = leaf_.max_repetition > 0;
@@ -25275,6 +28949,11 @@ class FileOutput {
   /// Sends about one in `parts` of the last row group, or what is left of it.
   Status send(size_t parts = 1);
   Status finish();
+
+  /// A row group may instead go out a chunk at a time, before `add_row_group` is given the chunks.
+  Status send_pages(Chunk& chunk);
+  /// The same for pages that their chunk does not hold. The caller sets its offsets, from `size`.
+  Status send_bytes(Bytes bytes);
   /// The bytes that have a place.
   uint64_t size() const { return size_; }
 
@@ -25282,6 +28961,7 @@ class FileOutput {
   Status start();
   void place(Buffer bytes);
   void place_pages(Chunk& chunk);
+  void place_indexes(Chunk& chunk);
   Status place_bloom_filter(Chunk& chunk);
 
   ParquetWriter::Sink sink_;
@@ -25324,6 +29004,9 @@ inline void FileOutput::place_pages(Chunk& chunk) {
     if (!chunk.locations.empty()) chunk.locations[page].offset = static_cast<int64_t>(size_);
     place(std::move(chunk.pages[page]));
   }
+}
+
+inline void FileOutput::place_indexes(Chunk& chunk) {
   if (chunk.indexed) {
     chunk.metadata.column_index.offset = static_cast<int64_t>(column_indexes_.size());
     chunk.metadata.column_index.length = pq::encode_column_index(chunk.index, column_indexes_);
@@ -25350,7 +29033,10 @@ LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<const std::unique_ptr<
   LAKEKIT_CHECK(send());
   placed_.clear();
   sent_ = 0;
-  for (const auto& chunk : chunks) place_pages(*chunk);
+  for (const auto& chunk : chunks) {
+    if (chunk->metadata.data_page_offset == 0) place_pages(*chunk);
+    place_indexes(*chunk);
+  }
   pq::RowGroup& group = metadata_.row_groups.emplace_back();
   group.columns = std::vector<pq::ColumnChunk>(chunks.size());
   for (size_t leaf = 0; leaf < chunks.size(); ++leaf) {
@@ -25368,6 +29054,19 @@ LAKEKIT_INLINE Status FileOutput::send(size_t parts) {
     LAKEKIT_CHECK(sink_(bytes.bytes()));
   }
   return {};
+}
+
+LAKEKIT_INLINE Status FileOutput::send_pages(Chunk& chunk) {
+  LAKEKIT_CHECK(start());
+  place_pages(chunk);
+  return send();
+}
+
+LAKEKIT_INLINE Status FileOutput::send_bytes(Bytes bytes) {
+  LAKEKIT_CHECK(start());
+  LAKEKIT_CHECK(send());
+  size_ += bytes.size();
+  return bytes.empty() ? Status() : sink_(bytes);
 }
 
 LAKEKIT_INLINE Status FileOutput::finish() {
@@ -25391,10 +29090,12 @@ LAKEKIT_INLINE Status FileOutput::finish() {
 // Feeding batches to the column writers, and deciding where row groups end.
 
 #include <algorithm>
+#include <cstdlib>
 
 // Feeding batches to the column writers, on one thread or several, and deciding where row groups end.
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -25407,6 +29108,12 @@ struct Workers {
 
   std::vector<Scratch> scratch;  ///< One for each thread.
   TaskQueue tasks;
+};
+
+/// A finished row group that has no place in a file.
+struct LooseGroup {
+  std::vector<std::unique_ptr<Chunk>> chunks = {};
+  size_t rows = 0;
 };
 
 /// `ParquetWriter`, without its checks of use. After a failure it can only be destroyed.
@@ -25430,6 +29137,11 @@ class FileWriter {
   size_t bytes_per_row(const Batch& batch) const;
   Result<ParquetFileSummary> finish();
 
+  /// After `end_row_group`, row groups from elsewhere may be added here. The writer's counts leave them out.
+  FileOutput& output() { return output_; }
+  /// From now on, each finished row group replaces `group`, and does not go into the file.
+  void divert_to(LooseGroup& group) { diverted_ = &group; }
+
  private:
   struct Job {
     Job(const Leaf& leaf, const Settings& settings) : writer(leaf, settings), top(leaf.steps[0].child) {}
@@ -25437,6 +29149,10 @@ class FileWriter {
     ColumnWriter writer;
     size_t top;  // the batch's column that holds the leaf
     Status status = {};
+  };
+  struct Turn {
+    uint64_t work;
+    size_t leaf;
   };
   using Chunks = std::vector<std::unique_ptr<Chunk>>;
   struct Piece {
@@ -25470,7 +29186,8 @@ class FileWriter {
   std::shared_ptr<Workers> workers_;
   FileOutput output_;
   std::vector<std::unique_ptr<Job>> jobs_;
-  std::vector<size_t> order_;
+  std::vector<Turn> order_;
+  Reservation memory_;
 
   uint64_t rows_ = 0;
   uint64_t input_bytes_ = 0;
@@ -25480,12 +29197,12 @@ class FileWriter {
   Sizes known_;
 
   // The run that is being gathered.
-  std::vector<Piece> gathered_;
+  std::list<Piece> gathered_;
   size_t run_rows_ = 0;
   size_t run_bytes_ = 0;
 
   // The run that is being encoded.
-  std::vector<Piece> running_;
+  std::list<Piece> running_;
   uint64_t running_rows_ = 0;  // of the file, to the end of the run; 0 once it is collected
   Chunks ending_;              // empty unless the run ends a row group
   size_t ending_rows_ = 0;
@@ -25494,6 +29211,7 @@ class FileWriter {
   // The row group that waits to be written.
   Chunks finished_;
   size_t finished_rows_ = 0;
+  LooseGroup* diverted_ = nullptr;
 };
 
 }  // namespace lakekit::detail::pq_write
@@ -25520,12 +29238,13 @@ inline Settings settings_for(const ParquetWriteOptions& options, size_t group_by
   return {.compression = options.compression,
           .level = options.compression_level,
           .page_rows = std::min<size_t>(options.page_rows, 1 << 30),
-          .page_bytes = std::min({options.page_bytes, share, size_t{1} << 29}),
+          .page_bytes = std::min({options.page_bytes, share, size_t{1} << 28}),
           .dictionary_bytes = std::min<size_t>(share, 1 << 20),
           .data_page_v2 = options.data_page_v2,
           .statistics = options.statistics,
           .page_index = options.page_index,
-          .bloom_false_positives = options.bloom_false_positives};
+          .bloom_false_positives = options.bloom_false_positives,
+          .alp_encoder = options.alp_encoder};
 }
 
 LAKEKIT_INLINE Workers::Workers(const Resources& resources) : tasks(resources) {
@@ -25539,8 +29258,12 @@ LAKEKIT_INLINE Result<std::unique_ptr<FileWriter>> FileWriter::create(ParquetWri
                                                                       std::shared_ptr<Workers> workers) {
   LAKEKIT_CHECK(check_options(options));
   LAKEKIT_TRY(FileLayout layout, lay_out(schema, options));
-  return std::unique_ptr<FileWriter>(
-      new FileWriter(std::move(sink), std::move(schema), std::move(layout), options, std::move(workers)));
+  constexpr size_t bytes_per_leaf = 2560;
+  Reservation memory;
+  LAKEKIT_CHECK(memory.grow(bytes_for_columns(layout.leaves.size(), bytes_per_leaf)));
+  auto* writer = new FileWriter(std::move(sink), std::move(schema), std::move(layout), options, std::move(workers));
+  writer->memory_ = std::move(memory);
+  return std::unique_ptr<FileWriter>(writer);
 }
 
 inline FileWriter::FileWriter(ParquetWriter::Sink sink, Schema schema, FileLayout layout,
@@ -25556,7 +29279,7 @@ inline FileWriter::FileWriter(ParquetWriter::Sink sink, Schema schema, FileLayou
       order_(leaves_.size()) {
   for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
     jobs_[leaf] = std::make_unique<Job>(leaves_[leaf], settings_);
-    order_[leaf] = leaf;
+    order_[leaf].leaf = leaf;
   }
 }
 
@@ -25623,7 +29346,7 @@ inline Status FileWriter::check_batch(const Batch& batch) const {
 inline size_t FileWriter::bytes_per_row(const Batch& batch) const {
   uint64_t bytes = 0;
   for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf]->top], 0, batch.rows);
+    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf]->top], 0, batch.rows, false);
   }
   return static_cast<size_t>(bytes / batch.rows + 1);
 }
@@ -25664,13 +29387,13 @@ inline Status FileWriter::end_run(bool ends_group) {
 
 inline void FileWriter::start_tasks() {
   // The longest jobs go first, so that no thread is left alone with one at the end.
-  const auto more_work = [&](size_t a, size_t b) { return jobs_[a]->writer.work() > jobs_[b]->writer.work(); };
-  for (auto job = order_.begin(); job != order_.end(); ++job) {
-    const size_t leaf = *job;
-    const auto place = std::upper_bound(order_.begin(), job, leaf, more_work);
-    std::move_backward(place, job, job + 1);
-    *place = leaf;
-  }
+  for (Turn& turn : order_) turn.work = jobs_[turn.leaf]->writer.work();
+  // Not std::sort, which would add a kilobyte to every program.
+  std::qsort(order_.data(), order_.size(), sizeof(Turn), [](const void* a, const void* b) {
+    const uint64_t first = static_cast<const Turn*>(a)->work;
+    const uint64_t second = static_cast<const Turn*>(b)->work;
+    return (first < second) - (first > second);
+  });
   for (size_t lane = 0; lane < std::min(workers_->scratch.size(), jobs_.size()); ++lane) {
     workers_->tasks.add([this, lane] {
       work(workers_->scratch[lane]);
@@ -25681,7 +29404,8 @@ inline void FileWriter::start_tasks() {
 
 inline void FileWriter::work(Scratch& scratch) {
   for (size_t turn = next_job_++; turn < order_.size(); turn = next_job_++) {
-    jobs_[order_[turn]]->status = run_job(order_[turn], scratch);
+    const size_t leaf = order_[turn].leaf;
+    jobs_[leaf]->status = run_job(leaf, scratch);
   }
 }
 
@@ -25715,7 +29439,13 @@ inline Status FileWriter::collect() {
 }
 
 inline Status FileWriter::write_finished_group(size_t parts) {
-  if (!finished_.empty()) LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
+  if (!finished_.empty() && diverted_) {
+    diverted_->chunks.swap(finished_);
+    diverted_->rows = finished_rows_;
+  } else if (!finished_.empty()) {
+    LAKEKIT_CHECK(memory_.grow(bytes_for_columns(leaves_.size(), 2 * sizeof(pq::ColumnChunk))));  // for the footer
+    LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
+  }
   finished_.clear();
   return output_.send(parts);
 }
@@ -25899,36 +29629,62 @@ inline bool suits(ParquetEncoding encoding, pq::Physical physical) {
     case ParquetEncoding::byte_stream_split:
       return physical != pq::Physical::boolean && physical != pq::Physical::int96 &&
              physical != pq::Physical::byte_array;
+    case ParquetEncoding::alp:
+      return physical == pq::Physical::float32 || physical == pq::Physical::float64;
     default:
       return true;
   }
 }
 
-inline bool is_at_or_below(const Leaf& leaf, std::string_view column) {
-  for (size_t depth = 1; depth <= leaf.names.size(); ++depth) {
-    if (equals_ignoring_case(join(std::span(leaf.names).first(depth), "."), column)) return true;
+/// The options that name columns, found by name in any case.
+class ColumnOptions {
+ public:
+  /// An encoding or, if none is given, a Bloom filter.
+  Status add(const std::string& column, std::optional<ParquetEncoding> encoding) {
+    const std::string lower = with_case(column, Case::lower);
+    const std::string_view key = lower;
+    uint32_t number = 0;
+    LAKEKIT_CHECK(names_.look_up({&key, 1}, &number));
+    LAKEKIT_CHECK(wishes_.grow_to(names_.size(), {&column}));
+    if (encoding) wishes_[number].encoding = encoding;
+    if (!encoding) wishes_[number].bloom_filter = true;
+    return {};
   }
-  return false;
-}
 
-/// Gives the leaves of a column an encoding or, if none is given, a Bloom filter.
-inline Status apply_option(FileLayout& layout, std::string_view column, std::optional<ParquetEncoding> encoding) {
-  bool found = false;
-  for (Leaf& leaf : layout.leaves) {
-    if (!is_at_or_below(leaf, column)) continue;
-    found = true;
-    if (!encoding) {
-      leaf.bloom_filter = leaf.physical != pq::Physical::boolean;
-    } else if (suits(*encoding, leaf.physical)) {
-      leaf.encoding = *encoding;
-    } else {
+  /// Goes from the top down, so the more exact setting wins.
+  Status apply_to(Leaf& leaf) {
+    for (size_t depth = 1; depth <= leaf.names.size() && wishes_.size() != 0; ++depth) {
+      const uint32_t number = names_.find(with_case(join(std::span(leaf.names).first(depth), "."), Case::lower));
+      if (number == Slots::empty) continue;
+      Wish& wish = wishes_[number];
+      wish.unmatched = nullptr;
+      if (wish.bloom_filter) leaf.bloom_filter = leaf.physical != pq::Physical::boolean;
+      leaf.encoding = wish.encoding.value_or(leaf.encoding);
+      if (suits(leaf.encoding, leaf.physical)) continue;
       return fail(Errc::invalid_argument, "column ", quote_path(leaf), " is stored as ", pq::name_of(leaf.physical),
                   ", which the encoding chosen for it cannot hold");
     }
+    return {};
   }
-  if (!found) return fail(Errc::invalid_argument, "an option names column ", quote(column), ", but there is none");
-  return {};
-}
+
+  Status check_all_applied() {
+    for (const Wish& wish : wishes_) {
+      if (!wish.unmatched) continue;
+      return fail(Errc::invalid_argument, "an option names column ", quote(*wish.unmatched), ", but there is none");
+    }
+    return {};
+  }
+
+ private:
+  struct Wish {
+    const std::string* unmatched = nullptr;  // the name as given, until a leaf has it
+    std::optional<ParquetEncoding> encoding = std::nullopt;
+    bool bloom_filter = false;
+  };
+
+  BytesDictionary names_{false};
+  PlainArray<Wish> wishes_;
+};
 
 LAKEKIT_INLINE std::string quote_path(const Leaf& leaf) {
   return quote(join(leaf.names, "."));
@@ -25941,9 +29697,16 @@ LAKEKIT_INLINE Result<FileLayout> lay_out(const Schema& schema, const ParquetWri
   for (size_t position = 0; position < schema.size(); ++position) {
     LAKEKIT_CHECK(add_field(layout, schema[position], position, {}, options.int96_timestamps));
   }
-  for (const std::string& name : options.bloom_filters) LAKEKIT_CHECK(apply_option(layout, name, std::nullopt));
-  // A parent's name sorts before its children's, so the more exact setting wins.
-  for (const auto& [name, encoding] : options.encodings) LAKEKIT_CHECK(apply_option(layout, name, encoding));
+  ColumnOptions chosen;
+  for (const std::string& name : options.bloom_filters) LAKEKIT_CHECK(chosen.add(name, std::nullopt));
+  for (const auto& [name, encoding] : options.encodings) {
+    if (encoding == ParquetEncoding::alp && !options.alp_encoder) {
+      return fail(Errc::invalid_argument, "ask for ALP with use_alp, which links its encoder");
+    }
+    LAKEKIT_CHECK(chosen.add(name, encoding));
+  }
+  for (Leaf& leaf : layout.leaves) LAKEKIT_CHECK(chosen.apply_to(leaf));
+  LAKEKIT_CHECK(chosen.check_all_applied());
   return layout;
 }
 
@@ -25977,197 +29740,224 @@ LAKEKIT_INLINE Value bound_value(const Leaf& leaf, std::string_view plain) {
 }
 
 }  // namespace lakekit::detail::pq_write
-// Repetition and definition levels.
+// Repetition and definition levels. The work follows the lists and the nulls, not the values.
 
 #include <algorithm>
 #include <bit>
 
 namespace lakekit::detail::pq_write {
 
-/// One future level pair. Shredding takes all of them down the path together, a column at a time.
-struct Slot {
-  static constexpr uint32_t ended = UINT32_MAX;
-  uint32_t row;  // in the column reached, or `ended` at a null or an empty list
-  uint8_t repetition;
-  uint8_t definition;
-};
-
-inline std::span<Slot> slots_in(Buffer& buffer) {
-  return {buffer.as<Slot>(), buffer.size() / sizeof(Slot)};
-}
-
-inline Error forbidden_null(const Leaf& leaf, size_t depth) {
-  return fail(Errc::invalid_data, "column ", quote(join(std::span(leaf.names).first(depth + 1), ".")),
-              " holds a null, but is declared not null");
+/// Turns a range of a list column's rows into that of their elements.
+inline void enter_lists(const Column& column, size_t& start, size_t& end) {
+  if (start == end) return;
+  start = column.offsets.as<uint32_t>()[start];
+  end = column.offsets.as<uint32_t>()[end];
 }
 
 inline bool null_at(const Column& column, size_t row) {
   return column.null_count == column.length || column.is_null(row);
 }
 
-/// Ends the slots that reach a null. False if there is one and `nullable` is not set.
-inline bool pass_nulls(const Column& column, bool nullable, std::span<Slot> slots) {
-  if (!nullable && column.null_count == 0) return true;
-  for (Slot& slot : slots) {
-    if (slot.row == Slot::ended) continue;
-    if (!null_at(column, slot.row)) {
-      slot.definition += nullable;
-    } else if (nullable) {
-      slot.row = Slot::ended;
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// Gives each element of a list its own slot.
-inline Status enter_lists(const Column& column, uint8_t repetition, std::span<const Slot> slots, Buffer& expanded) {
-  const auto* offsets = column.offsets.as<uint32_t>();
-  uint64_t count = 0;
-  for (const Slot& slot : slots) {
-    count += slot.row == Slot::ended ? 1 : std::max<uint32_t>(offsets[slot.row + 1] - offsets[slot.row], 1);
-  }
-  LAKEKIT_CHECK(expanded.reset(count * sizeof(Slot)));
-  Slot* out = expanded.as<Slot>();
-  for (const Slot& slot : slots) {
-    if (slot.row == Slot::ended || offsets[slot.row] == offsets[slot.row + 1]) {
-      *out++ = {Slot::ended, slot.repetition, slot.definition};
-      continue;
-    }
-    const auto definition = static_cast<uint8_t>(slot.definition + 1);
-    *out++ = {offsets[slot.row], slot.repetition, definition};
-    for (uint32_t row = offsets[slot.row] + 1; row < offsets[slot.row + 1]; ++row)
-      *out++ = {row, repetition, definition};
-  }
-  return {};
-}
-
-/// The rows that the slots reached, which are in order.
-inline Result<Values> values_reached(const Column& column, std::span<const Slot> slots, Buffer& present) {
-  Values values{.column = &column};
-  for (const Slot& slot : slots) {
-    if (slot.row == Slot::ended) continue;
-    if (values.count++ == 0) values.start = slot.row;
-    values.rows = slot.row + 1 - values.start;
-  }
-  if (values.count == values.rows) return values;
-  LAKEKIT_CHECK(present.reset(bytes_for_bits(values.rows)));
-  std::memset(present.data(), 0, present.size());
-  for (const Slot& slot : slots) {
-    if (slot.row != Slot::ended) set_bit(present.data(), slot.row - values.start);
-  }
-  values.present = present.data();
-  return values;
+/// Bit `i` says that row `start + i` is null. Only the lowest 56 bits count.
+inline uint64_t nulls_from(const Column& column, size_t start) {
+  if (column.null_count == column.length) return UINT64_MAX;
+  return ~bits_from(column.validity.data(), column.length, start);
 }
 
 inline uint64_t bytes_between(const Column& column, size_t start, size_t end) {
   return static_cast<uint64_t>(column.offsets.as<int32_t>()[end] - column.offsets.as<int32_t>()[start]);
 }
 
-LAKEKIT_INLINE uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows) {
+LAKEKIT_INLINE uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows, bool expanded) {
   const Column* column = &top;
   size_t end = start + rows;
-  for (size_t depth = 0; depth + 1 < leaf.steps.size() && start != end; ++depth) {
-    if (leaf.steps[depth].list) {
-      start = column->offsets.as<uint32_t>()[start];
-      end = column->offsets.as<uint32_t>()[end];
-    }
+  for (size_t depth = 0; depth + 1 < leaf.steps.size(); ++depth) {
+    if (leaf.steps[depth].list) enter_lists(*column, start, end);
+    if (start == end) return 0;
     column = &column->children[leaf.steps[depth + 1].child];
   }
   const uint64_t count = end - start;
   if (count == 0 || leaf.physical != pq::Physical::byte_array) return count * std::max<size_t>(leaf.width, 1);
+  uint64_t bytes = count * sizeof(uint32_t);
   const Column* dictionary = column->dictionary.get();
-  if (!dictionary) return count * sizeof(uint32_t) + bytes_between(*column, start, end);
+  if (!dictionary) return bytes + bytes_between(*column, start, end);
   const size_t entries = dictionary->length;
-  return count * (sizeof(uint32_t) + (entries == 0 ? 0 : bytes_between(*dictionary, 0, entries) / entries));
+  if (entries == 0) return bytes;
+  if (!expanded) return bytes + count * (bytes_between(*dictionary, 0, entries) / entries);
+  for (size_t row = start; row < end; ++row) {
+    const size_t entry = std::min<size_t>(column->values.as<uint32_t>()[row], entries - 1);  // a null's may be anything
+    bytes += bytes_between(*dictionary, entry, entry + 1);
+  }
+  return bytes;
 }
+
+LAKEKIT_INLINE PackedLevels::PackedLevels(unsigned greatest)
+    : greatest_(greatest), width_(static_cast<unsigned>(std::bit_width(greatest))) {}
+
+inline Status PackedLevels::reserve(uint64_t count) {
+  const size_t held = differences_.size();
+  const uint64_t needed = (count * width_ / 64 + 2) * sizeof(uint64_t);
+  if (needed <= held || width_ == 0) return {};
+  LAKEKIT_CHECK(differences_.resize(needed * 2));
+  std::memset(differences_.data() + held, 0, differences_.size() - held);
+  return {};
+}
+
+inline void PackedLevels::set_each(size_t slot, uint64_t which, unsigned level) {
+  if (width_ == 1) return flip(slot, which);
+  for (; which != 0; which &= which - 1) set(slot + static_cast<size_t>(std::countr_zero(which)), level);
+}
+
+inline Status PackedLevels::finish(size_t count, Buffer& out) {
+  // The greatest level, over and over, repeats itself every `width_` words.
+  uint64_t greatest[8];
+  simd::BitAppender pattern(reinterpret_cast<uint8_t*>(greatest));
+  for (unsigned level = 0; level < 64; ++level) pattern.put(greatest_, width_);
+  uint64_t* const words = differences_.as<uint64_t>();
+  const auto used = static_cast<size_t>(uint64_t{count} * width_ / 64 + 1);
+  for (size_t phase = 0; phase < width_; ++phase) {
+    for (size_t word = phase; word < used; word += width_) words[word] ^= greatest[phase];
+  }
+  Status encoded = rle_encode_packed(differences_.data(), count, width_, out);
+  std::memset(words, 0, used * sizeof(uint64_t));
+  return encoded;
+}
+
+/// The columns of one batch from the top down to the leaf.
+struct PageLevels::Path {
+  struct Node {
+    const Column* column;
+    unsigned definition;  // of a null here
+    PathStep step;
+  };
+
+  Node nodes[max_type_depth + 1];
+  size_t size = 0;
+  size_t elements = 0;  // the first node below the last list
+  bool null_elements = false;
+  size_t refused = 0;          // the node that holds a null and may not
+  size_t first_row = 0;        // of the leaf
+  uint8_t* present = nullptr;  // a bit for each row of the leaf, with a word to spare
+  bool all_present = true;
+
+  /// A null list may still span rows of the leaf, which are not values.
+  void hide(size_t depth, size_t start, size_t end) {
+    for (; depth < elements; ++depth) {
+      if (nodes[depth].step.list) enter_lists(*nodes[depth].column, start, end);
+    }
+    if (start == end) return;
+    fill_bits(present, start - first_row, end - start, false);
+    all_present = false;
+  }
+};
 
 LAKEKIT_INLINE Result<Values> PageLevels::add(const Column& top, size_t start, size_t rows, Scratch& scratch) {
-  return leaf_.steps.size() == 1 ? add_flat(top, start, rows, scratch) : add_nested(top, start, rows, scratch);
-}
-
-inline Result<Values> PageLevels::add_flat(const Column& column, size_t start, size_t rows, Scratch& scratch) {
-  Values values{.column = &column, .start = start, .rows = rows, .count = rows};
-  if (column.null_count == column.length) {
-    values.count = 0;
-  } else if (column.null_count != 0) {
-    LAKEKIT_CHECK(scratch.present.reset(bytes_for_bits(rows)));
-    scratch.present.data()[(rows - 1) / 8] = 0;
-    copy_bits(column.validity.data(), start, scratch.present.data(), 0, rows);
-    values.count = count_bits(scratch.present.data(), rows);
-    if (values.count != rows) values.present = scratch.present.data();
-  }
-  if (leaf_.max_definition == 0) {
-    if (values.count != rows) return forbidden_null(leaf_, 0);
-  } else {
-    const size_t used = definition_.size();
-    LAKEKIT_CHECK(definition_.resize(bytes_for_bits(count_ + rows)));
-    std::memset(definition_.data() + used, 0, definition_.size() - used);
-    if (values.present) {
-      copy_bits(values.present, 0, definition_.data(), count_, rows);
-    } else {
-      fill_bits(definition_.data(), count_, values.count, true);
-    }
-  }
-  count_ += rows;
-  values_ += values.count;
-  return values;
-}
-
-inline Result<Values> PageLevels::add_nested(const Column& top, size_t start, size_t rows, Scratch& scratch) {
-  Buffer& current = scratch.slots[0];
-  LAKEKIT_CHECK(current.reset(uint64_t{rows} * sizeof(Slot)));
-  for (size_t row = 0; row < rows; ++row) current.as<Slot>()[row] = {static_cast<uint32_t>(start + row), 0, 0};
+  Path path;
   const Column* column = &top;
-  uint8_t repetition = 0;
-  for (size_t depth = 0; depth < leaf_.steps.size(); ++depth) {
-    const PathStep step = leaf_.steps[depth];
-    if (depth > 0) column = &column->children[step.child];
-    if (!pass_nulls(*column, step.nullable, slots_in(current))) return forbidden_null(leaf_, depth);
-    if (step.list) {
-      LAKEKIT_CHECK(enter_lists(*column, ++repetition, slots_in(current), scratch.slots[1]));
-      std::swap(current, scratch.slots[1]);
-    }
+  size_t first = start;
+  size_t end = start + rows;
+  uint64_t most_levels = uint64_t{count_} + rows;
+  unsigned definition = 0;
+  for (const PathStep step : leaf_.steps) {
+    if (path.size > 0) column = &column->children[step.child];
+    path.nodes[path.size++] = {column, definition, step};
+    path.null_elements = !step.list && (path.null_elements || column->null_count != 0);
+    definition += unsigned{step.nullable} + step.list;
+    if (!step.list) continue;
+    path.elements = path.size;
+    enter_lists(*column, first, end);
+    most_levels += end - first;
+    if (first == end) break;  // the columns below may be bare
   }
+  Values values{.column = column, .start = first, .rows = end - first, .count = end - first};
+  LAKEKIT_CHECK(repetition_.reserve(most_levels));
+  LAKEKIT_CHECK(definition_.reserve(most_levels));
+  LAKEKIT_CHECK(scratch.present.reset(bytes_for_bits(values.rows)));
+  path.first_row = first;
+  path.present = scratch.present.data();
+  std::memset(path.present, 0xff, scratch.present.size());
 
-  const std::span<const Slot> slots = slots_in(current);
-  LAKEKIT_TRY(uint8_t * definitions, extend(definition_, slots.size()));
-  for (const Slot& slot : slots) *definitions++ = slot.definition;
-  if (repetition > 0) {
-    LAKEKIT_TRY(uint8_t * repetitions, extend(repetition_, slots.size()));
-    for (const Slot& slot : slots) *repetitions++ = slot.repetition;
+  if (!(path.elements == 0 ? add_elements(path, first, end) : add_lists(path, 0, 0, start, start + rows))) {
+    return fail(Errc::invalid_data, "column ", quote(join(std::span(leaf_.names).first(path.refused + 1), ".")),
+                " holds a null, but is declared not null");
   }
-  LAKEKIT_TRY(const Values values, values_reached(*column, slots, scratch.present));
-  count_ += slots.size();
+  if (!path.all_present) {
+    values.present = path.present;
+    values.count = count_bits(path.present, values.rows);
+  }
   values_ += values.count;
   return values;
 }
 
-inline Status PageLevels::encode(const Buffer& levels, uint8_t max_level, Buffer& out) const {
-  const auto width = static_cast<unsigned>(std::bit_width(max_level));
-  if (&levels == &definition_ && values_ == count_) return rle_encode_run(max_level, count_, width, out);
-  if (leaf_.steps.size() == 1) return rle_encode_bits(levels.data(), count_, out);
-  return rle_encode(levels.bytes(), width, out);
+/// Adds rows of the columns from `depth` to the next list, which `repetition` lists lie above. The level that starts
+/// the first row is the caller's to set. False at a null where none may be.
+inline bool PageLevels::add_lists(Path& path, size_t depth, unsigned repetition, size_t start, size_t end) {
+  size_t list = depth;
+  while (!path.nodes[list].step.list) ++list;
+  const Path::Node& node = path.nodes[list];
+  const uint32_t* const offsets = node.column->offsets.as<uint32_t>();
+  for (size_t row = start; row < end; ++row) {
+    if (row != start || depth == 0) repetition_.set(count_, repetition);
+    size_t reached = depth;
+    while (reached <= list && !null_at(*path.nodes[reached].column, row)) ++reached;
+    const size_t first = offsets[row];
+    const size_t last = offsets[row + 1];
+    if (reached <= list) {
+      path.refused = reached;
+      if (!path.nodes[reached].step.nullable) return false;
+      definition_.set(count_++, path.nodes[reached].definition);
+      if (first != last) path.hide(list + 1, first, last);
+    } else if (first == last) {
+      definition_.set(count_++, node.definition + node.step.nullable);
+    } else if (list + 1 < path.elements) {
+      if (!add_lists(path, list + 1, repetition + 1, first, last)) return false;
+    } else if (!path.null_elements) {
+      count_ += last - first;
+    } else if (!add_elements(path, first, last)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Adds rows of the columns below the last list, a word of their bitmaps at a time.
+inline bool PageLevels::add_elements(Path& path, size_t start, size_t end) {
+  constexpr size_t step = 56;  // what one load yields at any bit offset
+  for (size_t row = start; row < end && path.null_elements; row += step) {
+    const uint64_t rows = (uint64_t{1} << std::min(step, end - row)) - 1;
+    uint64_t ended = 0;
+    for (size_t depth = path.elements; depth < path.size; ++depth) {
+      const Path::Node& node = path.nodes[depth];
+      const uint64_t nulls = node.column->null_count == 0 ? 0 : nulls_from(*node.column, row) & rows & ~ended;
+      if (nulls == 0) continue;
+      path.refused = depth;
+      if (!node.step.nullable) return false;
+      definition_.set_each(count_ + (row - start), nulls, node.definition);
+      ended |= nulls;
+      path.all_present = false;
+    }
+    const size_t bit = row - path.first_row;
+    store(path.present + bit / 8, load<uint64_t>(path.present + bit / 8) & ~(ended << bit % 8));
+  }
+  count_ += end - start;
+  return true;
 }
 
 LAKEKIT_INLINE Status PageLevels::finish(pq::PageHeader& header, Buffer& out) {
   const size_t prefix = header.type == pq::PageType::data ? sizeof(uint32_t) : 0;
-  const auto write = [&](const Buffer& levels, uint8_t max_level) -> Result<int32_t> {
-    if (max_level == 0) return 0;
+  for (PackedLevels* levels : {&repetition_, &definition_}) {
+    if (levels->width() == 0) continue;
     const size_t start = out.size();
     LAKEKIT_CHECK(extend(out, prefix));
-    LAKEKIT_CHECK(encode(levels, max_level, out));
+    const bool one_run = levels == &definition_ && values_ == count_;
+    LAKEKIT_CHECK(one_run ? rle_encode_run(leaf_.max_definition, count_, levels->width(), out)
+                          : levels->finish(count_, out));
     const auto size = static_cast<int32_t>(out.size() - start - prefix);
     if (prefix != 0) store(out.data() + start, size);
-    return size;
-  };
-  LAKEKIT_TRY(header.repetition_bytes, write(repetition_, leaf_.max_repetition));
-  LAKEKIT_TRY(header.definition_bytes, write(definition_, leaf_.max_definition));
+    (levels == &definition_ ? header.definition_bytes : header.repetition_bytes) = size;
+  }
   header.num_values = static_cast<int32_t>(count_);
   header.num_nulls = static_cast<int32_t>(nulls());
-  repetition_.truncate(0);
-  definition_.truncate(0);
   count_ = values_ = 0;
   return {};
 }
@@ -26181,20 +29971,20 @@ LAKEKIT_INLINE Status PageLevels::finish(pq::PageHeader& header, Buffer& out) {
 namespace lakekit::detail::pq_write {
 
 template <class T>
-void bound_numbers(Bytes plain, Bounds& bounds) {
+Status bound_numbers(Bytes plain, Bounds& bounds) {
   const std::span values(reinterpret_cast<const T*>(plain.data()), plain.size() / sizeof(T));
   const simd::MinMax<T> found = simd::min_max(values.data(), values.size());
   if constexpr (std::is_floating_point_v<T>) {
     if (found.has_nan) {
-      for (const T value : values) bounds.nan_count += __builtin_isnan(value) != 0;
+      for (const T value : values) bounds.nan_count += is_not_a_number(value);
     }
   }
-  if (found.min > found.max) return;
-  bounds.set({reinterpret_cast<const char*>(&found.min), sizeof(T)},
-             {reinterpret_cast<const char*>(&found.max), sizeof(T)});
+  if (found.min > found.max) return {};
+  return bounds.set({reinterpret_cast<const char*>(&found.min), sizeof(T)},
+                    {reinterpret_cast<const char*>(&found.max), sizeof(T)});
 }
 
-inline void bound_number_page(const Leaf& leaf, Bytes plain, Bounds& bounds) {
+inline Status bound_number_page(const Leaf& leaf, Bytes plain, Bounds& bounds) {
   const bool wide = leaf.width == 8;
   if (leaf.order == Order::real)
     return wide ? bound_numbers<double>(plain, bounds) : bound_numbers<float>(plain, bounds);
@@ -26228,7 +30018,7 @@ class NumberEncoder final : public ValueEncoder {
 
   Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) override {
     if (page_.empty()) return pq::Encoding::plain;
-    bound_number_page(leaf_, page_.bytes(), bounds);
+    LAKEKIT_CHECK(bound_number_page(leaf_, page_.bytes(), bounds));
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count()} * sizeof(uint32_t)));
     if (!encoding_ || encoding_ == pq::Encoding::rle_dictionary) LAKEKIT_CHECK(expect_values(bounds));
     if (!encoding_) {
@@ -26237,7 +30027,7 @@ class NumberEncoder final : public ValueEncoder {
       LAKEKIT_CHECK(extend_dictionary(scratch));
     }
     LAKEKIT_CHECK(encode(out, scratch));
-    page_.truncate(0);
+    recycle(page_);
     return *encoding_;
   }
 
@@ -26291,6 +30081,7 @@ class NumberEncoder final : public ValueEncoder {
     if (encoding_ == pq::Encoding::rle_dictionary) return index_writer_.write(indices(scratch), entries(), out);
     LAKEKIT_CHECK(note_hashes(page_.bytes(), count()));
     if (encoding_ == pq::Encoding::delta_binary_packed) return encode_deltas(count(), out);
+    if (encoding_ == pq::Encoding::alp) return settings_.alp_encoder(page_.bytes(), leaf_.width, out);
     return encoding_ == pq::Encoding::byte_stream_split ? split_streams(out) : out.append(page_.bytes());
   }
 
@@ -26309,6 +30100,7 @@ class NumberEncoder final : public ValueEncoder {
     if (leaf_.encoding == ParquetEncoding::plain) return pq::Encoding::plain;
     if (leaf_.encoding == ParquetEncoding::delta_binary_packed) return pq::Encoding::delta_binary_packed;
     if (leaf_.encoding == ParquetEncoding::byte_stream_split) return pq::Encoding::byte_stream_split;
+    if (leaf_.encoding == ParquetEncoding::alp) return pq::Encoding::alp;
     LAKEKIT_TRY(const double with_dictionary, dictionary_cost(last, scratch));
     LAKEKIT_TRY(const Candidate other, best_without_dictionary(with_dictionary, scratch));
     if (with_dictionary < other.cost) return pq::Encoding::rle_dictionary;
@@ -26381,6 +30173,71 @@ LAKEKIT_INLINE std::unique_ptr<ValueEncoder> make_number_encoder(const Leaf& lea
 }
 
 }  // namespace lakekit::detail::pq_write
+// Compressing the pages of one leaf as hard as they repay.
+
+#include <algorithm>
+
+namespace lakekit::detail::pq_write {
+
+/// Appends a zstd frame of raw blocks, which needs no compressor.
+inline Status store_as_zstd(Bytes input, Buffer& out) {
+  constexpr size_t max_block = 128 << 10;
+  const bool tiny = input.size() < 256;
+  uint8_t header[9] = {0x28, 0xb5, 0x2f, 0xfd, static_cast<uint8_t>(tiny ? 0x20 : 0xa0)};  // one segment, and its size
+  store(header + 5, static_cast<uint32_t>(input.size()));
+  LAKEKIT_CHECK(out.append({header, tiny ? size_t{6} : sizeof header}));
+  do {
+    const size_t size = std::min(input.size(), max_block);
+    store(header, static_cast<uint32_t>(size << 3 | (size == input.size())));
+    LAKEKIT_CHECK(out.append({header, 3}));
+    LAKEKIT_CHECK(out.append(input.first(size)));
+    input = input.subspan(size);
+  } while (!input.empty());
+  return {};
+}
+
+LAKEKIT_INLINE Status PageCompressor::compress(const Settings& settings, const pq::PageHeader& header, Bytes body,
+                                               bool text, Scratch& scratch) {
+  constexpr size_t too_small_to_shrink = 64;
+  constexpr size_t large_enough_to_judge = 1024;
+  constexpr size_t large_text = 16 << 10;
+  constexpr unsigned pages_between_trials = 64;
+  Buffer& out = scratch.compressed;
+  out.truncate(0);
+  if (!LAKEKIT_WITH_ZSTD || settings.compression != Compression::zstd) {
+    return scratch.compressor.compress(settings.compression, settings.level, body, out);
+  }
+  if (body.size() < too_small_to_shrink || pages_to_store_ > 0) {
+    pages_to_store_ -= pages_to_store_ > 0;
+    return store_as_zstd(body, out);
+  }
+  const auto levels = static_cast<size_t>(header.repetition_bytes + header.definition_bytes);
+  CompressionHints hints{.head = header.type == pq::PageType::data && levels >= large_enough_to_judge ? levels : 0};
+  if (settings.level != 0) return scratch.compressor.compress(Compression::zstd, settings.level, body, out, hints);
+
+  text = text && body.size() >= large_text;
+  if (text) hints.search = text_search_;
+  LAKEKIT_CHECK(scratch.compressor.compress(Compression::zstd, 0, body, out, hints));
+  const bool futile = out.size() > body.size() - body.size() / 64;
+  if (futile && body.size() >= large_enough_to_judge) pages_to_store_ = 7;
+  // The first trial waits for the third page, so that a small file pays for none.
+  const bool trial = text && body.size() <= 4 * settings.page_bytes && text_pages_++ % pages_between_trials == 2;
+  return trial ? weigh_search(body, hints, scratch) : Status();
+}
+
+/// Compresses the page again with the other search. The thorough one takes a quarter longer, and must save 5%.
+inline Status PageCompressor::weigh_search(Bytes body, CompressionHints hints, Scratch& scratch) {
+  const bool was_thorough = text_search_ == Search::thorough;
+  hints.search = was_thorough ? Search::text : Search::thorough;
+  scratch.trial.truncate(0);
+  LAKEKIT_CHECK(scratch.compressor.compress(Compression::zstd, 0, body, scratch.trial, hints));
+  const size_t thorough = (was_thorough ? scratch.compressed : scratch.trial).size();
+  const size_t quick = (was_thorough ? scratch.trial : scratch.compressed).size();
+  text_search_ = thorough < quick - quick / 20 ? Search::thorough : Search::text;
+  return {};
+}
+
+}  // namespace lakekit::detail::pq_write
 // What the encoders of values share.
 
 #include <algorithm>
@@ -26411,45 +30268,75 @@ inline void store_int96(uint8_t* out, int64_t ticks, TimeUnit unit) {
   store(out + 8, static_cast<int32_t>(ticks / per_day - before_midnight + julian_day_of_1970));
 }
 
-/// For a leaf whose PLAIN form is not what its column holds.
-inline void convert_value(const Leaf& leaf, const uint8_t* in, uint8_t* out) {
-  switch (leaf.type.layout()) {
-    case Layout::int8:
-      return store<int32_t>(out, load<int8_t>(in));
-    case Layout::uint8:
-      return store<int32_t>(out, load<uint8_t>(in));
-    case Layout::int16:
-      return store<int32_t>(out, load<int16_t>(in));
-    case Layout::uint16:
-      return store<int32_t>(out, load<uint16_t>(in));
-    case Layout::float32:
-      return store(out, to_float16(load<float>(in)));
-    case Layout::int64:
-      if (leaf.physical == pq::Physical::int96) return store_int96(out, load<int64_t>(in), leaf.type.unit());
-      return store(out, load<int32_t>(in));
-    case Layout::int128:
-      std::reverse_copy(in, in + leaf.width, out);
-      return;
-    default:
-      std::memcpy(out, in, leaf.width);
+/// For a leaf that is stored as INT32 and held in 1, 2 or 8 bytes.
+inline void convert_to_int32(const Leaf& leaf, const uint8_t* in, size_t count, uint32_t* out) {
+  const size_t width = leaf.type.width();
+  const uint32_t sign = leaf.order == Order::signed_integer ? 0x80 : 0;
+  if (width == 1) {
+    for (size_t i = 0; i < count; ++i) out[i] = (in[i] ^ sign) - sign;
+  } else if (width == 2) {
+    for (size_t i = 0; i < count; ++i) out[i] = (load<uint16_t>(in + 2 * i) ^ sign << 8) - (sign << 8);
+  } else {
+    for (size_t i = 0; i < count; ++i) out[i] = load<uint32_t>(in + 8 * i);
   }
 }
 
+inline void copy_as_int32(const Leaf& leaf, const Values& values, uint8_t* out) {
+  constexpr size_t step = 512;
+  uint32_t converted[step];
+  for (size_t done = 0; done < values.rows; done += step) {
+    const uint8_t* held = values.column->values.data() + (values.start + done) * leaf.type.width();
+    size_t count = std::min(step, values.rows - done);
+    convert_to_int32(leaf, held, count, values.present ? converted : reinterpret_cast<uint32_t*>(out));
+    if (values.present) count = simd::write_kernels().compress32(converted, values.present + done / 8, count, out);
+    out += count * sizeof(uint32_t);
+  }
+}
+
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE uint64_t Values::present_word(size_t word) const {
+  return present ? bitmap_word(present, rows, word) : UINT64_MAX >> (64 - std::min<size_t>(rows - word * 64, 64));
+}
+
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE ValueEncoder::ValueEncoder(const Leaf& leaf, const Settings& settings)
+    : leaf_(leaf), settings_(settings) {}
+
 LAKEKIT_INLINE void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out) {
+  const Layout layout = leaf.type.layout();
+  const size_t width = leaf.width;
   const size_t held_width = leaf.type.width();
   const uint8_t* held = values.column->values.data();
-  const bool as_held = held_width == leaf.width && leaf.type.layout() != Layout::int128;
+  const bool as_held = held_width == width && layout != Layout::int128;
   if (as_held && !values.present) {
-    std::memcpy(out, held + values.start * held_width, values.count * held_width);
-  } else if (as_held && is_numeric_layout(leaf.type.layout())) {
-    const auto compress = held_width == 4 ? simd::write_kernels().compress32 : simd::write_kernels().compress64;
-    compress(held + values.start * held_width, values.present, values.rows, out);
+    std::memcpy(out, held + values.start * width, values.count * width);
+  } else if (as_held && is_numeric_layout(layout)) {
+    const auto compress = width == 4 ? simd::write_kernels().compress32 : simd::write_kernels().compress64;
+    compress(held + values.start * width, values.present, values.rows, out);
+  } else if (leaf.physical == pq::Physical::int32) {
+    copy_as_int32(leaf, values, out);
   } else {
     values.for_each([&](size_t row) {
-      convert_value(leaf, held + row * held_width, out);
-      out += leaf.width;
+      const uint8_t* const in = held + row * held_width;
+      if (layout == Layout::int128 && width < 8) {
+        std::reverse_copy(in, in + width, out);
+      } else if (layout == Layout::int128) {  // big-endian, as two words that overlap
+        store(out, load_big_endian(in + width - 8));
+        store(out + width - 8, load_big_endian(in));
+      } else if (layout == Layout::int64) {
+        store_int96(out, load<int64_t>(in), leaf.type.unit());
+      } else if (layout == Layout::float32) {
+        store(out, to_float16(load<float>(in)));
+      } else {
+        std::memcpy(out, in, width);
+      }
+      out += width;
     });
   }
+}
+
+LAKEKIT_INLINE void recycle(Buffer& buffer) {
+  constexpr size_t huge = 2 << 20;
+  if (buffer.size() > huge) buffer = {};
+  buffer.truncate(0);
 }
 
 LAKEKIT_INLINE Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes) {
@@ -26554,6 +30441,11 @@ struct ParquetWriter::State {
     return status;
   }
 };
+
+LAKEKIT_INLINE void use_alp(ParquetWriteOptions& options, const std::string& column) {
+  options.encodings[column] = ParquetEncoding::alp;
+  options.alp_encoder = detail::alp_encode;
+}
 
 LAKEKIT_INLINE ParquetWriter::ParquetWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
 LAKEKIT_INLINE ParquetWriter::ParquetWriter(ParquetWriter&& other) noexcept = default;
@@ -26735,6 +30627,8 @@ inline void note_units(const FlatBuffer& arrow, uint64_t field, const Type& type
 }
 
 LAKEKIT_INLINE void note_durations(const pq::FileMetadata& metadata, Tree& tree) {
+  const auto may_be_duration = [](const Leaf& leaf) { return leaf.type.id() == TypeId::int64; };
+  if (std::none_of(tree.leaves.begin(), tree.leaves.end(), may_be_duration)) return;
   const std::string* const text = metadata.value_of("ARROW:schema");
   const std::optional<std::string> bytes = text ? decode_base64(*text) : std::nullopt;
   if (!bytes) return;
@@ -26807,7 +30701,7 @@ inline int64_t micros_from_int96(const uint8_t* stored) {
 
 // The top `width` bytes, 1 to 8, of the big-endian word at `stored`, with their sign.
 inline int64_t leading_bytes(const uint8_t* stored, size_t width) {
-  return static_cast<int64_t>(__builtin_bswap64(load<uint64_t>(stored))) >> (64 - 8 * width);
+  return static_cast<int64_t>(byte_swap64(load<uint64_t>(stored))) >> (64 - 8 * width);
 }
 
 // It reads whole words, so the input must be padded.
@@ -26816,11 +30710,18 @@ inline Status convert_decimals(const uint8_t* stored, size_t width, size_t count
     for (size_t i = 0; i < count; ++i) store(out + 8 * i, leading_bytes(stored + i * width, width));
     return {};
   }
+  if (width > 8 && width <= 16 && wide) {
+    for (size_t i = 0; i < count; ++i, stored += width) {
+      store(out + 16 * i, leading_bytes(stored + width - 8, 8));
+      store(out + 16 * i + 8, leading_bytes(stored, width - 8));
+    }
+    return {};
+  }
   for (size_t i = 0; i < count; ++i, stored += width) {
     Int128 number;
     bool fits = true;
     if (width > 8 && width <= 16) {
-      number = Int128(leading_bytes(stored, width - 8), __builtin_bswap64(load<uint64_t>(stored + width - 8)));
+      number = Int128(leading_bytes(stored, width - 8), byte_swap64(load<uint64_t>(stored + width - 8)));
     } else {
       fits = width != 0 && from_big_endian(as_text({stored, width}), number);
     }
@@ -26836,8 +30737,18 @@ inline Status convert_decimals(const uint8_t* stored, size_t width, size_t count
 
 template <class From, class To>
 void convert_integers(const uint8_t* stored, size_t count, uint8_t* out) {
-  for (size_t i = 0; i < count; ++i)
-    store(out + i * sizeof(To), static_cast<To>(load<From>(stored + i * sizeof(From))));
+  size_t i = 0;
+  if constexpr (std::is_integral_v<To>) {
+    constexpr size_t block = 16;  // a fixed count, and arrays that cannot overlap, let -O2 use vectors
+    for (; i + block <= count; i += block) {
+      From from[block];
+      To to[block];
+      std::memcpy(from, stored + i * sizeof(From), sizeof from);
+      for (size_t k = 0; k < block; ++k) to[k] = static_cast<To>(from[k]);
+      std::memcpy(out + i * sizeof(To), to, sizeof to);
+    }
+  }
+  for (; i < count; ++i) store(out + i * sizeof(To), static_cast<To>(load<From>(stored + i * sizeof(From))));
 }
 
 inline bool is_big_endian(const Leaf& leaf) {
@@ -26918,6 +30829,7 @@ LAKEKIT_INLINE std::optional<std::string> plain_from_value(const Leaf& leaf, con
 // An open Parquet file: its checked footer, and the indexes that the footer points to.
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <span>
 
@@ -26942,6 +30854,7 @@ class File {
 
   const ReadableFile& source() const { return *source_; }
   const std::string& path() const { return source_->path(); }
+  /// Its row groups have no `columns`: ask `chunk`.
   const pq::FileMetadata& metadata() const { return metadata_; }
   const Tree& tree() const { return tree_; }
   bool sealed() const { return sealed_; }
@@ -26951,7 +30864,13 @@ class File {
   /// What `open` read.
   uint64_t opening_bytes() const { return source_->size() - std::min(data_end_, tail_offset_); }
 
-  const pq::ColumnChunk& chunk(ChunkId id) const { return metadata_.row_groups[id.group].columns[id.leaf]; }
+  /// In a wide file, a leaf's chunks are decoded when one is first asked for. If that fails, it is an empty one.
+  const pq::ColumnChunk& chunk(ChunkId id) const {
+    const LeafChunks& leaf = chunks_of(id.leaf);
+    return leaf.chunks[leaf.outcome ? id.group : 0];
+  }
+  /// Why a leaf's chunks could not be decoded.
+  const Status& check_chunks(size_t leaf) const { return chunks_of(leaf).outcome; }
   uint64_t group_rows(size_t group) const { return static_cast<uint64_t>(metadata_.row_groups[group].num_rows); }
   /// The file, column and row group, for a message.
   std::string place(ChunkId id) const;
@@ -26964,6 +30883,21 @@ class File {
   Result<Buffer> bloom_bitset(ChunkId id, ScanMetrics& metrics) const;
 
  private:
+  struct LeafChunks {
+    Reservation memory = {};
+    std::vector<pq::ColumnChunk> chunks = {};  // by row group
+    Status outcome = {};
+  };
+  struct LazyChunks {
+    std::atomic<const LeafChunks*> decoded{nullptr};
+    ~LazyChunks() { delete decoded.load(); }
+  };
+
+  const LeafChunks& chunks_of(size_t leaf) const {
+    const LeafChunks* decoded = leaves_[leaf].decoded.load(std::memory_order_acquire);
+    return decoded ? *decoded : decode_chunks(leaf);
+  }
+  const LeafChunks& decode_chunks(size_t leaf) const;
   Result<Buffer> read_footer();
   Status read_metadata();
   Status check_row_groups();
@@ -26974,6 +30908,9 @@ class File {
   Reservation memory_;
   pq::FileMetadata metadata_;
   Tree tree_;
+  Buffer footer_;  // these two only while there are chunks to decode
+  std::vector<pq::GroupOutline> groups_;
+  mutable std::vector<LazyChunks> leaves_;
   Buffer tail_;  // came with the footer, and often holds the indexes or the whole file
   uint64_t tail_offset_ = 0;
   uint64_t data_end_ = 0;
@@ -27006,6 +30943,7 @@ namespace lakekit::detail::pq_read {
 
 inline constexpr size_t trailer_size = 8;  // the footer's length and the magic
 inline constexpr size_t tail_guess = 16 << 10;
+inline constexpr size_t most_leaves_decoded_at_once = 32;
 inline constexpr uint64_t max_file_rows = uint64_t{1} << 40;
 
 LAKEKIT_INLINE Result<std::shared_ptr<const File>> File::open(std::shared_ptr<ReadableFile> source) {
@@ -27040,15 +30978,16 @@ LAKEKIT_INLINE Result<Buffer> File::read_footer() {
 }
 
 LAKEKIT_INLINE Status File::read_metadata() {
-  LAKEKIT_TRY(const Buffer footer, read_footer());
+  LAKEKIT_TRY(footer_, read_footer());
   const auto in_footer = [this](const Error& error) { return error.at("footer at offset ", data_end_); };
-  sealed_ = pq::is_sealed(footer.bytes());
-  if (sealed_ && !pq::footer_intact(footer.bytes())) {
+  sealed_ = pq::is_sealed(footer_.bytes());
+  if (sealed_ && !pq::footer_intact(footer_.bytes())) {
     return in_footer(fail(Errc::corrupt, "the checksum does not match; the file is damaged"));
   }
-  auto metadata = pq::decode_footer(footer.bytes(), memory_);
-  if (!metadata) return in_footer(metadata.error());
-  metadata_ = *std::move(metadata);
+  auto outline = pq::decode_footer_outline(footer_.bytes(), memory_);
+  if (!outline) return in_footer(outline.error());
+  metadata_ = std::move(outline->metadata);
+  groups_ = std::move(outline->groups);
   auto tree = build_tree(metadata_.schema, memory_);
   if (!tree) return in_footer(tree.error());
   tree_ = *std::move(tree);
@@ -27056,21 +30995,47 @@ LAKEKIT_INLINE Status File::read_metadata() {
   note_calendars(metadata_, tree_.leaves);
   note_durations(metadata_, tree_);
   if (Status checked = check_row_groups(); !checked) return in_footer(checked.error());
+  leaves_ = std::vector<LazyChunks>(tree_.leaves.size());
+  if (leaves_.size() > most_leaves_decoded_at_once) return {};
+  for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) LAKEKIT_CHECK(check_chunks(leaf));
+  footer_ = {};
+  groups_.clear();
   return {};
+}
+
+// Threads may decode a leaf at the same time; the first to finish wins.
+LAKEKIT_INLINE const File::LeafChunks& File::decode_chunks(size_t leaf) const {
+  auto made = std::make_unique<LeafChunks>();
+  Status outcome = made->memory.grow(uint64_t{groups_.size()} * sizeof(pq::ColumnChunk));
+  if (outcome) made->chunks.resize(groups_.size());
+  for (size_t group = 0; outcome && group < groups_.size(); ++group) {
+    outcome = pq::decode_column_chunk(footer_.bytes(), groups_[group].chunks[leaf], made->memory, made->chunks[group]);
+  }
+  if (!outcome) {
+    made->chunks = std::vector<pq::ColumnChunk>(1);
+    made->outcome = outcome.error().at("footer at offset ", data_end_);
+  }
+  const LeafChunks* earlier = nullptr;
+  const bool first = leaves_[leaf].decoded.compare_exchange_strong(earlier, made.get(), std::memory_order_acq_rel);
+  return first ? *made.release() : *earlier;
 }
 
 // The footer's own total is not used: some writers leave it at 0.
 LAKEKIT_INLINE Status File::check_row_groups() {
-  for (size_t group = 0; group < metadata_.row_groups.size(); ++group) {
-    const size_t columns = metadata_.row_groups[group].columns.size();
-    if (columns != tree_.leaves.size() && group_rows(group) != 0) {
+  LAKEKIT_CHECK(memory_.grow(uint64_t{groups_.size()} * sizeof(pq::RowGroup)));
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    const size_t columns = groups_[group].chunks.size();
+    const auto rows = static_cast<uint64_t>(groups_[group].num_rows);
+    if (rows == 0) continue;
+    if (columns != tree_.leaves.size()) {
       return fail(Errc::corrupt, "row group ", group, " has ", columns, " columns, and the schema ",
                   tree_.leaves.size());
     }
-    if (group_rows(group) > max_file_rows - rows_) return fail(Errc::corrupt, "more than ", max_file_rows, " rows");
-    rows_ += group_rows(group);
+    if (rows > max_file_rows - rows_) return fail(Errc::corrupt, "more than ", max_file_rows, " rows");
+    rows_ += rows;
+    metadata_.row_groups.push_back({.num_rows = groups_[group].num_rows});
   }
-  std::erase_if(metadata_.row_groups, [](const pq::RowGroup& group) { return group.num_rows == 0; });
+  std::erase_if(groups_, [](const pq::GroupOutline& group) { return group.num_rows == 0; });
   return {};
 }
 
@@ -27186,12 +31151,32 @@ struct Scratch {
   Buffer compressed = {};
   Buffer dictionary_page = {};
   Buffer numbers = {};  ///< Lengths, indices, levels, or values that await conversion.
+  Buffer chosen = {};   ///< Bitmaps of the values that a filter has chosen.
   Column strings = {};  ///< Byte arrays that await conversion.
+};
+
+/// Bounds the strings and lists of a batch, whose size shows only as they are decoded.
+struct Allowance {
+  uint64_t left = UINT64_MAX;  ///< The bytes that the next leaf may take.
+  uint64_t spent = 0;
+  bool exceeded = false;  ///< The read that failed may be tried again with fewer rows.
+
+  /// One leaf never uses up what is left for the others.
+  void spend(uint64_t bytes) {
+    spent += bytes;
+    left -= std::min(bytes, left / 2);
+  }
+  Error exceed() {
+    exceeded = true;
+    return fail(Errc::out_of_memory, "the rows of one batch are too large");
+  }
 };
 
 /// What the columns that one thread reads can share.
 struct Workspace : Scratch {
   ScanMetrics metrics = {};
+  Allowance allowance = {};
+  bool may_lend = false;  ///< A batch may share the memory of a page.
 };
 
 /// Its errors do not name the place: `locate` adds it.
@@ -27215,6 +31200,8 @@ class PageCursor {
   /// With `on_demand`, a Snappy page may be left unfinished: only the bytes before a place given to `reach` are there.
   Result<Bytes> read_body(Buffer& into, bool on_demand = false);
   bool unfinished() const { return unfinished_; }
+  /// The end of what an unfinished page has so far.
+  const uint8_t* reached() const { return snappy_.position(); }
   /// Makes sure of the body up to `end`, which lies in it or at its end.
   Status reach(const uint8_t* end) { return unfinished_ && end > snappy_.position() ? decompress_to(end) : Status(); }
 
@@ -27231,9 +31218,11 @@ class PageCursor {
   Workspace* workspace_ = nullptr;
   ChunkId id_;
   pq::PageHeader header_;
+  uint64_t start_ = 0;
   uint64_t offset_ = 0;
   uint64_t next_ = 0;
   uint64_t end_ = 0;
+  Bytes mapped_;   // all the pages of the file, if it is in memory
   Buffer window_;  // the bytes around the next header; many pages, if they are small
   uint64_t window_offset_ = 0;
   size_t small_pages_ = 0;  // in a row
@@ -27250,6 +31239,7 @@ namespace lakekit::detail::pq_read {
 inline constexpr size_t header_guess = 256;
 inline constexpr size_t max_header_size = 64 << 20;  // old writers put whole values in a page's statistics
 inline constexpr size_t small_page_size = 4 << 10;
+inline constexpr size_t small_chunk_size = 16 << 10;    // copying it costs less than a second read
 inline constexpr size_t max_unfinished_size = 2 << 20;  // such a page is held twice
 // Early parquet-mr left the dictionary page's header out of a chunk's size.
 inline constexpr uint64_t chunk_size_slack = 100;
@@ -27260,11 +31250,11 @@ class DecompressionTimer {
   explicit DecompressionTimer(ScanMetrics& metrics) : total_(metrics.decompression_time) {}
   DecompressionTimer(const DecompressionTimer&) = delete;
   DecompressionTimer& operator=(const DecompressionTimer&) = delete;
-  ~DecompressionTimer() { total_ += std::chrono::round<Duration>(std::chrono::steady_clock::now() - started_); }
+  ~DecompressionTimer() { total_ += std::chrono::round<Duration>(stopwatch_reading() - started_); }
 
  private:
   Duration& total_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::chrono::nanoseconds started_ = stopwatch_reading();
 };
 
 LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& workspace) {
@@ -27274,8 +31264,13 @@ LAKEKIT_INLINE Status PageCursor::open(const File& file, ChunkId id, Workspace& 
   header_ = {};
   window_.truncate(0);
   small_pages_ = 0;
+  // The footer stands in for the padding that decoders need.
+  const Bytes whole = file.source().in_memory();
+  const bool padded = whole.size() >= file.data_end() + Buffer::padding;
+  mapped_ = padded ? whole.first(static_cast<size_t>(file.data_end())) : Bytes();
   const pq::ColumnChunk& chunk = file.chunk(id);
-  offset_ = next_ = static_cast<uint64_t>(chunk.start());
+  start_ = offset_ = next_ = static_cast<uint64_t>(chunk.start());
+  LAKEKIT_CHECK(Status(file.check_chunks(id.leaf)));
   if (chunk.encrypted) return fail(Errc::unsupported, "the column is encrypted, which is not supported");
   if (chunk.external) return fail(Errc::unsupported, "the pages are in another file, which is not supported");
   if (chunk.physical != file.tree().leaves[id.leaf].physical) {
@@ -27294,6 +31289,7 @@ LAKEKIT_INLINE Error PageCursor::locate(const Error& error) const {
 }
 
 LAKEKIT_INLINE Bytes PageCursor::window_from(uint64_t offset) const {
+  if (offset < mapped_.size()) return mapped_.subspan(static_cast<size_t>(offset));
   if (offset < window_offset_ || offset - window_offset_ >= window_.size()) return {};
   return window_.bytes().subspan(static_cast<size_t>(offset - window_offset_));
 }
@@ -27301,6 +31297,7 @@ LAKEKIT_INLINE Bytes PageCursor::window_from(uint64_t offset) const {
 // How much to read beyond what is needed: the next header, or more and more of a run of small pages.
 LAKEKIT_INLINE size_t PageCursor::lookahead(uint64_t offset) const {
   const uint64_t left = end_ - std::min(offset, end_);
+  if (left <= small_chunk_size && offset == start_) return static_cast<size_t>(left);
   const size_t wanted = small_pages_ < 2 ? header_guess : small_page_size * std::min<size_t>(small_pages_, 8);
   return static_cast<size_t>(left <= small_page_size ? left : std::min<uint64_t>(left, wanted));
 }
@@ -27346,6 +31343,7 @@ LAKEKIT_INLINE Status PageCursor::advance() {
 LAKEKIT_INLINE Result<Bytes> PageCursor::read_stored(Buffer& into) {
   const auto size = static_cast<size_t>(header_.compressed_size);
   const uint64_t start = next_ - size;
+  if (!mapped_.empty()) workspace_->metrics.bytes_read += next_ - offset_;
   if (const Bytes known = window_from(start); known.size() >= size && size != 0) return known.first(size);
   LAKEKIT_CHECK(fill(start, size + lookahead(next_), into));
   window_.truncate(0);
@@ -27874,21 +31872,22 @@ LAKEKIT_INLINE void doubt_statistics(std::string_view created_by, std::span<Leaf
 
 namespace lakekit::detail::pq_read {
 
-/// The levels of the entries that a leaf has just read. Where a leaf's greatest level is 0, they are null.
+/// The levels of the entries that a leaf has just read. Each array is padded.
 struct Entries {
-  const uint8_t* definitions = nullptr;
-  const uint8_t* repetitions = nullptr;
+  const uint8_t* definitions = nullptr;  ///< A byte each; null if every entry has a value.
+  const uint8_t* continuing = nullptr;   ///< A bit each, for a repetition level above 0; null outside lists.
+  const uint8_t* repetitions = nullptr;  ///< A byte each; null unless lists lie within lists.
   size_t count = 0;
 };
 
-/// How many of the levels equal `greatest`. One above it is an error.
-Result<size_t> count_greatest(const uint8_t* levels, size_t count, uint8_t greatest);
+/// Sets a bit for each of the levels that is at least `least`, which is not 0. `bits` is padded.
+void mark_levels(const uint8_t* levels, size_t count, uint8_t least, uint8_t* bits);
 
 /// Sets the length, validity and null count of a node's column.
 Status mark_rows(const Entries& entries, Levels levels, Column& out, Buffer& scratch);
 
-/// Sets the offsets of a list node's column.
-Status mark_lists(const Entries& entries, Levels levels, Column& out);
+/// Sets the offsets of a list node's column, whose length is set.
+Status mark_lists(const Entries& entries, Levels levels, Column& out, Buffer& scratch);
 
 /// Moves the `present` values at the front of a column to the rows that its validity marks.
 Status spread_values(Column& column, size_t present);
@@ -27910,29 +31909,39 @@ inline Error values_cut_short() {
 Status clear_strings(Column& column);
 
 /// Adds the dictionary's entries at `indices`, which have been checked, to a plain column.
-Status append_entries(const Column& dictionary, const uint32_t* indices, size_t count, Column& out);
+Status append_entries(const Column& dictionary, const uint32_t* indices, size_t count, Column& out,
+                      Allowance& allowance);
 
-/// Decodes a piece at a time, from padded bytes that it borrows. `scratch` holds nothing between calls.
+/// Decodes a piece at a time, from padded bytes that it borrows. It uses the workspace's `numbers`.
 class StringDecoder {
  public:
   /// `encoding` is PLAIN, DELTA_LENGTH_BYTE_ARRAY or DELTA_BYTE_ARRAY.
   Status open(pq::Encoding encoding, Bytes data);
   /// Adds to a plain column.
-  Status read(size_t count, Column& out, Buffer& scratch);
+  Status read(size_t count, Column& out, Workspace& workspace);
+  /// Passes `count` PLAIN values, and adds those whose bit is set.
+  Status read_chosen(size_t count, const uint8_t* chosen, Column& out, Workspace& workspace);
+  /// Fills an empty column from DELTA_LENGTH_BYTE_ARRAY values, sharing the memory of `page`, in which they lie.
+  Status lend(size_t count, const Buffer& page, Column& out);
   Status skip(size_t count, Buffer& scratch);
+  /// Skips PLAIN values, as far as their lengths lie before `ready`. Returns how many are left to skip.
+  Result<size_t> skip_plain(size_t count, const uint8_t* ready);
+
+  pq::Encoding encoding() const { return encoding_; }
   /// The next byte that it will read.
   const uint8_t* position() const { return at_; }
 
  private:
   Status read_plain(size_t count, int32_t* ends, Buffer& bytes);
   Status read_lengths(size_t count, int32_t* ends, Buffer& bytes);
-  Status read_prefixed(size_t count, int32_t* ends, Buffer& bytes, Buffer& scratch);
+  Status read_prefixed(size_t count, int32_t* ends, Buffer& bytes, Workspace& workspace);
   Result<size_t> take_lengths(int32_t* lengths, size_t count);
   Status skip_prefixed(size_t count, const int32_t* lengths, int32_t* prefixes, const uint8_t* suffixes);
 
   pq::Encoding encoding_ = pq::Encoding::plain;
   const uint8_t* at_ = nullptr;
   const uint8_t* end_ = nullptr;
+  size_t usual_size_ = 0;  // of the PLAIN values that were read last
   DeltaPackedDecoder lengths_;
   DeltaPackedDecoder prefixes_;
   Buffer previous_;
@@ -27956,7 +31965,7 @@ class ValueDecoder {
   /// Starts a chunk.
   void open(const Leaf& leaf, Workspace& workspace);
 
-  bool has_dictionary() const { return dictionary_ != nullptr; }
+  bool has_dictionary() const { return has_dictionary_; }
   /// Copies what it needs from the body of a dictionary page.
   Status set_dictionary(const pq::PageHeader& header, Bytes body);
 
@@ -27964,25 +31973,33 @@ class ValueDecoder {
   Status start_page(pq::Encoding encoding, Bytes data);
   /// Adds to a column that `clear_values` started.
   Status read(size_t count, Column& out);
+  /// Passes `count` values, and adds those whose bit is set in a padded bitmap. Not for booleans.
+  Status read_chosen(size_t count, const uint8_t* chosen, Column& out);
+  /// Fills an empty column without a copy, if the page lies in `page` and holds them as the column would.
+  Result<bool> lend(size_t count, const Buffer& page, Column& out);
   Status skip(size_t count);
+  /// Skips in an unfinished page.
+  Status skip_plain(size_t count, PageCursor& page);
   /// Has the next `count` PLAIN values of an unfinished page decompressed, or as many as it holds.
   Status reach_plain(size_t count, PageCursor& page) const;
 
  private:
-  enum class Form : uint8_t { nothing, plain, split, delta, indices, strings, bits, bit_runs };
+  enum class Form : uint8_t { nothing, plain, split, delta, alp, indices, strings, bits, bit_runs };
 
   Result<Form> form_of(pq::Encoding encoding) const;
   Status take_fixed(size_t count);
   Status read_bits(size_t count, Column& out);
-  Status read_indices(size_t count, Column& out);
+  Status read_indices(size_t count, const uint8_t* chosen, Column& out);
+  Status read_chosen_strings(size_t count, const uint8_t* chosen, Column& out);
   Status read_strings(size_t count, Column& out);
   Status read_fixed(size_t count, uint8_t* out);
   Status decode_stored(size_t count, uint8_t* out);
 
   const Leaf* leaf_ = nullptr;
   Workspace* workspace_ = nullptr;
-  std::shared_ptr<const Column> dictionary_;
-  Column dictionary_memory_;  // the next chunk refills it, unless a batch still holds it
+  bool has_dictionary_ = false;
+  Column dictionary_;                                // the next chunk refills it, unless a batch still holds it
+  std::shared_ptr<const Column> shared_dictionary_;  // for batches of strings
 
   Form form_ = Form::nothing;
   Bytes data_;
@@ -27990,6 +32007,7 @@ class ValueDecoder {
   size_t capacity_ = 0;
   RleDecoder runs_;
   DeltaPackedDecoder deltas_;
+  AlpDecoder alp_;
   StringDecoder strings_;
 };
 
@@ -27997,22 +32015,42 @@ class ValueDecoder {
 
 namespace lakekit::detail::pq_read {
 
-/// It only moves forward. A page that holds no wanted row is not fetched, and a dictionary only when a page needs it.
+/// Rows of a row group.
+struct Rows {
+  std::span<const RowRange> runs = {};
+  const uint8_t* chosen = nullptr;  ///< If set, a padded bitmap of the rows wanted from the one run.
+};
+
+/// True if a reader of the leaf takes `Rows::chosen`.
+inline bool can_choose(const Leaf& leaf) {
+  return !leaf.nested && leaf.type.layout() != Layout::none;
+}
+
+/// It moves forward, except that the rows of the last read may be asked for again. A page that holds no wanted row is
+/// not fetched, and a dictionary only when a page needs it.
 class LeafReader {
  public:
   /// Starts a chunk, keeping its memory. Nothing is read yet.
   Status open(const File& file, ChunkId id, Workspace& workspace);
 
   /// Makes `out` the leaf's values in those rows. The entries are valid until the next call.
-  Result<Entries> read(std::span<const RowRange> runs, Column& out);
+  Result<Entries> read(Rows rows, Column& out);
 
   /// Adds the parts of the file that `ranges` need.
   Status plan_reads(std::span<const RowRange> ranges, std::vector<ByteRange>& reads);
 
  private:
+  /// A place between pages.
+  struct Mark {
+    uint64_t offset = 0;
+    uint64_t row = 0;
+    int64_t chunk_left = 0;
+  };
+
   bool repeated() const { return leaf_->levels.repetition != 0; }
   bool has_next_page() const;
   Status load_locations();
+  Status go_back();
   Status jump_towards(uint64_t row);
   Status read_dictionary(PageCursor& cursor);
   Status fetch_dictionary();
@@ -28023,10 +32061,17 @@ class LeafReader {
   /// These skip if `out` is null.
   Status advance_flat(uint64_t rows, Column* out);
   Status advance_repeated(uint64_t rows, Column* out);
-  Status refill_repetitions();
+  Status pass_repeated(uint64_t rows, Column* out);
   Status consume(size_t entries, Column* out);
+
+  Status refill_repetitions();
+  Status keep_repetitions(size_t entries);
   Result<size_t> read_definitions(size_t entries, Column& out);
+  Status read_values(size_t entries, size_t present, Column& out);
+  uint64_t size_with(size_t entries, const Column& out) const;
+  Status check_size(size_t entries, const Column& out);
   Status read_runs(std::span<const RowRange> runs, Column& out);
+  Status finish_flat(Column& out);
 
   const File* file_ = nullptr;
   const Leaf* leaf_ = nullptr;
@@ -28042,15 +32087,26 @@ class LeafReader {
   pq::OffsetIndex locations_;  // loaded at the first long skip
   Reservation locations_memory_;
   bool locations_loaded_ = false;
+  Mark page_start_;
+  Mark read_start_;  // before the page in which the last read began
+  bool interrupted_ = false;
 
   RleDecoder definition_runs_;
   RleDecoder repetition_runs_;
   Buffer recoded_[2];
-  Buffer lookahead_;  // repetition levels: a row's end shows only at the start of the next
-  size_t lookahead_used_ = 0;
 
-  size_t entries_ = 0;  // read by this call
-  Buffer definitions_;
+  // Repetition levels are read ahead, since a row's end shows only at the start of the next. They are as in `Entries`.
+  Buffer continuing_ahead_;
+  Buffer repetitions_ahead_;
+  size_t ahead_ = 0;
+  size_t ahead_used_ = 0;
+
+  // Of this read.
+  const uint8_t* chosen_ = nullptr;
+  size_t lendable_ = 0;  // its rows, if they may share the memory of their page
+  size_t entries_ = 0;
+  Buffer definitions_;  // empty while every entry has a value
+  Buffer continuing_;
   Buffer repetitions_;
 };
 
@@ -28069,8 +32125,9 @@ LAKEKIT_INLINE Status LeafReader::open(const File& file, ChunkId id, Workspace& 
   locations_ = {};
   locations_memory_ = {};
   locations_loaded_ = false;
-  lookahead_.truncate(0);
-  lookahead_used_ = 0;
+  page_start_ = {static_cast<uint64_t>(file.chunk(id).start()), 0, chunk_left_};
+  interrupted_ = false;
+  ahead_ = ahead_used_ = 0;
   values_.open(*leaf_, workspace);
   if (Status opened = pages_.open(file, id, workspace); !opened) return pages_.locate(opened.error());
   return {};
@@ -28101,6 +32158,16 @@ LAKEKIT_INLINE Status LeafReader::plan_reads(std::span<const RowRange> ranges, s
   return {};
 }
 
+LAKEKIT_INLINE Status LeafReader::go_back() {
+  page_start_ = read_start_;
+  pages_.seek(read_start_.offset);
+  row_ = read_start_.row;
+  chunk_left_ = read_start_.chunk_left;
+  page_left_ = 0;
+  ahead_used_ = ahead_;
+  return repeated() ? pass_repeated(0, nullptr) : Status();  // the page may start within a row
+}
+
 LAKEKIT_INLINE Status LeafReader::jump_towards(uint64_t row) {
   if (row - row_ <= page_left_ && !repeated()) return {};
   LAKEKIT_CHECK(load_locations());
@@ -28114,7 +32181,7 @@ LAKEKIT_INLINE Status LeafReader::jump_towards(uint64_t row) {
   pages_.seek(static_cast<uint64_t>(locations_[target].offset));
   row_ = static_cast<uint64_t>(locations_[target].first_row);
   page_left_ = 0;
-  lookahead_used_ = lookahead_.size();
+  ahead_used_ = ahead_;
   return {};
 }
 
@@ -28143,11 +32210,12 @@ LAKEKIT_INLINE Status LeafReader::next_data_page(bool skipping) {
   while (true) {
     if (!has_next_page()) return fail(Errc::corrupt, "the column ends before the last row of its row group");
     const bool first = pages_.next_offset() == static_cast<uint64_t>(file_->chunk(id_).start());
+    page_start_ = {pages_.next_offset(), row_, chunk_left_};
     LAKEKIT_CHECK(pages_.advance());
     const pq::PageHeader& header = pages_.header();
     if (header.type == pq::PageType::dictionary) {
       if (!first) return fail(Errc::corrupt, "a dictionary page is not the first of its column");
-      if (!skipping) LAKEKIT_CHECK(read_dictionary(pages_));
+      if (!skipping && !values_.has_dictionary()) LAKEKIT_CHECK(read_dictionary(pages_));
     } else if ((header.type == pq::PageType::data || header.type == pq::PageType::data_v2) && header.num_values != 0) {
       chunk_left_ -= std::min<int64_t>(chunk_left_, header.num_values);
       return {};
@@ -28215,43 +32283,82 @@ LAKEKIT_INLINE Status LeafReader::start_page(bool skipping) {
 LAKEKIT_INLINE Result<size_t> LeafReader::read_definitions(size_t entries, Column& out) {
   const uint64_t total = uint64_t{entries_} + entries;
   if (total > INT32_MAX) return fail(Errc::unsupported, "one batch of rows holds more than 2^31 list elements");
-  if (leaf_->levels.present == 0) return entries;
+  const uint8_t greatest = leaf_->levels.present;
+  if (greatest == 0) return entries;
   if (!leaf_->nested) {
     LAKEKIT_CHECK(out.validity.resize(bytes_for_bits(entries_ + entries)));
     return definition_runs_.read_bits(out.validity.data(), entries_, entries);
   }
+  const size_t listed = definitions_.size();
+  if (listed == 0 && definition_runs_.skip_if_repeated(entries, greatest)) return entries;
   LAKEKIT_CHECK(definitions_.resize(total));
-  LAKEKIT_CHECK(definition_runs_.read(definitions_.data() + entries_, entries));
-  return count_greatest(definitions_.data() + entries_, entries, leaf_->levels.present);
+  std::memset(definitions_.data() + listed, greatest, entries_ - listed);
+  return definition_runs_.read_levels(definitions_.data() + entries_, entries, greatest);
+}
+
+LAKEKIT_INLINE Status LeafReader::read_values(size_t entries, size_t present, Column& out) {
+  if (present == lendable_ && !pages_.unfinished()) {
+    LAKEKIT_TRY(const bool lent, values_.lend(present, page_, out));
+    if (lent) return {};
+  }
+  if (!chosen_ || leaf_->type.layout() == Layout::bits) return values_.read(present, out);
+  const size_t size = (entries + 63) / 64 * 8;
+  LAKEKIT_CHECK(workspace_->chosen.reset(uint64_t{size} * 2));
+  uint8_t* const chosen = workspace_->chosen.data();
+  copy_bits(chosen_, entries_, chosen, 0, entries);
+  if (present != entries) {
+    copy_bits(out.validity.data(), entries_, chosen + size, 0, entries);
+    simd::bitmap_kernels().compress(chosen, chosen + size, entries, chosen);
+  }
+  return values_.read_chosen(present, chosen, out);
+}
+
+// The bytes that the number of rows does not bound, once that many more entries are read.
+LAKEKIT_INLINE uint64_t LeafReader::size_with(size_t entries, const Column& out) const {
+  const bool strings = leaf_->type.layout() == Layout::bytes;
+  const uint64_t text = strings && !out.dictionary ? out.values.size() : 0;
+  return repeated() ? text + (uint64_t{entries_} + entries) * (strings ? 4 : std::max<size_t>(leaf_->type.width(), 1))
+                    : text;
+}
+
+// As much as its page is always allowed: that is held anyway, and fewer rows would decode it again and again.
+LAKEKIT_INLINE Status LeafReader::check_size(size_t entries, const Column& out) {
+  Allowance& allowance = workspace_->allowance;
+  const uint64_t allowed = std::max(allowance.left, static_cast<uint64_t>(pages_.header().uncompressed_size));
+  return size_with(entries, out) > allowed ? allowance.exceed() : Status();
 }
 
 LAKEKIT_INLINE Status LeafReader::consume(size_t entries, Column* out) {
   page_left_ -= entries;
   size_t present = entries;
-  if (out) {
-    LAKEKIT_TRY(present, read_definitions(entries, *out));
-    entries_ += entries;
-  } else if (leaf_->levels.present != 0) {
-    LAKEKIT_TRY(present, definition_runs_.skip_counting(entries, leaf_->levels.present));
+  if (!out) {
+    if (const uint8_t greatest = leaf_->levels.present; greatest == 1) {
+      LAKEKIT_TRY(present, definition_runs_.skip_counting(entries, 1));
+    } else if (greatest != 0) {
+      LAKEKIT_TRY(present, definition_runs_.read_levels(nullptr, entries, greatest));
+    }
+    return pages_.unfinished() ? values_.skip_plain(present, pages_) : values_.skip(present);
   }
+  LAKEKIT_TRY(present, read_definitions(entries, *out));
   if (pages_.unfinished()) LAKEKIT_CHECK(values_.reach_plain(present, pages_));
-  return out ? values_.read(present, *out) : values_.skip(present);
+  if (present != 0) LAKEKIT_CHECK(read_values(entries, present, *out));
+  entries_ += entries;
+  return check_size(0, *out);
 }
 
 LAKEKIT_INLINE Status LeafReader::advance_flat(uint64_t rows, Column* out) {
-  row_ += rows;
-  while (rows != 0) {
+  for (const uint64_t end = row_ + rows; row_ != end;) {
     if (page_left_ == 0) {
       LAKEKIT_CHECK(next_data_page(out == nullptr));
-      if (const auto page_rows = static_cast<uint64_t>(pages_.header().num_values); !out && page_rows <= rows) {
-        rows -= page_rows;
+      if (const auto page_rows = static_cast<uint64_t>(pages_.header().num_values); !out && page_rows <= end - row_) {
+        row_ += page_rows;
         ++workspace_->metrics.pages_skipped;
         continue;
       }
       LAKEKIT_CHECK(start_page(out == nullptr));
     }
-    const auto entries = static_cast<size_t>(std::min<uint64_t>(rows, page_left_));
-    rows -= entries;
+    const auto entries = static_cast<size_t>(std::min<uint64_t>(end - row_, page_left_));
+    row_ += entries;
     if (!out && entries == page_left_) {
       page_left_ = 0;
     } else {
@@ -28266,34 +32373,63 @@ LAKEKIT_INLINE Status LeafReader::refill_repetitions() {
     LAKEKIT_CHECK(next_data_page(false));
     LAKEKIT_CHECK(start_page(false));
   }
-  LAKEKIT_CHECK(lookahead_.reset(std::min<size_t>(page_left_, 4096)));
-  lookahead_used_ = 0;
-  LAKEKIT_CHECK(repetition_runs_.read(lookahead_.data(), lookahead_.size()));
-  LAKEKIT_CHECK(count_greatest(lookahead_.data(), lookahead_.size(), leaf_->levels.repetition));
+  const uint8_t greatest = leaf_->levels.repetition;
+  ahead_ = std::min<size_t>(page_left_, greatest == 1 ? 32768 : 4096);
+  ahead_used_ = 0;
+  LAKEKIT_CHECK(continuing_ahead_.reset(bytes_for_bits(ahead_)));
+  if (greatest == 1) {
+    LAKEKIT_CHECK(repetition_runs_.read_bits(continuing_ahead_.data(), 0, ahead_));
+    return {};
+  }
+  LAKEKIT_CHECK(repetitions_ahead_.reset(ahead_));
+  LAKEKIT_CHECK(repetition_runs_.read_levels(repetitions_ahead_.data(), ahead_, greatest));
+  mark_levels(repetitions_ahead_.data(), ahead_, 1, continuing_ahead_.data());
   return {};
 }
 
-LAKEKIT_INLINE Status LeafReader::advance_repeated(uint64_t rows, Column* out) {
-  if (rows == 0) return {};
-  row_ += rows;
-  for (bool first = true;; first = false) {
-    if (lookahead_used_ == lookahead_.size()) {
+LAKEKIT_INLINE Status LeafReader::keep_repetitions(size_t entries) {
+  LAKEKIT_CHECK(continuing_.resize((uint64_t{entries_} + entries + 7) / 8));
+  copy_bits(continuing_ahead_.data(), ahead_used_, continuing_.data(), entries_, entries);
+  if (leaf_->levels.repetition == 1) return {};
+  return repetitions_.append(repetitions_ahead_.bytes().subspan(ahead_used_, entries));
+}
+
+// Goes on to the start of a row, having passed `rows` such starts.
+LAKEKIT_INLINE Status LeafReader::pass_repeated(uint64_t rows, Column* out) {
+  const uint64_t end = row_ + rows;
+  while (true) {
+    if (ahead_used_ == ahead_) {
       // Where there is an offset index, no row spans two pages.
       if (rows == 0 && page_left_ == 0 && (!locations_.empty() || !has_next_page())) return {};
       LAKEKIT_CHECK(refill_repetitions());
     }
-    const Bytes levels = lookahead_.bytes().subspan(lookahead_used_);
-    if (first && levels[0] != 0) return fail(Errc::corrupt, "a row starts in the middle of a list");
-    size_t entries = 0;
-    while (entries < levels.size() && (rows != 0 || levels[entries] != 0)) rows -= levels[entries++] == 0;
-    lookahead_used_ += entries;
-    if (out) LAKEKIT_CHECK(repetitions_.append(levels.first(entries)));
+    const size_t stop = simd::bitmap_kernels().pass_clear(continuing_ahead_.data(), ahead_used_, ahead_, rows);
+    const size_t entries = stop - ahead_used_;
+    row_ = end - rows;
+    if (out) {
+      LAKEKIT_CHECK(check_size(entries, *out));
+      LAKEKIT_CHECK(keep_repetitions(entries));
+    }
+    ahead_used_ = stop;
     LAKEKIT_CHECK(consume(entries, out));
-    if (entries < levels.size()) return {};
+    if (stop != ahead_) return {};
   }
 }
 
+LAKEKIT_INLINE Status LeafReader::advance_repeated(uint64_t rows, Column* out) {
+  if (rows == 0) return {};
+  if (ahead_used_ == ahead_) LAKEKIT_CHECK(refill_repetitions());
+  if (get_bit(continuing_ahead_.data(), ahead_used_))
+    return fail(Errc::corrupt, "a row starts in the middle of a list");
+  return pass_repeated(rows, out);
+}
+
 LAKEKIT_INLINE Status LeafReader::read_runs(std::span<const RowRange> runs, Column& out) {
+  if (std::exchange(interrupted_, true) || runs[0].begin < row_) {
+    if (Status back = go_back(); !back) return pages_.locate(back.error());
+  } else {
+    read_start_ = page_start_;
+  }
   const auto advance = repeated() ? &LeafReader::advance_repeated : &LeafReader::advance_flat;
   for (const RowRange& run : runs) {
     if (run.begin != row_) {
@@ -28303,30 +32439,58 @@ LAKEKIT_INLINE Status LeafReader::read_runs(std::span<const RowRange> runs, Colu
     if (moved) moved = (this->*advance)(run.end - run.begin, &out);
     if (!moved) return pages_.locate(moved.error());
   }
+  interrupted_ = false;
   return {};
 }
 
-LAKEKIT_INLINE Result<Entries> LeafReader::read(std::span<const RowRange> runs, Column& out) {
+// Sets the length and null count. The values of booleans have yet to be chosen; those of other types have been.
+LAKEKIT_INLINE Status LeafReader::finish_flat(Column& out) {
+  const size_t present = out.length;
+  out.length = entries_;
+  out.null_count = entries_ - present;
+  if (!chosen_) return leaf_->type.layout() == Layout::none ? Status() : spread_values(out, present);
+  const simd::BitmapKernels& bitmaps = simd::bitmap_kernels();
+  const bool booleans = leaf_->type.layout() == Layout::bits;
+  if (booleans) {
+    LAKEKIT_CHECK(spread_values(out, present));
+    bitmaps.compress(out.values.data(), chosen_, entries_, out.values.data());
+  }
+  out.length = bitmaps.count(chosen_, entries_);
+  out.null_count = 0;
+  if (leaf_->levels.present == 0) return {};
+  bitmaps.compress(out.validity.data(), chosen_, entries_, out.validity.data());
+  out.null_count = out.length - bitmaps.count(out.validity.data(), out.length);
+  return booleans ? Status() : spread_values(out, present);
+}
+
+LAKEKIT_INLINE Result<Entries> LeafReader::read(Rows rows, Column& out) {
+  // Whoever keeps a batch that shares a page keeps the page. So it must be in full use, and memory not be counted.
+  const bool in_sequence = !rows.chosen && rows.runs.size() == 1 && rows.runs[0].begin == row_;
+  const auto count = static_cast<size_t>(rows.runs[0].end - rows.runs[0].begin);
+  lendable_ = in_sequence && !repeated() && workspace_->may_lend && count >= 1024 ? count : 0;
+  chosen_ = rows.chosen;
   entries_ = 0;
   definitions_.truncate(0);
+  continuing_.truncate(0);
   repetitions_.truncate(0);
   out.validity.truncate(0);
   LAKEKIT_CHECK(clear_values(*leaf_, out));
-  LAKEKIT_CHECK(read_runs(runs, out));
-  const Entries entries{.definitions = leaf_->nested && leaf_->levels.present != 0 ? definitions_.data() : nullptr,
-                        .repetitions = repeated() ? repetitions_.data() : nullptr,
+  LAKEKIT_CHECK(read_runs(rows.runs, out));
+  workspace_->allowance.spend(size_with(0, out));
+  const Entries entries{.definitions = definitions_.empty() ? nullptr : definitions_.data(),
+                        .continuing = repeated() ? continuing_.data() : nullptr,
+                        .repetitions = leaf_->levels.repetition > 1 ? repetitions_.data() : nullptr,
                         .count = entries_};
-  const size_t present = out.length;
+  const bool untyped = leaf_->type.layout() == Layout::none;
   if (leaf_->nested) {
+    const size_t present = out.length;
     LAKEKIT_CHECK(mark_rows(entries, leaf_->levels, out, workspace_->numbers));
+    if (!untyped) LAKEKIT_CHECK(spread_values(out, present));
   } else {
-    out.length = entries_;
-    out.null_count = entries_ - present;
+    LAKEKIT_CHECK(finish_flat(out));
   }
-  if (leaf_->type.layout() == Layout::none) {
+  if (untyped) {
     LAKEKIT_TRY(out, repeat(Value(), out.length));
-  } else {
-    LAKEKIT_CHECK(spread_values(out, present));
   }
   return entries;
 }
@@ -28335,72 +32499,77 @@ LAKEKIT_INLINE Result<Entries> LeafReader::read(std::span<const RowRange> runs, 
 // From repetition and definition levels to validity bitmaps and list offsets.
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace lakekit::detail::pq_read {
 
-LAKEKIT_INLINE Result<size_t> count_greatest(const uint8_t* levels, size_t count, uint8_t greatest) {
-  constexpr size_t block = 64;  // a fixed trip count lets -O2 use vectors
-  size_t matches = 0;
-  uint8_t highest = 0;
-  size_t i = 0;
-  for (; i + block <= count; i += block) {
-    uint8_t in_block = 0;
-    for (size_t k = 0; k < block; ++k) {
-      in_block = static_cast<uint8_t>(in_block + (levels[i + k] == greatest));
-      highest = levels[i + k] > highest ? levels[i + k] : highest;
-    }
-    matches += in_block;
-  }
-  for (; i < count; ++i) {
-    matches += levels[i] == greatest;
-    highest = std::max(highest, levels[i]);
-  }
-  if (highest > greatest) return fail(Errc::corrupt, "a level of ", highest, " is above the column's ", greatest);
-  return matches;
+inline size_t whole_words(size_t bits) {
+  return (bits + 63) / 64 * 8;
 }
 
-inline bool starts_row(const Entries& entries, size_t i, Levels levels) {
-  return (entries.repetitions[i] <= levels.repetition) & (entries.definitions[i] >= levels.exists);
+inline void mark_below(const uint8_t* levels, size_t count, uint8_t bound, uint8_t* bits) {
+  simd::kernels().classify(levels, count, {.any_of = {0, 0, 0, 0}, .below = bound}, bits);
+}
+
+inline void invert(const uint8_t* bits, size_t count, uint8_t* out) {
+  for (size_t byte = 0; byte < whole_words(count); byte += 8) store(out + byte, ~load<uint64_t>(bits + byte));
+}
+
+LAKEKIT_INLINE void mark_levels(const uint8_t* levels, size_t count, uint8_t least, uint8_t* bits) {
+  mark_below(levels, count, least, bits);
+  invert(bits, count, bits);
+}
+
+inline uint8_t next_level(uint8_t level) {
+  return static_cast<uint8_t>(level + 1);
+}
+
+// Marks the entries that start a row of a node. `spare` is another bitmap of that size.
+inline void mark_starts(const Entries& entries, Levels levels, uint8_t* starts, uint8_t* spare) {
+  if (levels.repetition == 0) return invert(entries.continuing, entries.count, starts);
+  const size_t size = whole_words(entries.count);
+  if (entries.repetitions) {
+    mark_below(entries.repetitions, entries.count, next_level(levels.repetition), starts);
+  } else {
+    std::memset(starts, 0xff, size);
+  }
+  if (!entries.definitions) return;
+  mark_below(entries.definitions, entries.count, levels.exists, spare);
+  for (size_t byte = 0; byte < size; byte += 8) {
+    store(starts + byte, load<uint64_t>(starts + byte) & ~load<uint64_t>(spare + byte));
+  }
 }
 
 LAKEKIT_INLINE Status mark_rows(const Entries& entries, Levels levels, Column& out, Buffer& scratch) {
-  const uint8_t* definitions = entries.definitions;
-  size_t rows = entries.count;
-  if (entries.repetitions) {
-    LAKEKIT_CHECK(scratch.reset(entries.count));
-    uint8_t* kept = scratch.data();
-    const Entries local = entries;  // bytes may alias anything, so stores would force reloads
-    rows = 0;
-    for (size_t i = 0; i < local.count; ++i) {
-      kept[rows] = local.definitions[i];
-      rows += starts_row(local, i, levels);
-    }
-    definitions = kept;
-  }
-  out.length = rows;
+  const simd::BitmapKernels& bitmaps = simd::bitmap_kernels();
+  const size_t size = whole_words(entries.count);
+  out.length = entries.count;
   out.null_count = 0;
-  if (levels.present == levels.exists) return {};
-  LAKEKIT_CHECK(out.validity.reset(bytes_for_bits(rows)));
-  uint8_t* bits = out.validity.data();
-  simd::kernels().classify(definitions, rows, {.any_of = {0, 0, 0, 0}, .below = levels.present}, bits);
-  out.null_count = count_bits(bits, rows);
-  for (size_t byte = 0; byte < bytes_for_bits(rows); byte += 8) store(bits + byte, ~load<uint64_t>(bits + byte));
+  if (entries.continuing) {
+    LAKEKIT_CHECK(scratch.reset(uint64_t{size} * 2));
+    mark_starts(entries, levels, scratch.data(), scratch.data() + size);
+    out.length = bitmaps.count(scratch.data(), entries.count);
+  }
+  if (!entries.definitions || levels.present == levels.exists) return {};
+  LAKEKIT_CHECK(out.validity.reset(bytes_for_bits(out.length)));
+  uint8_t* const defined = entries.continuing ? scratch.data() + size : out.validity.data();
+  mark_levels(entries.definitions, entries.count, levels.present, defined);
+  if (entries.continuing) bitmaps.compress(defined, scratch.data(), entries.count, out.validity.data());
+  out.null_count = out.length - bitmaps.count(out.validity.data(), out.length);
   return {};
 }
 
-LAKEKIT_INLINE Status mark_lists(const Entries& entries, Levels levels, Column& out) {
+LAKEKIT_INLINE Status mark_lists(const Entries& entries, Levels levels, Column& out, Buffer& scratch) {
+  const size_t size = whole_words(entries.count);
   LAKEKIT_CHECK(out.offsets.reset((uint64_t{out.length} + 1) * 4));
-  int32_t* offset = out.offsets.as<int32_t>();
-  const auto next_level = [](uint8_t level) { return static_cast<uint8_t>(level + 1); };
+  LAKEKIT_CHECK(scratch.reset(uint64_t{size} * 3));
+  uint8_t* const rows = scratch.data();
+  uint8_t* const items = rows + size;
   const Levels item_levels{.exists = next_level(levels.present), .repetition = next_level(levels.repetition)};
-  int32_t items = 0;
-  for (size_t i = 0; i < entries.count; ++i) {
-    *offset = items;
-    offset += starts_row(entries, i, levels);
-    items += starts_row(entries, i, item_levels);
-  }
-  *offset = items;
+  mark_starts(entries, levels, rows, items + size);
+  mark_starts(entries, item_levels, items, items + size);
+  simd::bitmap_kernels().ranks(rows, items, entries.count, out.offsets.as<int32_t>());
   return {};
 }
 
@@ -28420,25 +32589,34 @@ inline Status spread_offsets(Column& column, size_t present) {
 
 inline Status spread_bits(Column& column, size_t present) {
   LAKEKIT_CHECK(column.values.resize(bytes_for_bits(column.length)));
-  uint8_t* bits = column.values.data();
-  size_t row = column.length;
-  while (row > present && present != 0) {
-    const bool valid = get_bit(column.validity.data(), --row);
-    present -= valid;
-    set_bit(bits, row, valid && get_bit(bits, present));
-  }
-  if (present == 0) fill_bits(bits, 0, row, false);
+  simd::bitmap_kernels().expand(column.values.data(), present, column.validity.data(), column.length);
   return {};
 }
 
+// Takes 64 rows at a time, and visits only those that have a value.
 template <class Width>
 void spread_fixed(Column& column, size_t present, Width width) {
-  uint8_t* values = column.values.data();
-  for (size_t row = column.length; row > present;) {
-    if (get_bit(column.validity.data(), --row)) {
-      std::memcpy(values + row * width, values + --present * width, width);
-    } else {
-      std::memset(values + row * width, 0, width);
+  for (size_t word = (column.length + 63) / 64; word-- > 0;) {
+    const size_t rows = std::min<size_t>(64, column.length - word * 64);
+    uint64_t valid = bitmap_word(column.validity.data(), column.length, word);
+    uint8_t* const values = column.values.data();
+    uint8_t* const block = values + word * 64 * width;
+    if (valid == UINT64_MAX) {
+      present -= 64;
+      std::memmove(block, values + present * width, 64 * width);
+      continue;
+    }
+    // Slots above the values that have still to move can be cleared at once.
+    const size_t clear_from = std::clamp(present, word * 64, word * 64 + rows) - word * 64;
+    std::memset(block + clear_from * width, 0, (rows - clear_from) * width);
+    const uint64_t stale = ~valid & (clear_from == 64 ? UINT64_MAX : (uint64_t{1} << clear_from) - 1);
+    while (valid != 0) {
+      const auto row = static_cast<size_t>(std::bit_width(valid)) - 1;
+      std::memmove(block + row * width, values + --present * width, width);
+      valid ^= uint64_t{1} << row;
+    }
+    for (uint64_t rest = stale; rest != 0; rest &= rest - 1) {
+      std::memset(block + static_cast<size_t>(std::countr_zero(rest)) * width, 0, width);
     }
   }
 }
@@ -28483,13 +32661,34 @@ inline Status resize_string_bytes(Buffer& bytes, uint64_t size) {
   return bytes.resize(size);
 }
 
+// For strings that can be far larger than the page that they come from.
+inline Status resize_string_bytes(Buffer& bytes, uint64_t size, Allowance& allowance) {
+  return size > allowance.left ? allowance.exceed() : resize_string_bytes(bytes, size);
+}
+
 // A copy of a fixed size needs no call and no branch on the length. Both sides are padded.
-inline void copy_padded(uint8_t* to, const uint8_t* from, size_t size) {
-  if (size <= 48) {
-    std::memcpy(to, from, 48);
-  } else {
-    std::memcpy(to, from, size);
+template <size_t block>
+struct PaddedCopy {
+  void operator()(uint8_t* to, const uint8_t* from, size_t size) const {
+    constexpr size_t first = std::min(block, Buffer::padding);
+    if (size > block) {
+      std::memcpy(to, from, size);
+      return;
+    }
+    std::memcpy(to, from, first);
+    if constexpr (block > first) {
+      const size_t rest = size & first;
+      std::memcpy(to + rest, from + rest, block - first);
+    }
   }
+};
+
+// Calls `body` with a copy whose block holds most strings of about that size.
+template <class Body>
+void with_copy_for(uint64_t usual_size, Body&& body) {
+  if (usual_size <= 20) return body(PaddedCopy<32>());
+  if (usual_size <= 50) return body(PaddedCopy<64>());
+  body(PaddedCopy<96>());
 }
 
 // Makes room for `count` more rows, and gives the first of their end offsets.
@@ -28509,7 +32708,9 @@ LAKEKIT_INLINE Status clear_strings(Column& column) {
   return {};
 }
 
-LAKEKIT_INLINE Status append_entries(const Column& dictionary, const uint32_t* indices, size_t count, Column& out) {
+LAKEKIT_INLINE Status append_entries(const Column& dictionary, const uint32_t* indices, size_t count, Column& out,
+                                     Allowance& allowance) {
+  if (count == 0) return {};
   const int32_t* offsets = dictionary.offsets.as<int32_t>();
   const size_t start = out.values.size();
   LAKEKIT_TRY(int32_t * ends, extend_offsets(out, count));
@@ -28518,13 +32719,15 @@ LAKEKIT_INLINE Status append_entries(const Column& dictionary, const uint32_t* i
     total += static_cast<uint32_t>(offsets[indices[i] + 1] - offsets[indices[i]]);
     ends[i] = static_cast<int32_t>(total);
   }
-  LAKEKIT_CHECK(resize_string_bytes(out.values, total));
-  uint8_t* to = out.values.data() + start;
-  for (size_t i = 0; i < count; ++i) {
-    const auto size = static_cast<size_t>(offsets[indices[i] + 1] - offsets[indices[i]]);
-    copy_padded(to, dictionary.values.data() + offsets[indices[i]], size);
-    to += size;
-  }
+  LAKEKIT_CHECK(resize_string_bytes(out.values, total, allowance));
+  with_copy_for((total - start) / count,
+                [=, from = dictionary.values.data(), to = out.values.data() + start](auto copy) mutable {
+                  for (size_t i = 0; i < count; ++i) {
+                    const auto size = static_cast<size_t>(offsets[indices[i] + 1] - offsets[indices[i]]);
+                    copy(to, from + offsets[indices[i]], size);
+                    to += size;
+                  }
+                });
   return {};
 }
 
@@ -28544,38 +32747,84 @@ LAKEKIT_INLINE Status StringDecoder::open(pq::Encoding encoding, Bytes data) {
   return {};
 }
 
-LAKEKIT_INLINE Status StringDecoder::read(size_t count, Column& out, Buffer& scratch) {
+LAKEKIT_INLINE Status StringDecoder::read(size_t count, Column& out, Workspace& workspace) {
   if (encoding_ == pq::Encoding::plain && count > static_cast<size_t>(end_ - at_) / 4) return values_cut_short();
   LAKEKIT_TRY(int32_t * ends, extend_offsets(out, count));
   if (encoding_ == pq::Encoding::plain) return read_plain(count, ends, out.values);
   if (encoding_ == pq::Encoding::delta_length_byte_array) return read_lengths(count, ends, out.values);
-  return read_prefixed(count, ends, out.values, scratch);
+  return read_prefixed(count, ends, out.values, workspace);
 }
 
+// Where the decoding of PLAIN values stands. It is passed by value, since the bytes stored could alias a member.
+struct PlainPlace {
+  const uint8_t* at = nullptr;
+  size_t used = 0;
+  int32_t* end = nullptr;
+};
+
 // One pass: each length is found only through the one before, and that chain would set the pace of a second pass too.
-LAKEKIT_INLINE Status StringDecoder::read_plain(size_t count, int32_t* ends, Buffer& bytes) {
-  const uint8_t* at = at_;
-  size_t used = bytes.size();
-  for (size_t i = 0; i < count;) {
-    const auto left = static_cast<size_t>(end_ - at);
-    if (left < 4 || load<uint32_t>(at) > left - 4) return values_cut_short();
-    // Whatever lies within `room` bytes of input fits `room` bytes of output, so one test guards both.
-    const size_t guess = std::min<size_t>(count - i, 1 << 20) * 32;
-    const size_t room = std::min(left, std::max({size_t{load<uint32_t>(at)} + 4, guess, used / 2}));
-    bytes.truncate(used);
-    LAKEKIT_CHECK(resize_string_bytes(bytes, uint64_t{used} + room));
-    uint8_t* const out = bytes.data();
-    for (const uint8_t* const stop = at + room; i < count; ++i) {
-      const uint32_t size = load<uint32_t>(at);
-      if (uint64_t{size} + 4 > static_cast<size_t>(stop - at)) break;
-      copy_padded(out + used, at + 4, size);
-      at += size_t{size} + 4;
-      used += size;
-      ends[i] = static_cast<int32_t>(used);
-    }
+template <class Copy>
+PlainPlace copy_plain(PlainPlace place, const uint8_t* stop, const int32_t* last_end, uint8_t* out, Copy copy) {
+  auto [at, used, end] = place;
+  while (end != last_end) {
+    const uint32_t size = load<uint32_t>(at);
+    if (uint64_t{size} + 4 > static_cast<size_t>(stop - at)) break;
+    copy(out + used, at + 4, size);
+    at += size_t{size} + 4;
+    used += size;
+    *end++ = static_cast<int32_t>(used);
   }
-  bytes.truncate(used);
+  return {at, used, end};
+}
+
+LAKEKIT_INLINE Status StringDecoder::read_plain(size_t count, int32_t* ends, Buffer& bytes) {
+  const size_t start = bytes.size();
+  PlainPlace place{at_, start, ends};
+  while (place.end != ends + count) {
+    const auto left = static_cast<size_t>(end_ - place.at);
+    if (left < 4 || load<uint32_t>(place.at) > left - 4) return values_cut_short();
+    // Whatever lies within `room` bytes of input fits `room` bytes of output, so one test guards both.
+    const size_t guess = std::min<size_t>(static_cast<size_t>(ends + count - place.end), 1 << 20) * 32;
+    const size_t room = std::min(left, std::max({size_t{load<uint32_t>(place.at)} + 4, guess, place.used / 2}));
+    LAKEKIT_CHECK(resize_string_bytes(bytes, uint64_t{place.used} + room));
+    with_copy_for(usual_size_,
+                  [&](auto copy) { place = copy_plain(place, place.at + room, ends + count, bytes.data(), copy); });
+    bytes.truncate(place.used);
+  }
+  if (count != 0) usual_size_ = (place.used - start) / count;
+  at_ = place.at;
+  return {};
+}
+
+LAKEKIT_INLINE Status StringDecoder::read_chosen(size_t count, const uint8_t* chosen, Column& out,
+                                                 Workspace& workspace) {
+  const uint8_t* const first = at_;
+  const auto available = static_cast<size_t>(end_ - first);
+  if (count > available / 4) return values_cut_short();
+  LAKEKIT_CHECK(workspace.numbers.reset(uint64_t{count} * 4));
+  uint32_t* const places = workspace.numbers.as<uint32_t>();
+  const uint8_t* at = first;
+  for (size_t i = 0; i < count; ++i) {
+    places[i] = static_cast<uint32_t>(at - first);
+    const uint32_t size = load<uint32_t>(at);
+    if (uint64_t{size} + 4 > static_cast<size_t>(end_ - at)) return values_cut_short();
+    at += size_t{size} + 4;
+  }
   at_ = at;
+  const size_t kept = simd::kernels().compress32(places, chosen, count, places);
+  if (kept == 0) return {};
+  const size_t start = out.values.size();
+  LAKEKIT_TRY(int32_t * ends, extend_offsets(out, kept));
+  uint64_t total = start;
+  for (size_t i = 0; i < kept; ++i) ends[i] = static_cast<int32_t>(total += load<uint32_t>(first + places[i]));
+  LAKEKIT_CHECK(resize_string_bytes(out.values, total));
+  with_copy_for((total - start) / kept, [=, to = out.values.data() + start](auto copy) mutable {
+    for (size_t i = 0; i < kept; ++i) {
+      const uint32_t size = load<uint32_t>(first + places[i]);
+      copy(to, first + places[i] + 4, size);
+      to += size;
+    }
+  });
   return {};
 }
 
@@ -28583,7 +32832,12 @@ LAKEKIT_INLINE Status StringDecoder::read_plain(size_t count, int32_t* ends, Buf
 LAKEKIT_INLINE Result<size_t> StringDecoder::take_lengths(int32_t* lengths, size_t count) {
   LAKEKIT_CHECK(lengths_.read(lengths, count));
   uint64_t total = 0;
-  for (size_t i = 0; i < count; ++i) total += static_cast<uint32_t>(lengths[i]);
+  constexpr size_t block = 16;  // a fixed count lets -O2 use vectors
+  size_t i = 0;
+  for (; i + block <= count; i += block) {
+    for (size_t k = 0; k < block; ++k) total += static_cast<uint32_t>(lengths[i + k]);
+  }
+  for (; i < count; ++i) total += static_cast<uint32_t>(lengths[i]);
   if (total > static_cast<uint64_t>(end_ - at_)) return values_cut_short();
   at_ += total;
   return static_cast<size_t>(total);
@@ -28598,9 +32852,18 @@ LAKEKIT_INLINE Status StringDecoder::read_lengths(size_t count, int32_t* ends, B
   return {};
 }
 
-LAKEKIT_INLINE Status StringDecoder::read_prefixed(size_t count, int32_t* ends, Buffer& bytes, Buffer& scratch) {
-  LAKEKIT_CHECK(scratch.reset(uint64_t{count} * 4));
-  int32_t* prefixes = scratch.as<int32_t>();
+LAKEKIT_INLINE Status StringDecoder::lend(size_t count, const Buffer& page, Column& out) {
+  const auto start = static_cast<size_t>(at_ - page.data());
+  LAKEKIT_TRY(int32_t * ends, extend_offsets(out, count));
+  LAKEKIT_TRY(const size_t total, take_lengths(ends, count));
+  out.values = page.slice(start, total);
+  simd::kernels().prefix_sum32(reinterpret_cast<uint32_t*>(ends), count, 0, 0);
+  return {};
+}
+
+LAKEKIT_INLINE Status StringDecoder::read_prefixed(size_t count, int32_t* ends, Buffer& bytes, Workspace& workspace) {
+  LAKEKIT_CHECK(workspace.numbers.reset(uint64_t{count} * 4));
+  int32_t* prefixes = workspace.numbers.as<int32_t>();
   LAKEKIT_CHECK(prefixes_.read(prefixes, count));
   const uint8_t* suffix = at_;
   LAKEKIT_TRY(uint64_t total, take_lengths(ends, count));
@@ -28612,14 +32875,14 @@ LAKEKIT_INLINE Status StringDecoder::read_prefixed(size_t count, int32_t* ends, 
     total += prefix;
   }
   const size_t start = bytes.size();
-  LAKEKIT_CHECK(resize_string_bytes(bytes, start + total));
+  LAKEKIT_CHECK(resize_string_bytes(bytes, start + total, workspace.allowance));
   const uint8_t* last = previous_.data();
   uint8_t* to = bytes.data() + start;
   for (size_t i = 0; i < count; ++i) {
     const auto prefix = static_cast<size_t>(prefixes[i]);
     const auto size = static_cast<size_t>(ends[i]);
     if (prefix != 0) std::memcpy(to, last, prefix);
-    copy_padded(to + prefix, suffix, size);
+    PaddedCopy<48>()(to + prefix, suffix, size);
     suffix += size;
     last = std::exchange(to, to + prefix + size);
     ends[i] = static_cast<int32_t>(to - bytes.data());
@@ -28639,15 +32902,21 @@ LAKEKIT_INLINE Status StringDecoder::skip_prefixed(size_t count, const int32_t* 
   return {};
 }
 
+LAKEKIT_INLINE Result<size_t> StringDecoder::skip_plain(size_t count, const uint8_t* ready) {
+  const uint8_t* at = at_;
+  for (; count != 0 && ready - at >= 4; --count) {
+    const uint32_t size = load<uint32_t>(at);
+    if (size > static_cast<size_t>(end_ - at) - 4) return values_cut_short();
+    at += size_t{size} + 4;
+  }
+  at_ = at;
+  if (count != 0 && end_ - at < 4) return values_cut_short();
+  return count;
+}
+
 LAKEKIT_INLINE Status StringDecoder::skip(size_t count, Buffer& scratch) {
   if (encoding_ == pq::Encoding::plain) {
-    const uint8_t* at = at_;
-    for (; count != 0; --count) {
-      const uint64_t size = uint64_t{load<uint32_t>(at)} + 4;
-      if (size > static_cast<size_t>(end_ - at)) return values_cut_short();
-      at += size;
-    }
-    at_ = at;
+    LAKEKIT_CHECK(skip_plain(count, end_));
     return {};
   }
   constexpr size_t step = 1024;
@@ -28675,7 +32944,7 @@ LAKEKIT_INLINE Status clear_values(const Leaf& leaf, Column& column) {
   column.length = 0;
   column.null_count = 0;
   column.dictionary = nullptr;
-  column.values.truncate(0);
+  LAKEKIT_CHECK(column.values.reset(0));  // lets go of a page that it shares
   return leaf.type.layout() == Layout::bytes ? clear_strings(column) : Status();
 }
 
@@ -28688,19 +32957,34 @@ inline Result<uint8_t*> extend_values(Column& out, size_t count, size_t width) {
 }
 
 // For a batch that spans the point where a writer gave up on its dictionary.
-inline Status drop_dictionary(Column& column, Buffer& scratch) {
+inline Status drop_dictionary(Column& column, Workspace& workspace) {
+  Buffer& scratch = workspace.numbers;
   const std::shared_ptr<const Column> dictionary = std::move(column.dictionary);
   const size_t count = column.length;
   scratch.truncate(0);
   LAKEKIT_CHECK(scratch.append(column.values.bytes()));
   LAKEKIT_CHECK(clear_strings(column));
-  return append_entries(*dictionary, scratch.as<uint32_t>(), count, column);
+  return append_entries(*dictionary, scratch.as<uint32_t>(), count, column, workspace.allowance);
+}
+
+// Copies the values whose bit is set, and returns how many. `out` may be `in`.
+inline size_t compress_values(const uint8_t* in, size_t width, const uint8_t* chosen, size_t count, uint8_t* out) {
+  if (width == 4) return simd::kernels().compress32(in, chosen, count, out);
+  if (width == 8) return simd::kernels().compress64(in, chosen, count, out);
+  size_t kept = 0;
+  if (width == 16) {
+    for_each_set_bit(chosen, count, [&](size_t i) { store(out + 16 * kept++, load<Int128>(in + 16 * i)); });
+  } else {
+    for_each_set_bit(chosen, count, [&](size_t i) { std::memmove(out + width * kept++, in + width * i, width); });
+  }
+  return kept;
 }
 
 LAKEKIT_INLINE void ValueDecoder::open(const Leaf& leaf, Workspace& workspace) {
   leaf_ = &leaf;
   workspace_ = &workspace;
-  dictionary_ = nullptr;
+  has_dictionary_ = false;
+  shared_dictionary_ = nullptr;
   form_ = Form::nothing;
 }
 
@@ -28709,11 +32993,12 @@ LAKEKIT_INLINE Status ValueDecoder::set_dictionary(const pq::PageHeader& header,
     return fail(Errc::unsupported, "a dictionary in ", pq::name_of(header.encoding), " encoding is not supported");
   }
   const auto entries = static_cast<size_t>(header.num_values);
-  LAKEKIT_CHECK(clear_values(*leaf_, dictionary_memory_));
-  if (leaf_->type.layout() == Layout::bytes) LAKEKIT_CHECK(dictionary_memory_.values.reserve(body.size()));
+  LAKEKIT_CHECK(clear_values(*leaf_, dictionary_));
+  if (leaf_->type.layout() == Layout::bytes) LAKEKIT_CHECK(dictionary_.values.reserve(body.size()));
   LAKEKIT_CHECK(start_page(pq::Encoding::plain, body));
-  LAKEKIT_CHECK(read(entries, dictionary_memory_));
-  dictionary_ = std::make_shared<const Column>(dictionary_memory_);
+  LAKEKIT_CHECK(read(entries, dictionary_));
+  if (leaf_->type.layout() == Layout::bytes) shared_dictionary_ = std::make_shared<const Column>(dictionary_);
+  has_dictionary_ = true;
   return {};
 }
 
@@ -28734,6 +33019,7 @@ LAKEKIT_INLINE Result<ValueDecoder::Form> ValueDecoder::form_of(pq::Encoding enc
   if (encoding == Encoding::delta_binary_packed && (physical == Physical::int32 || physical == Physical::int64)) {
     return Form::delta;
   }
+  if (encoding == Encoding::alp && (physical == Physical::float32 || physical == Physical::float64)) return Form::alp;
   return fail(Errc::unsupported, "encoding ", pq::name_of(encoding), " (", static_cast<int>(encoding),
               ") is not supported for ", pq::name_of(physical));
 }
@@ -28761,6 +33047,8 @@ LAKEKIT_INLINE Status ValueDecoder::start_page(pq::Encoding encoding, Bytes data
       return {};
     case Form::strings:
       return strings_.open(encoding, data);
+    case Form::alp:
+      return alp_.open(data, leaf_->stored_width);
     case Form::delta:
       LAKEKIT_TRY(deltas_, DeltaPackedDecoder::open(data));
   }
@@ -28788,6 +33076,21 @@ LAKEKIT_INLINE Status ValueDecoder::reach_plain(size_t count, PageCursor& page) 
   return page.reach(at);
 }
 
+LAKEKIT_INLINE Status ValueDecoder::skip_plain(size_t count, PageCursor& page) {
+  if (form_ != Form::strings) {
+    LAKEKIT_CHECK(reach_plain(count, page));
+    return skip(count);
+  }
+  const uint8_t* const end = data_.data() + data_.size();
+  while (count != 0) {
+    constexpr size_t step = 1024;
+    const auto left = static_cast<size_t>(end - strings_.position());
+    LAKEKIT_CHECK(page.reach(strings_.position() + std::min(left, std::min(count, step) * 4)));
+    LAKEKIT_TRY(count, strings_.skip_plain(count, page.reached()));
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status ValueDecoder::skip(size_t count) {
   if (count == 0) return {};
   switch (form_) {
@@ -28795,6 +33098,8 @@ LAKEKIT_INLINE Status ValueDecoder::skip(size_t count) {
       return values_cut_short();
     case Form::delta:
       return deltas_.skip(count);
+    case Form::alp:
+      return alp_.skip(count);
     case Form::indices:
     case Form::bit_runs:
       return runs_.skip(count);
@@ -28811,9 +33116,73 @@ LAKEKIT_INLINE Status ValueDecoder::read(size_t count, Column& out) {
   if (form_ == Form::plain || form_ == Form::split || form_ == Form::bits) LAKEKIT_CHECK(take_fixed(count));
   if (form_ == Form::bits || form_ == Form::bit_runs) return read_bits(count, out);
   if (form_ == Form::strings) return read_strings(count, out);
-  if (leaf_->type.layout() == Layout::bytes) return read_indices(count, out);
+  if (leaf_->type.layout() == Layout::bytes) return read_indices(count, nullptr, out);
   LAKEKIT_TRY(uint8_t * first, extend_values(out, count, leaf_->type.width()));
   return read_fixed(count, first);
+}
+
+LAKEKIT_INLINE Result<bool> ValueDecoder::lend(size_t count, const Buffer& page, Column& out) {
+  const auto start = reinterpret_cast<uintptr_t>(data_.data()) - reinterpret_cast<uintptr_t>(page.data());
+  if (start >= page.size()) return false;
+  if (form_ == Form::strings && strings_.encoding() == pq::Encoding::delta_length_byte_array &&
+      leaf_->type.layout() == Layout::bytes) {
+    LAKEKIT_CHECK(strings_.lend(count, page, out));
+    return true;
+  }
+  const size_t width = leaf_->stored_width;
+  if (form_ != Form::plain || !is_stored_as_held(*leaf_)) return false;
+  if (reinterpret_cast<uintptr_t>(data_.data()) % std::min<size_t>(width, 8) != 0) return false;
+  LAKEKIT_CHECK(take_fixed(count));
+  out.values = page.slice(static_cast<size_t>(start) + (position_ - count) * width, count * width);
+  out.length = count;
+  return true;
+}
+
+LAKEKIT_INLINE Status ValueDecoder::read_chosen(size_t count, const uint8_t* chosen, Column& out) {
+  const size_t kept = simd::bitmap_kernels().count(chosen, count);
+  if (kept == 0) return skip(count);
+  if (form_ == Form::nothing) return values_cut_short();
+  if (leaf_->type.layout() == Layout::bytes) {
+    return form_ == Form::indices ? read_indices(count, chosen, out) : read_chosen_strings(count, chosen, out);
+  }
+  const size_t width = leaf_->type.width();
+  Buffer& numbers = workspace_->numbers;
+  if (form_ == Form::indices) {
+    LAKEKIT_CHECK(numbers.reset(uint64_t{count} * 4));
+    LAKEKIT_CHECK(runs_.read(numbers.as<uint32_t>(), count));
+    simd::kernels().compress32(numbers.data(), chosen, count, numbers.data());
+    LAKEKIT_TRY(uint8_t * first, extend_values(out, kept, width));
+    return gather_entries(dictionary_.values.data(), dictionary_.length, width, {numbers.as<uint32_t>(), kept}, first);
+  }
+  if (form_ == Form::plain) {
+    const size_t stored_width = leaf_->stored_width;
+    LAKEKIT_CHECK(take_fixed(count));
+    LAKEKIT_CHECK(numbers.reset(uint64_t{kept} * stored_width));
+    LAKEKIT_TRY(uint8_t * first, extend_values(out, kept, width));
+    const bool as_held = is_stored_as_held(*leaf_);
+    const uint8_t* stored = data_.data() + (position_ - count) * stored_width;
+    compress_values(stored, stored_width, chosen, count, as_held ? first : numbers.data());
+    return as_held ? Status() : convert_values(*leaf_, numbers.data(), stored_width, kept, first);
+  }
+  const size_t before = out.length;
+  LAKEKIT_CHECK(read(count, out));
+  uint8_t* const first = out.values.data() + before * width;
+  out.length = before + compress_values(first, width, chosen, count, first);
+  out.values.truncate(out.length * width);
+  return {};
+}
+
+LAKEKIT_INLINE Status ValueDecoder::read_chosen_strings(size_t count, const uint8_t* chosen, Column& out) {
+  if (out.dictionary) LAKEKIT_CHECK(drop_dictionary(out, *workspace_));
+  if (strings_.encoding() == pq::Encoding::plain) return strings_.read_chosen(count, chosen, out, *workspace_);
+  Column& all = workspace_->strings;
+  LAKEKIT_CHECK(clear_strings(all));
+  LAKEKIT_CHECK(strings_.read(count, all, *workspace_));
+  LAKEKIT_CHECK(workspace_->numbers.reset(uint64_t{count} * 4));
+  uint32_t* const rows = workspace_->numbers.as<uint32_t>();
+  size_t kept = 0;
+  for_each_set_bit(chosen, count, [&](size_t row) { rows[kept++] = static_cast<uint32_t>(row); });
+  return append_entries(all, rows, kept, out, workspace_->allowance);
 }
 
 LAKEKIT_INLINE Status ValueDecoder::read_bits(size_t count, Column& out) {
@@ -28828,8 +33197,8 @@ LAKEKIT_INLINE Status ValueDecoder::read_bits(size_t count, Column& out) {
   return {};
 }
 
-LAKEKIT_INLINE Status ValueDecoder::read_indices(size_t count, Column& out) {
-  if (out.length == 0) out.dictionary = dictionary_;
+LAKEKIT_INLINE Status ValueDecoder::read_indices(size_t count, const uint8_t* chosen, Column& out) {
+  if (out.length == 0) out.dictionary = shared_dictionary_;
   uint32_t* indices = nullptr;
   if (out.dictionary) {
     LAKEKIT_TRY(uint8_t * first, extend_values(out, count, 4));
@@ -28839,20 +33208,25 @@ LAKEKIT_INLINE Status ValueDecoder::read_indices(size_t count, Column& out) {
     indices = workspace_->numbers.as<uint32_t>();
   }
   LAKEKIT_CHECK(runs_.read(indices, count));
-  if (simd::min_max(indices, count).max >= dictionary_->length) {
-    return fail(Errc::corrupt, "an index lies outside the dictionary of ", dictionary_->length, " entries");
+  if (chosen) {
+    const size_t kept = simd::kernels().compress32(indices, chosen, count, indices);
+    if (out.dictionary) out.values.truncate((out.length -= count - kept) * 4);
+    count = kept;
   }
-  return out.dictionary ? Status() : append_entries(*dictionary_, indices, count, out);
+  if (simd::min_max(indices, count).max >= dictionary_.length) {
+    return fail(Errc::corrupt, "an index lies outside the dictionary of ", dictionary_.length, " entries");
+  }
+  return out.dictionary ? Status() : append_entries(dictionary_, indices, count, out, workspace_->allowance);
 }
 
 LAKEKIT_INLINE Status ValueDecoder::read_strings(size_t count, Column& out) {
   if (leaf_->type.layout() == Layout::bytes) {
-    if (out.dictionary) LAKEKIT_CHECK(drop_dictionary(out, workspace_->numbers));
-    return strings_.read(count, out, workspace_->numbers);
+    if (out.dictionary) LAKEKIT_CHECK(drop_dictionary(out, *workspace_));
+    return strings_.read(count, out, *workspace_);
   }
   Column& stored = workspace_->strings;
   LAKEKIT_CHECK(clear_strings(stored));
-  LAKEKIT_CHECK(strings_.read(count, stored, workspace_->numbers));
+  LAKEKIT_CHECK(strings_.read(count, stored, *workspace_));
   const int32_t* offsets = stored.offsets.as<int32_t>();
   const size_t width = leaf_->type.width();
   LAKEKIT_TRY(uint8_t * first, extend_values(out, count, width));
@@ -28868,6 +33242,7 @@ LAKEKIT_INLINE Status ValueDecoder::decode_stored(size_t count, uint8_t* out) {
     simd::kernels().join_streams(data_.data() + position_ - count, capacity_, leaf_->stored_width, count, out);
     return {};
   }
+  if (form_ == Form::alp) return alp_.read(out, count);
   if (leaf_->physical == pq::Physical::int32) return deltas_.read(reinterpret_cast<int32_t*>(out), count);
   return deltas_.read(reinterpret_cast<int64_t*>(out), count);
 }
@@ -28875,7 +33250,7 @@ LAKEKIT_INLINE Status ValueDecoder::decode_stored(size_t count, uint8_t* out) {
 LAKEKIT_INLINE Status ValueDecoder::read_fixed(size_t count, uint8_t* out) {
   const size_t stored_width = leaf_->stored_width;
   if (form_ == Form::indices) {
-    return runs_.read_gathered(dictionary_->values.data(), dictionary_->length, leaf_->type.width(), out, count);
+    return runs_.read_gathered(dictionary_.values.data(), dictionary_.length, leaf_->type.width(), out, count);
   }
   if (form_ == Form::plain) {
     return convert_values(*leaf_, data_.data() + (position_ - count) * stored_width, stored_width, count, out);
@@ -29017,8 +33392,8 @@ inline Error bad_shredding(Label cause) {
 
 inline Status check_shredded_group(const Type& group) {
   if (group.id() != TypeId::structure) return bad_shredding("a shredded field or element is not a group");
-  const auto value = find_field(group.fields(), "value");
-  const auto typed_value = find_field(group.fields(), "typed_value");
+  const auto value = find_member(group, "value");
+  const auto typed_value = find_member(group, "typed_value");
   if (!value && !typed_value) return bad_shredding("there is neither 'value' nor 'typed_value'");
   if (value && group.fields()[*value].type.layout() != Layout::bytes) return bad_shredding("'value' is not binary");
   if (!typed_value) return {};
@@ -29031,7 +33406,7 @@ inline Status check_shredded_group(const Type& group) {
 }
 
 LAKEKIT_INLINE Status check_variant_layout(const Type& stored) {
-  const auto metadata = find_field(stored.fields(), "metadata");
+  const auto metadata = find_member(stored, "metadata");
   if (!metadata || stored.fields()[*metadata].type.layout() != Layout::bytes) {
     return bad_shredding("there is no binary 'metadata'");
   }
@@ -29089,7 +33464,7 @@ class Unshredder {
   }
 
   static const Column* child_with_value(const Column& group, std::string_view name, size_t row) {
-    const auto index = find_field(group.type.fields(), name);
+    const auto index = find_member(group.type, name);
     return index && !group.is_null(row) && !group.children[*index].is_null(row) ? &group.children[*index] : nullptr;
   }
 
@@ -29344,7 +33719,7 @@ class Binder {
       return nullptr;
     }
     if (hint < fields.size() && fields[hint].name == physical.name) return &parent.children[hint];
-    const auto index = find_field(fields, physical.name);
+    const auto index = find_member(parent.stored, physical.name);
     return index ? &parent.children[*index] : nullptr;
   }
 
@@ -29466,7 +33841,7 @@ inline FieldPath follow_names(const Type& root, const Names& names) {
   FieldPath path;
   const Type* type = &root;
   for (const std::string& name : names) {
-    const auto index = type->id() == TypeId::structure ? find_field(type->fields(), name) : std::nullopt;
+    const auto index = type->id() == TypeId::structure ? find_member(*type, name) : std::nullopt;
     if (!index) break;
     path.push_back(*index);
     type = &type->fields()[*index].type;
@@ -29712,7 +34087,7 @@ LAKEKIT_INLINE Result<bool> Planner::choose_rows(Unit& unit, ScanMetrics& metric
   return true;
 }
 
-// Wide rows get shorter batches. The length depends only on the file and the memory limit, never on the threads.
+// Wide rows get shorter batches. This length depends on the file and the memory limit, and not on the threads.
 LAKEKIT_INLINE void Planner::estimate_sizes(Unit& unit) const {
   constexpr double page_and_dictionary = 5 << 19;
   const File& file = *bound_->file;
@@ -29725,8 +34100,10 @@ LAKEKIT_INLINE void Planner::estimate_sizes(Unit& unit) const {
     unit.working_bytes += static_cast<uint64_t>(std::min(stored, page_and_dictionary));
   }
   const double row_bytes = std::clamp(group_bytes / static_cast<double>(file.group_rows(unit.group)), 1.0, 1e12);
-  const double fitting =
-      static_cast<double>(memory_share(std::max<size_t>(4 << 20, plan_.batch_rows << 10), 32)) / row_bytes;
+  // With thousands of columns, each is out of the cache when its turn comes, and a turn must be worth that.
+  const size_t for_turns = std::min<size_t>(leaves_.size(), 2048) * (16 << 10);
+  const size_t wanted = std::max({size_t{4} << 20, plan_.batch_rows << 10, for_turns});
+  const double fitting = static_cast<double>(memory_share(wanted, 32)) / row_bytes;
   unit.batch_rows = static_cast<size_t>(std::clamp<double>(fitting, 1, static_cast<double>(plan_.batch_rows)));
   if (plan_.outputs.empty() && !unit.has_gaps()) unit.batch_rows = 1 << 30;
   unit.batch_bytes = static_cast<uint64_t>(row_bytes) * std::min(unit.batch_rows, plan_.batch_rows);
@@ -29980,16 +34357,18 @@ class ColumnReader {
   /// Starts a row group, keeping its memory. `binding` and `unit` must outlive the reading.
   Status open(const Binding& binding, const Unit& unit, Workspace& workspace);
 
-  /// Makes `out` the rows of `runs`, which number `rows` and lie after all that were read before.
-  Status read(std::span<const RowRange> runs, size_t rows, Column& out);
+  /// True if `read` takes `Rows::chosen`.
+  bool can_choose() const;
+  /// Makes `out` those rows, which number `count`. They lie after all that were read before the last call.
+  Status read(Rows rows, size_t count, Column& out);
 
   /// Adds the parts of the file that the unit needs.
   Status plan_reads(std::vector<ByteRange>& reads);
 
  private:
-  Result<Entries> read_stored(std::span<const RowRange> runs, Column& out);
-  Result<Entries> read_leaf(std::span<const RowRange> runs, Column& out);
-  Result<Entries> read_nested(std::span<const RowRange> runs, Column& out);
+  Result<Entries> read_stored(Rows rows, Column& out);
+  Result<Entries> read_leaf(Rows rows, Column& out);
+  Result<Entries> read_nested(Rows rows, Column& out);
   Status finish_nested(const Entries& entries, Column& out);
   Status read_constant(size_t rows, Column& out);
   Status read_positions(std::span<const RowRange> runs, size_t rows, Column& out) const;
@@ -30029,11 +34408,16 @@ LAKEKIT_INLINE Error ColumnReader::locate(const Error& error) const {
                   unit_->group);
 }
 
-LAKEKIT_INLINE Status ColumnReader::read(std::span<const RowRange> runs, size_t rows, Column& out) {
-  if (binding_->kind == Binding::Kind::constant) return read_constant(rows, out);
-  if (binding_->kind == Binding::Kind::position) return read_positions(runs, rows, out);
-  LAKEKIT_CHECK(read_stored(runs, out));
-  assert(out.length == rows);
+LAKEKIT_INLINE bool ColumnReader::can_choose() const {
+  if (binding_->kind != Binding::Kind::leaf) return binding_->kind == Binding::Kind::constant;
+  return pq_read::can_choose(unit_->bound->file->tree().leaves[binding_->node->leaf]);
+}
+
+LAKEKIT_INLINE Status ColumnReader::read(Rows rows, size_t count, Column& out) {
+  if (binding_->kind == Binding::Kind::constant) return read_constant(count, out);
+  if (binding_->kind == Binding::Kind::position) return read_positions(rows.runs, count, out);
+  LAKEKIT_CHECK(read_stored(rows, out));
+  assert(out.length == count);
   return {};
 }
 
@@ -30056,25 +34440,25 @@ LAKEKIT_INLINE Status ColumnReader::read_positions(std::span<const RowRange> run
   return {};
 }
 
-LAKEKIT_INLINE Result<Entries> ColumnReader::read_stored(std::span<const RowRange> runs, Column& out) {
+LAKEKIT_INLINE Result<Entries> ColumnReader::read_stored(Rows rows, Column& out) {
   Entries entries;
   if (binding_->kind == Binding::Kind::variant) {
-    LAKEKIT_TRY(entries, children_[0].read_stored(runs, held_));
+    LAKEKIT_TRY(entries, children_[0].read_stored(rows, held_));
     auto variants = assemble_variants(held_);
     if (!variants) return locate(variants.error());
     out = *std::move(variants);
   } else {
-    LAKEKIT_TRY(entries, binding_->kind == Binding::Kind::leaf ? read_leaf(runs, out) : read_nested(runs, out));
+    LAKEKIT_TRY(entries, binding_->kind == Binding::Kind::leaf ? read_leaf(rows, out) : read_nested(rows, out));
   }
   // A required field has no nulls of its own, only those of the structs around it.
   if (!binding_->nullable && !binding_->node->field.nullable) out.null_count = 0;
   return entries;
 }
 
-LAKEKIT_INLINE Result<Entries> ColumnReader::read_leaf(std::span<const RowRange> runs, Column& out) {
+LAKEKIT_INLINE Result<Entries> ColumnReader::read_leaf(Rows rows, Column& out) {
   const bool as_stored = binding_->node->stored == binding_->type;
   if (!as_stored) out = {};  // it may share the memory that is about to be refilled
-  LAKEKIT_TRY(const Entries entries, leaf_->read(runs, as_stored ? out : held_));
+  LAKEKIT_TRY(const Entries entries, leaf_->read(rows, as_stored ? out : held_));
   if (as_stored) {
     out.type = binding_->type;
     return entries;
@@ -30085,13 +34469,13 @@ LAKEKIT_INLINE Result<Entries> ColumnReader::read_leaf(std::span<const RowRange>
   return entries;
 }
 
-LAKEKIT_INLINE Result<Entries> ColumnReader::read_nested(std::span<const RowRange> runs, Column& out) {
+LAKEKIT_INLINE Result<Entries> ColumnReader::read_nested(Rows rows, Column& out) {
   out.type = binding_->type;
   out.children.resize(binding_->type.fields().size());
   Entries entries;
   for (size_t i = children_.size(); i-- > 0;) {
     if (binding_->children[i].kind == Binding::Kind::constant) continue;
-    LAKEKIT_TRY(entries, children_[i].read_stored(runs, i < out.children.size() ? out.children[i] : held_));
+    LAKEKIT_TRY(entries, children_[i].read_stored(rows, i < out.children.size() ? out.children[i] : held_));
   }
   if (Status finished = finish_nested(entries, out); !finished) return locate(finished.error());
   return entries;
@@ -30102,7 +34486,7 @@ LAKEKIT_INLINE Status ColumnReader::finish_nested(const Entries& entries, Column
   LAKEKIT_CHECK(mark_rows(entries, levels, out, workspace_->numbers));
   size_t child_rows = out.length;
   if (binding_->kind == Binding::Kind::list) {
-    LAKEKIT_CHECK(mark_lists(entries, levels, out));
+    LAKEKIT_CHECK(mark_lists(entries, levels, out, workspace_->numbers));
     child_rows = static_cast<size_t>(out.offsets.as<int32_t>()[out.length]);
   }
   for (size_t i = 0; i < out.children.size(); ++i) {
@@ -30135,13 +34519,14 @@ struct Slice {
   std::vector<Column> columns = {};
   size_t rows = 0;
   uint64_t first_row = 0;  ///< In the file, if the unit has no gaps.
+  uint64_t weight = 0;     ///< Its memory, in rows of the size that the unit expects.
 };
 
 /// It serves one unit after another with the same memory, on one thread at a time. It cannot be moved.
 class GroupReader {
  public:
-  /// Produces every `stride`-th output of the plan from `first`. Readers that share a unit give slices of the same
-  /// rows.
+  /// Produces every `stride`-th output of the plan from `first`. Readers that share a unit end their slices at the
+  /// same rows, except that one whose rows turn out too large cuts them further.
   GroupReader(const Plan& plan, size_t first, size_t stride);
   GroupReader(GroupReader&&) = delete;
 
@@ -30170,7 +34555,6 @@ class GroupReader {
     std::vector<size_t> sources;
   };
 
-  size_t source_for(size_t column);
   Status announce(bool tested, bool untested);
   bool next_window();
   Status load_window(Source& source);
@@ -30178,8 +34562,11 @@ class GroupReader {
   void describe_selection(size_t selected);
   Status read_selected(Source& source, size_t selected, Column& out);
   Status fill(size_t selected, Slice& out);
+  Result<bool> read_window(Slice& out);
 
   const Plan& plan_;
+  size_t stride_;
+  Reservation memory_;
   Workspace workspace_;
   std::vector<Source> sources_;
   std::vector<std::pair<size_t, const FieldPath*>> outputs_;  // each with its source
@@ -30187,6 +34574,9 @@ class GroupReader {
 
   const Unit* unit_ = nullptr;
   size_t range_ = 0;
+  uint64_t batch_end_ = 0;  // where the window would end if no row were too large
+  size_t window_rows_ = 0;  // the most for now
+  uint64_t allowed_bytes_ = 0;
   RowRange rows_;                     // the window
   int windows_until_announcing_ = 0;  // with a match; then the columns that the filter does not test are announced
   Batch window_;                      // every row of the window, for the columns that are loaded
@@ -30199,10 +34589,20 @@ class GroupReader {
 
 namespace lakekit::detail::pq_read {
 
-// Starting a run costs about as much as decoding this many rows and dropping them.
+// Starting a run costs about as much as decoding this many rows and dropping them, or as passing over this many.
 inline constexpr size_t rows_per_run = 64;
+inline constexpr size_t rows_passed_per_run = 512;
 
-LAKEKIT_INLINE GroupReader::GroupReader(const Plan& plan, size_t first, size_t stride) : plan_(plan) {
+LAKEKIT_INLINE GroupReader::GroupReader(const Plan& plan, size_t first, size_t stride) : plan_(plan), stride_(stride) {
+  workspace_.may_lend = !plan.resources.memory;
+  std::vector<size_t> source_of(plan.schema.size(), SIZE_MAX);
+  const auto source_for = [&](size_t column) {
+    if (source_of[column] == SIZE_MAX) {
+      source_of[column] = sources_.size();
+      sources_.push_back({.column = column});
+    }
+    return source_of[column];
+  };
   for (size_t output = first; output < plan.outputs.size(); output += stride) {
     const FieldPath& path = plan.outputs[output];
     const size_t index = source_for(path[0]);
@@ -30222,18 +34622,15 @@ LAKEKIT_INLINE GroupReader::GroupReader(const Plan& plan, size_t first, size_t s
   window_.schema = plan.schema;
 }
 
-LAKEKIT_INLINE size_t GroupReader::source_for(size_t column) {
-  for (size_t index = sources_.size(); index-- > 0;) {
-    if (sources_[index].column == column) return index;
-  }
-  sources_.push_back({.column = column});
-  return sources_.size() - 1;
-}
-
 LAKEKIT_INLINE Status GroupReader::open(const Unit& unit) {
+  constexpr size_t bytes_per_column = sizeof(Source) + sizeof(LeafReader) + 6 * sizeof(Column);
+  if (memory_.bytes() == 0) LAKEKIT_CHECK(memory_.grow(bytes_for_columns(sources_.size(), bytes_per_column)));
   unit_ = &unit;
   range_ = 0;
   rows_ = {};
+  batch_end_ = 0;
+  window_rows_ = unit.batch_rows;
+  allowed_bytes_ = 2 * unit.batch_bytes + memory_share(32 << 20, 32) / stride_;
   for (Source& source : sources_) {
     if (!source.is_output && !unit.filtered) continue;
     LAKEKIT_CHECK(source.reader.open(unit.bound->columns[source.column], unit, workspace_));
@@ -30261,15 +34658,17 @@ LAKEKIT_INLINE bool GroupReader::next_window() {
   while (range_ < ranges.size() && rows_.end >= ranges[range_].end) ++range_;
   if (range_ == ranges.size()) return false;
   rows_.begin = std::max(rows_.end, ranges[range_].begin);
-  rows_.end = std::min(rows_.begin + unit_->batch_rows, ranges[range_].end);
+  if (rows_.begin >= batch_end_) batch_end_ = std::min(rows_.begin + unit_->batch_rows, ranges[range_].end);
+  rows_.end = std::min(rows_.begin + window_rows_, batch_end_);
   window_.rows = static_cast<size_t>(rows_.end - rows_.begin);
+  workspace_.allowance = {.left = window_.rows == 1 ? UINT64_MAX : allowed_bytes_};
   for (Source& source : sources_) source.loaded = false;
   return true;
 }
 
 LAKEKIT_INLINE Status GroupReader::load_window(Source& source) {
   if (std::exchange(source.loaded, true)) return {};
-  return source.reader.read({&rows_, 1}, window_.rows, window_.columns[source.column]);
+  return source.reader.read({.runs = {&rows_, 1}}, window_.rows, window_.columns[source.column]);
 }
 
 // Returns how many rows of the window are wanted. Unless that is all of them, `selection_` says which.
@@ -30295,7 +34694,7 @@ LAKEKIT_INLINE Result<size_t> GroupReader::select_rows() {
     for (const size_t source : tests_[i].sources) LAKEKIT_CHECK(load_window(sources_[source]));
     LAKEKIT_CHECK(tests_[i].expression.narrow(window_, bits));
   }
-  return any_left() ? count_bits(bits, rows) : 0;
+  return any_left() ? simd::bitmap_kernels().count(bits, rows) : 0;
 }
 
 // Lists the runs of selected rows, or none if there are too many for skipping to pay.
@@ -30321,7 +34720,13 @@ LAKEKIT_INLINE void GroupReader::describe_selection(size_t selected) {
 }
 
 LAKEKIT_INLINE Status GroupReader::read_selected(Source& source, size_t selected, Column& out) {
-  if (!source.loaded && !runs_.empty()) return source.reader.read(runs_, selected, out);
+  if (!source.loaded) {
+    const bool few_runs = !runs_.empty() && runs_.size() <= 1 + window_.rows / rows_passed_per_run;
+    if (!few_runs && source.reader.can_choose()) {
+      return source.reader.read({.runs = {&rows_, 1}, .chosen = selection_.data()}, selected, out);
+    }
+    if (!runs_.empty()) return source.reader.read({.runs = runs_}, selected, out);
+  }
   LAKEKIT_CHECK(load_window(source));
   Column& whole = window_.columns[source.column];
   if (selected == window_.rows) {
@@ -30363,12 +34768,30 @@ LAKEKIT_INLINE Status GroupReader::fill(size_t selected, Slice& out) {
   return {};
 }
 
+// False if no row of it is wanted.
+LAKEKIT_INLINE Result<bool> GroupReader::read_window(Slice& out) {
+  LAKEKIT_TRY(const size_t selected, select_rows());
+  if (selected == 0) return false;
+  LAKEKIT_CHECK(fill(selected, out));
+  // A slice takes memory however few rows it has, so a short one is counted as longer.
+  const uint64_t row_bytes = std::max<uint64_t>(unit_->batch_bytes / unit_->batch_rows, 1);
+  out.weight = std::max<uint64_t>({selected, 64, workspace_.allowance.spent / row_bytes});
+  return true;
+}
+
+// The footer gives only the average size of a row. A window that turns out too large is read again in parts.
 LAKEKIT_INLINE Result<bool> GroupReader::next(Slice& out) {
   while (next_window()) {
-    LAKEKIT_TRY(const size_t selected, select_rows());
-    if (selected == 0) continue;
-    LAKEKIT_CHECK(fill(selected, out));
-    return true;
+    Result<bool> filled = read_window(out);
+    if (workspace_.allowance.exceeded) {
+      window_rows_ = std::max<size_t>(window_.rows / 4, 1);
+      rows_.end = rows_.begin;
+      continue;
+    }
+    if (workspace_.allowance.spent < allowed_bytes_ / 4 && window_.rows == window_rows_) {
+      window_rows_ = std::min(2 * window_rows_, unit_->batch_rows);
+    }
+    if (!filled || *filled) return filled;
   }
   return false;
 }
@@ -30404,7 +34827,7 @@ class Lanes {
  private:
   struct Lane {
     std::unique_ptr<GroupReader> reader = nullptr;
-    size_t kind = 0;  // its first output; `column_lanes_` if it has them all
+    size_t kind = 0;  // its first output, plus `column_lanes_ + 1` if it filters; `column_lanes_` if it has them all
     bool opened = false;
     bool running = false;
     bool ended = false;
@@ -30438,7 +34861,7 @@ class Lanes {
   Status run_with_shared_scratch(const Job& job, Lane& lane);
   static Status run(const Unit& unit, Lane& lane, uint64_t rows);
   void collect_task();
-  void take_slices(Job& job, Slice& out);
+  Status take_slices(Job& job, Slice& out);
 
   const Plan& plan_;
   Planner& planner_;
@@ -30472,8 +34895,8 @@ LAKEKIT_INLINE Lanes::Lanes(const Plan& plan, Planner& planner, ScanMetrics& met
       planner_(planner),
       metrics_(metrics),
       column_lanes_(static_cast<size_t>(std::min<uint64_t>(plan.outputs.size(), uint64_t{8} * plan.resources.threads))),
-      idle_readers_(column_lanes_ + 1),
-      idle_slices_(column_lanes_ + 1),
+      idle_readers_(2 * column_lanes_ + 1),
+      idle_slices_(2 * column_lanes_ + 1),
       scratch_(std::min<size_t>(plan.resources.threads, 256)),
       tasks_(plan.resources) {}
 
@@ -30509,14 +34932,19 @@ LAKEKIT_INLINE void Lanes::add_lanes(Job& job) {
   const uint64_t queue_bytes = std::min<uint64_t>(16 << 20, memory_share(size_t{1} << 30, 8) / jobs_at_once);
   uint64_t queue_batches = std::max<uint64_t>(queue_bytes / unit.batch_bytes, 2);
   const bool large = unit.ranges.back().end > batches_per_task * unit.batch_rows;
-  const bool by_column = !unit.filtered && large && column_lanes_ > 1;
+  // Each lane must run the filter itself, which pays only if it is the smaller part and no other row group can be read.
+  const bool shares_filter = unit.filtered && jobs_.size() == 1 &&
+                             unit.bound->file->metadata().row_groups.size() == 1 &&
+                             2 * plan_.filter.columns().size() < plan_.outputs.size();
+  const bool by_column = (!unit.filtered || shares_filter) && large && column_lanes_ > 1;
   if (by_column) queue_batches = std::min(queue_batches, 2 * batches_per_task);
   job.queue_rows = queue_batches * unit.batch_rows;
   job.task_rows = std::min(queue_batches / 2, batches_per_task) * unit.batch_rows;
-  job.lanes.resize(by_column ? column_lanes_ : 1);
+  const size_t most_lanes = !by_column ? 1 : shares_filter ? plan_.resources.threads : column_lanes_;
+  job.lanes.resize(std::min(most_lanes, std::max<size_t>(column_lanes_, 1)));
   for (size_t i = 0; i < job.lanes.size(); ++i) {
     Lane& lane = job.lanes[i];
-    lane.kind = by_column ? i : column_lanes_;
+    lane.kind = !by_column ? column_lanes_ : shares_filter ? column_lanes_ + 1 + i : i;
     if (auto& idle = idle_readers_[lane.kind]; !idle.empty()) {
       lane.reader = std::move(idle.back());
       idle.pop_back();
@@ -30526,14 +34954,9 @@ LAKEKIT_INLINE void Lanes::add_lanes(Job& job) {
   }
 }
 
-// A slice takes memory however few rows it has, so a short one is counted as longer.
-inline uint64_t weight_of(const Slice& slice) {
-  return std::max<uint64_t>(slice.rows, 64);
-}
-
 LAKEKIT_INLINE Status Lanes::run(const Unit& unit, Lane& lane, uint64_t rows) {
   if (!std::exchange(lane.opened, true)) LAKEKIT_CHECK(lane.reader->open(unit));
-  for (uint64_t done = 0; done < rows; done += weight_of(lane.fresh.back())) {
+  for (uint64_t done = 0; done < rows; done += lane.fresh.back().weight) {
     if (lane.blank.empty()) lane.blank.emplace_back();
     LAKEKIT_TRY(const bool filled, lane.reader->next(lane.blank.front()));
     lane.exhausted = !filled;
@@ -30578,7 +35001,7 @@ LAKEKIT_INLINE void Lanes::collect_task() {
   lane.outcome = tasks_.wait_oldest();
   lane.running = false;
   lane.ended = lane.exhausted || !lane.outcome;
-  for (const Slice& slice : lane.fresh) lane.ready_rows += weight_of(slice);
+  for (const Slice& slice : lane.fresh) lane.ready_rows += slice.weight;
   lane.ready.splice(lane.ready.end(), lane.fresh);
   move_page_counts(lane.reader->metrics(), metrics_);
   if (!lane.ended) return;
@@ -30588,20 +35011,29 @@ LAKEKIT_INLINE void Lanes::collect_task() {
   lane.reader = nullptr;
 }
 
-// Swaps columns, so that those the caller has finished with go back to be refilled.
-LAKEKIT_INLINE void Lanes::take_slices(Job& job, Slice& out) {
+// Swaps columns, so that those the caller has finished with go back to be refilled. The shortest slice sets the length.
+LAKEKIT_INLINE Status Lanes::take_slices(Job& job, Slice& out) {
   out.columns.resize(plan_.outputs.size());
+  out.rows = SIZE_MAX;
+  for (const Lane& lane : job.lanes) out.rows = std::min(out.rows, lane.ready.front().rows);
   for (size_t first = 0; first < job.lanes.size(); ++first) {
     Lane& lane = job.lanes[first];
-    Slice& slice = lane.ready.front();
-    for (size_t i = 0; i < slice.columns.size(); ++i)
-      std::swap(slice.columns[i], out.columns[first + i * job.lanes.size()]);
-    out.rows = slice.rows;
-    out.first_row = slice.first_row;
-    lane.ready_rows -= weight_of(slice);
+    Slice& front = lane.ready.front();
+    out.first_row = std::exchange(front.first_row, front.first_row + out.rows);
+    front.rows -= out.rows;
+    for (size_t i = 0; i < front.columns.size(); ++i) {
+      Column& taken = out.columns[first + i * job.lanes.size()];
+      std::swap(front.columns[i], taken);
+      if (front.rows == 0) continue;
+      LAKEKIT_TRY(front.columns[i], slice(taken, out.rows, front.rows));
+      LAKEKIT_TRY(taken, slice(taken, 0, out.rows));
+    }
+    if (front.rows != 0) continue;
+    lane.ready_rows -= front.weight;
     std::list<Slice>& idle = idle_slices_[lane.kind];
     idle.splice(idle.begin(), lane.ready, lane.ready.begin());
   }
+  return {};
 }
 
 LAKEKIT_INLINE Result<const Unit*> Lanes::next(Slice& out) {
@@ -30614,7 +35046,7 @@ LAKEKIT_INLINE Result<const Unit*> Lanes::next(Slice& out) {
     const auto empty =
         std::find_if(job.lanes.begin(), job.lanes.end(), [](const Lane& lane) { return lane.ready.empty(); });
     if (empty == job.lanes.end()) {
-      take_slices(job, out);
+      LAKEKIT_CHECK(take_slices(job, out));
       return &job.unit;
     }
     if (!empty->outcome) return empty->outcome.error();
@@ -30864,6 +35296,7 @@ LAKEKIT_INLINE Status check_indexes(const ParquetReader& reader) {
   ScanMetrics metrics;
   for (size_t group = 0; group < file.metadata().row_groups.size(); ++group) {
     for (size_t leaf = 0; leaf < file.tree().leaves.size(); ++leaf) {
+      if (const Status& decoded = file.check_chunks(leaf); !decoded) return decoded.error().at(file.path());
       if (file.chunk({group, leaf}).encrypted) continue;
       Reservation memory;
       LAKEKIT_CHECK(file.offset_index({group, leaf}, memory, metrics));
@@ -32912,11 +37345,11 @@ inline constexpr std::string_view block_magic = "#HUDI#";
 
 /// Hudi's own framing is big-endian; the decoder only keeps the place.
 inline uint32_t read_big32(avro::Decoder& decoder) {
-  return __builtin_bswap32(decoder.plain<uint32_t>());
+  return byte_swap32(decoder.plain<uint32_t>());
 }
 
 inline uint64_t read_big64(avro::Decoder& decoder) {
-  return __builtin_bswap64(decoder.plain<uint64_t>());
+  return byte_swap64(decoder.plain<uint64_t>());
 }
 
 /// From the start of a block. False if the bytes end first.
@@ -32959,7 +37392,7 @@ inline Result<uint64_t> whole_length(const ReadableFile& file, uint64_t offset, 
   if (decoder.broken() || stated < 8 || stated > file.size() - offset - framing) return uint64_t{0};
   uint8_t trailer[8];
   LAKEKIT_CHECK(file.read_into(offset + framing + stated - 8, trailer));
-  return __builtin_bswap64(load<uint64_t>(trailer)) == stated + block_magic.size() ? framing + stated : 0;
+  return byte_swap64(load<uint64_t>(trailer)) == stated + block_magic.size() ? framing + stated : 0;
 }
 
 /// Fills in the block at `block.offset`, and returns where the next starts.
@@ -33794,7 +38227,7 @@ inline Result<Column> column_at(const Batch& batch, std::string_view path) {
   Column column{.type = batch.schema.as_type(), .length = batch.rows, .children = batch.columns};
   for (const std::string_view name : split(path, '.')) {
     const std::optional<size_t> index =
-        column.type.id() == TypeId::structure ? find_field(column.type.fields(), name) : std::nullopt;
+        column.type.id() == TypeId::structure ? find_member(column.type, name) : std::nullopt;
     if (!index) return fail(Errc::corrupt, "the key or ordering field ", quote(path), " is not in the schema");
     LAKEKIT_TRY(column, field_of(column, *index));
   }
@@ -35492,7 +39925,7 @@ class MemberEditor {
   std::vector<Field> edit_fields(const Type& type, const Type& old = {}, bool is_map_entry = false) {
     std::vector<Field> fields(type.fields().begin(), type.fields().end());
     for (Field& field : fields) {
-      const std::optional<size_t> found = find_field(old.fields(), field.name);
+      const std::optional<size_t> found = find_member(old, field.name);
       const Field* before = found ? &old.fields()[*found] : nullptr;
       if (type.id() == TypeId::structure && !is_map_entry) edit(field, before);
       if (!field.type.is_nested() || field.type.id() == TypeId::variant || field.metadata.contains(user_type_key))
@@ -36120,6 +40553,10 @@ LAKEKIT_INLINE std::string partition_folder(const StringMap& texts) {
     append_hive_escaped(folder, name, start + 100);
     folder += '=';
     append_hive_escaped(folder, text ? std::string_view(*text) : "__HIVE_DEFAULT_PARTITION__", start + 240);
+    // Most programs on Windows cannot open a folder whose name ends so.
+    if (on_windows && (folder.back() == '.' || folder.back() == ' ')) {
+      folder.replace(folder.size() - 1, 1, folder.back() == '.' ? "%2E" : "%20");
+    }
     folder += '/';
   }
   return folder;
@@ -37169,7 +41606,7 @@ inline constexpr std::string_view commit_opening = R"({"commitInfo":{"lakekitXxh
 inline constexpr size_t seal_digits = 16;
 
 inline std::string seal_for(std::string_view opening, std::string_view rest) {
-  const uint64_t big_endian = __builtin_bswap64(xxh3(as_bytes(rest)));
+  const uint64_t big_endian = byte_swap64(xxh3(as_bytes(rest)));
   return concat(opening, to_hex({reinterpret_cast<const uint8_t*>(&big_endian), sizeof big_endian}));
 }
 
@@ -37709,6 +42146,16 @@ LAKEKIT_INLINE Result<std::string> resolve_path(const TableLocation& table, std:
     return fail(Errc::unsupported, table.path, ": the log names ", quote(uri),
                 ", which is in another kind of storage than the table");
   }
+  if (on_windows && url_scheme(path).empty()) {
+    // Windows would take a backslash for a slash, and would offer the user's credentials to any server that is named.
+    const std::string_view share = std::string_view(path).substr(0, path.starts_with("//") ? root_size(path) : 0);
+    const bool other_share =
+        !share.empty() && !equals_ignoring_case(share, table.path.substr(0, root_size(table.path)));
+    if (other_share || path.find('\\') != std::string::npos) {
+      return fail(Errc::unsupported, table.path, ": the log names ", quote(uri),
+                  other_share ? ", which is on another network share" : ", and no name on Windows holds a backslash");
+    }
+  }
   return path;
 }
 
@@ -38203,9 +42650,18 @@ class FileMaker {
   /// The closed files, which are the caller's from now on.
   std::vector<AddFile> hand_over();
 
+  /// For a caller that fills a file itself: the two ends of `write` and `close`, and how they write.
+  Result<OpenFile> start(const StringMap& partition);
+  Status record(const StringMap& partition, const OpenFile& finished, const ParquetFileSummary& summary);
+  const Schema& file_schema() const { return file_schema_; }
+  /// The position in the table of each column of that schema.
+  std::span<const size_t> stored_fields() const { return stored_fields_; }
+  const ParquetWriteOptions& parquet_options() const { return parquet_; }
+  const std::shared_ptr<pq_write::Workers>& workers() const { return workers_; }
+  uint64_t target_size() const { return target_size_; }
+
  private:
   void choose_columns();
-  Result<OpenFile> start(const StringMap& partition);
   std::string statistics_of(const ParquetFileSummary& summary) const;
 
   const TableLocation location_;
@@ -38324,7 +42780,7 @@ LAKEKIT_INLINE Batch FileMaker::stored_columns(const Batch& rows) const {
   return stored;
 }
 
-inline Result<OpenFile> FileMaker::start(const StringMap& partition) {
+LAKEKIT_INLINE Result<OpenFile> FileMaker::start(const StringMap& partition) {
   if (!refusal_) return refusal_.error();
   OpenFile open;
   const bool compressed = parquet_.compression != Compression::none;
@@ -38370,10 +42826,15 @@ LAKEKIT_INLINE Status FileMaker::close(const StringMap& partition, OpenFile& ope
   if (!open.writer) return {};
   const OpenFile ending = std::exchange(open, {});
   LAKEKIT_TRY(const ParquetFileSummary summary, ending.writer->finish());
-  owned_paths_.push_back(location_.file(ending.relative_path));  // a failed close may still leave it there
-  LAKEKIT_CHECK(ending.file->close());
+  return record(partition, ending, summary);
+}
+
+LAKEKIT_INLINE Status FileMaker::record(const StringMap& partition, const OpenFile& finished,
+                                        const ParquetFileSummary& summary) {
+  owned_paths_.push_back(location_.file(finished.relative_path));  // a failed close may still leave it there
+  LAKEKIT_CHECK(finished.file->close());
   AddFile& add = closed_.emplace_back();
-  add.path = encode_path(ending.relative_path);
+  add.path = encode_path(finished.relative_path);
   add.partition_values = StringMap(partition);
   add.size = static_cast<int64_t>(summary.bytes);
   add.data_change = options_.data_change;
@@ -38980,7 +43441,7 @@ inline Result<std::vector<Field>> PayloadWriter::describe(std::span<const Field>
   std::vector<Field> fields(given.begin(), given.end());
   put_count(fields.size());
   for (Field& field : fields) {
-    const std::optional<size_t> index = find_field(logical, field.name);
+    const std::optional<size_t> index = find_field(logical, field.name, static_cast<size_t>(&field - fields.data()));
     if (!index) {
       return fail(Errc::invalid_argument, "the table has no column ", quote(field.name),
                   "; to add it, open the Appender with update_table");
@@ -39072,7 +43533,6 @@ LAKEKIT_INLINE Status PayloadWriter::add(const Batch& rows, size_t start) {
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
 // Committing rows with no knowledge of the table's files.
 
@@ -39174,7 +43634,7 @@ class State : public std::enable_shared_from_this<State> {
   }
 
   void close() {
-    const std::lock_guard lock(flushing_);
+    const LockGuard lock(flushing_);
     closed_ = true;
     blocks_.reset();
   }
@@ -39202,7 +43662,7 @@ class State : public std::enable_shared_from_this<State> {
   }
 
   Status flush() {
-    const std::lock_guard lock(flushing_);
+    const LockGuard lock(flushing_);
     const int64_t last_row = written_;
     if (closed_ || last_row == committed_) return {};
     const BudgetScope budget(options().resources.memory);
@@ -39238,7 +43698,7 @@ class State : public std::enable_shared_from_this<State> {
     return found == txn_numbers_.end() ? std::nullopt : std::optional(found->second.version);
   }
 
-  std::mutex appending;
+  Mutex appending;
 
  private:
   static size_t blocks_in(uint64_t bytes) {
@@ -39284,7 +43744,7 @@ class State : public std::enable_shared_from_this<State> {
   /// The rows are safe in the journal, so a failure is for the health report.
   void flush_unasked() {
     if (const Status flushed = flush(); !flushed) {
-      const std::lock_guard lock(flushing_);
+      const LockGuard lock(flushing_);
       if (!closed_) report(HealthKind::failed_upkeep, concat("a flush failed: ", flushed.error().message()));
     }
   }
@@ -39343,7 +43803,7 @@ class State : public std::enable_shared_from_this<State> {
     if (journalled) {
       LAKEKIT_CHECK(write_record(static_cast<size_t>(blocks), rows));
     } else {
-      const std::lock_guard lock(flushing_);
+      const LockGuard lock(flushing_);
       const Status committed = writer_.commit_payload(payload_.bytes(), rows);
       payload_.release_memory();
       LAKEKIT_CHECK(committed);
@@ -39355,7 +43815,7 @@ class State : public std::enable_shared_from_this<State> {
 
   const delta::TableLocation location_;
 
-  std::mutex flushing_;
+  Mutex flushing_;
   BlindWriter writer_;
   bool closed_ = false;
 
@@ -39399,13 +43859,13 @@ LAKEKIT_INLINE Appender::~Appender() {
 
 LAKEKIT_INLINE Status Appender::append_structs(const detail::appending::StructRows& rows,
                                                const std::optional<TxnId>& txn) {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   const detail::BudgetScope budget(state_->options().resources.memory);
   return state_->append(rows, txn);
 }
 
 LAKEKIT_INLINE Status Appender::append(const Batch& rows, const std::optional<TxnId>& txn) {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   const detail::BudgetScope budget(state_->options().resources.memory);
   return state_->append(rows, txn);
 }
@@ -39415,12 +43875,12 @@ LAKEKIT_INLINE Status Appender::flush() {
 }
 
 LAKEKIT_INLINE void Appender::flush_if_due() {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   state_->flush_if_due();
 }
 
 LAKEKIT_INLINE std::optional<int64_t> Appender::txn_number(std::string_view app) const {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   return state_->txn_number(app);
 }
 
@@ -40954,7 +45414,7 @@ LAKEKIT_INLINE size_t match_number(std::string_view text, Number& number) {
   const auto take_digits = [&] {
     const size_t start = at;
     for (; is_digit_at(text, at) && at - start <= most_digits; ++at) {
-      overflow |= digits > INT64_MAX / 10 || __builtin_add_overflow(digits * 10, text[at] - '0', &digits);
+      overflow |= digits > INT64_MAX / 10 || add_overflows(digits * 10, text[at] - '0', &digits);
       if (overflow) digits = 0;
     }
     return static_cast<unsigned>(at - start);
@@ -41047,7 +45507,7 @@ LAKEKIT_INLINE size_t match_time(std::string_view text, int64_t& ticks) {
 LAKEKIT_INLINE char* spell_time(char* out, int64_t ticks, size_t length, char separator) {
   auto rest = static_cast<uint64_t>(ticks);
   // Unrolled, each division is by a constant.
-#pragma GCC unroll 12
+  LAKEKIT_DETAIL_UNROLL(12)
   for (size_t i = 12; i != 0; --i) {
     const TimePart part = time_parts[i - 1];
     if (part.end > length) continue;
@@ -41149,7 +45609,6 @@ LAKEKIT_INLINE Status append_compressed(std::string& out, std::string_view bytes
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -41231,7 +45690,7 @@ class FileChunk {
   struct PathTable;
   Result<const PathTable*> path_table() const;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::shared_ptr<const PathTable> path_table_;
 };
 
@@ -41740,11 +46199,11 @@ inline constexpr uint32_t portable_magic = 1681511377;
 inline constexpr uint32_t native_magic = 1681511376;
 
 inline uint32_t load_big_endian(const uint8_t* bytes) {
-  return __builtin_bswap32(load<uint32_t>(bytes));
+  return byte_swap32(load<uint32_t>(bytes));
 }
 
 inline void append_big_endian(std::string& out, uint32_t number) {
-  const uint32_t swapped = __builtin_bswap32(number);
+  const uint32_t swapped = byte_swap32(number);
   out.append(reinterpret_cast<const char*>(&swapped), sizeof swapped);
 }
 
@@ -42208,7 +46667,7 @@ struct FileChunk::PathTable : PathHashes {
 };
 
 LAKEKIT_INLINE Result<const FileChunk::PathTable*> FileChunk::path_table() const {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (!path_table_) {
     LAKEKIT_TRY(const Column names, paths());
     auto table = std::make_shared<PathTable>(names.length);
@@ -43083,7 +47542,7 @@ inline Result<Column> conform(const Column& column, const Type& type) {
   if (type.id() != TypeId::structure || column.type.id() != TypeId::structure) return cast(column, type);
   Column result{type, column.length, column.null_count, column.validity};
   for (const Field& field : type.fields()) {
-    const std::optional<size_t> index = find_field(column.type.fields(), field.name);
+    const std::optional<size_t> index = find_member(column.type, field.name);
     LAKEKIT_TRY(Column child,
                 index ? conform(column.children[*index], field.type) : repeat(Value::null(field.type), column.length));
     result.children.push_back(std::move(child));
@@ -44663,7 +49122,7 @@ struct Target {
 Target target_of(const InputOptions& options, std::string_view name);
 
 /// The field that an input's column `name` belongs to: in any letter case, else also ignoring spaces, `_` and `-`.
-std::optional<size_t> match_field(std::span<const Field> fields, std::string_view name);
+std::optional<size_t> match_field(const Type& holder, std::string_view name);
 
 }  // namespace lakekit::detail::input
 
@@ -44900,11 +49359,11 @@ LAKEKIT_INLINE std::string Evidence::remark(const Reading& reading, const Conven
 LAKEKIT_INLINE Target target_of(const InputOptions& options, std::string_view name) {
   Target target{.name = std::string(name)};
   if (options.all_text) target.evidence.declared = TypeId::string;
-  if (const auto index = options.schema ? match_field(options.schema->fields(), name) : std::nullopt) {
+  if (const auto index = options.schema ? match_field(options.schema->as_type(), name) : std::nullopt) {
     target.name = (*options.schema)[*index].name;
     target.evidence.declared = (*options.schema)[*index].type;
   }
-  if (const auto index = match_field(options.types.fields(), target.name)) {
+  if (const auto index = match_field(options.types.as_type(), target.name)) {
     target.evidence.declared = options.types[*index].type;
     target.evidence.stated = true;
   }
@@ -44918,8 +49377,9 @@ inline std::string without_spacing(std::string_view name) {
   return letters;
 }
 
-LAKEKIT_INLINE std::optional<size_t> match_field(std::span<const Field> fields, std::string_view name) {
-  std::optional<size_t> found = find_field(fields, name);
+LAKEKIT_INLINE std::optional<size_t> match_field(const Type& holder, std::string_view name) {
+  const std::span<const Field> fields = holder.fields();
+  std::optional<size_t> found = find_member(holder, name);
   // Leading underscores tell names apart: `_id` is not `id`.
   if (found || name.starts_with('_')) return found;
   const std::string letters = without_spacing(name);
@@ -44997,6 +49457,7 @@ namespace lakekit::detail::input {
 /// The functions are those of `RawFile`.
 class InputFile {
  public:
+  InputFile() = default;
   static Result<InputFile> open(std::string_view path, const InputOptions& options);
 
   const std::string& name() const { return raw_.name(); }
@@ -45028,7 +49489,7 @@ class InputFile {
   Result<bool> decompress(size_t wanted, std::optional<Duration> timeout);
 
   RawFile raw_;
-  Compression compression_;
+  Compression compression_ = Compression::none;
   std::string head_;
   Flow flow_;
 };
@@ -45107,10 +49568,338 @@ LAKEKIT_INLINE std::string plain_name(std::string_view name) {
 }
 
 }  // namespace lakekit::detail::input
+// The lookahead's bodies.
+
+#include <algorithm>
+
+// Converting the next few batches of a text input on other threads.
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+namespace lakekit::detail::input {
+
+class TextSource;
+
+/// Guesses where each coming batch ends, and has a twin of the source convert a copy of its text. The twin's batch
+/// counts only if it ended where it was expected to and there was nothing to tell the caller. Otherwise the source
+/// converts that text itself, so rows, remarks and errors are those of one thread.
+class Lookahead {
+ public:
+  /// `source` looks at `piece_bytes` of text for a batch.
+  Lookahead(TextSource& source, size_t piece_bytes);
+  ~Lookahead();
+
+  /// Gives the source its next batch, and consumes the text. False if the source must convert that itself.
+  bool take_batch();
+  /// True if the latest `take_batch` did give one.
+  bool gave_batch() const { return given_ != nullptr; }
+  /// Where a row of that batch starts in the source's window, or null.
+  const char* start_of(size_t row) const;
+
+ private:
+  struct Piece {
+    std::unique_ptr<TextSource> twin;
+    size_t size;
+  };
+
+  bool start_piece();
+  void give_up();
+
+  TextSource& source_;
+  size_t piece_bytes_;
+  size_t most_pieces_;
+  size_t bytes_ahead_ = 0;  // of `pieces_`
+  size_t pause_ = 0;        // batches to leave to the source, after wrong guesses
+  size_t next_pause_ = 0;
+  std::deque<Piece> pieces_;
+  std::vector<std::unique_ptr<TextSource>> idle_;
+  std::unique_ptr<TextSource> given_;
+  const char* given_text_ = nullptr;
+  TaskQueue tasks_;  // last, so that it stops first
+};
+
+}  // namespace lakekit::detail::input
+// What all inputs have in common, and what the text formats have: sampling, widening and waiting.
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+// A sliding window of UTF-8 over an input in any of the encodings that spreadsheets save.
+
+#include <string>
+#include <string_view>
+
+namespace lakekit::detail::input {
+
+size_t count_byte(std::string_view text, char byte);
+
+class Window {
+ public:
+  using MakeDecoder = std::function<Result<TextDecoder>()>;
+
+  /// `make_decoder` may be null.
+  Window(InputFile file, MakeDecoder make_decoder) : file_(std::move(file)), make_decoder_(std::move(make_decoder)) {}
+
+  /// One over nothing, for `hold`.
+  Window() = default;
+
+  const std::string& name() const { return file_.name(); }
+  /// What has been read and not consumed. It is followed by a zero byte and by `Buffer::padding - 1` more.
+  std::string_view text() const { return buffer_.text().substr(start_, decoded_ - start_); }
+  /// True if `text` reaches the end of the input.
+  bool at_end() const { return at_end_; }
+
+  bool is_pipe() const { return file_.is_pipe(); }
+
+  /// True once the text has turned out not to be UTF-8, and is taken for Windows-1252.
+  bool fell_back() const { return encoding_ == Encoding::windows_1252; }
+
+  /// Reads until `text` has `wanted` bytes or the input ends. A silent pipe is given up on after a tenth of a second.
+  Status fill(size_t wanted);
+  /// `fill`, for text that is not needed yet. A failure waits for the `fill` that does need it.
+  void read_ahead(size_t wanted);
+  /// Makes `text` a copy of `piece`.
+  Status hold(std::string_view piece);
+  /// Drops the front of `text`. Pointers stay valid until the next `fill`.
+  void consume(size_t bytes) { start_ += bytes; }
+  /// Goes back to the start of the input, and frees what can be read again.
+  Status rewind();
+
+  /// `orders.csv, line 17`, for a byte that is in the window or was consumed since the last `fill`.
+  std::string place(const char* at) const { return concat(name(), ", line ", line_of(at)); }
+  uint64_t line_of(const char* at) const;
+
+ private:
+  enum class Encoding : uint8_t { unknown, ascii, utf8, windows_1252, utf16_little, utf16_big, given };
+
+  void slide();
+  Status read_until(size_t wanted);
+  Status detect_encoding();
+  Status decode();
+  Status check_utf8();
+  Status decode_windows_1252(std::string_view raw, std::string& out);
+  Result<size_t> decode_utf16(std::string_view raw, std::string& out) const;
+  Result<size_t> decode_given(std::string_view raw, std::string& out);
+  std::string place_after(std::string_view converted) const;
+
+  InputFile file_;
+  MakeDecoder make_decoder_;
+  TextDecoder decoder_;
+  Buffer buffer_;           // consumed text, then `text`, then from `decoded_` the bytes just read
+  std::string unfinished_;  // the first bytes of a character that a read cut in two
+  Status failure_ahead_;
+  size_t start_ = 0;
+  size_t decoded_ = 0;
+  bool at_end_ = false;
+  bool has_slid_ = false;
+  Encoding encoding_ = Encoding::unknown;
+  char line_end_ = 0;
+  mutable size_t counted_ = 0;  // `line_` is the line of this byte
+  mutable uint64_t line_ = 1;
+};
+
+}  // namespace lakekit::detail::input
+
+namespace lakekit::detail::input {
+
+/// A record may be this long.
+inline constexpr size_t max_record_bytes = size_t{256} << 20;
+/// An input may have this many columns, nested ones included.
+inline constexpr size_t max_columns = 20'000;
+/// The column that lists what a row leaves out.
+inline constexpr std::string_view unchanged_column = "_unchanged";
+
+inline Field unchanged_field() {
+  return {std::string(unchanged_column), Type::list({.type = TypeId::string})};
+}
+
+/// One input among several.
+class Input : public BatchSource {
+ public:
+  /// Goes back to the first row, and frees what it can until it is read again.
+  virtual Status rewind() = 0;
+  /// True if the column is a string only for want of values.
+  virtual bool is_undecided(size_t /*column*/) const { return false; }
+  /// False if the column may hold a number that a double would round.
+  virtual bool fits_double(size_t column) const {
+    const Type& type = schema()[column].type;
+    return type.id() != TypeId::decimal || type.precision() <= 15;
+  }
+  /// Reads its columns as the types that `schema` has for them, if it can.
+  virtual Status adopt(const Schema& /*schema*/) { return {}; }
+};
+
+class TextSource : public Input {
+ public:
+  /// Reads a sample and settles the schema.
+  Status start();
+
+  const Schema& schema() const final { return batch_.schema; }
+  LAKEKIT_INLINE Result<const Batch*> next() final;
+  LAKEKIT_INLINE Status rewind() final;
+  LAKEKIT_INLINE Status adopt(const Schema& schema) final;
+  LAKEKIT_INLINE std::string place_of(size_t row) const final;
+
+ protected:
+  TextSource(Window window, InputOptions options) : window_(std::move(window)), options_(std::move(options)) {}
+  /// For `twin`. The copy has no input, and tells the caller nothing.
+  TextSource(const TextSource& original);
+
+  /// Looks at the start of the input, which is all of it if `last`. False if it is too short to tell anything.
+  virtual Result<bool> read_layout(std::string_view text, bool last) = 0;
+  /// The next `observe` or `convert` is given the start of the input.
+  virtual void restart() = 0;
+  /// Drops what was observed, since it is about to be observed again.
+  virtual void forget() = 0;
+  /// Learns from the whole records at the front of `text`, and returns their length.
+  virtual Result<size_t> observe(std::string_view text, bool last) = 0;
+  /// Chooses how to read each column from what was observed, and sets the schema of `batch_`. True if that changed.
+  virtual Result<bool> plan() = 0;
+  /// Fixes the type of a column.
+  virtual void declare(size_t column, const Type& type) = 0;
+  /// Makes `batch_` of whole records at the front of `text`, and returns their length.
+  virtual Result<size_t> convert(std::string_view text, bool last) = 0;
+  /// Where a row of the latest `convert` starts; null if there is no such row.
+  virtual const char* start_of(size_t row) const = 0;
+
+  /// A guess at the length that `convert` returns for `text`, which is not the last. 0 if a twin could not convert it.
+  virtual size_t foresee(std::string_view text) const = 0;
+  /// A source with the same plan, to convert text on another thread.
+  virtual std::unique_ptr<TextSource> twin() const = 0;
+
+  /// Tells the caller, unless something was said on this `topic` before.
+  void remark(std::string_view topic, std::string_view line);
+  /// Counts a row that is left out, for one remark on all of them. `why` is a literal.
+  void count_skipped(const char* row, const char* why);
+  bool rejects() const { return options_.on_reject != nullptr; }
+
+  Window window_;
+  InputOptions options_;
+  Batch batch_;
+  /// Set with an error from `convert` that a look at the whole input may mend.
+  bool may_widen_ = false;
+  /// True once every record has been observed.
+  bool surveyed_ = false;
+  /// Remarks on the latest `plan`, which are made if it is used.
+  std::vector<std::string> plan_remarks_;
+
+ private:
+  friend class Lookahead;
+
+  enum class Progress : uint8_t { advanced, idle, ended };
+  using Step = Result<size_t> (TextSource::*)(std::string_view, bool);
+
+  Status read_sample();
+  Result<Progress> advance(Step step);
+  Result<Progress> convert_next();
+  Status survey();
+  Error widen(Error cause);
+  void report_skipped();
+
+  Status failure_;
+  std::unique_ptr<Lookahead> lookahead_;
+  bool has_spoken_ = false;  // of a twin: it had a remark to make, or a row to reject
+  std::set<std::string, std::less<>> topics_;
+  uint64_t skipped_ = 0;
+  uint64_t first_skipped_line_ = 0;
+  const char* why_skipped_ = "";
+};
+
+/// Rows of all `inputs`, with the union of their columns.
+Result<std::unique_ptr<BatchSource>> concatenate(std::vector<std::unique_ptr<Input>> inputs,
+                                                 const InputOptions& options);
+
+}  // namespace lakekit::detail::input
+
+namespace lakekit::detail::input {
+
+inline size_t count_fields(const Type& type) {
+  size_t count = 1;
+  for (const Field& field : type.fields()) count += count_fields(field.type);
+  return count;
+}
+
+LAKEKIT_INLINE Lookahead::Lookahead(TextSource& source, size_t piece_bytes)
+    : source_(source), piece_bytes_(piece_bytes), tasks_(source.options_.resources) {
+  // The worst case is text of empty fields. Twins get an eighth of the memory between them.
+  const size_t twin_bytes = 16 * piece_bytes + 2048 * count_fields(source.schema().as_type());
+  const size_t wanted = size_t{2} * std::min(source.options_.resources.threads, 16u);
+  most_pieces_ = memory_share(wanted * twin_bytes, 8) / twin_bytes;
+}
+
+LAKEKIT_INLINE Lookahead::~Lookahead() = default;
+
+LAKEKIT_INLINE bool Lookahead::start_piece() {
+  Window& window = source_.window_;
+  window.read_ahead(bytes_ahead_ + piece_bytes_);
+  const std::string_view rest = window.text().substr(bytes_ahead_);
+  if (rest.size() < piece_bytes_ + window.at_end()) return false;
+  const std::string_view text = rest.substr(0, piece_bytes_);
+  const size_t size = source_.foresee(text);
+  if (size == 0) return false;
+  if (idle_.empty()) idle_.push_back(source_.twin());
+  TextSource& twin = *idle_.back();
+  if (!twin.window_.hold(text)) return false;
+  pieces_.push_back({std::move(idle_.back()), size});
+  idle_.pop_back();
+  bytes_ahead_ += size;
+  tasks_.add([&twin, size]() -> Status {
+    LAKEKIT_TRY(const size_t used, twin.convert(twin.window_.text(), false));
+    if (used == size && !twin.has_spoken_ && twin.skipped_ == 0) return {};
+    return fail(Errc::invalid_data, "the source must convert this text itself");
+  });
+  return true;
+}
+
+/// The twins go too, since they believe that what they had to say has been said.
+LAKEKIT_INLINE void Lookahead::give_up() {
+  constexpr size_t longest_pause = 64;
+  static_cast<void>(tasks_.wait_all());
+  pieces_.clear();
+  idle_.clear();
+  bytes_ahead_ = 0;
+  pause_ = next_pause_;
+  next_pause_ = std::min(2 * next_pause_ + 1, longest_pause);
+}
+
+LAKEKIT_INLINE bool Lookahead::take_batch() {
+  if (given_) {
+    source_.batch_.columns.clear();  // so that the twin can reuse their memory
+    idle_.push_back(std::move(given_));
+  }
+  if (pause_ != 0) --pause_;
+  while (pause_ == 0 && most_pieces_ > 1 && pieces_.size() < most_pieces_ && start_piece()) {
+  }
+  if (pieces_.empty()) return false;
+  if (!tasks_.wait_oldest()) {
+    give_up();
+    return false;
+  }
+  const size_t size = pieces_.front().size;
+  given_ = std::move(pieces_.front().twin);
+  pieces_.pop_front();
+  given_text_ = source_.window_.text().data();
+  source_.window_.consume(size);
+  bytes_ahead_ -= size;
+  source_.batch_.columns = given_->batch_.columns;
+  source_.batch_.rows = given_->batch_.rows;
+  next_pause_ /= 2;
+  return true;
+}
+
+LAKEKIT_INLINE const char* Lookahead::start_of(size_t row) const {
+  const char* const start = given_->start_of(row);
+  return start ? given_text_ + (start - given_->window_.text().data()) : nullptr;
+}
+
+}  // namespace lakekit::detail::input
 // Files and spooled pipes.
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace lakekit::detail::input {
 
@@ -45140,8 +49929,7 @@ LAKEKIT_INLINE Status RawFile::read_head() {
 }
 
 LAKEKIT_INLINE Result<std::unique_ptr<SpillFile>> create_scratch(const InputOptions& options) {
-  const char* folder = std::getenv("TMPDIR");
-  return (options.storage ? options.storage : local_storage())->create_spill(folder && *folder ? folder : "/tmp");
+  return (options.storage ? options.storage : local_storage())->create_spill(system_temporary_folder());
 }
 
 LAKEKIT_INLINE void RawFile::start_spool(const InputOptions& options) {
@@ -45204,172 +49992,6 @@ LAKEKIT_INLINE Result<std::shared_ptr<ReadableFile>> RawFile::whole() {
 }  // namespace lakekit::detail::input
 // Driving a text format over its input.
 
-// What all inputs have in common, and what the text formats have: sampling, widening and waiting.
-
-#include <memory>
-#include <set>
-#include <string>
-#include <vector>
-
-// A sliding window of UTF-8 over an input in any of the encodings that spreadsheets save.
-
-#include <string>
-#include <string_view>
-
-namespace lakekit::detail::input {
-
-class Window {
- public:
-  using MakeDecoder = std::function<Result<TextDecoder>()>;
-
-  /// `make_decoder` may be null.
-  Window(InputFile file, MakeDecoder make_decoder) : file_(std::move(file)), make_decoder_(std::move(make_decoder)) {}
-
-  const std::string& name() const { return file_.name(); }
-  /// What has been read and not consumed. It is followed by a zero byte and by `Buffer::padding - 1` more.
-  std::string_view text() const { return buffer_.text().substr(start_, decoded_ - start_); }
-  /// True if `text` reaches the end of the input.
-  bool at_end() const { return at_end_; }
-
-  /// True once the text has turned out not to be UTF-8, and is taken for Windows-1252.
-  bool fell_back() const { return encoding_ == Encoding::windows_1252; }
-
-  /// Reads until `text` has `wanted` bytes or the input ends. A silent pipe is given up on after a tenth of a second.
-  Status fill(size_t wanted);
-  /// Drops the front of `text`. Pointers stay valid until the next `fill`.
-  void consume(size_t bytes) { start_ += bytes; }
-  /// Goes back to the start of the input, and frees what can be read again.
-  Status rewind();
-
-  /// `orders.csv, line 17`, for a byte that is in the window or was consumed since the last `fill`.
-  std::string place(const char* at) const { return concat(name(), ", line ", line_of(at)); }
-  uint64_t line_of(const char* at) const;
-
- private:
-  enum class Encoding : uint8_t { unknown, ascii, utf8, windows_1252, utf16_little, utf16_big, given };
-
-  void slide();
-  Status detect_encoding();
-  Status decode();
-  Status check_utf8();
-  Status decode_windows_1252(std::string_view raw, std::string& out);
-  Result<size_t> decode_utf16(std::string_view raw, std::string& out) const;
-  Result<size_t> decode_given(std::string_view raw, std::string& out);
-  std::string place_after(std::string_view converted) const;
-
-  InputFile file_;
-  MakeDecoder make_decoder_;
-  TextDecoder decoder_;
-  Buffer buffer_;           // consumed text, then `text`, then from `decoded_` the bytes just read
-  std::string unfinished_;  // the first bytes of a character that a read cut in two
-  size_t start_ = 0;
-  size_t decoded_ = 0;
-  bool at_end_ = false;
-  bool has_slid_ = false;
-  Encoding encoding_ = Encoding::unknown;
-  char line_end_ = 0;
-  mutable size_t counted_ = 0;  // `line_` is the line of this byte
-  mutable uint64_t line_ = 1;
-};
-
-}  // namespace lakekit::detail::input
-
-namespace lakekit::detail::input {
-
-/// A record may be this long.
-inline constexpr size_t max_record_bytes = size_t{256} << 20;
-/// An input may have this many columns, nested ones included.
-inline constexpr size_t max_columns = 20'000;
-/// The column that lists what a row leaves out.
-inline constexpr std::string_view unchanged_column = "_unchanged";
-
-inline Field unchanged_field() {
-  return {std::string(unchanged_column), Type::list({.type = TypeId::string})};
-}
-
-/// One input among several.
-class Input : public BatchSource {
- public:
-  /// Goes back to the first row, and frees what it can until it is read again.
-  virtual Status rewind() = 0;
-  /// True if the column is a string only for want of values.
-  virtual bool is_undecided(size_t /*column*/) const { return false; }
-  /// False if the column may hold a number that a double would round.
-  virtual bool fits_double(size_t column) const {
-    const Type& type = schema()[column].type;
-    return type.id() != TypeId::decimal || type.precision() <= 15;
-  }
-  /// Reads its columns as the types that `schema` has for them, if it can.
-  virtual Status adopt(const Schema& /*schema*/) { return {}; }
-};
-
-class TextSource : public Input {
- public:
-  /// Reads a sample and settles the schema.
-  Status start();
-
-  const Schema& schema() const final { return batch_.schema; }
-  LAKEKIT_INLINE Result<const Batch*> next() final;
-  LAKEKIT_INLINE Status rewind() final;
-  LAKEKIT_INLINE Status adopt(const Schema& schema) final;
-
- protected:
-  TextSource(Window window, InputOptions options) : window_(std::move(window)), options_(std::move(options)) {}
-
-  /// Looks at the start of the input, which is all of it if `last`. False if it is too short to tell anything.
-  virtual Result<bool> read_layout(std::string_view text, bool last) = 0;
-  /// The next `observe` or `convert` is given the start of the input.
-  virtual void restart() = 0;
-  /// Drops what was observed, since it is about to be observed again.
-  virtual void forget() = 0;
-  /// Learns from the whole records at the front of `text`, and returns their length.
-  virtual Result<size_t> observe(std::string_view text, bool last) = 0;
-  /// Chooses how to read each column from what was observed, and sets the schema of `batch_`. True if that changed.
-  virtual Result<bool> plan() = 0;
-  /// Fixes the type of a column.
-  virtual void declare(size_t column, const Type& type) = 0;
-  /// Makes `batch_` of whole records at the front of `text`, and returns their length.
-  virtual Result<size_t> convert(std::string_view text, bool last) = 0;
-
-  /// Tells the caller, unless something was said on this `topic` before.
-  void remark(std::string_view topic, std::string_view line);
-  /// Counts a row that is left out, for one remark on all of them. `why` is a literal.
-  void count_skipped(const char* row, const char* why);
-  bool rejects() const { return options_.on_reject != nullptr; }
-
-  Window window_;
-  InputOptions options_;
-  Batch batch_;
-  /// Set with an error from `convert` that a look at the whole input may mend.
-  bool may_widen_ = false;
-  /// True once every record has been observed.
-  bool surveyed_ = false;
-  /// Remarks on the latest `plan`, which are made if it is used.
-  std::vector<std::string> plan_remarks_;
-
- private:
-  enum class Progress : uint8_t { advanced, idle, ended };
-  using Step = Result<size_t> (TextSource::*)(std::string_view, bool);
-
-  Status read_sample();
-  Result<Progress> advance(Step step);
-  Status survey();
-  Error widen(Error cause);
-  void report_skipped();
-
-  Status failure_;
-  std::set<std::string, std::less<>> topics_;
-  uint64_t skipped_ = 0;
-  uint64_t first_skipped_line_ = 0;
-  const char* why_skipped_ = "";
-};
-
-/// Rows of all `inputs`, with the union of their columns.
-Result<std::unique_ptr<BatchSource>> concatenate(std::vector<std::unique_ptr<Input>> inputs,
-                                                 const InputOptions& options);
-
-}  // namespace lakekit::detail::input
-
 namespace lakekit::detail::input {
 
 /// Text for one batch: with its columns, it stays in the L2 cache.
@@ -45381,6 +50003,22 @@ inline Error too_long(const Window& window) {
               format_size(max_record_bytes), "; is a closing quote missing?");
 }
 
+/// The next size to look at, for a record that is longer than `size`; 0 if it is past the limit.
+inline size_t larger_window(size_t size) {
+  constexpr size_t largest = max_record_bytes + 2;  // with its line end
+  return size >= largest ? 0 : 2 * size < max_record_bytes ? 2 * size : largest;
+}
+
+LAKEKIT_INLINE TextSource::TextSource(const TextSource& original)
+    : options_(original.options_), batch_{.schema = original.schema()}, topics_(original.topics_) {
+  if (options_.on_remark) options_.on_remark = [this](std::string_view) { has_spoken_ = true; };
+  if (!rejects()) return;
+  options_.on_reject = [this](std::string_view, const Error& reason) -> Status {
+    has_spoken_ = true;
+    return reason;
+  };
+}
+
 LAKEKIT_INLINE Status TextSource::read_sample() {
   size_t wanted = memory_share(sample_bytes, 32);
   // A live stream may never fill the sample, so what it gives in its first moments has to do.
@@ -45390,8 +50028,8 @@ LAKEKIT_INLINE Status TextSource::read_sample() {
     if (!full && !window_.at_end() && (options_.widen || rounds < 3)) continue;
     LAKEKIT_TRY(const bool known, read_layout(window_.text(), window_.at_end()));
     if (known) return {};
-    if (full && wanted > max_record_bytes) return too_long(window_);
-    if (full) wanted *= 2;
+    if (full) wanted = larger_window(wanted);
+    if (wanted == 0) return too_long(window_);
   }
 }
 
@@ -45412,7 +50050,7 @@ LAKEKIT_INLINE Status TextSource::start() {
 }
 
 LAKEKIT_INLINE Result<TextSource::Progress> TextSource::advance(Step step) {
-  for (size_t wanted = memory_share(batch_bytes, 64); wanted <= 2 * max_record_bytes; wanted *= 2) {
+  for (size_t wanted = memory_share(batch_bytes, 64); wanted != 0; wanted = larger_window(wanted)) {
     const Status filled = window_.fill(wanted);
     if (!filled && filled.error().code() == Errc::out_of_memory) {
       return filled.error().at(window_.place(window_.text().data()));
@@ -45429,7 +50067,23 @@ LAKEKIT_INLINE Result<TextSource::Progress> TextSource::advance(Step step) {
   return too_long(window_);
 }
 
+LAKEKIT_INLINE Result<TextSource::Progress> TextSource::convert_next() {
+  if (!lookahead_ && options_.resources.threads > 1 && !window_.is_pipe() && !window_.at_end()) {
+    lookahead_ = std::make_unique<Lookahead>(*this, memory_share(batch_bytes, 64));
+  }
+  if (lookahead_ && lookahead_->take_batch()) return Progress::advanced;
+  Result<Progress> progress = advance(&TextSource::convert);
+  if (!progress || *progress == Progress::ended) lookahead_.reset();
+  return progress;
+}
+
+LAKEKIT_INLINE std::string TextSource::place_of(size_t row) const {
+  const char* const start = lookahead_ && lookahead_->gave_batch() ? lookahead_->start_of(row) : start_of(row);
+  return start ? window_.place(start) : window_.name();
+}
+
 LAKEKIT_INLINE Status TextSource::rewind() {
+  lookahead_.reset();
   restart();
   skipped_ = 0;
   batch_.columns.clear();
@@ -45475,7 +50129,7 @@ LAKEKIT_INLINE void TextSource::report_skipped() {
 LAKEKIT_INLINE Result<const Batch*> TextSource::next() {
   const BudgetScope scope(options_.resources.memory);
   while (failure_) {
-    const Result<Progress> progress = advance(&TextSource::convert);
+    const Result<Progress> progress = convert_next();
     if (!progress) {
       Error error = widen(progress.error());
       if (error.code() == Errc::widened) return error;
@@ -45496,6 +50150,7 @@ LAKEKIT_INLINE Result<const Batch*> TextSource::next() {
 }
 
 LAKEKIT_INLINE Status TextSource::adopt(const Schema& wanted) {
+  lookahead_.reset();
   for (size_t column = 0; column < schema().size(); ++column) {
     const std::optional<size_t> index = wanted.find(schema()[column].name);
     if (index && wanted[*index].type != schema()[column].type) declare(column, wanted[*index].type);
@@ -45901,7 +50556,7 @@ LAKEKIT_INLINE std::string explain_misfit(std::string_view text, const Reading& 
 
 namespace lakekit::detail::input {
 
-inline size_t count_byte(std::string_view text, char byte) {
+LAKEKIT_INLINE size_t count_byte(std::string_view text, char byte) {
   constexpr size_t step = 4096;
   const auto wanted = static_cast<uint8_t>(byte);
   uint8_t bits[step / 8];
@@ -45935,7 +50590,34 @@ LAKEKIT_INLINE void Window::slide() {
 
 LAKEKIT_INLINE Status Window::fill(size_t wanted) {
   if (at_end_ || text().size() >= wanted) return {};
+  if (!failure_ahead_) return failure_ahead_;
   slide();
+  return read_until(wanted);
+}
+
+LAKEKIT_INLINE void Window::read_ahead(size_t wanted) {
+  if (at_end_ || text().size() >= wanted || !failure_ahead_) return;
+  if (start_ >= text().size()) slide();  // no sooner, so that a byte is moved once at most
+  // Want of memory is no failure yet.
+  constexpr size_t spare = 8 << 10;
+  if (!buffer_.reserve(std::max<uint64_t>(start_, wanted) + wanted + spare)) return;
+  const size_t before = decoded_;
+  failure_ahead_ = read_until(start_ + wanted);
+  if (failure_ahead_) return;
+  decoded_ = before;
+  at_end_ = false;
+}
+
+LAKEKIT_INLINE Status Window::hold(std::string_view piece) {
+  LAKEKIT_CHECK(buffer_.reset(piece.size()));
+  *std::copy(piece.begin(), piece.end(), buffer_.as<char>()) = 0;
+  start_ = counted_ = 0;
+  decoded_ = piece.size();
+  return {};
+}
+
+/// Reads until the buffer has text up to `wanted`.
+LAKEKIT_INLINE Status Window::read_until(size_t wanted) {
   for (Duration patience = std::chrono::milliseconds(100); !at_end_ && decoded_ < wanted; patience = {}) {
     LAKEKIT_TRY(const bool ready, file_.wait(patience));
     if (!ready) break;
@@ -46044,7 +50726,7 @@ LAKEKIT_INLINE Result<size_t> Window::decode_given(std::string_view raw, std::st
 LAKEKIT_INLINE Result<size_t> Window::decode_utf16(std::string_view raw, std::string& out) const {
   const auto unit = [&](size_t at) -> char32_t {
     const auto bits = load<uint16_t>(raw.data() + at);
-    return encoding_ == Encoding::utf16_big ? __builtin_bswap16(bits) : bits;
+    return encoding_ == Encoding::utf16_big ? byte_swap16(bits) : bits;
   };
   size_t at = 0;
   for (; at + 2 <= raw.size(); at += 2) {
@@ -46363,6 +51045,202 @@ LAKEKIT_INLINE Status append_json(std::string& out, std::string_view metadata, s
 #include <string>
 #include <vector>
 
+// The usual spellings of numbers and times, read eight bytes at a time.
+//
+// Each function may read eight bytes past the field, and declines whatever is unusual: `read_numeric` has the last
+// word.
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+namespace lakekit::detail::input {
+
+inline constexpr uint64_t every_byte = 0x0101010101010101;
+inline constexpr uint32_t small_powers[] = {1,       10,        100,        1000,        10'000,
+                                            100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+
+/// Nonzero in the lowest byte that is not 0 to 9.
+inline uint64_t non_digits(uint64_t values) {
+  return (values | (values + 0x76 * every_byte)) & (0x80 * every_byte);
+}
+
+/// Adds the digits at `at` to `number`, which may wrap, and moves past them.
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void take_digits(const char*& at, const char* end, uint64_t& number) {
+  int count;
+  do {
+    uint64_t values = load<uint64_t>(at) ^ ('0' * every_byte);
+    count = std::countr_zero(non_digits(values)) / 8;
+    values = values << (32 - 4 * count) << (32 - 4 * count);
+    values = (values * (10 * 256 + 1)) >> 8 & 0x00ff00ff00ff00ff;
+    values = (values * (100 * 65536 + 1)) >> 16 & 0x0000ffff0000ffff;
+    number = number * small_powers[count] + ((values * ((uint64_t{10'000} << 32) + 1)) >> 32);
+    at += count;
+  } while (count == 8 && at < end);
+}
+
+/// A sign and at most 18 digits with at most one point, without leading zeros.
+struct Plain {
+  uint64_t digits = 0;
+  int scale = 0;
+  bool negative = false;
+
+  int64_t with_sign(uint64_t magnitude) const { return static_cast<int64_t>(negative ? 0 - magnitude : magnitude); }
+};
+
+/// `take_plain` reads no further than this from where it starts, nor more than eight bytes past `end`.
+inline constexpr size_t plain_reach = 32;
+
+/// Moves `at` past the number, which anything may follow.
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool take_plain(const char*& at, const char* end, char mark, Plain& plain) {
+  plain.negative = *at == '-';
+  const char* const start = at += plain.negative;
+  end = start + std::min<ptrdiff_t>(end - start, 20);
+  take_digits(at, end, plain.digits);
+  if (at == start || ((*start == '0') & (at - start > 1))) return false;
+  if (at >= end || *at != mark) return at - start <= 18;
+  const char* const fraction = ++at;
+  take_digits(at, end, plain.digits);
+  plain.scale = static_cast<int>(at - fraction);
+  return plain.scale != 0 && at - start <= 19;
+}
+
+/// Makes a reader of whole fields from one that takes a `Plain`.
+template <class FromPlain>
+struct WholeField {
+  using Element = typename FromPlain::Element;
+  char mark;
+  FromPlain from_plain;
+
+  bool operator()(const char* at, const char* end, Element& out) const {
+    Plain plain;
+    return take_plain(at, end, mark, plain) && at == end && from_plain(plain, out);
+  }
+};
+
+template <class T>
+struct FastInteger {
+  using Element = T;
+  bool operator()(const Plain& plain, T& out) const {
+    out = static_cast<T>(plain.with_sign(plain.digits));
+    return plain.scale == 0 && out == plain.with_sign(plain.digits);
+  }
+};
+
+template <class T>
+struct FastReal {
+  using Element = T;
+  bool may_round;
+
+  bool operator()(const Plain& plain, T& out) const {
+    constexpr bool single = sizeof(T) == 4;
+    static constexpr T powers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
+    T magnitude;
+    // The quotient of two exact numbers is correctly rounded.
+    if (plain.digits <= uint64_t{1} << (single ? 24 : 53) && plain.scale <= 10) {
+      magnitude = static_cast<T>(static_cast<int64_t>(plain.digits)) / powers[plain.scale];
+    } else {
+      uint64_t bits;
+      const number::Format format = single ? number::binary32 : number::binary64;
+      if (plain.scale == 0 || !number::round_to_bits(plain.digits, -plain.scale, format, bits)) return false;
+      magnitude = load<T>(&bits);
+    }
+    out = plain.negative ? -magnitude : magnitude;
+    if (may_round || plain.digits < 1'000'000'000'000'000) return true;
+    return plain.scale != 0 && number::prints_as(magnitude, plain.digits, -plain.scale);
+  }
+};
+
+/// For decimals of up to 18 digits.
+struct FastDecimal {
+  using Element = int64_t;
+  int scale;
+  uint64_t bound;  ///< Ten to the precision.
+
+  bool operator()(Plain plain, int64_t& out) const {
+    if (plain.scale > scale) return false;
+    for (; plain.scale < scale && plain.digits < bound; ++plain.scale) plain.digits *= 10;
+    out = plain.with_sign(plain.digits);
+    return plain.digits < bound;
+  }
+};
+
+/// The three numbers of `12:34:56` or `24-01-31`, in bytes 0, 3 and 6. False if it is not of that shape.
+inline bool read_pairs(const char* at, char separator, uint64_t& pairs) {
+  constexpr uint64_t separators = 0x0000010000010000;
+  const uint64_t values =
+      load<uint64_t>(at) ^ ('0' * (every_byte ^ separators) | static_cast<uint8_t>(separator) * separators);
+  pairs = values * 10 + (values >> 8);
+  return (non_digits(values) | (values & 0xff * separators)) == 0;
+}
+
+/// `2024-01-31`. Neighbouring rows often have the same month, so its first day is kept.
+class FastDate {
+ public:
+  using Element = int32_t;
+
+  bool operator()(const char* at, const char* end, int32_t& out) {
+    uint64_t pairs;
+    if (end - at != 10 || !read_pairs(at + 2, '-', pairs)) return false;
+    const auto day = static_cast<int32_t>(pairs >> 48 & 0xff);
+    if (load<uint64_t>(at) != month_text_ || day > 28 || day == 0) {
+      if (!is_digit(at[0]) || !is_digit(at[1])) return false;
+      const int32_t year = (at[0] - '0') * 1000 + (at[1] - '0') * 100 + static_cast<int32_t>(pairs & 0xff);
+      const CivilDate date = {year, static_cast<int32_t>(pairs >> 24 & 0xff), day};
+      if (!is_real_date(date)) return false;
+      month_text_ = load<uint64_t>(at);
+      day_before_month_ = static_cast<int32_t>(days_from_civil(date)) - day;
+    }
+    out = day_before_month_ + day;
+    return true;
+  }
+
+ private:
+  uint64_t month_text_ = 0;
+  int32_t day_before_month_ = 0;
+};
+
+/// `2024-01-31T08:15:00`, with a fraction or not, in UTC, as microseconds.
+class FastTimestamp {
+ public:
+  using Element = int64_t;
+
+  bool operator()(const char* at, const char* end, int64_t& out) {
+    int32_t days;
+    uint64_t pairs, fraction = 0;
+    if (end - at < 19 || (at[10] != 'T' && at[10] != ' ') || !read_pairs(at + 11, ':', pairs) ||
+        !date_(at, at + 10, days)) {
+      return false;
+    }
+    const uint64_t hour = pairs & 0xff, minute = pairs >> 24 & 0xff, second = pairs >> 48 & 0xff;
+    at += 19;
+    if (at != end && *at == '.') {
+      const char* start = ++at;
+      take_digits(at, end, fraction);
+      if (at == start || at - start > 9 || at > end) return false;
+      fraction *= small_powers[9 - (at - start)];
+      if (at - start > 6 && fraction % 1000 != 0) return false;
+      fraction /= 1000;
+    }
+    const std::string_view zone(at, static_cast<size_t>(end - at));
+    const auto seconds = days * seconds_per_day + static_cast<int64_t>(hour * 3600 + minute * 60 + second);
+    out = seconds * 1'000'000 + static_cast<int64_t>(fraction);
+    return hour < 24 && minute < 60 && second < 60 &&
+           (zone.empty() || zone == "Z" || zone == "+00" || zone == "+0000" || zone == "+00:00");
+  }
+
+ private:
+  FastDate date_;
+};
+
+/// For the types that have no fast path.
+struct NeverFast {
+  using Element = Int128;
+  bool operator()(const char*, const char*, Int128&) const { return false; }
+};
+
+}  // namespace lakekit::detail::input
+
 namespace lakekit::detail::jsonl {
 
 /// A value that cannot be read.
@@ -46428,6 +51306,13 @@ class Shape {
  private:
   enum class Form : uint8_t { scalar, object, array, map, text };
 
+  /// The types whose usual spellings have a short cut.
+  enum class Usual : uint8_t { none, int32, int64, float32, float64, decimal, string, date, timestamp };
+
+  static Usual usual_of(const input::Reading& reading);
+  bool append_usual(json::Reader& reader, ColumnBuilder& builder);
+  bool append_usual_string(json::Reader& reader, std::string_view text, ColumnBuilder& builder);
+  bool append_any(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit);
   bool is_nested() const { return form_ != Form::scalar && form_ != Form::text; }
   void become(Form form);
   void observe_object(json::Reader& reader, Survey& survey, int depth);
@@ -46442,11 +51327,14 @@ class Shape {
 
   std::string name_;
   Form form_ = Form::scalar;
+  Usual usual_ = Usual::none;
   bool seen_ = false;
   bool remarked_ = false;
   bool plain_name_ = false;  // JSON spells it without escapes
   input::Evidence evidence_;
   input::Reading reading_;
+  input::FastTimestamp timestamps_;
+  input::FastDate dates_;
   std::vector<Shape> children_;  // fields; or the element; or a map's `key_value`
   std::map<std::string, size_t, std::less<>> index_of_key_;
   std::shared_ptr<const Result<Value>> default_;
@@ -46458,6 +51346,10 @@ class Shape {
 
 namespace lakekit::detail::jsonl {
 
+/// The short cuts read no further than this from the start of a value. A timestamp is the longest.
+inline constexpr size_t usual_reach = 56;
+static_assert(usual_reach >= input::plain_reach && usual_reach <= Buffer::padding);
+
 inline bool inside(std::string_view name, Misfit& misfit) {
   misfit.column = misfit.column.empty() ? std::string(name) : concat(name, '.', misfit.column);
   return false;
@@ -46466,6 +51358,66 @@ inline bool inside(std::string_view name, Misfit& misfit) {
 LAKEKIT_INLINE bool Shape::refuse(std::string_view text, Misfit& misfit) const {
   misfit.cause = explain_misfit(text, reading_, name_, misfit.settled);
   return false;
+}
+
+LAKEKIT_INLINE Shape::Usual Shape::usual_of(const input::Reading& reading) {
+  const Type& type = reading.type;
+  if (reading.undecided) return Usual::none;
+  if (type.id() == TypeId::string) return Usual::string;
+  if (type.id() == TypeId::int64) return Usual::int64;
+  if (reading.key) return Usual::none;  // its spelling matters
+  if (type.id() == TypeId::int32) return Usual::int32;
+  if (type.id() == TypeId::float64) return Usual::float64;
+  if (type.id() == TypeId::float32) return Usual::float32;
+  if (type.id() == TypeId::date) return Usual::date;
+  if (type.is_timestamp() && type.unit() == TimeUnit::micros) return Usual::timestamp;
+  return type.id() == TypeId::decimal && type.layout() == Layout::int64 && !reading.inferred ? Usual::decimal
+                                                                                             : Usual::none;
+}
+
+LAKEKIT_INLINE bool Shape::append_usual_string(json::Reader& reader, std::string_view text, ColumnBuilder& builder) {
+  const char* const start = text.data() + 1;
+  const char* const end = json::find_special(start, text.data() + text.size());
+  if (end == text.data() + text.size() || *end != '"') return false;
+  const auto size = static_cast<size_t>(end - start);
+  if (usual_ == Usual::string) {
+    builder.append_bytes({start, size});
+  } else if (int64_t micros = 0; usual_ == Usual::timestamp && size <= 40 && timestamps_(start, end, micros)) {
+    builder.append_number(micros);
+  } else if (int32_t days = 0; usual_ == Usual::date && dates_(start, end, days)) {
+    builder.append_number(days);
+  } else {
+    return false;
+  }
+  reader.resume_at(end + 1);
+  return true;
+}
+
+/// Reads a scalar in its usual spelling. For anything else it reads nothing, and returns false.
+LAKEKIT_INLINE bool Shape::append_usual(json::Reader& reader, ColumnBuilder& builder) {
+  const std::string_view text = reader.unread(usual_reach);
+  if (text.empty()) return false;
+  if (usual_ >= Usual::string) return text[0] == '"' && append_usual_string(reader, text, builder);
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  input::Plain plain;
+  if (!input::take_plain(at, end, '.', plain) || at >= end || (*at | 0x20) == 'e') return false;
+  const auto take = [&]<class Fast>(Fast fast) {
+    typename Fast::Element value = 0;
+    if (!fast(plain, value)) return false;
+    builder.append_number(value);
+    reader.resume_at(at);
+    return true;
+  };
+  if (usual_ == Usual::int64) return take(input::FastInteger<int64_t>());
+  if (usual_ == Usual::float64) return take(input::FastReal<double>{reading_.stated});
+  if (usual_ == Usual::int32) return take(input::FastInteger<int32_t>());
+  if (usual_ == Usual::float32) return take(input::FastReal<float>{true});
+  return take(input::FastDecimal{type().scale(), power_of_ten(type().precision()).low});
+}
+
+LAKEKIT_INLINE bool Shape::append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
+  return (usual_ != Usual::none && append_usual(reader, builder)) || append_any(reader, builder, misfit);
 }
 
 LAKEKIT_INLINE bool Shape::append_object(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
@@ -46574,7 +51526,7 @@ LAKEKIT_INLINE bool Shape::append_scalar(json::Reader& reader, json::Kind kind, 
   return outcome != input::Outcome::misfit || refuse(text, misfit);
 }
 
-LAKEKIT_INLINE bool Shape::append(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
+LAKEKIT_INLINE bool Shape::append_any(json::Reader& reader, ColumnBuilder& builder, Misfit& misfit) {
   const json::Kind kind = reader.peek();
   if (kind == json::Kind::null && reader.take_null()) {
     builder.append_nulls();
@@ -46639,6 +51591,7 @@ LAKEKIT_INLINE Shape& Shape::add(Shape child) {
   const char* end = child.name_.data() + child.name_.size();
   child.plain_name_ = json::find_special(child.name_.data(), end) == end;
   index_of_key_[child.name_] = children_.size();
+  index_of_key_.emplace(with_case(child.name_, Case::lower), children_.size());
   return children_.emplace_back(std::move(child));
 }
 
@@ -46651,9 +51604,9 @@ LAKEKIT_INLINE void Shape::redefine(size_t child, const input::Target& target) {
 LAKEKIT_INLINE Shape* Shape::find(std::string_view key) {
   if (const auto known = index_of_key_.find(key); known != index_of_key_.end()) return &children_[known->second];
   std::optional<size_t> index;
-  if (evidence_.declared) index = input::match_field(evidence_.declared->fields(), key);
-  for (size_t i = 0; !index && i < children_.size(); ++i) {
-    if (equals_ignoring_case(children_[i].name_, key)) index = i;
+  if (evidence_.declared) index = input::match_field(*evidence_.declared, key);
+  if (const auto lower = index_of_key_.find(with_case(key, Case::lower)); !index && lower != index_of_key_.end()) {
+    index = lower->second;
   }
   if (!index) return nullptr;
   if (index_of_key_.size() < 4 * children_.size()) index_of_key_.emplace(key, *index);
@@ -46755,6 +51708,7 @@ LAKEKIT_INLINE Result<bool> Shape::plan(const input::Conventions& conventions, b
     reading.undecided = true;  // Parquet cannot store a struct without fields, so `{}` is text until one shows
   }
   reading.undecided &= may_widen;
+  usual_ = usual_of(reading);
   return std::exchange(reading_, reading) != reading || changed;
 }
 
@@ -46773,8 +51727,9 @@ namespace lakekit::detail::jsonl {
 class Source : public input::TextSource {
  public:
   Source(input::Window window, const InputOptions& options);
+  /// For `twin`.
+  Source(const Source& original);
 
-  LAKEKIT_INLINE std::string place_of(size_t row) const final;
   LAKEKIT_INLINE bool is_undecided(size_t column) const final;
   LAKEKIT_INLINE bool fits_double(size_t column) const final;
 
@@ -46804,6 +51759,9 @@ class Source : public input::TextSource {
   LAKEKIT_INLINE Result<bool> plan() final;
   LAKEKIT_INLINE void declare(size_t column, const Type& type) final;
   LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) final;
+  LAKEKIT_INLINE const char* start_of(size_t row) const final;
+  LAKEKIT_INLINE size_t foresee(std::string_view text) const override;
+  LAKEKIT_INLINE std::unique_ptr<TextSource> twin() const final;
 
   Result<std::string_view> take_record(std::string_view& text, bool last);
   Result<std::string_view> take_value(std::string_view& text, bool last);
@@ -46812,6 +51770,7 @@ class Source : public input::TextSource {
   Status observe_record(std::string_view record);
   Status append_row(std::string_view record, std::string_view row, ColumnBuilder& builder);
   Status convert_record(std::string_view record, ColumnBuilder& absent);
+  size_t most_rows() const;
   void choose_columns();
   void list_absent(ColumnBuilder& absent) const;
   Status finish_batch(ColumnBuilder& absent);
@@ -46841,6 +51800,16 @@ LAKEKIT_INLINE Source::Source(input::Window window, const InputOptions& options)
   }
 }
 
+LAKEKIT_INLINE Source::Source(const Source& original)
+    : TextSource(original), root_(original.root_), survey_(original.survey_), shown_(original.shown_) {
+  survey_.options = &options_;
+}
+
+/// What may stand between records.
+inline bool is_filler(char letter) {
+  return letter == '\n' || letter == '\r' || letter == ' ' || letter == '\t' || letter == ',';
+}
+
 /// A value of any number of lines, or nothing if the text ends inside it.
 LAKEKIT_INLINE Result<std::string_view> Source::take_value(std::string_view& text, bool last) {
   reader_.reset(text);
@@ -46862,7 +51831,7 @@ LAKEKIT_INLINE Result<std::string_view> Source::take_record(std::string_view& te
       array_ = Array::open;
     } else if (letter == ']' && array_ == Array::open) {
       array_ = Array::closed;
-    } else if (letter != '\n' && letter != '\r' && letter != ' ' && letter != '\t' && letter != ',') {
+    } else if (!is_filler(letter)) {
       break;
     }
   }
@@ -46902,7 +51871,7 @@ LAKEKIT_INLINE void Source::restart() {
 /// Puts `reader_` on a row of the record.
 LAKEKIT_INLINE Status Source::start_row(std::string_view record, std::string_view row) {
   rewritten_ = row.data() != record.data();
-  reader_.reset(row);
+  reader_.reset(row, rewritten_ ? 0 : Buffer::padding);
   if (reader_.peek() == json::Kind::object) return {};
   return fail(Errc::invalid_data, window_.place(record.data()), ": expected a JSON object, found ", quote(record));
 }
@@ -47017,9 +51986,11 @@ LAKEKIT_INLINE void Source::list_absent(ColumnBuilder& absent) const {
 LAKEKIT_INLINE Status Source::finish_batch(ColumnBuilder& absent) {
   LAKEKIT_TRY(Column rows, builder_->finish());
   batch_.rows = rows.length;
+  std::vector<bool> is_shown(rows.children.size());
+  for (const size_t index : shown_) is_shown[index] = true;
   for (size_t index = 0; index < rows.children.size(); ++index) {
     const Column& column = rows.children[index];
-    if (column.null_count == column.length || std::find(shown_.begin(), shown_.end(), index) != shown_.end()) continue;
+    if (column.null_count == column.length || is_shown[index]) continue;
     may_widen_ = true;
     return fail(Errc::invalid_data, place_of(0), " or soon after: the first rows left out the generated column ",
                 quote(root_.children()[index].name()), "; give it in all rows or in none");
@@ -47057,6 +52028,11 @@ LAKEKIT_INLINE Status Source::convert_record(std::string_view record, ColumnBuil
   return {};
 }
 
+/// Short records with many columns between them are mostly nulls, which take room too.
+LAKEKIT_INLINE size_t Source::most_rows() const {
+  return std::min(default_batch_rows, (size_t{1} << 18) / (survey_.shapes + shown_.size()) + 1);
+}
+
 LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) {
   if (rejects()) trial_.emplace(root_.type());
   if (!builder_) builder_.emplace(root_.type());
@@ -47067,10 +52043,8 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
   ColumnBuilder absent(input::unchanged_field().type);
   batch_.columns.clear();
   row_starts_.clear();
-  // Short records with many columns between them are mostly nulls, which take room too.
-  const size_t most_rows = std::min(default_batch_rows, (size_t{1} << 18) / (survey_.shapes + shown_.size()) + 1);
   std::string_view rest = text;
-  while (row_starts_.size() < most_rows) {
+  for (const size_t most = most_rows(); row_starts_.size() < most;) {
     LAKEKIT_TRY(const std::string_view record, take_record(rest, last));
     if (record.empty()) break;
     const Status converted = convert_record(record, absent);
@@ -47084,8 +52058,26 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
   return text.size() - rest.size();
 }
 
-LAKEKIT_INLINE std::string Source::place_of(size_t row) const {
-  return row < row_starts_.size() ? window_.place(row_starts_[row]) : window_.name();
+LAKEKIT_INLINE const char* Source::start_of(size_t row) const {
+  return row < row_starts_.size() ? row_starts_[row] : nullptr;
+}
+
+LAKEKIT_INLINE size_t Source::foresee(std::string_view text) const {
+  if (!one_per_line_) return 0;
+  const auto pass_filler = [text](size_t at) {
+    while (at < text.size() && is_filler(text[at])) ++at;
+    return at;
+  };
+  if (input::count_byte(text, '\n') >= most_rows()) {
+    size_t end = 0;
+    for (size_t rows = most_rows(); rows != 0 && end != text.npos; --rows) end = text.find('\n', pass_filler(end));
+    if (end != text.npos) return end;
+  }
+  return pass_filler(text.rfind('\n') + 1);
+}
+
+LAKEKIT_INLINE std::unique_ptr<input::TextSource> Source::twin() const {
+  return std::make_unique<Source>(*this);
 }
 
 }  // namespace lakekit::detail::jsonl
@@ -47208,191 +52200,6 @@ struct Fields {
 Result<size_t> read_column(const Fields& fields, const input::Reading& reading, Column& column);
 
 }  // namespace lakekit::detail::csv
-// The usual spellings of numbers and times, read eight bytes at a time.
-//
-// Each function may read eight bytes past the field, and declines whatever is unusual: `read_numeric` has the last
-// word.
-
-#include <algorithm>
-#include <bit>
-#include <cstdint>
-
-namespace lakekit::detail::csv {
-
-inline constexpr uint64_t every_byte = 0x0101010101010101;
-inline constexpr uint32_t small_powers[] = {1,       10,        100,        1000,        10'000,
-                                            100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
-
-/// Nonzero in the lowest byte that is not 0 to 9.
-inline uint64_t non_digits(uint64_t values) {
-  return (values | (values + 0x76 * every_byte)) & (0x80 * every_byte);
-}
-
-/// Adds the digits at `at` to `number`, which may wrap, and moves past them.
-[[gnu::always_inline]] inline void take_digits(const char*& at, const char* end, uint64_t& number) {
-  int count;
-  do {
-    uint64_t values = load<uint64_t>(at) ^ ('0' * every_byte);
-    count = std::countr_zero(non_digits(values)) / 8;
-    values = values << (32 - 4 * count) << (32 - 4 * count);
-    values = (values * (10 * 256 + 1)) >> 8 & 0x00ff00ff00ff00ff;
-    values = (values * (100 * 65536 + 1)) >> 16 & 0x0000ffff0000ffff;
-    number = number * small_powers[count] + ((values * ((uint64_t{10'000} << 32) + 1)) >> 32);
-    at += count;
-  } while (count == 8 && at < end);
-}
-
-/// A sign and at most 18 digits with at most one point, without leading zeros.
-struct Plain {
-  uint64_t digits = 0;
-  int scale = 0;
-  bool negative = false;
-
-  int64_t with_sign(uint64_t magnitude) const { return static_cast<int64_t>(negative ? 0 - magnitude : magnitude); }
-};
-
-[[gnu::always_inline]] inline bool read_plain(const char* at, const char* end, char mark, Plain& plain) {
-  plain.negative = *at == '-';
-  const char* start = at += plain.negative;
-  take_digits(at, end, plain.digits);
-  if (at == start || end - start > 19 || ((*start == '0') & (at - start > 1))) return false;
-  if (at >= end || *at != mark) return at == end && end - start <= 18;
-  start = ++at;
-  take_digits(at, end, plain.digits);
-  plain.scale = static_cast<int>(at - start);
-  return at == end && plain.scale != 0;
-}
-
-template <class T>
-struct FastInteger {
-  using Element = T;
-  bool operator()(const char* at, const char* end, T& out) const {
-    Plain plain;
-    if (!read_plain(at, end, '.', plain) || plain.scale != 0) return false;
-    out = static_cast<T>(plain.with_sign(plain.digits));
-    return out == plain.with_sign(plain.digits);
-  }
-};
-
-template <class T>
-struct FastReal {
-  using Element = T;
-  char mark;
-  bool may_round;
-
-  bool operator()(const char* at, const char* end, T& out) const {
-    constexpr bool single = sizeof(T) == 4;
-    static constexpr T powers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
-    Plain plain;
-    if (!read_plain(at, end, mark, plain)) return false;
-    T magnitude;
-    // The quotient of two exact numbers is correctly rounded.
-    if (plain.digits <= uint64_t{1} << (single ? 24 : 53) && plain.scale <= 10) {
-      magnitude = static_cast<T>(static_cast<int64_t>(plain.digits)) / powers[plain.scale];
-    } else {
-      uint64_t bits;
-      const number::Format format = single ? number::binary32 : number::binary64;
-      if (plain.scale == 0 || !number::round_to_bits(plain.digits, -plain.scale, format, bits)) return false;
-      magnitude = load<T>(&bits);
-    }
-    out = plain.negative ? -magnitude : magnitude;
-    if (may_round || plain.digits < 1'000'000'000'000'000) return true;
-    char text[max_scalar_text];
-    return std::equal(at, end, text, write_real(text, out));
-  }
-};
-
-/// For decimals of up to 18 digits.
-struct FastDecimal {
-  using Element = int64_t;
-  char mark;
-  int scale;
-  uint64_t bound;  ///< Ten to the precision.
-
-  bool operator()(const char* at, const char* end, int64_t& out) const {
-    Plain plain;
-    if (!read_plain(at, end, mark, plain) || plain.scale > scale) return false;
-    for (; plain.scale < scale && plain.digits < bound; ++plain.scale) plain.digits *= 10;
-    out = plain.with_sign(plain.digits);
-    return plain.digits < bound;
-  }
-};
-
-/// The three numbers of `12:34:56` or `24-01-31`, in bytes 0, 3 and 6. False if it is not of that shape.
-inline bool read_pairs(const char* at, char separator, uint64_t& pairs) {
-  constexpr uint64_t separators = 0x0000010000010000;
-  const uint64_t values =
-      load<uint64_t>(at) ^ ('0' * (every_byte ^ separators) | static_cast<uint8_t>(separator) * separators);
-  pairs = values * 10 + (values >> 8);
-  return (non_digits(values) | (values & 0xff * separators)) == 0;
-}
-
-/// `2024-01-31`. Neighbouring rows often have the same month, so its first day is kept.
-class FastDate {
- public:
-  using Element = int32_t;
-
-  bool operator()(const char* at, const char* end, int32_t& out) {
-    uint64_t pairs;
-    if (end - at != 10 || !read_pairs(at + 2, '-', pairs)) return false;
-    const auto day = static_cast<int32_t>(pairs >> 48 & 0xff);
-    if (load<uint64_t>(at) != month_text_ || day > 28 || day == 0) {
-      if (!is_digit(at[0]) || !is_digit(at[1])) return false;
-      const int32_t year = (at[0] - '0') * 1000 + (at[1] - '0') * 100 + static_cast<int32_t>(pairs & 0xff);
-      const CivilDate date = {year, static_cast<int32_t>(pairs >> 24 & 0xff), day};
-      if (!is_real_date(date)) return false;
-      month_text_ = load<uint64_t>(at);
-      day_before_month_ = static_cast<int32_t>(days_from_civil(date)) - day;
-    }
-    out = day_before_month_ + day;
-    return true;
-  }
-
- private:
-  uint64_t month_text_ = 0;
-  int32_t day_before_month_ = 0;
-};
-
-/// `2024-01-31T08:15:00`, with a fraction or not, in UTC, as microseconds.
-class FastTimestamp {
- public:
-  using Element = int64_t;
-
-  bool operator()(const char* at, const char* end, int64_t& out) {
-    int32_t days;
-    uint64_t pairs, fraction = 0;
-    if (end - at < 19 || (at[10] != 'T' && at[10] != ' ') || !read_pairs(at + 11, ':', pairs) ||
-        !date_(at, at + 10, days)) {
-      return false;
-    }
-    const uint64_t hour = pairs & 0xff, minute = pairs >> 24 & 0xff, second = pairs >> 48 & 0xff;
-    at += 19;
-    if (at != end && *at == '.') {
-      const char* start = ++at;
-      take_digits(at, end, fraction);
-      if (at == start || at - start > 9 || at > end) return false;
-      fraction *= small_powers[9 - (at - start)];
-      if (at - start > 6 && fraction % 1000 != 0) return false;
-      fraction /= 1000;
-    }
-    const std::string_view zone(at, static_cast<size_t>(end - at));
-    const auto seconds = days * seconds_per_day + static_cast<int64_t>(hour * 3600 + minute * 60 + second);
-    out = seconds * 1'000'000 + static_cast<int64_t>(fraction);
-    return hour < 24 && minute < 60 && second < 60 &&
-           (zone.empty() || zone == "Z" || zone == "+00" || zone == "+0000" || zone == "+00:00");
-  }
-
- private:
-  FastDate date_;
-};
-
-/// For the types that have no fast path.
-struct NeverFast {
-  using Element = Int128;
-  bool operator()(const char*, const char*, Int128&) const { return false; }
-};
-
-}  // namespace lakekit::detail::csv
 
 namespace lakekit::detail::csv {
 
@@ -47414,8 +52221,8 @@ inline void mark_null(Column& column, size_t row) {
   ++column.null_count;
 }
 
-[[gnu::noinline]] inline bool read_unusual(const Fields& fields, size_t row, const input::Reading& reading,
-                                           Column& column) {
+LAKEKIT_DETAIL_NOINLINE inline bool read_unusual(const Fields& fields, size_t row, const input::Reading& reading,
+                                                 Column& column) {
   const Cell cell = fields[row];
   alignas(8) uint8_t value[16] = {};
   const input::Outcome outcome = fields.is_null(cell)
@@ -47449,19 +52256,20 @@ size_t read_numbers(const Fields& fields, const input::Reading& reading, Column&
 inline size_t read_numeric_column(const Fields& fields, const input::Reading& reading, Column& column) {
   const Type& type = reading.type;
   const auto read = [&](auto fast) { return read_numbers(fields, reading, column, fast); };
-  if (type.id() == TypeId::int64) return read(FastInteger<int64_t>());
-  if (type.id() == TypeId::int32) return read(FastInteger<int32_t>());
-  if (type.id() == TypeId::int16) return read(FastInteger<int16_t>());
-  if (type.id() == TypeId::int8) return read(FastInteger<int8_t>());
-  if (reading.key && (type.is_float() || type.scale() != 0)) return read(NeverFast());
-  if (type.id() == TypeId::float64) return read(FastReal<double>{reading.mark, reading.stated});
-  if (type.id() == TypeId::float32) return read(FastReal<float>{reading.mark, true});
-  if (type.id() == TypeId::date) return read(FastDate());
-  if (type.is_timestamp() && type.unit() == TimeUnit::micros) return read(FastTimestamp());
+  const auto read_plain = [&]<class Fast>(Fast fast) { return read(input::WholeField<Fast>{reading.mark, fast}); };
+  if (type.id() == TypeId::int64) return read_plain(input::FastInteger<int64_t>());
+  if (type.id() == TypeId::int32) return read_plain(input::FastInteger<int32_t>());
+  if (type.id() == TypeId::int16) return read_plain(input::FastInteger<int16_t>());
+  if (type.id() == TypeId::int8) return read_plain(input::FastInteger<int8_t>());
+  if (reading.key && (type.is_float() || type.scale() != 0)) return read(input::NeverFast());
+  if (type.id() == TypeId::float64) return read_plain(input::FastReal<double>{reading.stated});
+  if (type.id() == TypeId::float32) return read_plain(input::FastReal<float>{true});
+  if (type.id() == TypeId::date) return read(input::FastDate());
+  if (type.is_timestamp() && type.unit() == TimeUnit::micros) return read(input::FastTimestamp());
   if (type.id() == TypeId::decimal && type.layout() == Layout::int64) {
-    return read(FastDecimal{reading.mark, type.scale(), power_of_ten(type.precision()).low});
+    return read_plain(input::FastDecimal{type.scale(), power_of_ten(type.precision()).low});
   }
-  return read(NeverFast());
+  return read(input::NeverFast());
 }
 
 inline Status read_strings(const Fields& given, Column& column) {
@@ -47479,8 +52287,9 @@ inline Status read_strings(const Fields& given, Column& column) {
     const Cell cell = fields[row];
     if (cell.size_and_flags == 0 || (!fields.nulls.empty() && given.is_null(cell))) {
       mark_null(column, row);
-    } else if ((cell.size_and_flags & ~Cell::quoted) <= 32) {
-      std::memcpy(out, fields.text + cell.begin, 32);
+    } else if ((cell.size_and_flags & Cell::escaped) == 0) {
+      for (size_t done = 0; done < cell.size(); done += 32)
+        std::memcpy(out + done, fields.text + cell.begin + done, 32);
       out += cell.size();
     } else {
       out += text_of(fields.text, cell, fields.dialect, scratch).copy(out, cell.size());
@@ -47715,7 +52524,7 @@ inline bool reads_like_title(const SampleRow& row) {
 inline size_t known_names(const SampleRow& row, const InputOptions& options) {
   if (!options.schema) return 0;
   const auto known = [&](const std::string& name) {
-    return input::match_field(options.schema->fields(), name).has_value();
+    return input::match_field(options.schema->as_type(), name).has_value();
   };
   return static_cast<size_t>(std::count_if(row.fields.begin(), row.fields.end(), known));
 }
@@ -47871,7 +52680,10 @@ class Source final : public input::TextSource {
     if (options.backslash_escapes) options_.nulls.emplace_back("\\N");
   }
 
-  LAKEKIT_INLINE std::string place_of(size_t row) const override;
+  /// For `twin`.
+  Source(const Source& original)
+      : TextSource(original), layout_(original.layout_), columns_(original.columns_), shown_(original.shown_) {}
+
   bool is_undecided(size_t column) const override {
     return columns_[shown_[column]].evidence.is_empty() && columns_[shown_[column]].reading.inferred;
   }
@@ -47901,6 +52713,9 @@ class Source final : public input::TextSource {
   LAKEKIT_INLINE Result<bool> plan() override;
   void declare(size_t column, const Type& type) override { columns_[shown_[column]].evidence.declared = type; }
   LAKEKIT_INLINE Result<size_t> convert(std::string_view text, bool last) override;
+  LAKEKIT_INLINE const char* start_of(size_t row) const override;
+  LAKEKIT_INLINE size_t foresee(std::string_view text) const override;
+  LAKEKIT_INLINE std::unique_ptr<TextSource> twin() const override;
 
   Result<size_t> split_rows(std::string_view text, bool last);
   std::string_view row_from(const char* begin) const;
@@ -48255,8 +53070,27 @@ LAKEKIT_INLINE Result<size_t> Source::convert(std::string_view text, bool last) 
   return used;
 }
 
-LAKEKIT_INLINE std::string Source::place_of(size_t row) const {
-  return row < rows_ ? window_.place(text_ + fields_of(0)[row].begin) : window_.name();
+LAKEKIT_INLINE const char* Source::start_of(size_t row) const {
+  return row < rows_ ? text_ + fields_of(0)[row].begin : nullptr;
+}
+
+/// Up to the last line feed that has an even number of quotes before it.
+LAKEKIT_INLINE size_t Source::foresee(std::string_view text) const {
+  if (to_skip_ != 0 || after_return_) return 0;
+  const auto quotes_in = [quote = layout_.dialect.quote](std::string_view part) {
+    return quote == 0 ? 0 : input::count_byte(part, quote);
+  };
+  size_t end = text.rfind('\n') + 1;
+  for (size_t quotes = quotes_in(text.substr(0, end)); quotes % 2 != 0;) {
+    const size_t start = text.substr(0, end - 1).rfind('\n') + 1;
+    quotes -= quotes_in(text.substr(start, end - start));
+    end = start;
+  }
+  return end;
+}
+
+LAKEKIT_INLINE std::unique_ptr<input::TextSource> Source::twin() const {
+  return std::make_unique<Source>(*this);
 }
 
 }  // namespace lakekit::detail::csv
@@ -48292,9 +53126,9 @@ LAKEKIT_INLINE std::string_view text_of(const char* text, Cell cell, const Diale
 /// Writes the index of each set bit. It writes eight at a time, wanted or not, which spares a mispredicted branch.
 inline uint32_t* list_bits(uint64_t word, uint32_t base, uint32_t* out) {
   do {
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (int i = 0; i < 8; ++i) {
-      *out = base + static_cast<uint32_t>(__builtin_ctzll(word | uint64_t{1} << 63));
+      *out = base + static_cast<uint32_t>(lowest_set_bit(word | uint64_t{1} << 63));
       out += word != 0;
       word &= word - 1;
     }
@@ -48554,25 +53388,6 @@ Result<Listing> list_inputs(std::span<const std::string> paths, const InputOptio
 InputFormat format_by_name(std::string_view path);
 
 }  // namespace lakekit::detail::input
-// The shell's wildcards.
-
-#include <fnmatch.h>
-
-#include <string>
-#include <string_view>
-
-namespace lakekit::detail {
-
-inline bool has_wildcard(std::string_view text) {
-  return text.find_first_of("*?[") != std::string_view::npos;
-}
-
-/// `*` is any text, `?` any character, and `[a-c]` one of some.
-inline bool matches_pattern(std::string_view pattern, std::string_view text) {
-  return ::fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
-}
-
-}  // namespace lakekit::detail
 
 namespace lakekit::detail::input {
 
@@ -48833,6 +53648,7 @@ class Concatenation final : public BatchSource {
   /// A column that no input has a value for is a string, and one whose types have nothing in common is one too.
   Result<std::vector<Field>> merged_fields() const {
     std::vector<Field> fields;
+    FieldIndex names;
     std::vector<bool> decided;
     bool lists_unchanged = options_.partial;
     for (const auto& input : inputs_) {
@@ -48842,7 +53658,7 @@ class Concatenation final : public BatchSource {
           lists_unchanged = true;
           continue;
         }
-        const size_t index = find_field(fields, field.name).value_or(fields.size());
+        const size_t index = names.find(fields, field.name).value_or(fields.size());
         if (index == fields.size()) {
           fields.push_back({field.name, field.type});
           decided.push_back(false);
@@ -48858,7 +53674,7 @@ class Concatenation final : public BatchSource {
     }
     for (Field& field : fields) {
       if (field.type.is_float() && !fits_double(field.name)) field.type = TypeId::string;
-      if (const auto stated = match_field(options_.types.fields(), field.name))
+      if (const auto stated = match_field(options_.types.as_type(), field.name))
         field.type = options_.types[*stated].type;
     }
     if (lists_unchanged) fields.push_back(unchanged_field());
@@ -49216,7 +54032,7 @@ inline Status check_options(const InputOptions& options) {
 
 inline bool has_stated_types(const Schema& schema, const InputOptions& options) {
   return std::all_of(schema.fields().begin(), schema.fields().end(), [&](const Field& field) {
-    const auto stated = match_field(options.types.fields(), field.name);
+    const auto stated = match_field(options.types.as_type(), field.name);
     return !stated || options.types[*stated].type == field.type;
   });
 }
@@ -49236,7 +54052,7 @@ LAKEKIT_INLINE Result<std::unique_ptr<BatchSource>> open_listed(const Listing& l
     LAKEKIT_TRY(rows, concatenate(std::move(inputs), options));
   }
   for (const Field& field : options.types.fields()) {
-    if (match_field(rows->schema().fields(), field.name)) continue;
+    if (match_field(rows->schema().as_type(), field.name)) continue;
     return rows->schema().index_of(field.name).error().at(listing.entries[0].path, ": a type is given");
   }
   return rows;
@@ -49752,6 +54568,9 @@ class Source final : public jsonl::Source {
     return names;
   }
 
+  // An event is read in the light of those before it.
+  size_t foresee(std::string_view) const override { return 0; }
+
   void declare_column(std::string_view name, const Type& type) {
     if (root_.find(name)) return;
     input::Target target = input::target_of(options_, name);
@@ -50223,6 +55042,7 @@ LAKEKIT_INLINE Schema with_sent_as(const Schema& schema, const SentColumns& colu
 
 // Single values as text.
 
+#include <functional>
 #include <string>
 
 namespace lakekit::detail {
@@ -50232,143 +55052,157 @@ Status append_json_value(std::string& out, const Column& column, size_t row);
 /// Appends one value as CSV shows it, without quoting; nothing for a null.
 Status append_cell(std::string& out, const Column& column, size_t row);
 
+/// Takes the text so far out of the string. Text can be many times the size of its batch, so it goes out in parts.
+using Drain = std::function<Status()>;
+
 /// `append_csv_header` and `append_csv`, with any delimiter.
 void append_delimited_header(std::string& out, const Schema& schema, char delimiter);
-Status append_delimited(std::string& out, const Batch& batch, char delimiter);
+Status append_delimited(std::string& out, const Batch& batch, char delimiter, const Drain& drain = nullptr);
+/// `append_jsonl`.
+Status append_objects(std::string& out, const Batch& batch, const Drain& drain = nullptr);
 
 }  // namespace lakekit::detail
+// Printing a column's values, with all that depends on its type worked out once.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lakekit::detail::output {
+
+/// The end of a string, to be written through a plain pointer. Each function takes the place reached so far, and
+/// returns it again, since the string may have moved.
+class Page {
+ public:
+  explicit Page(std::string& text) : text_(text), start_(text.size()), end_(text.data() + text.size()) {}
+
+  char* begin() { return text_.data() + start_; }
+  /// Makes sure that `bytes` may be written, and then `slack` more.
+  char* room(char* at, size_t bytes = 0) {
+    return static_cast<size_t>(end_ - at) >= bytes + slack ? at : grow(at, bytes + slack);
+  }
+  char* put(char* at, char letter);
+  char* put(char* at, std::string_view text);
+  /// Cuts the string off at `at`.
+  void finish(const char* at) { text_.resize(static_cast<size_t>(at - text_.data())); }
+
+  /// Enough for a scalar with its quotes, and for what a copy of whole blocks writes too much.
+  static constexpr size_t slack = 80;
+  Status failure;  ///< The first.
+  std::string scratch;
+
+ private:
+  char* grow(char* at, size_t bytes);
+
+  std::string& text_;
+  size_t start_;
+  char* end_;
+};
+
+/// Prints the rows of a column, which it borrows.
+class Printer {
+ public:
+  explicit Printer(const Column& column);
+
+  char* json(Page& page, char* at, size_t row) const;
+  /// As CSV shows it, without quoting; nothing for a null.
+  char* cell(Page& page, char* at, size_t row) const;
+  /// The same, quoted if it would not read back the same otherwise.
+  char* csv(Page& page, char* at, size_t row, char delimiter) const;
+
+  /// Makes it the field `name` of an object, and its `first` or not.
+  void set_key(std::string_view name, bool first);
+  /// The key, and then `json`.
+  char* member(Page& page, char* at, size_t row) const;
+
+ private:
+  enum class Kind : uint8_t { null, int32, int64, real, bare, quoted, string, binary, variant, object, array, map };
+
+  static Kind kind_of(const Column& column);
+  bool is_null(size_t row) const { return kind_ == Kind::null || column_->is_null(row); }
+  bool is_padded(std::string_view text) const;
+  char* scalar(char* at, size_t row) const;
+  char* json_string(Page& page, char* at, size_t row) const;
+  char* json_nested(Page& page, char* at, size_t row) const;
+  char* json_entries(Page& page, char* at, size_t row) const;
+
+  const Column* column_;
+  Kind kind_;
+  const char* readable_end_ = nullptr;  // of the bytes of strings
+  std::string key_;                     // with a block of zeros after it
+  size_t key_size_ = 0;
+  std::vector<Printer> children_;
+};
+
+/// Writes any text as a field of CSV.
+char* put_csv_field(Page& page, char* at, std::string_view text, char delimiter);
+
+}  // namespace lakekit::detail::output
 
 namespace lakekit {
 namespace detail {
 namespace output {
 
-inline void append_json_scalar(std::string& out, const Column& column, size_t row) {
-  char text[max_scalar_text + 2];
-  char* end = write_scalar(text + 1, column, row);
-  const Type& type = column.type;
-  const bool bare = type.is_float() ? is_digit(end[-1]) : type.is_integer() || type.id() == TypeId::boolean;
-  text[0] = *end = '"';
-  out.append(text + bare, static_cast<size_t>(end - text + 1 - 2 * bare));
-}
-
-inline Status append_object(std::string& out, const Column& column, size_t row) {
-  out += '{';
-  for (size_t i = 0; i < column.children.size(); ++i) {
-    if (i != 0) out += ',';
-    json::append_string(out, column.type.fields()[i].name);
-    out += ':';
-    LAKEKIT_CHECK(append_json_value(out, column.children[i], row));
-  }
-  out += '}';
-  return {};
-}
-
-inline Status append_entries(std::string& out, const Column& column, size_t row) {
-  const Column& entries = column.children[0];
-  const bool object = column.type.id() == TypeId::map && entries.children[0].type.id() == TypeId::string;
-  const int32_t* bounds = column.offsets.as<int32_t>() + row;
-  out += object ? '{' : '[';
-  for (int32_t i = bounds[0]; i < bounds[1]; ++i) {
-    const auto entry = static_cast<size_t>(i);
-    if (i != bounds[0]) out += ',';
-    if (object) {
-      json::append_string(out, entries.children[0].is_null(entry) ? "null" : entries.children[0].bytes_at(entry));
-      out += ':';
+/// A line for each row, which `print_cell(page, at, column, row)` fills.
+template <class PrintCell>
+Status append_lines(std::string& out, const Batch& batch, bool braces, const Drain& drain, PrintCell print_cell) {
+  constexpr ptrdiff_t part_bytes = 64 << 10;
+  for (size_t row = 0; row < batch.rows;) {
+    Page page(out);
+    char* at = page.begin();
+    for (; row < batch.rows && !(drain && at - page.begin() >= part_bytes); ++row) {
+      if (braces) at = page.put(at, '{');
+      for (size_t column = 0; column < batch.columns.size(); ++column) {
+        at = print_cell(page, at, column, row);
+        if (page.failure) continue;
+        page.finish(at);
+        return page.failure.error().at("column ", quote(batch.schema[column].name));
+      }
+      if (braces) at = page.put(at, '}');
+      at = page.put(at, '\n');
     }
-    LAKEKIT_CHECK(append_json_value(out, object ? entries.children[1] : entries, entry));
+    page.finish(at);
+    if (drain) LAKEKIT_CHECK(drain());
   }
-  out += object ? '}' : ']';
-  return {};
-}
-
-/// Quotes what would not read back the same otherwise.
-inline void append_csv_field(std::string& out, std::string_view text, char delimiter) {
-  bool special = text.empty() || text.front() == ' ' || text.back() == ' ';
-  for (const char letter : text)
-    special |= letter == delimiter || letter == '"' || static_cast<unsigned char>(letter) < ' ';
-  if (!special) {
-    out += text;
-    return;
-  }
-  out += '"';
-  for (size_t quote; (quote = text.find('"')) != text.npos; text.remove_prefix(quote + 1)) {
-    out += text.substr(0, quote + 1);
-    out += '"';
-  }
-  out += text;
-  out += '"';
-}
-
-inline Status append_csv_value(std::string& out, const Column& column, size_t row, char delimiter,
-                               std::string& scratch) {
-  if (column.is_null(row)) return {};
-  if (has_short_text(column.type)) return append_cell(out, column, row);
-  if (column.type.id() == TypeId::string) {
-    append_csv_field(out, column.bytes_at(row), delimiter);
-    return {};
-  }
-  scratch.clear();
-  LAKEKIT_CHECK(append_cell(scratch, column, row));
-  append_csv_field(out, scratch, delimiter);
   return {};
 }
 
 }  // namespace output
 
 LAKEKIT_INLINE Status append_json_value(std::string& out, const Column& column, size_t row) {
-  const TypeId id = column.type.id();
-  if (id == TypeId::null || column.is_null(row)) {
-    out += "null";
-  } else if (id == TypeId::string) {
-    json::append_string(out, column.bytes_at(row));
-  } else if (has_short_text(column.type)) {
-    output::append_json_scalar(out, column, row);
-  } else if (id == TypeId::variant) {
-    return variant::append_json(out, column.children[0].bytes_at(row), column.children[1].bytes_at(row));
-  } else if (column.type.is_nested()) {
-    return id == TypeId::structure ? output::append_object(out, column, row) : output::append_entries(out, column, row);
-  } else {
-    out += '"';
-    append_base64(out, as_bytes(column.bytes_at(row)));
-    out += '"';
-  }
-  return {};
+  output::Page page(out);
+  page.finish(output::Printer(column).json(page, page.begin(), row));
+  return page.failure;
 }
 
 LAKEKIT_INLINE Status append_cell(std::string& out, const Column& column, size_t row) {
-  if (column.type.id() == TypeId::null || column.is_null(row)) return {};
-  if (column.type.is_nested()) return append_json_value(out, column, row);
-  if (has_short_text(column.type)) {
-    char text[max_scalar_text];
-    out.append(text, static_cast<size_t>(write_scalar(text, column, row) - text));
-  } else if (column.type.id() == TypeId::string) {
-    out += column.bytes_at(row);
-  } else {
-    append_base64(out, as_bytes(column.bytes_at(row)));
-  }
-  return {};
+  output::Page page(out);
+  page.finish(output::Printer(column).cell(page, page.begin(), row));
+  return page.failure;
 }
 
 LAKEKIT_INLINE void append_delimited_header(std::string& out, const Schema& schema, char delimiter) {
+  output::Page page(out);
+  char* at = page.begin();
   for (size_t i = 0; i < schema.size(); ++i) {
-    if (i != 0) out += delimiter;
-    output::append_csv_field(out, schema[i].name, delimiter);
+    at = output::put_csv_field(page, i == 0 ? at : page.put(at, delimiter), schema[i].name, delimiter);
   }
-  out += '\n';
+  page.finish(page.put(at, '\n'));
 }
 
-LAKEKIT_INLINE Status append_delimited(std::string& out, const Batch& batch, char delimiter) {
-  std::string scratch;
-  for (size_t row = 0; row < batch.rows; ++row) {
-    for (size_t i = 0; i < batch.columns.size(); ++i) {
-      if (i != 0) out += delimiter;
-      if (batch.columns[i].type.id() == TypeId::null) continue;
-      const Status status = output::append_csv_value(out, batch.columns[i], row, delimiter, scratch);
-      if (!status) return status.error().at("column ", quote(batch.schema[i].name));
-    }
-    out += '\n';
-  }
-  return {};
+LAKEKIT_INLINE Status append_delimited(std::string& out, const Batch& batch, char delimiter, const Drain& drain) {
+  const std::vector<output::Printer> printers(batch.columns.begin(), batch.columns.end());
+  return output::append_lines(out, batch, false, drain, [&](output::Page& page, char* at, size_t column, size_t row) {
+    return printers[column].csv(page, column == 0 ? at : page.put(at, delimiter), row, delimiter);
+  });
+}
+
+LAKEKIT_INLINE Status append_objects(std::string& out, const Batch& batch, const Drain& drain) {
+  std::vector<output::Printer> printers(batch.columns.begin(), batch.columns.end());
+  for (size_t i = 0; i < printers.size(); ++i) printers[i].set_key(batch.schema[i].name, i == 0);
+  return output::append_lines(out, batch, true, drain, [&](output::Page& page, char* at, size_t column, size_t row) {
+    return printers[column].member(page, at, row);
+  });
 }
 
 }  // namespace detail
@@ -50382,26 +55216,241 @@ LAKEKIT_INLINE Status append_csv(std::string& out, const Batch& batch) {
 }
 
 LAKEKIT_INLINE Status append_jsonl(std::string& out, const Batch& batch) {
-  std::vector<std::string> keys;
-  for (const Field& field : batch.schema.fields()) {
-    keys.push_back(detail::concat(keys.empty() ? "" : ",", detail::json::quoted(field.name), ':'));
-  }
-  for (size_t row = 0; row < batch.rows; ++row) {
-    out += '{';
-    for (size_t i = 0; i < keys.size(); ++i) {
-      out += keys[i];
-      const Status status = detail::append_json_value(out, batch.columns[i], row);
-      if (!status) return status.error().at("column ", detail::quote(batch.schema[i].name));
-    }
-    out += "}\n";
-  }
-  return {};
+  return detail::append_objects(out, batch);
 }
 
 }  // namespace lakekit
-// A stream of rows as text, compressed or not.
+// Values as JSON and as fields of CSV.
 
 #include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace lakekit::detail::output {
+
+/// Text is copied and checked this much at a time. Compilers make vector code of a loop over a local array.
+using Block = std::array<uint8_t, 16>;
+
+inline constexpr uint64_t beyond_ascii = 0x8080808080808080;
+
+/// Copies `text` in whole blocks, so both sides need a block to spare. Returns the OR of `flags_of` each byte, spread
+/// over the bytes of a word.
+template <class Flags>
+uint64_t copy_and_check(std::string_view text, char* to, Flags flags_of) {
+  static constexpr uint64_t masks[] = {~uint64_t{0}, ~uint64_t{0}, 0, 0};
+  Block found = {};
+  size_t at = 0;
+  do {
+    const auto block = load<Block>(text.data() + at);
+    store(to + at, block);
+    const size_t spare = sizeof(Block) - std::min(text.size() - at, sizeof(Block));
+    const auto inside = load<Block>(reinterpret_cast<const uint8_t*>(masks) + spare);
+    for (size_t index = 0; index < sizeof(Block); ++index) found[index] |= flags_of(block[index]) & inside[index];
+    at += sizeof(Block);
+  } while (at < text.size());
+  return load<uint64_t>(found.data()) | load<uint64_t>(found.data() + 8);
+}
+
+inline uint8_t needs_csv_quotes(uint8_t byte, char delimiter) {
+  return (byte == static_cast<uint8_t>(delimiter)) | (byte == '"') | (byte < ' ');
+}
+
+inline bool has_loose_ends(std::string_view text) {
+  return text.empty() || text.front() == ' ' || text.back() == ' ';
+}
+
+LAKEKIT_INLINE char* Page::grow(char* at, size_t bytes) {
+  // A string is zeroed as it grows, so it grows by no more than stays in the cache.
+  constexpr size_t longest_step = 8 << 10;
+  const auto used = static_cast<size_t>(at - text_.data());
+  text_.resize(used + bytes + std::min(used - start_, longest_step));
+  end_ = text_.data() + text_.size();
+  return text_.data() + used;
+}
+
+LAKEKIT_INLINE char* Page::put(char* at, char letter) {
+  at = room(at);
+  *at = letter;
+  return at + 1;
+}
+
+LAKEKIT_INLINE char* Page::put(char* at, std::string_view text) {
+  return std::copy(text.begin(), text.end(), room(at, text.size()));
+}
+
+LAKEKIT_INLINE char* put_csv_field(Page& page, char* at, std::string_view text, char delimiter) {
+  const auto is_special = [delimiter](uint8_t byte) { return needs_csv_quotes(byte, delimiter) != 0; };
+  if (!has_loose_ends(text) && std::ranges::none_of(as_bytes(text), is_special)) return page.put(at, text);
+  at = page.put(at, '"');
+  for (size_t quote = 0; (quote = text.find('"')) != text.npos; text.remove_prefix(quote + 1)) {
+    at = page.put(page.put(at, text.substr(0, quote + 1)), '"');
+  }
+  return page.put(page.put(at, text), '"');
+}
+
+LAKEKIT_INLINE Printer::Kind Printer::kind_of(const Column& column) {
+  const Type& type = column.type;
+  switch (type.id()) {
+    case TypeId::null:
+      return Kind::null;
+    case TypeId::int32:
+      return Kind::int32;
+    case TypeId::int64:
+      return Kind::int64;
+    case TypeId::string:
+      return Kind::string;
+    case TypeId::variant:
+      return Kind::variant;
+    case TypeId::structure:
+      return Kind::object;
+    case TypeId::list:
+      return Kind::array;
+    case TypeId::map:
+      return column.children[0].children[0].type.id() == TypeId::string ? Kind::map : Kind::array;
+    default:
+      if (type.is_float()) return Kind::real;
+      if (type.is_integer() || type.id() == TypeId::boolean) return Kind::bare;
+      return has_short_text(type) ? Kind::quoted : Kind::binary;
+  }
+}
+
+LAKEKIT_INLINE Printer::Printer(const Column& column) : column_(&column), kind_(kind_of(column)) {
+  if (kind_ == Kind::string) {
+    const Buffer& bytes = column.dictionary ? column.dictionary->values : column.values;
+    readable_end_ = bytes.as<char>() + bytes.size() + (bytes.padded() ? Buffer::padding : 0);
+  }
+  if (kind_ < Kind::object) return;
+  for (const Column& child : kind_ == Kind::map ? column.children[0].children : column.children) {
+    children_.emplace_back(child);
+  }
+  for (size_t index = 0; kind_ == Kind::object && index < children_.size(); ++index) {
+    children_[index].set_key(column.type.fields()[index].name, index == 0);
+  }
+}
+
+LAKEKIT_INLINE void Printer::set_key(std::string_view name, bool first) {
+  key_ = first ? "" : ",";
+  json::append_string(key_, name);
+  key_ += ':';
+  key_size_ = key_.size();
+  key_.append(sizeof(Block), '\0');
+}
+
+LAKEKIT_INLINE bool Printer::is_padded(std::string_view text) const {
+  return static_cast<size_t>(readable_end_ - text.data()) >= text.size() + sizeof(Block);
+}
+
+LAKEKIT_INLINE char* Printer::scalar(char* at, size_t row) const {
+  if (kind_ == Kind::int64) return write_integer(at, column_->values.as<int64_t>()[row]);
+  if (kind_ == Kind::int32) return write_integer(at, column_->values.as<int32_t>()[row]);
+  return write_scalar(at, *column_, row);
+}
+
+LAKEKIT_INLINE char* Printer::json_string(Page& page, char* at, size_t row) const {
+  const std::string_view text = column_->bytes_at(row);
+  if (is_padded(text)) {
+    at = page.room(at, text.size());
+    const uint64_t flags = copy_and_check(text, at + 1, [](uint8_t byte) {
+      return static_cast<uint8_t>((byte & 0x80) | (byte == '"') | (byte == '\\') | (byte < ' '));
+    });
+    if (flags == 0 || ((flags & ~beyond_ascii) == 0 && is_utf8(text))) {
+      at[0] = at[text.size() + 1] = '"';
+      return at + text.size() + 2;
+    }
+  }
+  page.scratch.clear();
+  json::append_string(page.scratch, text);
+  return page.put(at, page.scratch);
+}
+
+/// An array, or a map as an object.
+LAKEKIT_INLINE char* Printer::json_entries(Page& page, char* at, size_t row) const {
+  const auto* const bounds = column_->offsets.as<uint32_t>() + row;
+  const size_t first = bounds[0], end = bounds[1];
+  const Printer& values = children_.back();
+  *at++ = kind_ == Kind::map ? '{' : '[';
+  const bool integers = kind_ == Kind::array && (values.kind_ == Kind::int32 || values.kind_ == Kind::int64);
+  size_t entry = first;
+  for (; integers && values.column_->null_count == 0 && entry < end; ++entry) {
+    at = values.scalar(page.room(at), entry);
+    *at++ = ',';
+  }
+  for (; entry < end; ++entry) {
+    if (kind_ == Kind::map) {
+      const Printer& keys = children_[0];
+      at = page.put(keys.is_null(entry) ? page.put(at, "\"null\"") : keys.json(page, at, entry), ':');
+    }
+    at = page.put(values.json(page, at, entry), ',');
+  }
+  at -= first != end;  // the last comma
+  *at = kind_ == Kind::map ? '}' : ']';
+  return at + 1;
+}
+
+LAKEKIT_INLINE char* Printer::json_nested(Page& page, char* at, size_t row) const {
+  if (kind_ == Kind::object) {
+    *at++ = '{';
+    for (const Printer& field : children_) at = field.member(page, at, row);
+    return page.put(at, '}');
+  }
+  if (kind_ != Kind::variant) return json_entries(page, at, row);
+  page.scratch.clear();
+  const std::vector<Column>& parts = column_->children;
+  Status printed = variant::append_json(page.scratch, parts[0].bytes_at(row), parts[1].bytes_at(row));
+  if (page.failure) page.failure = std::move(printed);
+  return page.put(at, page.scratch);
+}
+
+LAKEKIT_INLINE char* Printer::json(Page& page, char* at, size_t row) const {
+  at = page.room(at);
+  if (is_null(row)) return std::copy_n("null", 4, at);
+  if (kind_ == Kind::string) return json_string(page, at, row);
+  if (kind_ >= Kind::variant) return json_nested(page, at, row);
+  if (kind_ <= Kind::bare) {
+    char* const end = scalar(at, row);
+    if (kind_ != Kind::real || is_digit(end[-1])) return end;
+  }
+  *at = '"';
+  return page.put(cell(page, at + 1, row), '"');
+}
+
+LAKEKIT_INLINE char* Printer::member(Page& page, char* at, size_t row) const {
+  at = page.room(at, key_size_);
+  for (size_t done = 0; done < key_size_; done += sizeof(Block)) store(at + done, load<Block>(key_.data() + done));
+  return json(page, at + key_size_, row);
+}
+
+LAKEKIT_INLINE char* Printer::cell(Page& page, char* at, size_t row) const {
+  if (is_null(row)) return at;
+  if (kind_ <= Kind::quoted) return scalar(page.room(at), row);
+  if (kind_ == Kind::string) return page.put(at, column_->bytes_at(row));
+  if (kind_ != Kind::binary) return json(page, at, row);
+  page.scratch.clear();
+  append_base64(page.scratch, as_bytes(column_->bytes_at(row)));
+  return page.put(at, page.scratch);
+}
+
+LAKEKIT_INLINE char* Printer::csv(Page& page, char* at, size_t row, char delimiter) const {
+  if (is_null(row)) return at;
+  if (kind_ <= Kind::quoted) return scalar(page.room(at), row);
+  if (kind_ != Kind::string) {
+    // Printed in place, and then again with quotes.
+    const ptrdiff_t start = at - page.begin();
+    char* const end = cell(page, at, row);
+    page.scratch.assign(page.begin() + start, end);
+    return put_csv_field(page, page.begin() + start, page.scratch, delimiter);
+  }
+  const std::string_view text = column_->bytes_at(row);
+  if (is_padded(text) && !has_loose_ends(text)) {
+    at = page.room(at, text.size());
+    const auto flags_of = [delimiter](uint8_t byte) { return needs_csv_quotes(byte, delimiter); };
+    if (copy_and_check(text, at, flags_of) == 0) return at + text.size();
+  }
+  return put_csv_field(page, at, text, delimiter);
+}
+
+}  // namespace lakekit::detail::output
+// A stream of rows as text, compressed or not.
 
 namespace lakekit {
 namespace detail::output {
@@ -50412,18 +55461,17 @@ inline Status write_lines(BatchSource& rows, OutputFormat format, const Sink& si
   const char delimiter = format == OutputFormat::tsv ? '\t' : ',';
   std::string text;
   if (format != OutputFormat::jsonl) append_delimited_header(text, rows.schema(), delimiter);
+  const Drain drain = [&] {
+    Status taken = sink(as_bytes(text));
+    text.clear();
+    return taken;
+  };
   while (true) {
     LAKEKIT_TRY(const Batch* batch, rows.next());
-    if (!batch) return sink(as_bytes(text));
-    if (batch->rows == 0) LAKEKIT_CHECK(sink(as_bytes(std::exchange(text, {}))));
-    // Text can be many times the size of its batch, so a long batch goes out in parts.
-    constexpr size_t part_rows = 512;
-    for (size_t start = 0; start < batch->rows; start += part_rows) {
-      LAKEKIT_TRY(const Batch part, slice(*batch, start, std::min(part_rows, batch->rows - start)));
-      LAKEKIT_CHECK(format == OutputFormat::jsonl ? append_jsonl(text, part) : append_delimited(text, part, delimiter));
-      LAKEKIT_CHECK(sink(as_bytes(text)));
-      text.clear();
-    }
+    if (!batch || batch->rows == 0) LAKEKIT_CHECK(drain());
+    if (!batch) return {};
+    LAKEKIT_CHECK(format == OutputFormat::jsonl ? append_objects(text, *batch, drain)
+                                                : append_delimited(text, *batch, delimiter, drain));
   }
 }
 
@@ -50755,6 +55803,8 @@ class DataWriter {
   Status write(const Batch& rows);
   /// Closes the files, and hands them over to the caller. It can then be used again.
   Result<std::vector<delta::AddFile>> finish();
+  /// For a caller that fills some files itself. `finish` hands those over too.
+  delta::FileMaker& maker();
 
  private:
   struct State;
@@ -50767,7 +55817,9 @@ class DataWriter {
 namespace lakekit::detail::writing {
 
 inline constexpr size_t open_partition_bytes = 32 << 20;
-inline constexpr size_t max_open_partitions = 24;
+// A change feed is written beside the data, and both together must get by with a small process's descriptors.
+inline constexpr size_t max_open_partitions = 16;
+inline constexpr size_t max_open_feed_partitions = 2;
 
 struct DataWriter::State {
   State(const Snapshot& snapshot, const delta::FileOptions& options)
@@ -50776,7 +55828,8 @@ struct DataWriter::State {
         location(snapshot.state().location),
         columns(table->schema.size() + options.change_data),
         maker(snapshot.state(), options, partitioned() ? open_partition_bytes : SIZE_MAX) {
-    const size_t affordable = memory_share(max_open_partitions * open_partition_bytes, 4) / open_partition_bytes;
+    const size_t most = options.change_data ? max_open_feed_partitions : max_open_partitions;
+    const size_t affordable = memory_share(most * open_partition_bytes, 4) / open_partition_bytes;
     open.resize(partitioned() ? std::max<size_t>(affordable, 1) : 1);
   }
 
@@ -50888,6 +55941,10 @@ LAKEKIT_INLINE Result<std::vector<delta::AddFile>> DataWriter::finish() {
   return state_->maker.hand_over();
 }
 
+LAKEKIT_INLINE delta::FileMaker& DataWriter::maker() {
+  return state_->maker;
+}
+
 }  // namespace lakekit::detail::writing
 // Finding and checking declared lengths.
 
@@ -50993,6 +56050,8 @@ class RowChecks {
   Result<Batch> conform(const Batch& input, const BatchSource* source) const;
   /// Recomputes the generated columns of rows in the table's schema, after an update.
   Status regenerate(Batch& rows) const;
+  /// True if `regenerate` and `check` pass over a column that was left empty.
+  bool takes_partial_rows() const;
   /// Refuses rows, in the table's schema, that break one of its rules.
   Status check(const Batch& rows, const BatchSource* source) const;
 
@@ -51162,6 +56221,10 @@ LAKEKIT_INLINE Status RowChecks::regenerate(Batch& rows) const {
   return {};
 }
 
+LAKEKIT_INLINE bool RowChecks::takes_partial_rows() const {
+  return rules_->tests.empty() && rules_->generated.empty() && rules_->lengths.empty();
+}
+
 LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* source) const {
   const delta::Definition& table = *rules_->table;
   LAKEKIT_CHECK(delta::check_values(table, rows, source));
@@ -51190,9 +56253,6 @@ LAKEKIT_INLINE Status RowChecks::check(const Batch& rows, const BatchSource* sou
 }  // namespace lakekit::detail::writing
 // Finding equal rows among more than memory holds.
 
-#include <algorithm>
-#include <tuple>
-
 // Finding equal rows among more than memory holds.
 
 #include <functional>
@@ -51202,13 +56262,17 @@ namespace lakekit::detail::writing {
 /// Groups equal rows, by a 128-bit hash of their values. What does not fit in memory is spilled.
 class RowHashes {
  public:
-  struct Entry {
-    uint64_t high;
-    uint64_t low;
-    uint64_t row;
+  /// A row that others equal. Those before some split are "early".
+  struct Repeat {
+    uint64_t row = 0;
+    uint64_t first_row = 0;  ///< Of those that are equal.
+    uint64_t rank = 0;       ///< How many of them come before it.
+    uint64_t early = 0;      ///< How many of them are early.
+    uint64_t late = 0;
+
+    /// True if it gets a partner when early and late rows are paired off in order.
+    bool is_paired() const { return rank < early ? rank < late : rank - early < early; }
   };
-  /// Gets two or more equal rows, ascending.
-  using GroupVisitor = std::function<void(std::span<const Entry>)>;
 
   RowHashes(const delta::TableLocation& table, Sameness sameness)
       : speller_(sameness), entries_(table.storage, table.path, memory_share(64 << 20, 8)) {}
@@ -51218,7 +56282,8 @@ class RowHashes {
   /// How many rows have been given.
   uint64_t rows() const { return rows_; }
 
-  Status for_each_group(const GroupVisitor& visit);
+  /// Visits equal rows in their order. The memory follows the distinct rows, however often one repeats.
+  Status for_each_repeat(uint64_t split, const std::function<void(const Repeat&)>& visit);
 
  private:
   RowSpeller speller_;
@@ -51231,36 +56296,567 @@ class RowHashes {
 namespace lakekit::detail::writing {
 
 LAKEKIT_INLINE Status RowHashes::add(const Batch& rows, size_t width) {
-  Column entries{.type = Type::fixed_binary(sizeof(Entry)), .length = rows.rows};
-  LAKEKIT_CHECK(entries.values.reset(uint64_t{rows.rows} * sizeof(Entry)));
+  Column hashes{.type = Type::fixed_binary(2 * sizeof(uint64_t)), .length = rows.rows};
+  Column numbers{.type = TypeId::int64, .length = rows.rows};
+  LAKEKIT_CHECK(hashes.values.reset(uint64_t{rows.rows} * 2 * sizeof(uint64_t)));
+  LAKEKIT_CHECK(numbers.values.reset(uint64_t{rows.rows} * sizeof(uint64_t)));
   std::vector<uint32_t> buckets;
   while (buckets.size() < rows.rows) {
     LAKEKIT_TRY(const auto spellings, speller_.spell(std::span(rows.columns).first(width), buckets.size()));
     for (const std::string_view spelling : spellings) {
-      const Entry entry = {xxh3(as_bytes(spelling)), xxh64(as_bytes(spelling)), rows_++};
-      entries.values.as<Entry>()[buckets.size()] = entry;
-      buckets.push_back(static_cast<uint32_t>(entry.high >> 56));
+      uint64_t* const hash = hashes.values.as<uint64_t>() + 2 * buckets.size();
+      hash[0] = xxh3(as_bytes(spelling));
+      hash[1] = xxh64(as_bytes(spelling));
+      numbers.values.as<uint64_t>()[buckets.size()] = rows_++;
+      buckets.push_back(static_cast<uint32_t>(hash[0] >> 56));
     }
   }
-  return entries_.add({{Field{.type = entries.type}}, {entries}, rows.rows}, buckets);
+  return entries_.add({{Field{.type = hashes.type}, Field{.type = numbers.type}}, {hashes, numbers}, rows.rows},
+                      buckets);
 }
 
-LAKEKIT_INLINE Status RowHashes::for_each_group(const GroupVisitor& visit) {
-  Buffer held;
+LAKEKIT_INLINE Status RowHashes::for_each_repeat(uint64_t split, const std::function<void(const Repeat&)>& visit) {
   for (uint32_t bucket = 0; bucket <= UINT8_MAX; ++bucket) {
-    held.truncate(0);
-    LAKEKIT_CHECK(
-        entries_.read(bucket, [&](const Batch& more) { return held.append(more.columns[0].values.bytes()); }));
-    const std::span<Entry> entries(held.as<Entry>(), held.size() / sizeof(Entry));
-    std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
-      return a.high != b.high ? a.high < b.high : std::tie(a.low, a.row) < std::tie(b.low, b.row);
-    });
-    for (auto first = entries.begin(), end = first; first != entries.end(); first = end) {
-      while (end != entries.end() && end->high == first->high && end->low == first->low) ++end;
-      if (end - first > 1) visit({first, end});
-    }
+    DistinctRows distinct;
+    PlainArray<Repeat> groups;
+    const auto pass = [&](const std::function<void(Repeat&, uint64_t)>& step) {
+      return entries_.read(bucket, [&](const Batch& entries) -> Status {
+        LAKEKIT_TRY(const auto ids, distinct.number(std::span(entries.columns).first(1)));
+        LAKEKIT_CHECK(groups.grow_to(distinct.size()));
+        for (size_t at = 0; at < ids.size(); ++at) step(groups[ids[at]], entries.columns[1].values.as<uint64_t>()[at]);
+        return {};
+      });
+    };
+    LAKEKIT_CHECK(pass([split](Repeat& group, uint64_t row) { ++(row < split ? group.early : group.late); }));
+    if (distinct.size() == entries_.rows_in(bucket)) continue;
+    LAKEKIT_CHECK(pass([&](Repeat& group, uint64_t row) {
+      group.row = row;
+      if (group.rank == 0) group.first_row = row;
+      if (group.early + group.late > 1) visit(group);
+      ++group.rank;
+    }));
   }
   return {};
+}
+
+}  // namespace lakekit::detail::writing
+// Moving a column chunk from one Parquet file to another, still compressed.
+
+// Moving a column chunk from one Parquet file to another, still compressed.
+//
+// Only a sealed file vouches for its pages and statistics, so only its chunks are copied.
+
+#include <memory>
+
+namespace lakekit::detail::writing {
+
+/// False if a copy would be wrong, or would lack something that a new chunk has. The chunk's schema element equals that
+/// of `leaf`, which it would fill.
+bool can_copy(const pq_read::File& file, pq_read::ChunkId id, const pq_write::Leaf& leaf, Compression compression);
+
+/// Checks the pages, sends them to `output`, and returns the rest of the chunk. Damage is an error.
+Result<std::unique_ptr<pq_write::Chunk>> copy_chunk(const pq_read::File& file, pq_read::ChunkId id,
+                                                    pq_write::FileOutput& output);
+
+}  // namespace lakekit::detail::writing
+
+namespace lakekit::detail::writing {
+
+LAKEKIT_INLINE bool can_copy(const pq_read::File& file, pq_read::ChunkId id, const pq_write::Leaf& leaf,
+                             Compression compression) {
+  const pq_read::Leaf& stored = file.tree().leaves[id.leaf];
+  const pq::ColumnChunk& chunk = file.chunk(id);
+  const bool same_meaning = stored.type == leaf.type && stored.calendar == pq_read::Calendar::gregorian;
+  const bool known = !stored.false_bounds && !stored.false_null_counts && chunk.statistics.null_count >= 0;
+  const bool has_filter = chunk.bloom_filter.offset > 0 || chunk.statistics.null_count == chunk.num_values;
+  // The filters of a row group are held until it ends.
+  const bool filter_fits = static_cast<uint64_t>(chunk.bloom_filter.length) <= memory_share(pq::max_bloom_size, 16);
+  // Few engines read ALP, so a table's new files never have it.
+  const bool widely_read = (chunk.encodings & pq::bit_of(pq::Encoding::alp)) == 0;
+  return file.sealed() && same_meaning && known && chunk.codec == static_cast<pq::Codec>(compression) && widely_read &&
+         chunk.offset_index.offset > 0 && (has_filter || !leaf.bloom_filter) && filter_fits;
+}
+
+/// Sends the page that `cursor` is on, with its header.
+inline Status copy_page(const pq_read::File& file, const pq_read::PageCursor& cursor, Buffer& page,
+                        pq_write::FileOutput& output) {
+  ScanMetrics metrics;
+  LAKEKIT_CHECK(page.reset(cursor.next_offset() - cursor.offset()));
+  LAKEKIT_CHECK(file.read(cursor.offset(), {page.data(), page.size()}, metrics));
+  const pq::PageHeader& header = cursor.header();
+  if (header.crc != crc32(page.bytes().last(static_cast<size_t>(header.compressed_size)))) {
+    return cursor.locate(fail(Errc::corrupt, "the page's CRC does not match; the file is damaged"));
+  }
+  return output.send_bytes(page.bytes());
+}
+
+LAKEKIT_INLINE Result<std::unique_ptr<pq_write::Chunk>> copy_chunk(const pq_read::File& file, pq_read::ChunkId id,
+                                                                   pq_write::FileOutput& output) {
+  const pq::ColumnChunk& stored = file.chunk(id);
+  const ByteRange whole = {static_cast<uint64_t>(stored.start()), static_cast<uint64_t>(stored.compressed_size)};
+  file.source().will_read({&whole, 1});
+  auto chunk = std::make_unique<pq_write::Chunk>();
+  Reservation memory;
+  pq_read::Workspace workspace;
+  LAKEKIT_TRY(chunk->locations, file.offset_index(id, memory, workspace.metrics));
+  LAKEKIT_TRY(chunk->index, file.column_index(id, memory, workspace.metrics));
+  LAKEKIT_TRY(chunk->bloom_filter, file.bloom_bitset(id, workspace.metrics));
+  chunk->indexed = !chunk->index.null_pages.empty();
+
+  pq_read::PageCursor cursor;
+  Buffer page;
+  Status walked = cursor.open(file, id, workspace);
+  while (walked && !cursor.at_end()) {
+    walked = cursor.advance();
+    if (walked) LAKEKIT_CHECK(copy_page(file, cursor, page, output));
+  }
+  if (!walked) return cursor.locate(walked.error());
+
+  pq::ColumnChunk& metadata = chunk->metadata = stored;
+  metadata.bloom_filter = metadata.column_index = metadata.offset_index = {};
+  const int64_t shift = static_cast<int64_t>(output.size()) - static_cast<int64_t>(cursor.next_offset());
+  metadata.data_page_offset += shift;
+  if (metadata.dictionary_page_offset != 0) metadata.dictionary_page_offset += shift;
+  for (pq::PageLocation& location : chunk->locations) location.offset += shift;
+  return chunk;
+}
+
+}  // namespace lakekit::detail::writing
+// Reading parts of one data file.
+
+#include <numeric>
+
+// A data file of a table that is being written anew.
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace lakekit::detail::writing {
+
+/// Takes rows in the table's schema, in which a column that was not read is empty, and the position of each.
+using TakeRows = std::function<Status(Batch& rows, std::span<const uint64_t> positions)>;
+
+/// Its footer is read once, however many parts of it are.
+class SourceFile {
+ public:
+  /// The rows that are `gone` are left out. Null: those of its deletion vector.
+  static Result<SourceFile> open(const delta::TableLocation& location, const delta::Definition& table,
+                                 const delta::AddFile& add, const Resources& resources,
+                                 std::shared_ptr<const RoaringBitmap> gone = nullptr);
+
+  const pq_read::File& parquet() const { return *file_; }
+  size_t groups() const { return starts_.size() - 1; }
+  /// The position of a row group's first row; for `groups()`, the number of rows.
+  uint64_t start_of(size_t group) const { return starts_[group]; }
+  uint64_t group_bytes(size_t group) const;
+
+  bool loses_rows(size_t group) const { return gone_->count_range(starts_[group], file_->group_rows(group)) != 0; }
+
+  /// Those of `rows` that are not gone. `columns` are positions in the table.
+  Status read(RoaringBitmap rows, std::span<const size_t> columns, const TakeRows& take) const;
+  /// The rows of the row groups from `first` to before `end`.
+  RoaringBitmap rows_of(size_t first, size_t end) const {
+    return RoaringBitmap::range(starts_[first], starts_[end] - starts_[first]);
+  }
+
+ private:
+  const delta::Definition* table_ = nullptr;
+  pq_read::Shape shape_;
+  Resources resources_;
+  std::shared_ptr<const pq_read::File> file_;
+  std::vector<Value> constants_;
+  std::shared_ptr<const RoaringBitmap> gone_;
+  std::vector<uint64_t> starts_ = {0};
+};
+
+/// A file's partition values, spelt as lakekit writes them.
+Result<delta::StringMap> partition_of(const delta::Definition& table, const delta::AddFile& file);
+
+/// `columns`, which a scan gave, at `positions` in a batch of `schema`. Its other columns are empty.
+Batch spread_columns(const Schema& schema, const Batch& columns, std::span<const size_t> positions);
+
+/// 0, 1 and so on, for each column.
+std::vector<size_t> all_columns(const Schema& schema);
+
+}  // namespace lakekit::detail::writing
+
+namespace lakekit::detail::writing {
+
+LAKEKIT_INLINE Batch spread_columns(const Schema& schema, const Batch& columns, std::span<const size_t> positions) {
+  Batch rows = {schema, std::vector<Column>(schema.size()), columns.rows};
+  for (size_t at = 0; at < positions.size(); ++at) rows.columns[positions[at]] = columns.columns[at];
+  return rows;
+}
+
+LAKEKIT_INLINE std::vector<size_t> all_columns(const Schema& schema) {
+  std::vector<size_t> columns(schema.size());
+  std::iota(columns.begin(), columns.end(), size_t{0});
+  return columns;
+}
+
+LAKEKIT_INLINE Result<SourceFile> SourceFile::open(const delta::TableLocation& location, const delta::Definition& table,
+                                                   const delta::AddFile& add, const Resources& resources,
+                                                   std::shared_ptr<const RoaringBitmap> gone) {
+  LAKEKIT_TRY(ScanFile scanned, snapshot::scan_file_of(location, table, add));
+  LAKEKIT_TRY(auto stored, location.storage->open(scanned.path, scanned.size));
+  SourceFile source;
+  LAKEKIT_TRY(source.file_, pq_read::File::open(std::move(stored)));
+  const FileScan scan = snapshot::table_scan(location, table);
+  source.table_ = &table;
+  source.shape_ = {scan.schema, scan.physical, scan.match_by_id, scan.constant_columns, true, true};
+  source.resources_ = resources;
+  source.constants_ = std::move(scanned.constants);
+  source.constants_.emplace_back(scanned.number);
+  if (!gone) gone = scanned.deleted ? scanned.deleted : std::make_shared<const RoaringBitmap>();
+  source.gone_ = std::move(gone);
+  const pq_read::File& file = *source.file_;
+  for (size_t group = 0; group < file.metadata().row_groups.size(); ++group) {
+    source.starts_.push_back(source.starts_.back() + file.group_rows(group));
+  }
+  if (!source.gone_->empty() && source.gone_->maximum() >= file.rows()) {
+    return fail(Errc::corrupt, file.path(), ": its deletion vector names row ", source.gone_->maximum(),
+                ", and it has ", file.rows(), " rows");
+  }
+  return source;
+}
+
+LAKEKIT_INLINE uint64_t SourceFile::group_bytes(size_t group) const {
+  uint64_t bytes = 0;
+  for (size_t leaf = 0; leaf < file_->tree().leaves.size(); ++leaf) {
+    bytes += static_cast<uint64_t>(file_->chunk({group, leaf}).compressed_size);
+  }
+  return bytes;
+}
+
+LAKEKIT_INLINE Result<delta::StringMap> partition_of(const delta::Definition& table, const delta::AddFile& file) {
+  LAKEKIT_TRY(const std::vector<Value> values, delta::partition_values_of(table, file.partition_values));
+  delta::StringMap texts;
+  for (size_t level = 0; level < table.partition_fields.size(); ++level) {
+    texts.emplace_back(table.physical[table.partition_fields[level]].name, delta::partition_text(values[level]));
+  }
+  return texts;
+}
+
+LAKEKIT_INLINE Status SourceFile::read(RoaringBitmap rows, std::span<const size_t> columns,
+                                       const TakeRows& take) const {
+  if (rows.empty()) return {};
+  ScanOptions options = {.resources = resources_};
+  for (const size_t column : columns) options.columns.push_back(table_->schema[column].name);
+  std::optional<pq_read::Input> input = pq_read::Input{file_, constants_, gone_->empty() ? nullptr : gone_,
+                                                       std::make_shared<const RoaringBitmap>(std::move(rows))};
+  const auto once = [&]() -> Result<std::optional<pq_read::Input>> { return std::exchange(input, std::nullopt); };
+  LAKEKIT_TRY(Scan scan, pq_read::start_scan(shape_, options, once, {}));
+  return for_each_batch(scan, [&](const Batch& scanned) {
+    Batch spread = spread_columns(table_->schema, scanned, columns);
+    return take(spread, {scanned.columns.back().values.as<uint64_t>(), scanned.rows});
+  });
+}
+
+}  // namespace lakekit::detail::writing
+// Writing data files whose row groups are copied, encoded anew, or some of each.
+
+#include <algorithm>
+#include <map>
+
+// Writing data files whose row groups are copied, encoded anew, or some of each.
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace lakekit::detail::writing {
+
+/// Gives `take` the new rows of a source's row groups from `first` to before `end`. They need only have `columns`.
+using ReadGroups =
+    std::function<Status(size_t first, size_t end, std::span<const size_t> columns, const TakeRows& take)>;
+
+/// What becomes of a source's rows. Columns are positions in the table.
+struct Rewriting {
+  ReadGroups read = nullptr;  ///< Null: they stay as they are.
+  /// The columns that get new values in a row group, ascending. It is not asked about one that loses rows.
+  std::function<Result<std::vector<size_t>>(size_t group)> changed_columns = nullptr;
+  bool merges_small_groups = false;  ///< They are decoded, and join their neighbours.
+};
+
+/// Makes the files of one partition, in the order of the calls. After a failure it can only be destroyed.
+class Splicer {
+ public:
+  Splicer(delta::FileMaker& maker, delta::StringMap partition) : maker_(maker), partition_(std::move(partition)) {}
+
+  /// Adds rows in the table's schema.
+  Status write(const Batch& rows);
+  /// Adds the rows of `source` that are not gone, copying each chunk that is unchanged and can be copied.
+  Status add(const SourceFile& source, const Rewriting& rewriting);
+  /// True if a row group of this size is too small to be worth keeping.
+  bool is_small(uint64_t rows, uint64_t bytes) const;
+  /// Ends the last file. The files are the maker's.
+  Status close();
+
+ private:
+  /// A column of the new files.
+  struct Place {
+    size_t first_element = 0;
+    size_t first_leaf = 0;
+  };
+  /// What the spliced row groups of the open file hold of one leaf.
+  struct Tally {
+    pq_write::Bounds bounds = {};
+    bool bounded = true;
+  };
+  /// For each column of the new files, its first leaf in a source; none if it is to be encoded.
+  using Matches = std::vector<std::optional<size_t>>;
+
+  Status lay_out();
+  Matches match_columns(const pq_read::File& file) const;
+  Result<Matches> choose_copies(const SourceFile& source, size_t group, Matches matches, const Rewriting& rewriting);
+  Result<bool> encode(size_t group, uint64_t rows, const Matches& copies, const ReadGroups& read,
+                      pq_write::LooseGroup& encoded);
+  Status splice(const SourceFile& source, size_t group, const Matches& copies, pq_write::LooseGroup& encoded);
+  Status start_file();
+  Status close_if_full();
+
+  delta::FileMaker& maker_;
+  const delta::StringMap partition_;
+  pq_write::FileLayout layout_;
+  std::vector<Place> places_;  // and one for the end
+  delta::OpenFile open_;
+  std::vector<Tally> tallies_;
+  uint64_t spliced_rows_ = 0;
+  uint64_t spliced_bytes_ = 0;
+};
+
+}  // namespace lakekit::detail::writing
+
+namespace lakekit::detail::writing {
+
+/// The most that the new chunks of a row group may take together, since they are held until it ends.
+inline constexpr size_t max_encoded_bytes = 256 << 20;
+
+/// Calls `visit(first_element, first_leaf)` for each top-level column of a Parquet schema, and once for its end.
+template <class Visit>
+void for_each_top_column(std::span<const pq::SchemaElement> elements, Visit&& visit) {
+  size_t leaves = 0;
+  int64_t below = 0;  // the elements that the current column still lacks
+  for (size_t element = 1; element < elements.size(); ++element) {
+    if (below <= 0) {
+      visit(element, leaves);
+      below = 1;
+    }
+    below += (elements[element].physical ? 0 : int64_t{elements[element].num_children}) - 1;
+    leaves += elements[element].physical.has_value();
+  }
+  visit(elements.size(), leaves);
+}
+
+inline bool same_element(const pq::SchemaElement& a, const pq::SchemaElement& b) {
+  const pq::LogicalType& x = a.logical;
+  const pq::LogicalType& y = b.logical;
+  return a.name == b.name && a.field_id == b.field_id && a.repetition == b.repetition && a.physical == b.physical &&
+         a.type_length == b.type_length && a.num_children == b.num_children && x.kind == y.kind &&
+         x.precision == y.precision && x.scale == y.scale && x.unit == y.unit && x.utc == y.utc &&
+         x.bit_width == y.bit_width && x.is_signed == y.is_signed;
+}
+
+inline Status Splicer::lay_out() {
+  if (!places_.empty()) return {};
+  LAKEKIT_TRY(layout_, pq_write::lay_out(maker_.file_schema(), maker_.parquet_options()));
+  for_each_top_column(layout_.elements, [&](size_t element, size_t leaf) { places_.push_back({element, leaf}); });
+  return {};
+}
+
+/// Any difference, such as a widened type, a new field or another id, changes what the pages would mean.
+inline Splicer::Matches Splicer::match_columns(const pq_read::File& file) const {
+  const std::span<const pq::SchemaElement> theirs = file.metadata().schema;
+  Matches matches(places_.size() - 1);
+  std::map<std::string_view, Place> by_name;
+  bool unambiguous = true;
+  for_each_top_column(theirs, [&](size_t element, size_t leaf) {
+    unambiguous &= element == theirs.size() ? leaf == file.tree().leaves.size()
+                                            : by_name.emplace(theirs[element].name, Place{element, leaf}).second;
+  });
+  for (size_t column = 0; unambiguous && column < matches.size(); ++column) {
+    const size_t first = places_[column].first_element;
+    const auto ours = std::span(layout_.elements).subspan(first, places_[column + 1].first_element - first);
+    const auto found = by_name.find(ours[0].name);
+    if (found == by_name.end()) continue;
+    const auto stored = theirs.subspan(found->second.first_element);
+    if (stored.size() >= ours.size() && std::equal(ours.begin(), ours.end(), stored.begin(), same_element)) {
+      matches[column] = found->second.first_leaf;
+    }
+  }
+  return matches;
+}
+
+LAKEKIT_INLINE bool Splicer::is_small(uint64_t rows, uint64_t bytes) const {
+  const ParquetWriteOptions& options = maker_.parquet_options();
+  return rows < options.row_group_rows / 4 && bytes < options.row_group_bytes / 8;
+}
+
+inline bool copies_any(std::span<const std::optional<size_t>> copies) {
+  return std::any_of(copies.begin(), copies.end(), [](const auto& leaf) { return leaf.has_value(); });
+}
+
+inline Result<Splicer::Matches> Splicer::choose_copies(const SourceFile& source, size_t group, Matches matches,
+                                                       const Rewriting& rewriting) {
+  const uint64_t bytes = source.group_bytes(group);
+  if (source.loses_rows(group) || bytes / 2 > maker_.target_size() ||
+      (rewriting.merges_small_groups && is_small(source.parquet().group_rows(group), bytes))) {
+    return Matches();
+  }
+  const std::span<const size_t> fields = maker_.stored_fields();
+  const Compression compression = maker_.parquet_options().compression;
+  for (size_t column = 0; column < matches.size(); ++column) {
+    const size_t first = places_[column].first_leaf;
+    for (size_t leaf = first; matches[column] && leaf < places_[column + 1].first_leaf; ++leaf) {
+      const pq_read::ChunkId id = {group, *matches[column] + leaf - first};
+      if (!can_copy(source.parquet(), id, layout_.leaves[leaf], compression)) matches[column].reset();
+    }
+  }
+  if (!rewriting.changed_columns || !copies_any(matches)) return matches;
+  LAKEKIT_TRY(const std::vector<size_t> changed, rewriting.changed_columns(group));
+  for (size_t column = 0; column < matches.size(); ++column) {
+    if (std::binary_search(changed.begin(), changed.end(), fields[column])) matches[column].reset();
+  }
+  return matches;
+}
+
+/// Encodes the columns that are not copied. False if they do not fit in memory as one row group.
+inline Result<bool> Splicer::encode(size_t group, uint64_t rows, const Matches& copies, const ReadGroups& read,
+                                    pq_write::LooseGroup& encoded) {
+  ParquetWriteOptions options = maker_.parquet_options();
+  options.row_group_rows = SIZE_MAX;
+  options.row_group_bytes = max_encoded_bytes;
+  options.bloom_filters.clear();
+  std::vector<size_t> in_file;
+  std::vector<size_t> in_table;
+  std::vector<Field> fields;
+  for (size_t column = 0; column < copies.size(); ++column) {
+    if (copies[column]) continue;
+    in_file.push_back(column);
+    in_table.push_back(maker_.stored_fields()[column]);
+    fields.push_back(maker_.file_schema()[column]);
+    if (layout_.leaves[places_[column].first_leaf].bloom_filter) options.bloom_filters.push_back(fields.back().name);
+  }
+  if (fields.empty()) return true;
+  const auto nowhere = [](Bytes) { return Status(); };
+  LAKEKIT_TRY(const auto writer, pq_write::FileWriter::create(nowhere, std::move(fields), options, maker_.workers()));
+  writer->divert_to(encoded);
+  const auto ended_early = [&] { return encoded.rows != 0 && encoded.rows != rows; };
+  const Status written = read(group, group + 1, in_table, [&](const Batch& batch, std::span<const uint64_t>) -> Status {
+    LAKEKIT_CHECK(writer->write(project(maker_.stored_columns(batch), in_file), 0, batch.rows));
+    return ended_early() ? fail(Errc::out_of_memory, "the row group is too large") : Status();
+  });
+  if (ended_early()) return false;
+  LAKEKIT_CHECK(written);
+  LAKEKIT_CHECK(writer->end_row_group());
+  return encoded.rows == rows;
+}
+
+inline Status Splicer::splice(const SourceFile& source, size_t group, const Matches& copies,
+                              pq_write::LooseGroup& encoded) {
+  LAKEKIT_CHECK(start_file());
+  LAKEKIT_CHECK(open_.writer->end_row_group());
+  pq_write::FileOutput& output = open_.writer->output();
+  const uint64_t start = output.size();
+  tallies_.resize(layout_.leaves.size());
+  std::vector<std::unique_ptr<pq_write::Chunk>> chunks(layout_.leaves.size());
+  auto next_encoded = encoded.chunks.begin();
+  for (size_t leaf = 0, column = 0; leaf < chunks.size(); ++leaf) {
+    column += leaf == places_[column + 1].first_leaf;
+    if (copies[column]) {
+      const pq_read::ChunkId id = {group, *copies[column] + leaf - places_[column].first_leaf};
+      LAKEKIT_TRY(chunks[leaf], copy_chunk(source.parquet(), id, output));
+    } else {
+      chunks[leaf] = std::move(*next_encoded++);
+      LAKEKIT_CHECK(output.send_pages(*chunks[leaf]));
+    }
+    const pq::Statistics& known = chunks[leaf]->metadata.statistics;
+    pq_write::Bounds bounds = {.null_count = static_cast<uint64_t>(known.null_count),
+                               .nan_count = static_cast<uint64_t>(std::max<int64_t>(known.nan_count, 0))};
+    if (known.min && known.max) LAKEKIT_CHECK(bounds.set(*known.min, *known.max));
+    tallies_[leaf].bounds.merge(bounds, layout_.leaves[leaf].order);
+    tallies_[leaf].bounded &= bounds.known || known.null_count == chunks[leaf]->metadata.num_values;
+  }
+  const uint64_t rows = source.parquet().group_rows(group);
+  LAKEKIT_CHECK(output.add_row_group(chunks, rows));
+  spliced_rows_ += rows;
+  spliced_bytes_ += output.size() - start;
+  LAKEKIT_CHECK(output.send());
+  return close_if_full();
+}
+
+LAKEKIT_INLINE Status Splicer::add(const SourceFile& source, const Rewriting& rewriting) {
+  const ReadGroups unchanged = [&](size_t first, size_t end, std::span<const size_t> columns, const TakeRows& take) {
+    return source.read(source.rows_of(first, end), columns, take);
+  };
+  const ReadGroups& read = rewriting.read ? rewriting.read : unchanged;
+  size_t written = 0;  // row groups
+  const auto decode_up_to = [&](size_t end) {
+    if (written == end) return Status();
+    return read(std::exchange(written, end), end, maker_.stored_fields(),
+                [&](const Batch& rows, std::span<const uint64_t>) { return write(rows); });
+  };
+  LAKEKIT_CHECK(lay_out());
+  const Matches matches = match_columns(source.parquet());
+  for (size_t group = 0; source.parquet().sealed() && group < source.groups(); ++group) {
+    LAKEKIT_TRY(const Matches copies, choose_copies(source, group, matches, rewriting));
+    if (!copies_any(copies)) continue;
+    LAKEKIT_CHECK(decode_up_to(group));
+    // A row group that is still open would take the memory that the next one needs.
+    if (open_.writer) LAKEKIT_CHECK(open_.writer->end_row_group());
+    pq_write::LooseGroup encoded;
+    LAKEKIT_TRY(const bool fits, encode(group, source.parquet().group_rows(group), copies, read, encoded));
+    if (!fits) continue;
+    LAKEKIT_CHECK(splice(source, group, copies, encoded));
+    written = group + 1;
+  }
+  return decode_up_to(source.groups());
+}
+
+inline Status Splicer::start_file() {
+  if (open_.writer) return {};
+  LAKEKIT_TRY(open_, maker_.start(partition_));
+  return {};
+}
+
+inline Status Splicer::close_if_full() {
+  return open_.writer->size_estimate() + spliced_bytes_ >= maker_.target_size() ? close() : Status();
+}
+
+LAKEKIT_INLINE Status Splicer::write(const Batch& rows) {
+  const Batch stored = maker_.stored_columns(rows);
+  const size_t step = rows_within(stored, static_cast<size_t>(std::min<uint64_t>(maker_.target_size() / 8, 8 << 20)));
+  for (size_t row = 0; row < stored.rows; row += step) {
+    LAKEKIT_CHECK(start_file());
+    LAKEKIT_CHECK(open_.writer->write(stored, row, std::min(step, stored.rows - row)));
+    LAKEKIT_CHECK(close_if_full());
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status Splicer::close() {
+  if (!open_.writer) return {};
+  const delta::OpenFile ending = std::exchange(open_, {});
+  LAKEKIT_TRY(ParquetFileSummary summary, ending.writer->finish());
+  summary.rows += std::exchange(spliced_rows_, 0);
+  for (size_t leaf = 0; leaf < tallies_.size(); ++leaf) {
+    const auto& [bounds, bounded] = tallies_[leaf];
+    ParquetColumnSummary& column = summary.columns[leaf];
+    column.null_count += bounds.null_count;
+    column.nan_count += bounds.nan_count;
+    if (!bounded) column.min = column.max = Value::null(layout_.leaves[leaf].type);
+    if (!bounded || !bounds.known) continue;
+    Value min = pq_write::bound_value(layout_.leaves[leaf], bounds.min.text());
+    Value max = pq_write::bound_value(layout_.leaves[leaf], bounds.max.text());
+    if (column.min.is_null() || compare(min, column.min) < 0) column.min = std::move(min);
+    if (column.max.is_null() || compare(max, column.max) > 0) column.max = std::move(max);
+  }
+  tallies_.clear();
+  spliced_bytes_ = 0;
+  return maker_.record(partition_, ending, summary);
 }
 
 }  // namespace lakekit::detail::writing
@@ -51777,7 +57373,6 @@ Result<WriteReport> ingest(Table& table, BatchSource& source, const CommitOption
 // What the copies of a `Table` share.
 
 #include <atomic>
-#include <mutex>
 #include <vector>
 
 namespace lakekit::detail::txn {
@@ -51848,7 +57443,7 @@ struct TableState {
   UpkeepState upkeep;
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   Snapshot cached_;
 };
 
@@ -52461,9 +58056,9 @@ LAKEKIT_INLINE Result<KeyFaults> find_key_faults(Staging& staging, const Expr& w
     LAKEKIT_CHECK(hashes.add(*rows, keys.columns.size()));
   }
   uint64_t first_row = UINT64_MAX;
-  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const writing::RowHashes::Entry> equal) {
-    ++faults.repeated;
-    first_row = std::min(first_row, equal[0].row);
+  LAKEKIT_CHECK(hashes.for_each_repeat(0, [&](const writing::RowHashes::Repeat& equal) {
+    faults.repeated += equal.rank == 0;
+    first_row = std::min(first_row, equal.row);
   }));
   if (faults.repeated == 0) return faults;
   LAKEKIT_TRY(scan, table.scan(keys));
@@ -52523,7 +58118,7 @@ LAKEKIT_INLINE Result<Table> TableState::open(std::string_view path, const Table
 }
 
 LAKEKIT_INLINE Snapshot TableState::cached() {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return cached_;
 }
 
@@ -52542,13 +58137,13 @@ LAKEKIT_INLINE Result<Snapshot> TableState::refresh() {
   const Snapshot known = cached();
   LAKEKIT_TRY(Snapshot newest, known.version() < 0 ? load_or_empty(known) : snapshot::refresh_snapshot(known));
   // A table that was replaced may be at a lower version, so only another thread's progress keeps the cache.
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (&cached_.state() == &known.state() || newest.version() > cached_.version()) cached_ = newest;
   return newest;
 }
 
 LAKEKIT_INLINE void TableState::learn(const Snapshot& committed) {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (committed.version() > cached_.version()) cached_ = committed;
 }
 
@@ -53353,7 +58948,7 @@ inline int64_t rank_of_bytes(std::string_view bytes) {
   } else {
     std::copy_n(bytes.data(), bytes.size(), reinterpret_cast<char*>(&first));
   }
-  return static_cast<int64_t>(__builtin_bswap64(first)) ^ INT64_MIN;
+  return static_cast<int64_t>(byte_swap64(first)) ^ INT64_MIN;
 }
 
 inline int64_t rank_of_row(const Column& column, size_t row) {
@@ -54420,8 +60015,9 @@ LAKEKIT_INLINE Result<Question> Question::make(const Schema& source, const Summa
       fields.push_back(*field);
     }
   }
+  FieldIndex earlier;
   for (size_t at = 0; at < fields.size(); ++at) {
-    if (!find_field(std::span(fields).first(at), fields[at].name)) continue;
+    if (!earlier.find(std::span(fields).first(at), fields[at].name)) continue;
     return fail(Errc::invalid_argument, "two columns would be called ", quote(fields[at].name), "; name one with AS");
   }
   question.answer = std::move(fields);
@@ -55135,13 +60731,8 @@ class CommitRows final : public BatchSource {
     rows_in_all_ = hashes.rows();
     LAKEKIT_CHECK(changed_.reset(rows_in_all_ / 8 + 1));
     std::memset(changed_.data(), 0xff, changed_.size());
-    return hashes.for_each_group([&](std::span<const writing::RowHashes::Entry> equal) {
-      size_t removed = 0;
-      while (removed < equal.size() && equal[removed].row < removed_rows) ++removed;
-      for (size_t pair = 0; pair < std::min(removed, equal.size() - removed); ++pair) {
-        set_bit(changed_.data(), static_cast<size_t>(equal[pair].row), false);
-        set_bit(changed_.data(), static_cast<size_t>(equal[removed + pair].row), false);
-      }
+    return hashes.for_each_repeat(removed_rows, [&](const writing::RowHashes::Repeat& equal) {
+      if (equal.is_paired()) set_bit(changed_.data(), static_cast<size_t>(equal.row), false);
     });
   }
 
@@ -55510,6 +61101,10 @@ class Assigner {
 
   /// The columns of the context that `apply` looks at, in no order. Some may come twice.
   std::vector<size_t> columns() const;
+  /// The columns that can get new values, ascending.
+  std::vector<size_t> targets() const;
+  /// The columns that `apply` needs to get those right, ascending. The others may be empty.
+  std::vector<size_t> sources() const;
   /// The new rows, checked against the table's rules. `places` names a bad one; if it is null, its key does.
   Result<Batch> apply(const Batch& context, const BatchSource* places = nullptr);
 
@@ -55528,6 +61123,7 @@ class Assigner {
   writing::RowChecks checks_;
   Identity identity_;
   std::vector<Rule> rules_;
+  std::vector<bool> assigned_;  // by column
 };
 
 }  // namespace lakekit::detail::rows
@@ -55539,6 +61135,7 @@ LAKEKIT_INLINE Result<Assigner> Assigner::make(const Snapshot& table, const std:
   if (set.empty()) return fail(Errc::invalid_argument, "an update needs an assignment");
   Assigner assigner;
   assigner.schema_ = table.schema();
+  assigner.assigned_.resize(table.schema().size());
   LAKEKIT_TRY(assigner.checks_, writing::RowChecks::make(table));
   LAKEKIT_TRY(assigner.identity_, Identity::of(*table.state().definition));
   for (const Assignment& assignment : set) {
@@ -55556,7 +61153,7 @@ LAKEKIT_INLINE Status Assigner::add(const Assignment& assignment, const Schema& 
   if (schema_[path[0]].metadata.contains(delta::generation_key)) {
     return fail(Errc::invalid_argument, "it is a generated column; set those it is computed from");
   }
-  for (const Rule& rule : rules_) {
+  for (const Rule& rule : assigned_[path[0]] ? std::span(rules_) : std::span<Rule>()) {
     const auto shared = static_cast<ptrdiff_t>(std::min(path.size(), rule.path.size()));
     if (std::equal(path.begin(), path.begin() + shared, rule.path.begin())) {
       return fail(Errc::invalid_argument, "it is set twice");
@@ -55565,6 +61162,7 @@ LAKEKIT_INLINE Status Assigner::add(const Assignment& assignment, const Schema& 
   LAKEKIT_TRY(BoundExpr value, mode == CastMode::sql ? BoundExpr::bind_as(assignment.value, context, target.type())
                                                      : BoundExpr::bind(assignment.value, context));
   LAKEKIT_CHECK(check_cast(value.type(), target.type()));
+  assigned_[path[0]] = true;
   rules_.push_back({assignment.target.to_string(), path, target.type(), std::move(value)});
   return {};
 }
@@ -55580,6 +61178,32 @@ LAKEKIT_INLINE std::vector<size_t> Assigner::columns() const {
     if (!replaced[column]) needed.push_back(column);
   }
   return needed;
+}
+
+inline std::vector<size_t> positions_of(const std::vector<bool>& marked) {
+  std::vector<size_t> positions;
+  for (size_t position = 0; position < marked.size(); ++position) {
+    if (marked[position]) positions.push_back(position);
+  }
+  return positions;
+}
+
+LAKEKIT_INLINE std::vector<size_t> Assigner::targets() const {
+  std::vector<bool> changes = assigned_;
+  for (size_t column = 0; column < changes.size(); ++column) {
+    if (schema_[column].metadata.contains(delta::generation_key)) changes[column] = true;
+  }
+  return positions_of(changes);
+}
+
+LAKEKIT_INLINE std::vector<size_t> Assigner::sources() const {
+  std::vector<bool> needed(schema_.size(), !checks_.takes_partial_rows());
+  for (const size_t column : identity_.key) needed[column] = true;
+  for (const Rule& rule : rules_) {
+    if (rule.path.size() > 1) needed[rule.path[0]] = true;
+    for (const size_t column : rule.value.columns()) needed[column] = true;
+  }
+  return positions_of(needed);
 }
 
 /// As in Spark, setting a field of a null struct makes a struct whose other fields are null.
@@ -55629,6 +61253,7 @@ LAKEKIT_INLINE Status Assigner::check_identity(const Batch& old_rows, const Batc
 // Copy-on-write, merge-on-read and the change feed.
 
 #include <algorithm>
+#include <map>
 
 // Turning "these rows go, those come" into files and actions, for either table type, with the change feed.
 
@@ -55636,6 +61261,68 @@ LAKEKIT_INLINE Status Assigner::check_identity(const Batch& old_rows, const Batc
 #include <optional>
 #include <span>
 #include <vector>
+
+// New values for stored rows that keep their places, held until their file is rewritten.
+
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace lakekit::detail::rows {
+
+/// Where a row is stored: a file of an `Editor`, and a position in it.
+struct Origin {
+  uint32_t file = 0;
+  uint64_t row = 0;
+};
+
+/// Patches are kept, and spilled, by windows of neighbouring rows, each small enough to be sorted in memory.
+class Patches {
+ public:
+  /// Only `columns` of the table, which ascend, can differ from the stored rows.
+  Patches(const delta::TableLocation& table, std::vector<size_t> columns);
+
+  std::span<const size_t> columns() const { return columns_; }
+
+  /// Takes those of `rows`, in the table's schema, that `chosen` lists, in any order of origins. A row is struck from
+  /// `chosen` if memory is too short to keep it in its place.
+  Status add(const Batch& rows, std::span<const Origin> origins, std::vector<uint32_t>& chosen);
+  /// Takes all of `rows`, whose `positions` ascend from call to call. It cannot be mixed with `add`.
+  Status append(const Batch& rows, uint32_t file, const Column& positions);
+
+  /// The columns in which a patch for a row of the row group differs from the stored value.
+  Result<std::vector<size_t>> changed_columns(uint32_t file, const writing::SourceFile& source, size_t group);
+  /// Gives `take` the stored `rows` with the patches in `wanted` columns, in one batch or more. Such a column may be
+  /// empty if every row has a patch.
+  Status apply(uint32_t file, const Batch& rows, std::span<const uint64_t> positions, std::span<const size_t> wanted,
+               const writing::TakeRows& take);
+
+ private:
+  struct Window {
+    uint32_t bucket = 0;
+    uint64_t bytes = 0;
+  };
+  /// A file, and the position after the window's last.
+  using WindowEnd = std::pair<uint32_t, uint64_t>;
+
+  Batch patch_of(const Batch& rows, Column positions) const;
+  Result<bool> load(uint32_t file, uint64_t position);
+  std::span<const uint64_t> loaded_between(uint64_t begin, uint64_t end) const;
+  size_t index_of(std::span<const uint64_t> loaded) const;
+
+  std::vector<size_t> columns_;
+  size_t window_bytes_;
+  uint64_t window_rows_ = 0;
+  writing::Buckets buckets_;
+  std::map<WindowEnd, Window> windows_;
+  Reservation memory_;
+  Schema schema_;
+  WindowEnd loaded_end_ = {};
+  Batch loaded_;  // `columns_`, and then the positions, in their order
+};
+
+}  // namespace lakekit::detail::rows
 
 namespace lakekit::detail::rows {
 
@@ -55655,6 +61342,7 @@ struct Positions {
 
   size_t file(size_t row) const { return static_cast<size_t>(files[row]); }
   uint64_t position(size_t row) const { return static_cast<uint64_t>(rows[row]); }
+  Origin origin(size_t row) const { return {static_cast<uint32_t>(files[row]), position(row)}; }
 };
 
 /// One operation's changes to some files, which are known by their position in the list.
@@ -55665,7 +61353,7 @@ class Editor {
 
   const delta::Definition& definition() const { return *table_; }
   size_t file_count() const { return files_.size(); }
-  /// True if `replace` keeps new rows in the file of those they replace, which needs that file.
+  /// True if `replace` puts new rows in the places of those they replace, which needs their origins.
   bool rewrites() const { return !table_->settings.merge_on_read; }
 
   /// From now on rows are counted, and no file is written.
@@ -55680,10 +61368,19 @@ class Editor {
 
   /// Takes a stored row out; `replaced` if a call of `replace` brings its successor.
   void remove(size_t file, uint64_t row, bool replaced);
+  /// The same for each row of a batch that ends with `Positions`. Returns their origins.
+  std::vector<Origin> remove_scanned(const Batch& scanned, bool replaced);
   /// Adds rows with new keys.
   Status insert(const Batch& rows);
-  /// Adds the successors of removed rows. `origins` is empty, or has the file of each.
-  Status replace(const Batch& rows, std::span<const uint32_t> origins);
+  /// Adds the successors of removed rows. `origins` is empty, or has the place of each.
+  Status replace(const Batch& rows, std::span<const Origin> origins);
+
+  /// Readies `patch`, for `columns`, which ascend. False if rows cannot stay in their places when those change.
+  bool start_patching(std::vector<size_t> columns);
+  /// True if `patch` looks at the other columns too.
+  bool needs_whole_rows() const { return feed_.has_value(); }
+  /// In place of `remove` and `replace`: `rows` are the successors of a batch that `scan` gave.
+  Status patch(const Batch& rows, const Batch& scanned);
 
   /// Writes what is left to write and stages it all.
   Result<RowCounts> finish();
@@ -55694,10 +61391,12 @@ class Editor {
     bool all_match = false;
     bool dropped = false;
     bool opened = false;
+    bool folded = false;  // rewritten with other tiny files, though the table is merge-on-read
     RoaringBitmap deleted = {};
     RoaringBitmap replaced = {};
+    RoaringBitmap patched = {};  // replaced in place
 
-    bool touched() const { return !deleted.empty() || !replaced.empty(); }
+    bool touched() const { return folded || !deleted.empty() || !replaced.empty(); }
   };
   /// Changes what a scan reads of a file; false skips it.
   using Choose = std::function<bool(size_t file, ScanFile& scanned)>;
@@ -55713,7 +61412,10 @@ class Editor {
   Status log_change(Batch rows, const char* change_type);
   Status log_removed_rows(RoaringBitmap File::*rows, const char* change_type);
   Status close_files(delta::Actions& actions);
-  Status rewrite(size_t file);
+  Status read_patched(uint32_t file, const writing::SourceFile& source, size_t first, size_t end,
+                      std::span<const size_t> columns, const writing::TakeRows& take);
+  Status rewrite(uint32_t file);
+  void choose_files_to_fold();
   Status rewrite_files(delta::Actions& actions);
   Status write_deletion_vectors(delta::Actions& actions);
 
@@ -55723,7 +61425,7 @@ class Editor {
   std::vector<File> files_;
   writing::DataWriter writer_;
   std::optional<writing::DataWriter> feed_;
-  writing::Buckets successors_;               // by the file they will be written with
+  std::optional<Patches> patches_;
   std::vector<std::optional<Batch>> places_;  // each file's partition values, once asked for
   RowCounts counts_;
   bool only_counts_ = false;
@@ -55781,10 +61483,7 @@ LAKEKIT_INLINE std::vector<std::string> names_of(const Schema& schema) {
 
 LAKEKIT_INLINE Editor::Editor(Staging& staging, std::shared_ptr<const delta::Definition> table,
                               writing::DataWriter writer)
-    : staging_(&staging),
-      table_(std::move(table)),
-      writer_(std::move(writer)),
-      successors_(staging.location().storage, staging.location().path, memory_share(128 << 20, 16)) {}
+    : staging_(&staging), table_(std::move(table)), writer_(std::move(writer)) {}
 
 LAKEKIT_INLINE Result<Editor> Editor::open(Staging& staging, std::vector<snapshot::MatchedFile> files,
                                            std::optional<Compression> compression) {
@@ -55872,6 +61571,16 @@ LAKEKIT_INLINE void Editor::remove(size_t file, uint64_t row, bool replaced) {
   ++(replaced ? counts_.updated : counts_.deleted);
 }
 
+LAKEKIT_INLINE std::vector<Origin> Editor::remove_scanned(const Batch& scanned, bool replaced) {
+  const Positions at(scanned);
+  std::vector<Origin> origins(scanned.rows);
+  for (size_t row = 0; row < scanned.rows; ++row) {
+    origins[row] = at.origin(row);
+    remove(at.file(row), at.position(row), replaced);
+  }
+  return origins;
+}
+
 LAKEKIT_INLINE Status Editor::log_change(Batch rows, const char* change_type) {
   if (!feed_) return {};
   std::vector<Field> fields(table_->schema.fields().begin(), table_->schema.fields().end());
@@ -55911,24 +61620,43 @@ LAKEKIT_INLINE Result<bool> Editor::shares_partition(const Batch& rows, size_t r
   return true;
 }
 
-LAKEKIT_INLINE Status Editor::replace(const Batch& rows, std::span<const uint32_t> origins) {
+LAKEKIT_INLINE Status Editor::replace(const Batch& rows, std::span<const Origin> origins) {
   if (only_counts_) return {};
   LAKEKIT_CHECK(log_change(rows, "update_postimage"));
   std::vector<uint32_t> staying;
-  std::vector<uint32_t> homes;
-  std::vector<uint32_t> leaving;
   for (uint32_t row = 0; rewrites() && row < origins.size(); ++row) {
-    const File& origin = files_[origins[row]];
-    LAKEKIT_TRY(const bool stays, stays_apart(origin) ? shares_partition(rows, row, origins[row]) : false);
-    (stays ? staying : leaving).push_back(row);
-    if (stays) homes.push_back(origins[row]);
+    const uint32_t file = origins[row].file;
+    LAKEKIT_TRY(const bool stays, stays_apart(files_[file]) ? shares_partition(rows, row, file) : false);
+    if (stays) staying.push_back(row);
   }
   if (staying.empty()) return writer_.write(rows);
-  if (leaving.empty()) return successors_.add(rows, homes);
-  LAKEKIT_TRY(const Batch kept, take(rows, staying));
-  LAKEKIT_CHECK(successors_.add(kept, homes));
-  LAKEKIT_TRY(const Batch moved, take(rows, leaving));
+  if (!patches_) patches_.emplace(staging_->location(), writing::all_columns(table_->schema));
+  LAKEKIT_CHECK(patches_->add(rows, origins, staying));
+  LAKEKIT_TRY(Buffer leaving, make_bitmap(rows.rows, true));
+  for (const uint32_t row : staying) {
+    files_[origins[row].file].patched.add(origins[row].row);
+    set_bit(leaving.data(), row, false);
+  }
+  if (staying.size() == rows.rows) return {};
+  LAKEKIT_TRY(const Batch moved, filter(rows, leaving.data()));
   return writer_.write(moved);
+}
+
+LAKEKIT_INLINE bool Editor::start_patching(std::vector<size_t> columns) {
+  const auto partitions = [&](size_t column) { return table_->is_partition_field(column); };
+  if (!rewrites() || std::any_of(columns.begin(), columns.end(), partitions)) return false;
+  patches_.emplace(staging_->location(), std::move(columns));
+  return true;
+}
+
+LAKEKIT_INLINE Status Editor::patch(const Batch& rows, const Batch& scanned) {
+  counts_.updated += rows.rows;
+  if (only_counts_ || rows.rows == 0) return {};
+  LAKEKIT_CHECK(log_change(rows, "update_postimage"));
+  const Positions at(scanned);
+  RoaringBitmap& patched = files_[at.file(0)].patched;
+  for (size_t row = 0; row < rows.rows; ++row) patched.add(at.position(row));
+  return patches_->append(rows, at.origin(0).file, scanned.columns.back());
 }
 
 LAKEKIT_INLINE Status Editor::log_removed_rows(RoaringBitmap File::*rows, const char* change_type) {
@@ -55951,27 +61679,71 @@ LAKEKIT_INLINE Result<std::shared_ptr<const RoaringBitmap>> Editor::rows_gone(co
   }
   gone->add_all(file.deleted);
   gone->add_all(file.replaced);
-  if (gone->maximum() >= rows) {
+  if (!gone->empty() && gone->maximum() >= rows) {
     return fail(Errc::corrupt, file.add.path, ": it has more rows than its statistics say; run verify");
   }
+  gone->remove_all(file.patched);
   return gone->cardinality() == rows ? nullptr : gone;
 }
 
-LAKEKIT_INLINE Status Editor::rewrite(size_t file) {
-  LAKEKIT_TRY(const uint64_t rows, stored_rows(files_[file]));
-  LAKEKIT_TRY(const auto gone, rows_gone(files_[file], rows));
-  const auto choose = [&](size_t, ScanFile& scanned) { return (scanned.deleted = gone) != nullptr; };
-  LAKEKIT_CHECK(read(file, file + 1, choose, {.columns = names_of(table_->schema)}, false, [&](const Batch& kept) {
-    counts_.copied += kept.rows;
-    return writer_.write(kept);
-  }));
-  return successors_.read(static_cast<uint32_t>(file), [&](const Batch& changed) { return writer_.write(changed); });
+/// A `writing::ReadGroups`. What is patched in every row is not read.
+LAKEKIT_INLINE Status Editor::read_patched(uint32_t file, const writing::SourceFile& source, size_t first, size_t end,
+                                           std::span<const size_t> columns, const writing::TakeRows& take) {
+  const uint64_t rows = source.start_of(end) - source.start_of(first);
+  const uint64_t patched = files_[file].patched.count_range(source.start_of(first), rows);
+  if (patched == 0) return source.read(source.rows_of(first, end), columns, take);
+  const std::span<const size_t> unread = patched == rows ? patches_->columns() : std::span<const size_t>();
+  std::vector<size_t> stored;
+  std::set_difference(columns.begin(), columns.end(), unread.begin(), unread.end(), std::back_inserter(stored));
+  return source.read(source.rows_of(first, end), stored, [&](const Batch& batch, std::span<const uint64_t> positions) {
+    return patches_->apply(file, batch, positions, columns, take);
+  });
+}
+
+LAKEKIT_INLINE Status Editor::rewrite(uint32_t file) {
+  const File& old = files_[file];
+  LAKEKIT_TRY(const uint64_t rows, stored_rows(old));
+  LAKEKIT_TRY(auto gone, rows_gone(old, rows));
+  if (!gone) return {};
+  counts_.copied += rows - gone->cardinality() - old.patched.cardinality();
+  LAKEKIT_TRY(const auto source, writing::SourceFile::open(staging_->location(), *table_, old.add,
+                                                           staging_->options().resources, std::move(gone)));
+  writing::Rewriting rewriting;
+  rewriting.read = [&](size_t first, size_t end, std::span<const size_t> columns, const writing::TakeRows& take) {
+    return read_patched(file, source, first, end, columns, take);
+  };
+  if (!stays_apart(old)) {
+    return rewriting.read(0, source.groups(), writing::all_columns(table_->schema),
+                          [&](const Batch& kept, std::span<const uint64_t>) { return writer_.write(kept); });
+  }
+  if (!old.patched.empty()) {
+    rewriting.changed_columns = [&](size_t group) { return patches_->changed_columns(file, source, group); };
+  }
+  LAKEKIT_TRY(delta::StringMap partition, writing::partition_of(*table_, old.add));
+  writing::Splicer splicer(writer_.maker(), std::move(partition));
+  LAKEKIT_CHECK(splicer.add(source, rewriting));
+  return splicer.close();
+}
+
+/// Each merge-on-read commit adds a file that later ones must look into, so a chain of them would take quadratic time.
+LAKEKIT_INLINE void Editor::choose_files_to_fold() {
+  constexpr size_t most_tiny_files = 24;  // in a partition
+  if (std::none_of(files_.begin(), files_.end(), [](const File& file) { return file.touched(); })) return;
+  std::map<delta::StringMap, std::vector<File*>> tiny;
+  for (File& file : files_) {
+    const bool movable = file.add.tags.empty() && file.add.clustering_provider.empty();
+    if (file.opened && movable && !stays_apart(file)) tiny[file.add.partition_values].push_back(&file);
+  }
+  for (const auto& [partition, files] : tiny) {
+    for (File* file : files) file->folded = files.size() > most_tiny_files;
+  }
 }
 
 LAKEKIT_INLINE Status Editor::rewrite_files(delta::Actions& actions) {
   for (const bool apart : {false, true}) {
-    for (size_t file = 0; file < files_.size(); ++file) {
-      if (!files_[file].touched() || stays_apart(files_[file]) != apart) continue;
+    for (uint32_t file = 0; file < files_.size(); ++file) {
+      const bool rewritten = rewrites() ? files_[file].touched() : files_[file].folded;
+      if (!rewritten || stays_apart(files_[file]) != apart) continue;
       if (apart) LAKEKIT_CHECK(close_files(actions));
       LAKEKIT_CHECK(rewrite(file));
     }
@@ -55982,7 +61754,7 @@ LAKEKIT_INLINE Status Editor::rewrite_files(delta::Actions& actions) {
 LAKEKIT_INLINE Status Editor::write_deletion_vectors(delta::Actions& actions) {
   snapshot::DeletionVectorWriter vectors;
   for (const File& file : files_) {
-    if (!file.touched()) continue;
+    if (!file.touched() || file.folded) continue;
     LAKEKIT_TRY(const uint64_t rows, stored_rows(file));
     LAKEKIT_TRY(const auto gone, rows_gone(file, rows));
     if (!gone) continue;
@@ -55998,7 +61770,9 @@ LAKEKIT_INLINE Result<RowCounts> Editor::finish() {
   if (only_counts_) return counts_;
   txn::Change change;
   delta::Actions& actions = change.actions;
-  for (const File& file : files_) {
+  if (!rewrites()) choose_files_to_fold();
+  for (File& file : files_) {
+    file.replaced.add_all(file.patched);
     if (file.touched()) actions.removes.push_back(delta::removal_of(file.add, staging_->now_millis()));
   }
   if (!actions.removes.empty()) LAKEKIT_CHECK(staging_->check_removable());
@@ -56009,8 +61783,9 @@ LAKEKIT_INLINE Result<RowCounts> Editor::finish() {
     for (const delta::FileAction& file : written) actions.cdcs.push_back({file});
   }
   feed_.reset();
-  LAKEKIT_CHECK(rewrites() ? rewrite_files(actions) : write_deletion_vectors(actions));
-  const size_t vectors = rewrites() ? 0 : actions.adds.size();
+  if (!rewrites()) LAKEKIT_CHECK(write_deletion_vectors(actions));
+  const size_t vectors = actions.adds.size();
+  LAKEKIT_CHECK(rewrite_files(actions));
   LAKEKIT_CHECK(close_files(actions));
   change.metrics = {{"numAddedFiles", actions.adds.size() - vectors},
                     {"numRemovedFiles", actions.removes.size() - vectors},
@@ -56239,7 +62014,7 @@ inline uint64_t word_of(const Column& column, size_t row) {
   if (column.is_null(row)) return 0;
   if (column.type.is_float()) {
     const double number = real_at(column, row);
-    return number == 0 || __builtin_isnan(number) ? 0 : load<uint64_t>(&number);
+    return number == 0 || is_not_a_number(number) ? 0 : load<uint64_t>(&number);
   }
   const Layout layout = column.type.layout();
   if (layout == Layout::bytes || layout == Layout::fixed) return xxh3(as_bytes(column.bytes_at(row)));
@@ -56324,16 +62099,11 @@ inline Result<Editor> edit_matching(Staging& staging, const Expr& where, bool pr
   return editor;
 }
 
-inline void remove_scanned(Editor& editor, const Batch& scanned, bool replaced) {
-  const Positions at(scanned);
-  for (size_t row = 0; row < scanned.rows; ++row) editor.remove(at.file(row), at.position(row), replaced);
-}
-
 LAKEKIT_INLINE Result<RowCounts> delete_matching(Transaction& transaction, const Expr& where, bool previews) {
   LAKEKIT_TRY(Editor editor, edit_matching(Staging::of(transaction), where, previews));
   LAKEKIT_CHECK(editor.drop_matching_files());
   LAKEKIT_CHECK(editor.scan({}, where, [&](const Batch& matches) {
-    remove_scanned(editor, matches, false);
+    editor.remove_scanned(matches, false);
     return Status();
   }));
   return editor.finish();
@@ -56345,13 +62115,13 @@ inline Result<RowCounts> update_matching(Staging& staging, const std::vector<Ass
   LAKEKIT_TRY(Assigner assigner, Assigner::make(view, set, view.schema()));
   LAKEKIT_TRY(Editor editor, edit_matching(staging, where, previews));
   const Schema& schema = editor.definition().schema;
-  LAKEKIT_CHECK(editor.scan(names_of(schema), where, [&](const Batch& matches) -> Status {
-    remove_scanned(editor, matches, true);
-    LAKEKIT_TRY(const Batch rows, assigner.apply(columns_from(matches, 0, schema)));
-    // Without a filter no row stays behind, so there is no file to wait for.
-    const std::vector<uint32_t> origins(where.empty() ? 0 : rows.rows,
-                                        static_cast<uint32_t>(Positions(matches).files[0]));
-    return editor.replace(rows, origins);
+  const bool in_place = editor.start_patching(assigner.targets());
+  const auto columns = in_place && !editor.needs_whole_rows() ? assigner.sources() : writing::all_columns(schema);
+  std::vector<std::string> names;
+  for (const size_t column : columns) names.push_back(schema[column].name);
+  LAKEKIT_CHECK(editor.scan(std::move(names), where, [&](const Batch& matches) -> Status {
+    LAKEKIT_TRY(const Batch rows, assigner.apply(writing::spread_columns(schema, matches, columns)));
+    return in_place ? editor.patch(rows, matches) : editor.replace(rows, editor.remove_scanned(matches, true));
   }));
   return editor.finish();
 }
@@ -56424,6 +62194,240 @@ LAKEKIT_INLINE Result<RowReport> preview_update(Table& table, const std::vector<
 }
 
 }  // namespace lakekit
+// Keeping new values by the place of their rows, and putting them there.
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace lakekit::detail::rows {
+
+inline constexpr size_t bytes_to_keep_window = 128;
+
+/// Unlike `compare_rows`, it tells zeros of either sign apart, and so every pair of values that is stored differently.
+inline bool identical(const Column& a, size_t a_row, const Column& b, size_t b_row) {
+  if (a.type.layout() == Layout::none) return true;
+  if (a.is_null(a_row) || b.is_null(b_row)) return a.is_null(a_row) == b.is_null(b_row);
+  if (a.type.is_float()) {
+    const size_t width = a.type.width();
+    return std::memcmp(a.values.data() + a_row * width, b.values.data() + b_row * width, width) == 0;
+  }
+  if (a.children.empty()) return compare_rows(a, a_row, b, b_row) == 0;
+  const auto [a_begin, a_end] = child_rows(a, a_row);
+  const auto [b_begin, b_end] = child_rows(b, b_row);
+  if (a_end - a_begin != b_end - b_begin) return false;
+  for (size_t child = 0; child < a.children.size(); ++child) {
+    for (size_t item = 0; item < a_end - a_begin; ++item) {
+      if (!identical(a.children[child], a_begin + item, b.children[child], b_begin + item)) return false;
+    }
+  }
+  return true;
+}
+
+/// For a column with `width` bytes for each row in `values`, as `fresh` has.
+inline Result<Column> overwrite(Column column, size_t width, std::span<const uint32_t> rows, const Column& fresh) {
+  LAKEKIT_TRY(column.values, Buffer::copy_of(column.values.bytes().first(column.length * width)));
+  for (size_t at = 0; at < rows.size(); ++at) {
+    std::copy_n(fresh.values.data() + at * width, width, column.values.data() + rows[at] * width);
+  }
+  if (column.null_count == 0 && fresh.null_count == 0) return column;
+  LAKEKIT_TRY(Buffer validity, make_bitmap(column.length, true));
+  if (column.null_count != 0) copy_bits(column.validity.data(), 0, validity.data(), 0, column.length);
+  for (size_t at = 0; at < rows.size(); ++at) set_bit(validity.data(), rows[at], !fresh.is_null(at));
+  column.null_count = column.length - count_bits(validity.data(), column.length);
+  column.validity = std::move(validity);
+  return column;
+}
+
+/// The new values join the dictionary, which spares the writer from looking up all the others.
+inline Result<Column> overwrite_indices(Column column, std::span<const uint32_t> rows, const Column& fresh) {
+  ColumnBuilder entries(column.type);
+  entries.append_rows(*column.dictionary, 0, column.dictionary->length);
+  entries.append_rows(fresh, 0, fresh.length);
+  LAKEKIT_TRY(Column dictionary, entries.finish());
+  dictionary.null_count = 0;  // no row refers to those entries
+  LAKEKIT_TRY(Column indices, zeros_like(fresh, TypeId::int32));
+  for (size_t at = 0; at < fresh.length; ++at) {
+    if (!fresh.is_null(at)) indices.values.as<int32_t>()[at] = static_cast<int32_t>(column.dictionary->length + at);
+  }
+  column.dictionary = std::make_shared<const Column>(std::move(dictionary));
+  return overwrite(std::move(column), sizeof(int32_t), rows, indices);
+}
+
+/// `column` with the values of `fresh`, which has no dictionary, in some of its `rows`, which ascend.
+inline Result<Column> patched(const Column& column, std::span<const uint32_t> rows, const Column& fresh) {
+  if (is_numeric_layout(column.type.layout())) return overwrite(column, column.type.width(), rows, fresh);
+  if (column.dictionary && column.dictionary->length < column.length) return overwrite_indices(column, rows, fresh);
+  LAKEKIT_TRY(const Column plain, without_dictionaries(column));
+  ColumnBuilder merged(column.type);
+  size_t done = 0;
+  for (size_t at = 0; at < rows.size();) {
+    size_t run = 1;
+    while (at + run < rows.size() && rows[at + run] == rows[at] + run) ++run;
+    merged.append_rows(plain, done, rows[at] - done);
+    merged.append_rows(fresh, at, run);
+    done = rows[at] + run;
+    at += run;
+  }
+  merged.append_rows(plain, done, plain.length - done);
+  return merged.finish();
+}
+
+LAKEKIT_INLINE Patches::Patches(const delta::TableLocation& table, std::vector<size_t> columns)
+    : columns_(std::move(columns)),
+      window_bytes_(memory_share(8 << 20, 128)),
+      buckets_(table.storage, table.path, memory_share(128 << 20, 16)) {}
+
+inline Batch Patches::patch_of(const Batch& rows, Column positions) const {
+  std::vector<Column> columns = project(rows, columns_).columns;
+  columns.push_back(std::move(positions));
+  return unnamed_batch(std::move(columns));
+}
+
+LAKEKIT_INLINE Status Patches::add(const Batch& rows, std::span<const Origin> origins, std::vector<uint32_t>& chosen) {
+  if (chosen.empty()) return {};
+  LAKEKIT_TRY(Column positions, zeros_like({.length = rows.rows}, TypeId::int64));
+  for (size_t row = 0; row < rows.rows; ++row) positions.values.as<uint64_t>()[row] = origins[row].row;
+  Batch patch = patch_of(rows, std::move(positions));
+  schema_ = patch.schema;
+  const size_t fitting = rows_within(patch, window_bytes_);
+  if (window_rows_ == 0) window_rows_ = std::bit_floor(std::min<size_t>(fitting, 1 << 16));
+  const size_t most_windows = memory_share(64 << 20, 32) / bytes_to_keep_window;
+  std::vector<uint32_t> taken;
+  std::vector<uint32_t> buckets;
+  for (const uint32_t row : chosen) {
+    const WindowEnd end = {origins[row].file, (origins[row].row | (window_rows_ - 1)) + 1};
+    auto window = windows_.find(end);
+    if (window == windows_.end() && windows_.size() < most_windows) {
+      LAKEKIT_CHECK(memory_.grow(bytes_to_keep_window));
+      window = windows_.emplace(end, Window{static_cast<uint32_t>(windows_.size())}).first;
+    }
+    const bool fits = window != windows_.end() && window->second.bytes < 2 * uint64_t{window_bytes_};
+    if (!fits) continue;
+    taken.push_back(row);
+    window->second.bytes += window_bytes_ / fitting;
+    buckets.push_back(window->second.bucket);
+  }
+  chosen = taken;
+  if (taken.size() != patch.rows) {
+    LAKEKIT_TRY(patch, take(patch, taken));
+  }
+  return buckets_.add(patch, buckets);
+}
+
+LAKEKIT_INLINE Status Patches::append(const Batch& rows, uint32_t file, const Column& positions) {
+  const Batch patch = patch_of(rows, positions);
+  schema_ = patch.schema;
+  Window window = {static_cast<uint32_t>(windows_.size())};
+  if (const auto last = windows_.rbegin();
+      last != windows_.rend() && last->first.first == file && last->second.bytes < window_bytes_ / 8) {
+    window = last->second;
+    windows_.erase(WindowEnd(last->first));
+  }
+  window.bytes += uint64_t{window_bytes_} * patch.rows / rows_within(patch, window_bytes_);
+  windows_.emplace(WindowEnd(file, positions.values.as<uint64_t>()[patch.rows - 1] + 1), window);
+  return buckets_.add(patch, std::vector<uint32_t>(patch.rows, window.bucket));
+}
+
+/// Loads the file's first window that ends after `position`. False if there is none.
+inline Result<bool> Patches::load(uint32_t file, uint64_t position) {
+  const auto window = windows_.upper_bound({file, position});
+  if (window == windows_.end() || window->first.first != file) return false;
+  if (window->first == loaded_end_) return true;
+  loaded_ = {};
+  BatchBuilder gathered(schema_);
+  LAKEKIT_CHECK(buckets_.read(window->second.bucket, [&](const Batch& rows) {
+    gathered.append_rows(rows, 0, rows.rows);
+    return Status();
+  }));
+  LAKEKIT_TRY(loaded_, gathered.finish());
+  loaded_end_ = window->first;
+  const uint64_t* const positions = loaded_.columns.back().values.as<uint64_t>();
+  if (std::is_sorted(positions, positions + loaded_.rows)) return true;
+  std::vector<uint32_t> order(loaded_.rows);
+  std::iota(order.begin(), order.end(), 0u);
+  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return positions[a] < positions[b]; });
+  LAKEKIT_TRY(loaded_, take(loaded_, order));
+  return true;
+}
+
+inline std::span<const uint64_t> Patches::loaded_between(uint64_t begin, uint64_t end) const {
+  const uint64_t* const positions = loaded_.columns.back().values.as<uint64_t>();
+  return {std::lower_bound(positions, positions + loaded_.rows, begin),
+          std::lower_bound(positions, positions + loaded_.rows, end)};
+}
+
+inline size_t Patches::index_of(std::span<const uint64_t> loaded) const {
+  return static_cast<size_t>(loaded.data() - loaded_.columns.back().values.as<uint64_t>());
+}
+
+LAKEKIT_INLINE Result<std::vector<size_t>> Patches::changed_columns(uint32_t file, const writing::SourceFile& source,
+                                                                    size_t group) {
+  std::vector<size_t> same = columns_;
+  const uint64_t end = source.start_of(group + 1);
+  // A column that changes nearly always shows it in the first few rows, and is not read any further.
+  size_t step = 16;
+  for (uint64_t from = source.start_of(group); from < end && !same.empty();
+       step = std::min<size_t>(step * 16, 1 << 20)) {
+    LAKEKIT_TRY(const bool more, load(file, from));
+    if (!more) break;
+    const std::span<const uint64_t> left = loaded_between(from, end);
+    from = left.size() > step ? left[step] : loaded_end_.second;
+    RoaringBitmap wanted;
+    for (const uint64_t position : left.first(std::min(left.size(), step))) wanted.add(position);
+    size_t first = index_of(left);
+    LAKEKIT_CHECK(
+        source.read(std::move(wanted), std::vector(same), [&](const Batch& stored, std::span<const uint64_t>) {
+          std::erase_if(same, [&](size_t column) {
+            const auto at = std::lower_bound(columns_.begin(), columns_.end(), column) - columns_.begin();
+            const Column& fresh = loaded_.columns[static_cast<size_t>(at)];
+            size_t row = 0;
+            while (row < stored.rows && identical(stored.columns[column], row, fresh, first + row)) ++row;
+            return row < stored.rows;
+          });
+          first += stored.rows;
+          return Status();
+        }));
+  }
+  std::vector<size_t> changed;
+  std::set_difference(columns_.begin(), columns_.end(), same.begin(), same.end(), std::back_inserter(changed));
+  return changed;
+}
+
+LAKEKIT_INLINE Status Patches::apply(uint32_t file, const Batch& rows, std::span<const uint64_t> positions,
+                                     std::span<const size_t> wanted, const writing::TakeRows& take) {
+  std::vector<uint32_t> places;
+  for (size_t start = 0; start < rows.rows;) {
+    LAKEKIT_TRY(const bool more, load(file, positions[start]));
+    std::span<const uint64_t> part = positions.subspan(start);
+    if (more) part = {part.begin(), std::lower_bound(part.begin(), part.end(), loaded_end_.second)};
+    Batch out = rows;
+    out.rows = part.size();
+    for (Column& column : out.columns) {
+      if (column.length == 0 || out.rows == rows.rows) continue;
+      LAKEKIT_TRY(column, slice(column, start, out.rows));
+    }
+    start += out.rows;
+
+    const auto patches = more ? loaded_between(part.front(), part.back() + 1) : std::span<const uint64_t>();
+    const bool whole = patches.size() == out.rows;
+    places.clear();
+    for (auto place = part.begin(); !whole && places.size() < patches.size();) {
+      place = std::lower_bound(place, part.end(), patches[places.size()]);
+      places.push_back(static_cast<uint32_t>(place - part.begin()));
+    }
+    for (size_t at = 0; !patches.empty() && at < columns_.size(); ++at) {
+      if (!std::binary_search(wanted.begin(), wanted.end(), columns_[at])) continue;
+      Column& column = out.columns[columns_[at]];
+      LAKEKIT_TRY(const Column fresh, slice(loaded_.columns[at], index_of(patches), patches.size()));
+      LAKEKIT_TRY(column, whole ? fresh : patched(column, places, fresh));
+    }
+    LAKEKIT_CHECK(take(out, part));
+  }
+  return {};
+}
+
+}  // namespace lakekit::detail::rows
 // Running an operation that keeps its input.
 
 // Running an operation that keeps its input, so that a conflict need not read it again.
@@ -57122,10 +63126,10 @@ LAKEKIT_INLINE Status Join::write_merged(std::span<const uint32_t> keys, bool re
   if (keys.empty()) return {};
   const Schema& schema = output.editor.definition().schema;
   std::vector<uint32_t> events;
-  std::vector<uint32_t> origins;
+  std::vector<Origin> origins;
   for (const uint32_t key : keys) {
     events.push_back(newest_[key]);
-    if (replacing) origins.push_back(static_cast<uint32_t>(Positions(*stored_).files[incumbents_[key].stored]));
+    if (replacing) origins.push_back(Positions(*stored_).origin(incumbents_[key].stored));
   }
   Batch rows;
   if (std::all_of(events.begin(), events.end(), [&](uint32_t event) { return is_whole(event); })) {
@@ -58324,12 +64328,7 @@ class Merger {
   /// `stored` are joint rows that end with their `Positions`.
   Status change(Step& step, const Batch& stored) {
     const bool updates = step.action == MergeClause::Action::update;
-    const rows::Positions at(stored);
-    std::vector<uint32_t> origins(stored.rows);
-    for (size_t row = 0; row < stored.rows; ++row) {
-      editor_.remove(at.file(row), at.position(row), updates);
-      origins[row] = static_cast<uint32_t>(at.file(row));
-    }
+    const std::vector<rows::Origin> origins = editor_.remove_scanned(stored, updates);
     if (!updates) return {};
     const rows::KeyPlaces places(plan_.target.on_columns, stored);
     LAKEKIT_TRY(const Batch successors, step.assigner.apply(stored, &places));
@@ -58544,16 +64543,16 @@ class Qualifier {
   Result<Expr> qualify(const Expr& expression) const {
     if (expression.empty() || expression.node()->is_literal()) return expression;
     LAKEKIT_CHECK(expr::check_size(*expression.node()));
-    expr::Node node = *expression.node();
-    if (node.op == expr::Op::column) return column(node.name);
-    if (node.op == expr::Op::field && node[0].op == expr::Op::column && is_alias(node[0].name, node.name)) {
-      return column_of(node[0].name, node.name);
-    }
-    for (expr::NodePtr& operand : node.operands) {
-      LAKEKIT_TRY(const Expr qualified, qualify(Expr(operand)));
-      operand = qualified.node();
-    }
-    return Expr(expr::make(std::move(node)));
+    const auto is_qualified = [this](const expr::Node& node) {
+      return node.op == expr::Op::field && node[0].op == expr::Op::column && is_alias(node[0].name, node.name);
+    };
+    const auto replace = [&](const expr::NodePtr& node, std::vector<expr::NodePtr> operands) -> Result<expr::NodePtr> {
+      if (node->op != expr::Op::column && !is_qualified(*node)) return expr::with_operands(node, std::move(operands));
+      LAKEKIT_TRY(const Expr named, is_qualified(*node) ? column_of((*node)[0].name, node->name) : column(node->name));
+      return named.node();
+    };
+    LAKEKIT_TRY(expr::NodePtr qualified, expr::rebuild(expression.node(), replace, is_qualified));
+    return Expr(std::move(qualified));
   }
 
  private:
@@ -59766,8 +65765,9 @@ uint64_t total_size(const Files& files);
 namespace lakekit::detail::optimizing {
 
 /// The new files belong to `staging`, and are no data change.
-Result<Files> pack(txn::Staging& staging, const Files& old_files, uint64_t target_size,
-                   size_t row_group_bytes = SIZE_MAX);
+Result<Files> pack(txn::Staging& staging, const Files& old_files, uint64_t target_size, size_t row_group_bytes);
+/// The same for the files of one partition. Large row groups are copied as they are.
+Result<Files> pack_by_copying(txn::Staging& staging, const Files& old_files, uint64_t target_size);
 
 /// Calls `take` with the live rows of `files`, in the columns of the table that `columns` names, or in all.
 Status read_rows(txn::Staging& staging, const Files& files, std::vector<std::string> columns,
@@ -60120,7 +66120,7 @@ inline Result<Job> job_for(const Snapshot& snapshot, const OptimizeOptions& opti
 }
 
 inline Result<Files> rewrite(txn::Staging& staging, const Files& old_files, const Job& job) {
-  if (job.columns.empty()) return pack(staging, old_files, job.packing.target_size);
+  if (job.columns.empty()) return pack_by_copying(staging, old_files, job.packing.target_size);
   LAKEKIT_TRY(Files new_files, cluster(staging, old_files, job.columns, job.packing.target_size));
   const std::string run = Uuid::random().to_string().substr(0, 8);
   for (delta::AddFile& file : new_files) {
@@ -60213,6 +66213,8 @@ LAKEKIT_INLINE Result<OptimizeReport> optimize(Table& table, const OptimizeOptio
 }  // namespace lakekit
 // Rewriting files as larger ones, with the rows in their order.
 
+#include <algorithm>
+
 namespace lakekit::detail::optimizing {
 
 LAKEKIT_INLINE Status read_rows(txn::Staging& staging, const Files& files, std::vector<std::string> columns,
@@ -60233,6 +66235,30 @@ LAKEKIT_INLINE Result<Files> pack(txn::Staging& staging, const Files& old_files,
       auto writer,
       staging.open_writer({.target_file_size = target_size, .data_change = false, .row_group_bytes = row_group_bytes}));
   LAKEKIT_CHECK(read_rows(staging, old_files, {}, [&](const Batch& rows) { return writer.write(rows); }));
+  return staging.finish_writer(writer);
+}
+
+LAKEKIT_INLINE Result<Files> pack_by_copying(txn::Staging& staging, const Files& old_files, uint64_t target_size) {
+  LAKEKIT_TRY(const Snapshot snapshot, staging.view());
+  const delta::Definition& table = *snapshot.state().definition;
+  LAKEKIT_TRY(auto writer, staging.open_writer({.target_file_size = target_size, .data_change = false}));
+  LAKEKIT_TRY(delta::StringMap partition, writing::partition_of(table, old_files.front()));
+  writing::Splicer splicer(writer.maker(), std::move(partition));
+  const auto is_small = [&](const delta::AddFile& file) {
+    const int64_t rows = delta::record_count(file.stats).value_or(0);
+    return splicer.is_small(static_cast<uint64_t>(rows), static_cast<uint64_t>(file.size));
+  };
+  for (auto next = old_files.begin(); next != old_files.end();) {
+    if (is_small(*next)) {  // a run of them shares one scan, which reads ahead
+      const auto first = std::exchange(next, std::find_if_not(next, old_files.end(), is_small));
+      LAKEKIT_CHECK(read_rows(staging, {first, next}, {}, [&](const Batch& rows) { return splicer.write(rows); }));
+      continue;
+    }
+    LAKEKIT_TRY(const auto source,
+                writing::SourceFile::open(staging.location(), table, *next++, staging.options().resources));
+    LAKEKIT_CHECK(splicer.add(source, {.merges_small_groups = true}));
+  }
+  LAKEKIT_CHECK(splicer.close());
   return staging.finish_writer(writer);
 }
 
@@ -60351,7 +66377,7 @@ inline bool ranked_as_word(const Type& type) {
 template <class T>
 uint64_t ordered_word(T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (__builtin_isnan(value)) return UINT64_MAX;
+    if (is_not_a_number(value)) return UINT64_MAX;
     const auto bits = std::bit_cast<uint64_t>(static_cast<double>(value) + 0.0);  // the sum makes -0.0 positive
     return bits & top_bit ? ~bits : bits | top_bit;
   } else {
@@ -60375,8 +66401,8 @@ inline void ordered_words(const Column& column, uint64_t* out) {
 inline std::string_view ordered_bytes(const Column& column, size_t row, char (&room)[sizeof(Int128)]) {
   if (column.type.layout() != Layout::int128) return column.bytes_at(row).substr(0, ranked_bytes);
   const Int128 value = column.values.as<Int128>()[row];
-  store(room, __builtin_bswap64(ordered_word(value.high)));
-  store(room + 8, __builtin_bswap64(value.low));
+  store(room, byte_swap64(ordered_word(value.high)));
+  store(room + 8, byte_swap64(value.low));
   return {room, sizeof room};
 }
 
@@ -60493,7 +66519,7 @@ template <size_t lanes>
 void Steps::count_together(const uint64_t* values, uint32_t* out) const {
   const uint64_t last_slot = before_.size() - 1;
   size_t counts[lanes];
-#pragma GCC unroll 8
+  LAKEKIT_DETAIL_UNROLL(8)
   for (size_t lane = 0; lane < lanes; ++lane) {
     const uint64_t slot = (std::max(values[lane], least_) - least_) >> shift_;
     counts[lane] = before_[static_cast<size_t>(std::min(slot, last_slot))];
@@ -60501,12 +66527,12 @@ void Steps::count_together(const uint64_t* values, uint32_t* out) const {
   for (size_t left = window_; left > 0; left /= 2) {
     const size_t stride = left - left / 2;
     const uint64_t* probes = sorted_.data() + stride - 1;
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (size_t lane = 0; lane < lanes; ++lane) {
       counts[lane] += stride & (0 - size_t{probes[counts[lane]] <= values[lane]});
     }
   }
-#pragma GCC unroll 8
+  LAKEKIT_DETAIL_UNROLL(8)
   for (size_t lane = 0; lane < lanes; ++lane) out[lane] = static_cast<uint32_t>(std::min(counts[lane], size_));
 }
 
@@ -63304,7 +69330,7 @@ inline std::optional<FieldPath> same_column(const Schema& from, const FieldPath&
   std::span<const Field> from_fields = from.fields();
   std::span<const Field> to_fields = to.fields();
   for (const size_t index : path) {
-    const std::optional<size_t> match = find_field(to_fields, from_fields[index].name);
+    const std::optional<size_t> match = find_field(to_fields, from_fields[index].name, index);
     if (!match) return std::nullopt;
     found.push_back(*match);
     from_fields = from_fields[index].type.fields();
@@ -63993,7 +70019,7 @@ class ManifestWriter {
       const std::string path = resolve_uri(table, file.path);
       if (path.find_first_of("\r\n") != path.npos) return wrong_manifest(concat("a line break is in the path ", path));
       LAKEKIT_CHECK(memory_.grow(2 * path.size()));
-      lists_[list] += concat(url_scheme(path).empty() ? "file:" : "", path, '\n');
+      lists_[list] += concat(has_drive(path) ? "file:/" : url_scheme(path).empty() ? "file:" : "", path, '\n');
       return {};
     });
   }
@@ -64585,7 +70611,7 @@ LAKEKIT_INLINE Status Shipment::charge(uint64_t bytes) {
 
 LAKEKIT_INLINE void Shipment::relocate(delta::FileAction& file) const {
   const std::string path = percent_decode(file.path), normal = normalize_path(path);
-  const bool inside = url_scheme(path).empty() && !normal.starts_with('/') && !normal.starts_with("../");
+  const bool inside = url_scheme(path).empty() && root_size(normal) == 0 && !normal.starts_with("../");
   // Sources that were converted from plain folders may all have a part-0.parquet.
   uint8_t tag[8];
   store(tag, xxh3(as_bytes(path), xxh3(as_bytes(source_id()))));
@@ -65136,7 +71162,7 @@ inline Error rows_changed(const delta::TableLocation& source, const SourceCommit
 /// A rule of the target that the source's rows have not been held to, in `fields` or below.
 inline Status check_field_rules(std::span<const Field> target, std::span<const Field> source) {
   for (const Field& field : target) {
-    const std::optional<size_t> index = find_field(source, field.name);
+    const std::optional<size_t> index = find_field(source, field.name, static_cast<size_t>(&field - target.data()));
     const Field twin = index ? source[*index] : Field{};
     if (!field.nullable && twin.nullable) {
       return fail(Errc::invalid_data, "column ", quote_name(field.name), " may be null, which the target forbids");
@@ -65177,7 +71203,7 @@ inline Result<Schema> schema_for_both(const delta::Definition& target, const del
 inline bool take_type_changes(std::vector<Field>& fields, std::span<const Field> source) {
   bool widened = false;
   for (const Field& twin : source) {
-    Field& field = fields[*find_field(fields, twin.name)];
+    Field& field = fields[*find_field(fields, twin.name, static_cast<size_t>(&twin - source.data()))];
     if (const auto changes = twin.metadata.find(delta::type_changes_key); changes != twin.metadata.end()) {
       field.metadata.insert(*changes);
       widened = true;
@@ -65848,11 +71874,7 @@ LAKEKIT_INLINE Result<uint64_t> Rewrites::add(std::shared_ptr<const delta::Defin
 
 // The work of a `Caretaker`.
 
-#include <pthread.h>
-
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -65897,20 +71919,20 @@ class Rounds {
   CaretakerOptions options_;
   const Opener open_;
 
-  std::mutex tending_;
+  Mutex tending_;
   std::optional<Table> table_;
   std::optional<Timestamp> patrolled_;
   std::optional<Timestamp> tending_failed_;
 
-  std::mutex shipping_;  // taken before `tending_`
+  Mutex shipping_;  // taken before `tending_`
   std::optional<Timestamp> shipped_;
   std::optional<Timestamp> failing_since_;
   std::optional<Timestamp> backlog_reported_;
 
   std::atomic<bool> stop_ = false;
-  std::mutex stopping_;
-  std::condition_variable stopped_;
-  std::vector<pthread_t> threads_;
+  Mutex stopping_;
+  Condition stopped_;
+  std::vector<WorkerThread> threads_;
 };
 
 }  // namespace lakekit::detail::caretaking
@@ -65932,15 +71954,15 @@ LAKEKIT_INLINE Rounds::Rounds(delta::TableLocation location, CaretakerOptions op
 
 LAKEKIT_INLINE Rounds::~Rounds() {
   {
-    const std::lock_guard lock(stopping_);
+    const LockGuard lock(stopping_);
     stop_ = true;
   }
   stopped_.notify_all();
-  for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
+  for (WorkerThread& thread : threads_) thread.join();
 }
 
 LAKEKIT_INLINE bool Rounds::waits_unstopped() {
-  std::unique_lock lock(stopping_);
+  UniqueLock lock(stopping_);
   return !stopped_.wait_for(lock, std::chrono::seconds(1), [&] { return stop_.load(); });
 }
 
@@ -65959,9 +71981,9 @@ LAKEKIT_INLINE Status Rounds::start_threads() {
   };
   for (void* (*entry)(void*) : {+tend_on, +ship_on}) {
     if (entry == ship_on && options_.ship_to.empty()) continue;
-    const std::optional<pthread_t> thread = start_worker_thread(entry, this);
+    std::optional<WorkerThread> thread = WorkerThread::start(entry, this);
     if (!thread) return fail(Errc::out_of_memory, location_.path, ": the system has no thread for its caretaker");
-    threads_.push_back(*thread);
+    threads_.push_back(std::move(*thread));
   }
   return {};
 }
@@ -66071,7 +72093,7 @@ LAKEKIT_INLINE Status Rounds::tend_table() {
 }
 
 LAKEKIT_INLINE Status Rounds::tend() {
-  const std::lock_guard lock(tending_);
+  const LockGuard lock(tending_);
   const BudgetScope budget(options_.table.resources.memory);
   if (!has_passed(tending_failed_, round_time)) return {};
   Status done = mending([&] { return tend_table(); });
@@ -66085,7 +72107,7 @@ LAKEKIT_INLINE Status Rounds::tend() {
 LAKEKIT_INLINE Status Rounds::ship_once() {
   std::optional<Table> source;
   {
-    const std::lock_guard lock(tending_);
+    const LockGuard lock(tending_);
     LAKEKIT_CHECK(mending([&]() -> Status {
       LAKEKIT_CHECK(reach_table());
       return {};
@@ -66102,13 +72124,13 @@ LAKEKIT_INLINE Status Rounds::ship_once() {
 }
 
 LAKEKIT_INLINE Status Rounds::ship(bool only_if_due) {
-  const std::lock_guard lock(shipping_);
+  const LockGuard lock(shipping_);
   const BudgetScope budget(options_.table.resources.memory);
   const Duration period = failing_since_ ? std::min(options_.ship_every, round_time) : options_.ship_every;
   if (options_.ship_to.empty() || (only_if_due && !has_passed(shipped_, period))) return {};
   Status done = ship_once();
   if (!done && verifying::is_damage(done.error())) {
-    std::unique_lock tending(tending_);
+    UniqueLock tending(tending_);
     const Result<bool> mended = mend_log(false);
     tending.unlock();
     if (mended && *mended) done = ship_once();
@@ -66843,6 +72865,7 @@ struct TwinSearch {
   delta::TableLocation spill = {};
   /// If false, a row is the twin of at most one other.
   bool shared = false;
+  /// Gets each right row that has a twin, with the first left row that equals it.
   std::function<void(uint64_t left, uint64_t right)> on_pair = nullptr;
 };
 
@@ -67198,7 +73221,6 @@ LAKEKIT_INLINE RowSet RowSet::where(const std::vector<bool>& marks, bool wanted)
 }
 
 LAKEKIT_INLINE Result<Twins> find_twins(RowSet& left, RowSet& right, const Schema& columns, const TwinSearch& search) {
-  using Entry = writing::RowHashes::Entry;
   writing::RowHashes hashes(search.spill, Sameness::identical);
   const TakeBatch add = [&](const Batch& rows) { return hashes.add(rows, columns.size()); };
   LAKEKIT_CHECK(left.read(columns, add));
@@ -67206,17 +73228,14 @@ LAKEKIT_INLINE Result<Twins> find_twins(RowSet& left, RowSet& right, const Schem
   LAKEKIT_CHECK(right.read(columns, add));
   Twins twins{std::vector<bool>(static_cast<size_t>(left_rows)),
               std::vector<bool>(static_cast<size_t>(hashes.rows() - left_rows))};
-  LAKEKIT_CHECK(hashes.for_each_group([&](std::span<const Entry> equal) {
-    const auto is_left = [&](const Entry& entry) { return entry.row < left_rows; };
-    const auto lefts = static_cast<size_t>(std::count_if(equal.begin(), equal.end(), is_left));
-    const size_t rights = equal.size() - lefts;
-    if (lefts == 0 || rights == 0) return;
-    const size_t pairs = search.shared ? std::max(lefts, rights) : std::min(lefts, rights);
-    for (size_t pair = 0; pair < pairs; ++pair) {
-      const uint64_t in_left = equal[pair % lefts].row, in_right = equal[lefts + pair % rights].row - left_rows;
-      twins.left[static_cast<size_t>(in_left)] = twins.right[static_cast<size_t>(in_right)] = true;
-      if (search.on_pair) search.on_pair(in_left, in_right);
+  LAKEKIT_CHECK(hashes.for_each_repeat(left_rows, [&](const writing::RowHashes::Repeat& equal) {
+    if (search.shared ? equal.early == 0 || equal.late == 0 : !equal.is_paired()) return;
+    if (equal.row < left_rows) {
+      twins.left[static_cast<size_t>(equal.row)] = true;
+      return;
     }
+    twins.right[static_cast<size_t>(equal.row - left_rows)] = true;
+    if (search.on_pair) search.on_pair(equal.first_row, equal.row - left_rows);
   }));
   return twins;
 }
@@ -67476,7 +73495,7 @@ inline Status check_extension(const Type& before, const Type& after, const std::
   }
   for (const Field& field : before.fields()) {
     const std::string below = path_below(path, field.name);
-    const std::optional<size_t> index = find_field(after.fields(), field.name);
+    const std::optional<size_t> index = find_member(after, field.name);
     if (!index || after.fields()[*index].name != field.name) {
       return fail(Errc::invalid_argument, "the source lacks its column ", quote(below));
     }
@@ -68605,8 +74624,7 @@ inline std::vector<std::string> partition_names(const Candidate& file) {
 }
 
 /// The first of the files whose `key` is the most common, so that the odd ones are blamed and not the many.
-inline const Candidate& most_typical(const std::vector<Candidate>& files,
-                                     const std::function<std::string(const Candidate&)>& key) {
+inline const Candidate& most_typical(const std::vector<Candidate>& files, std::string (*key)(const Candidate&)) {
   std::map<std::string, size_t> counts;
   size_t most = 0;
   for (const Candidate& file : files) {
@@ -69385,7 +75403,8 @@ LAKEKIT_INLINE std::string to_junit(const VerifyReport& report) {
 
 #include <vector>
 
-// Parquet's encodings, decoded one value at a time as Encodings.md describes them. They share no code with the reader.
+// Parquet's encodings, decoded one value at a time as Encodings.md describes them. They share no code with the reader,
+// ALP's powers of ten aside.
 
 #include <string>
 #include <string_view>
@@ -69507,6 +75526,29 @@ class DeltaIntegers {
   bool at_first_ = true;
 };
 
+/// ALP, as AlpEncoding.md describes it.
+class AlpReals {
+ public:
+  /// `width` is the size of the type: 4 or 8 bytes.
+  bool start(std::string_view data, size_t count, size_t width, Flaws& flaws);
+  /// The bits of the next value.
+  bool next(uint64_t& value, Flaws& flaws);
+  /// What follows the vector in hand.
+  std::string_view rest() const { return rest_; }
+
+ private:
+  bool start_vector(Flaws& flaws);
+
+  std::string_view rest_;
+  std::string_view offsets_;  // of the vectors to come
+  size_t total_size_ = 0;     // of the offsets and the vectors
+  size_t vector_size_ = 0;
+  size_t left_ = 0;
+  size_t width_ = 0;
+  std::vector<uint64_t> vector_;
+  size_t taken_ = 0;
+};
+
 /// The values of one page.
 class PageValues {
  public:
@@ -69537,6 +75579,7 @@ class PageValues {
   HybridRuns runs_;
   DeltaIntegers numbers_;
   DeltaIntegers prefixes_;
+  AlpReals reals_;
   std::string held_;
 };
 
@@ -70544,6 +76587,74 @@ LAKEKIT_INLINE bool DeltaIntegers::next(int64_t& value, Flaws& flaws) {
   return true;
 }
 
+LAKEKIT_INLINE bool AlpReals::start(std::string_view data, size_t count, size_t width, Flaws& flaws) {
+  *this = {};
+  rest_ = data;
+  const Bytes header = as_bytes(take_front(rest_, alp::page_header_size));
+  if (header.size() < alp::page_header_size) return flaws.stop(ran_out);
+  if (header[0] != 0 || header[1] != 0) return flaws.stop("the ALP header names an unknown mode or integer encoding");
+  if (header[2] < 3 || header[2] > 15) return flaws.stop("an ALP vector's size is not between 2^3 and 2^15");
+  if (load<uint32_t>(header.data() + 3) != count) return flaws.stop("the ALP header gives another number of values");
+  total_size_ = rest_.size();
+  vector_size_ = size_t{1} << header[2];
+  left_ = count;
+  width_ = width;
+  const size_t offsets_size = (count + vector_size_ - 1) / vector_size_ * 4;
+  offsets_ = take_front(rest_, offsets_size);
+  return offsets_.size() == offsets_size || flaws.stop(ran_out);
+}
+
+LAKEKIT_INLINE bool AlpReals::start_vector(Flaws& flaws) {
+  if (offsets_.empty()) return flaws.stop(ran_out);
+  if (load<uint32_t>(take_front(offsets_, 4).data()) != total_size_ - rest_.size()) {
+    return flaws.stop("an ALP vector does not start where the one before ends");
+  }
+  const Bytes header = as_bytes(take_front(rest_, 5 + width_));
+  if (header.size() < 5 + width_) return flaws.stop(ran_out);
+  const unsigned exponent = header[0];
+  const unsigned factor = header[1];
+  const size_t exceptions = load<uint16_t>(header.data() + 2);
+  const unsigned bits = header.back();
+  const size_t size = std::min(vector_size_, left_);
+  if (exponent > (width_ == 4 ? alp::Format<float>::max_exponent : alp::Format<double>::max_exponent)) {
+    return flaws.stop("an ALP exponent is too large for the type");
+  }
+  if (factor > exponent) return flaws.stop("an ALP factor is above its exponent");
+  if (bits > 8 * width_) return flaws.stop("an ALP vector is wider than the type");
+  if (exceptions > size) return flaws.stop("an ALP vector has more exceptions than values");
+  if (bytes_for_bits(size * bits) + exceptions * (2 + width_) > rest_.size()) return flaws.stop(ran_out);
+
+  const std::string_view packed = take_front(rest_, bytes_for_bits(size * bits));
+  if (size * bits % 8 != 0 && static_cast<uint8_t>(packed.back()) >> size * bits % 8 != 0) {
+    flaws.lax = "the padding of an ALP vector is not zero";
+  }
+  uint64_t frame = 0;
+  std::memcpy(&frame, header.data() + 4, width_);
+  vector_.resize(size);
+  for (size_t index = 0; index < size; ++index) {
+    uint64_t delta = 0;
+    unpack_one(packed, bits, index, delta, flaws);
+    const auto integer = static_cast<int64_t>(frame + delta);
+    vector_[index] = width_ == 4
+                         ? std::bit_cast<uint32_t>(alp::Scale<float>(exponent, factor)(static_cast<int32_t>(integer)))
+                         : std::bit_cast<uint64_t>(alp::Scale<double>(exponent, factor)(integer));
+  }
+  for (std::string_view places = take_front(rest_, 2 * exceptions); !places.empty();) {
+    const size_t place = load<uint16_t>(take_front(places, 2).data());
+    if (place >= size) return flaws.stop("an ALP exception lies outside its vector");
+    std::memcpy(&vector_[place], take_front(rest_, width_).data(), width_);
+  }
+  left_ -= size;
+  taken_ = 0;
+  return true;
+}
+
+LAKEKIT_INLINE bool AlpReals::next(uint64_t& value, Flaws& flaws) {
+  if (taken_ == vector_.size() && !start_vector(flaws)) return false;
+  value = vector_[taken_++];
+  return true;
+}
+
 LAKEKIT_INLINE bool PageValues::suits(pq::Encoding encoding, pq::Physical physical) {
   using enum pq::Physical;
   switch (encoding) {
@@ -70593,6 +76704,8 @@ LAKEKIT_INLINE void PageValues::start(const Leaf& leaf, pq::Encoding encoding, s
     if (std::string_view runs; take_sized(rest_, runs, flaws)) runs_ = {runs, 1};
   } else if (encoding == pq::Encoding::delta_binary_packed) {
     numbers_.start(std::exchange(rest_, {}), count, static_cast<unsigned>(leaf.width) * 8, flaws);
+  } else if (encoding == pq::Encoding::alp) {
+    reals_.start(std::exchange(rest_, {}), count, leaf.width, flaws);
   } else if (encoding == pq::Encoding::byte_stream_split) {
     if (data.size() != uint64_t{count} * leaf.width) flaws.stop("the streams are not as long as there are values");
   } else if (encoding == pq::Encoding::delta_length_byte_array) {
@@ -70641,6 +76754,12 @@ LAKEKIT_INLINE bool PageValues::next(std::string_view& value) {
     value = held_.assign(reinterpret_cast<const char*>(&number), leaf_->width);
     return true;
   }
+  if (encoding_ == pq::Encoding::alp) {
+    uint64_t bits = 0;
+    if (!reals_.next(bits, flaws)) return false;
+    value = held_.assign(reinterpret_cast<const char*>(&bits), leaf_->width);
+    return true;
+  }
   if (encoding_ != pq::Encoding::byte_stream_split) return next_delta_bytes(value);
   held_.resize(leaf_->width);
   for (size_t stream = 0; stream < held_.size(); ++stream) held_[stream] = rest_[stream * count_ + taken_];
@@ -70652,6 +76771,7 @@ LAKEKIT_INLINE bool PageValues::next(std::string_view& value) {
 LAKEKIT_INLINE void PageValues::finish() {
   if (encoding_ == pq::Encoding::byte_stream_split) return;
   if (encoding_ == pq::Encoding::delta_binary_packed) rest_ = numbers_.rest();
+  if (encoding_ == pq::Encoding::alp) rest_ = reals_.rest();
   take_front(rest_, bytes_for_bits(taken_));  // of plain booleans
   flaws.spare_bytes += rest_.size() + runs_.rest().size();
 }
@@ -70967,8 +77087,8 @@ LAKEKIT_INLINE Result<bool> PageWalk::read_data() {
     return site.report("parquet.page.encoding-type", concat("the encoding is ", pq::name_of(encoding)),
                        concat("that is not for values of ", pq::name_of(leaf_.physical)));
   }
-  if (encoding == pq::Encoding::alp || detail["num_values"].number > max_page_values) {
-    site.leave_unchecked(encoding == pq::Encoding::alp ? "the encoding is ALP" : "the page has over 2^28 values");
+  if (detail["num_values"].number > max_page_values) {
+    site.leave_unchecked("the page has over 2^28 values");
     return false;
   }
   const int64_t level_bytes =
@@ -71651,7 +77771,7 @@ class GeometryWalk {
 
   uint64_t take(size_t width) {
     const uint64_t bits = in_.take_unsigned(width);
-    return big_endian_ ? __builtin_bswap64(bits) >> (64 - 8 * width) : bits;
+    return big_endian_ ? byte_swap64(bits) >> (64 - 8 * width) : bits;
   }
 
   void check_coordinate(char axis, double value) {
@@ -74321,7 +80441,7 @@ class StoredColumnsCheck {
   using Stored = pq_read::Node;
 
   static const Stored* named(const Stored& parent, std::string_view name) {
-    const std::optional<size_t> index = find_field(parent.stored.fields(), name);
+    const std::optional<size_t> index = find_member(parent.stored, name);
     return index ? &parent.children[*index] : nullptr;
   }
 
@@ -74394,7 +80514,8 @@ class StoredColumnsCheck {
     for (const Stored& stored : parent.children) {
       const std::string name = prefix + stored.field.name;
       const bool is_part = parent.field.type.layout() == Layout::list;
-      const std::optional<size_t> index = is_part ? 0 : find_field(physical, stored.field.name);
+      const auto place = static_cast<size_t>(&stored - parent.children.data());
+      const std::optional<size_t> index = is_part ? 0 : find_field(physical, stored.field.name, place);
       if (!index) {
         if (mapping == delta::ColumnMapping::name && find_field(logical, stored.field.name)) {
           add_.site.report("delta.column-mapping.names", "files use physical names",
@@ -74517,3 +80638,18 @@ LAKEKIT_INLINE Result<VerifyReport> verify(std::string_view path, const VerifyOp
 
 }  // namespace lakekit
 #endif  // LAKEKIT_BODIES
+
+// Undoes hide_macros.h.
+
+#ifdef _MINWINDEF_
+#pragma pop_macro("min")
+#pragma pop_macro("max")
+#pragma pop_macro("near")
+#pragma pop_macro("far")
+#pragma pop_macro("NEAR")
+#pragma pop_macro("FAR")
+#pragma pop_macro("pascal")
+#pragma pop_macro("small")
+#pragma pop_macro("hyper")
+#pragma pop_macro("interface")
+#endif

@@ -17,6 +17,38 @@
 // COPYRIGHT HOLDERS BE LIABLE FOR ANY CLAIM, DAMAGES OR OTHER LIABILITY, WHETHER IN AN ACTION OF CONTRACT, TORT OR
 // OTHERWISE, ARISING FROM, OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE SOFTWARE.
 #pragma once
+// Each entry header starts with this and ends with restore_macros.h, so that the macros of <windows.h> that are named
+// like ordinary words leave the library alone. The pairs nest.
+
+// It includes <windows.h>, whose macros would be lost to the program if they were first defined inside a pair.
+#if defined(_WIN32) && defined(LAKEKIT_WITH_S3) && (defined(LAKEKIT_IMPLEMENTATION) || !defined(LAKEKIT_COMPILE_ONCE))
+#if LAKEKIT_WITH_S3
+#include <curl/curl.h>
+#endif
+#endif
+
+#ifdef _MINWINDEF_
+#pragma push_macro("min")
+#undef min
+#pragma push_macro("max")
+#undef max
+#pragma push_macro("near")
+#undef near
+#pragma push_macro("far")
+#undef far
+#pragma push_macro("NEAR")
+#undef NEAR
+#pragma push_macro("FAR")
+#undef FAR
+#pragma push_macro("pascal")
+#undef pascal
+#pragma push_macro("small")
+#undef small
+#pragma push_macro("hyper")
+#undef hyper
+#pragma push_macro("interface")
+#undef interface
+#endif
 // Appending to a Delta table, without the engine.
 
 // Writing Parquet files, without the reader or expressions.
@@ -83,8 +115,18 @@
 #define LAKEKIT_WITH_S3 0
 #endif
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "lakekit needs a little-endian target"
+// Without an operating system lakekit makes no system call. The program defines the functions of `lakekit::port`.
+#ifndef LAKEKIT_WITH_OS
+#define LAKEKIT_WITH_OS 1
+#endif
+
+// Without threads all work runs on the caller's, nothing is locked, and only one thread may use lakekit.
+#ifndef LAKEKIT_WITH_THREADS
+#if defined(__wasi__) || !LAKEKIT_WITH_OS
+#define LAKEKIT_WITH_THREADS 0
+#else
+#define LAKEKIT_WITH_THREADS 1
+#endif
 #endif
 // Joining text and integers without streams.
 //
@@ -97,6 +139,69 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+
+// The compilers' extensions. Each is a hint, or has a twin in standard C++.
+
+// g++ and clang. Setting it to 0 makes them compile what MSVC would, which is how that code is tested.
+#ifndef LAKEKIT_DETAIL_GNU
+#if defined(__GNUC__)
+#define LAKEKIT_DETAIL_GNU 1
+#else
+#define LAKEKIT_DETAIL_GNU 0
+#endif
+#endif
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "lakekit needs a little-endian target"
+#endif
+
+#if LAKEKIT_DETAIL_GNU
+#define LAKEKIT_DETAIL_ALWAYS_INLINE [[gnu::always_inline]]
+#define LAKEKIT_DETAIL_NOINLINE [[gnu::noinline]]
+#elif defined(_MSC_VER) && !defined(__clang__)
+#define LAKEKIT_DETAIL_ALWAYS_INLINE [[msvc::forceinline]]
+#define LAKEKIT_DETAIL_NOINLINE [[msvc::noinline]]
+#else
+#define LAKEKIT_DETAIL_ALWAYS_INLINE
+#define LAKEKIT_DETAIL_NOINLINE
+#endif
+
+#if LAKEKIT_DETAIL_GNU
+#define LAKEKIT_DETAIL_COLD [[gnu::cold]]
+#define LAKEKIT_DETAIL_PRAGMA(text) _Pragma(#text)
+#define LAKEKIT_DETAIL_UNROLL(count) LAKEKIT_DETAIL_PRAGMA(GCC unroll count)
+#define LAKEKIT_DETAIL_UNLIKELY(condition) __builtin_expect(condition, 0)
+#define LAKEKIT_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+#define LAKEKIT_DETAIL_LENGTH_OF(text) __builtin_strlen(text)
+#else
+#define LAKEKIT_DETAIL_COLD
+#define LAKEKIT_DETAIL_UNROLL(count)
+#define LAKEKIT_DETAIL_UNLIKELY(condition) (condition)
+#define LAKEKIT_DETAIL_PREFETCH(address) static_cast<void>(address)
+#define LAKEKIT_DETAIL_LENGTH_OF(text) std::char_traits<char>::length(text)
+#endif
+
+// For a function with many callers, whose copies are not worth their room in a program that is optimised for size.
+#if defined(__OPTIMIZE_SIZE__)
+#define LAKEKIT_DETAIL_INLINE_FOR_SPEED inline
+#else
+#define LAKEKIT_DETAIL_INLINE_FOR_SPEED LAKEKIT_DETAIL_ALWAYS_INLINE inline
+#endif
+
+// The x86 kernels rest on compiling single functions for a newer CPU than the rest of the program. On Windows, g++
+// cannot align their vectors on the stack.
+#if LAKEKIT_DETAIL_GNU && defined(__x86_64__) && (!defined(_WIN32) || defined(__clang__))
+#define LAKEKIT_DETAIL_X86 1
+#define LAKEKIT_DETAIL_TARGET(features) [[gnu::target(features)]]
+#else
+#define LAKEKIT_DETAIL_X86 0
+#endif
+
+#if LAKEKIT_WITH_THREADS
+#define LAKEKIT_DETAIL_THREAD_LOCAL thread_local
+#else
+#define LAKEKIT_DETAIL_THREAD_LOCAL static
+#endif
 
 namespace lakekit::detail {
 
@@ -125,11 +230,12 @@ constexpr uint64_t part_kinds() {
 }
 
 /// The argument that stands for a part.
-[[gnu::always_inline]] inline const char* as_argument(const char* text) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline const char* as_argument(const char* text) {
   return text;
 }
 template <class Part>
-requires(part_kind<Part>() != PartKind::c_string) [[gnu::always_inline]] inline auto as_argument(const Part& part) {
+requires(part_kind<Part>() != PartKind::c_string)
+    LAKEKIT_DETAIL_ALWAYS_INLINE inline auto as_argument(const Part& part) {
   if constexpr (std::integral<Part>) {
     return static_cast<uint64_t>(part);
   } else if constexpr (part_kind<Part>() == PartKind::view) {
@@ -144,7 +250,7 @@ std::string concat_parts(uint64_t kinds, ...);
 
 /// Joins up to 21 strings, characters and integers: `concat("page ", 3)`.
 template <class... Parts>
-[[gnu::always_inline]] inline std::string concat(const Parts&... parts) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline std::string concat(const Parts&... parts) {
   constexpr uint64_t kinds = part_kinds<Parts...>();
   return concat_parts(kinds, as_argument(parts)...);
 }
@@ -162,14 +268,15 @@ namespace lakekit::detail {
 
 /// A `std::string_view` parameter that is mostly given a literal.
 struct Label : std::string_view {
-  [[gnu::always_inline]] constexpr Label(const char* text) : std::string_view(text, __builtin_strlen(text)) {}
-  [[gnu::always_inline]] constexpr Label(const char* text, size_t size) : std::string_view(text, size) {}
-  [[gnu::always_inline]] constexpr Label(std::string_view text) : std::string_view(text) {}
-  [[gnu::always_inline]] Label(const std::string& text) : std::string_view(text.data(), text.size()) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE constexpr Label(const char* text)
+      : std::string_view(text, LAKEKIT_DETAIL_LENGTH_OF(text)) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE constexpr Label(const char* text, size_t size) : std::string_view(text, size) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE constexpr Label(std::string_view text) : std::string_view(text) {}
+  LAKEKIT_DETAIL_ALWAYS_INLINE Label(const std::string& text) : std::string_view(text.data(), text.size()) {}
 };
 
-[[gnu::always_inline]] constexpr bool operator==(std::string_view text, const char* literal) {
-  return text == std::string_view(literal, __builtin_strlen(literal));
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool operator==(std::string_view text, const char* literal) {
+  return text == std::string_view(literal, LAKEKIT_DETAIL_LENGTH_OF(literal));
 }
 
 }  // namespace lakekit::detail
@@ -204,7 +311,7 @@ class Error {
     return *this;
   }
   // Inlined even at -Os: the caller has mostly just tested the pointer, so no code is left.
-  [[gnu::always_inline]] ~Error() {
+  LAKEKIT_DETAIL_ALWAYS_INLINE ~Error() {
     if (state_) release();
   }
 
@@ -215,7 +322,7 @@ class Error {
 
   /// The same error with a place in front: `error.at(path, ", page ", 3)` gives "path, page 3: cause".
   template <class... Parts>
-  [[gnu::always_inline]] Error at(const Parts&... place) const {
+  LAKEKIT_DETAIL_ALWAYS_INLINE Error at(const Parts&... place) const {
     constexpr uint64_t kinds = detail::part_kinds<Parts...>();
     return prefixed(kinds, detail::as_argument(place)...);
   }
@@ -229,7 +336,7 @@ class Error {
   };
   Error() = default;
   void release();
-  [[gnu::cold]] Error prefixed(uint64_t kinds, ...) const;
+  LAKEKIT_DETAIL_COLD Error prefixed(uint64_t kinds, ...) const;
   State* state_ = nullptr;
 };
 
@@ -312,7 +419,7 @@ class [[nodiscard]] Result<void> {
   Result(Result&&) = default;
   Result& operator=(const Result&) = default;
   Result& operator=(Result&&) = default;
-  [[gnu::always_inline]] ~Result() = default;
+  LAKEKIT_DETAIL_ALWAYS_INLINE ~Result() = default;
 
   /// True on success.
   explicit operator bool() const { return error_.state_ == nullptr; }
@@ -330,11 +437,11 @@ using Status = Result<void>;
 
 namespace detail {
 
-[[gnu::cold]] Error fail_with(Errc code, uint64_t kinds, ...);
+LAKEKIT_DETAIL_COLD Error fail_with(Errc code, uint64_t kinds, ...);
 
 /// An error whose message is the parts joined.
 template <class... Parts>
-[[gnu::always_inline]] inline Error fail(Errc code, const Parts&... parts) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Error fail(Errc code, const Parts&... parts) {
   constexpr uint64_t kinds = part_kinds<Parts...>();
   return fail_with(code, kinds, as_argument(parts)...);
 }
@@ -344,14 +451,14 @@ template <class... Parts>
 
 #define LAKEKIT_DETAIL_PASTE_NOW(a, b) a##b
 #define LAKEKIT_DETAIL_PASTE(a, b) LAKEKIT_DETAIL_PASTE_NOW(a, b)
-#define LAKEKIT_DETAIL_TRY(result, target, ...)                       \
-  auto result = (__VA_ARGS__);                                        \
-  if (__builtin_expect(!result, 0)) return std::move(result).error(); \
+#define LAKEKIT_DETAIL_TRY(result, target, ...)                           \
+  auto result = (__VA_ARGS__);                                            \
+  if (LAKEKIT_DETAIL_UNLIKELY(!result)) return std::move(result).error(); \
   target = *std::move(result)
-#define LAKEKIT_DETAIL_CHECK(result, ...)                               \
-  do {                                                                  \
-    auto result = (__VA_ARGS__);                                        \
-    if (__builtin_expect(!result, 0)) return std::move(result).error(); \
+#define LAKEKIT_DETAIL_CHECK(result, ...)                                   \
+  do {                                                                      \
+    auto result = (__VA_ARGS__);                                            \
+    if (LAKEKIT_DETAIL_UNLIKELY(!result)) return std::move(result).error(); \
   } while (false)
 
 /// `LAKEKIT_TRY(auto table, Table::open(path));` takes the value, or returns the error to the caller.
@@ -493,6 +600,58 @@ struct Int128 {
 };
 
 }  // namespace lakekit
+// What a program supplies in place of an operating system, when it is built with `LAKEKIT_WITH_OS=0`.
+//
+// lakekit declares these functions and the program defines them. Other builds never call them.
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+// Time and size, as values and as people write them.
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace lakekit {
+
+/// A span of time, in Delta's resolution.
+using Duration = std::chrono::microseconds;
+/// An instant, in microseconds since 1970 UTC.
+using Timestamp = std::chrono::sys_time<Duration>;
+/// A day, counted from 1970-01-01.
+using Date = std::chrono::sys_days;
+
+/// Reads `250ms`, `30s`, `5m`, `12h`, `7d`, and Delta's `interval 2 weeks`.
+Result<Duration> parse_duration(std::string_view text);
+/// Reads `4096`, `16MiB` (powers of 1,024) or `1.5GB` (powers of 1,000).
+Result<uint64_t> parse_size(std::string_view text);
+/// A duration in its largest whole unit, as `parse_duration` reads it.
+std::string format_duration(Duration duration);
+/// A size for people: `1.5 MiB`.
+std::string format_size(uint64_t bytes);
+
+}  // namespace lakekit
+
+namespace lakekit {
+
+class Storage;
+
+namespace port {
+
+/// The time of day. It dates commits and decides what has expired.
+Timestamp now();
+/// Waits, between the tries of a commit for example.
+void sleep(Duration duration);
+/// Fills `bytes` at random. Files are named from them, so they must not repeat after a restart, or on another device.
+void fill_random(std::span<uint8_t> bytes);
+/// What `local_storage()` returns, and so where every plain path leads.
+std::shared_ptr<Storage> storage();
+
+}  // namespace port
+}  // namespace lakekit
 // What an operation may use: memory and threads.
 
 #include <atomic>
@@ -546,32 +705,6 @@ struct Resources {
   unsigned threads = 1;                            ///< At most this many at work, the caller's included.
   std::shared_ptr<Executor> executor = nullptr;    ///< Null: threads are started as needed.
 };
-
-}  // namespace lakekit
-// Time and size, as values and as people write them.
-
-#include <chrono>
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-namespace lakekit {
-
-/// A span of time, in Delta's resolution.
-using Duration = std::chrono::microseconds;
-/// An instant, in microseconds since 1970 UTC.
-using Timestamp = std::chrono::sys_time<Duration>;
-/// A day, counted from 1970-01-01.
-using Date = std::chrono::sys_days;
-
-/// Reads `250ms`, `30s`, `5m`, `12h`, `7d`, and Delta's `interval 2 weeks`.
-Result<Duration> parse_duration(std::string_view text);
-/// Reads `4096`, `16MiB` (powers of 1,024) or `1.5GB` (powers of 1,000).
-Result<uint64_t> parse_size(std::string_view text);
-/// A duration in its largest whole unit, as `parse_duration` reads it.
-std::string format_duration(Duration duration);
-/// A size for people: `1.5 MiB`.
-std::string format_size(uint64_t bytes);
 
 }  // namespace lakekit
 
@@ -1012,6 +1145,9 @@ class Type;
 namespace detail {
 /// A decimal that is held in 128 bits whatever its precision, and that Parquet files store as bytes. Only for writing.
 Type wide_decimal(int precision, int scale);
+/// As `find_field` among the fields of `type`, in a time that does not grow with their number.
+std::optional<size_t> find_member(const Type& type, std::string_view name);
+struct FieldList;
 }  // namespace detail
 
 /// An immutable type, cheap to copy and thread-safe.
@@ -1078,6 +1214,7 @@ class Type {
 
  private:
   friend Type detail::wide_decimal(int precision, int scale);
+  friend std::optional<size_t> detail::find_member(const Type& type, std::string_view name);
 
   TypeId id_;
   Layout layout_;
@@ -1086,7 +1223,7 @@ class Type {
   uint8_t precision_ = 0;
   uint8_t scale_ = 0;
   int32_t width_ = 0;
-  std::shared_ptr<const std::vector<Field>> fields_;
+  std::shared_ptr<const detail::FieldList> fields_;
 };
 
 /// A named, typed column or struct member.
@@ -1138,8 +1275,9 @@ namespace detail {
 /// Types nest at most this deep.
 inline constexpr int max_type_depth = 64;
 
-/// The position of `name`: an exact match, else one in another letter case.
-std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
+/// The position of `name`: an exact match, else one in another letter case. It walks the list, starting at
+/// `likely`, so for many names in no order use `find_member` or a `FieldIndex`.
+std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name, size_t likely = 0);
 /// Refuses a type that a program can make and `Type::parse` cannot. It does not look at the fields inside.
 Status check_complete(const Field& field);
 
@@ -1245,6 +1383,90 @@ std::string format_timestamp(Timestamp at);
 #include <cstdint>
 #include <cstring>
 
+// Steps of arithmetic that are one instruction, and that C++20 has no name for.
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace lakekit::detail {
+
+constexpr uint16_t byte_swap16(uint16_t value) {
+  return static_cast<uint16_t>(value << 8 | value >> 8);
+}
+
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr uint32_t byte_swap32(uint32_t value) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_bswap32(value);
+#else
+  return value << 24 | (value & 0xff00) << 8 | (value >> 8 & 0xff00) | value >> 24;
+#endif
+}
+
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr uint64_t byte_swap64(uint64_t value) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_bswap64(value);
+#else
+  return uint64_t{byte_swap32(static_cast<uint32_t>(value))} << 32 | byte_swap32(static_cast<uint32_t>(value >> 32));
+#endif
+}
+
+/// `std::countr_zero` of a word that is not zero, which spares older CPUs a test.
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr int lowest_set_bit(uint64_t word) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_ctzll(word);
+#else
+  return std::countr_zero(word);
+#endif
+}
+
+/// `std::isnan`, without `<cmath>`.
+template <class Real>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool is_not_a_number(Real value) {
+  return value != value;  // NOLINT(misc-redundant-expression)
+}
+
+// Each of these three stores the low bits of the result, and returns true if they are not all of it.
+
+template <class T>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool add_overflows(std::type_identity_t<T> a, std::type_identity_t<T> b,
+                                                          T* sum) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_add_overflow(a, b, sum);
+#else
+  *sum = static_cast<T>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+  return b > 0 ? *sum < a : *sum > a;
+#endif
+}
+
+template <class T>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool subtract_overflows(std::type_identity_t<T> a, std::type_identity_t<T> b,
+                                                               T* difference) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_sub_overflow(a, b, difference);
+#else
+  *difference = static_cast<T>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
+  return b > 0 ? *difference > a : *difference < a;
+#endif
+}
+
+template <class T>
+LAKEKIT_DETAIL_ALWAYS_INLINE constexpr bool multiply_overflows(std::type_identity_t<T> a, std::type_identity_t<T> b,
+                                                               T* product) {
+#if LAKEKIT_DETAIL_GNU
+  return __builtin_mul_overflow(a, b, product);
+#else
+  *product = static_cast<T>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+  if constexpr (std::is_signed_v<T>) {
+    if (b == -1) return a == (std::numeric_limits<T>::min)();
+  }
+  return b != 0 && *product / b != a;
+#endif
+}
+
+}  // namespace lakekit::detail
+
 namespace lakekit::detail {
 
 template <class T>
@@ -1286,7 +1508,7 @@ template <class Visit>
 void for_each_set_bit(const uint8_t* bits, size_t count, Visit&& visit) {
   for (size_t word = 0; word * 64 < count; ++word) {
     for (uint64_t rest = bitmap_word(bits, count, word); rest != 0; rest &= rest - 1) {
-      visit(word * 64 + static_cast<size_t>(__builtin_ctzll(rest)));
+      visit(word * 64 + static_cast<size_t>(lowest_set_bit(rest)));
     }
   }
 }
@@ -1666,6 +1888,7 @@ class BatchBuilder {
 #include <bit>
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -1870,7 +2093,7 @@ const void* place_of(const Struct& record, Pointer member) {
   using Member = MemberOf<Pointer>;
   static_assert(std::is_trivially_copyable_v<Member> || alignof(Member) <= alignof(Struct),
                 "a packed struct can hold only trivially copyable members; use char[N] for text");
-  return const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(record.*member)));
+  return const_cast<const void*>(static_cast<const volatile void*>(std::addressof(record.*member)));
 }
 
 template <class T>
@@ -2245,6 +2468,8 @@ class ReadableFile {
   virtual Status read_into(uint64_t offset, std::span<uint8_t> out) const = 0;
   /// Announces reads to come, so that a remote store can fetch neighbours in one request. Only a hint.
   virtual void will_read(std::span<const ByteRange> /*ranges*/) const {}
+  /// The whole file, if it lies in memory for as long as it is open; else nothing. It spares a reader one copy.
+  virtual Bytes in_memory() const { return {}; }
 
   /// Makes `out` that range, padded, reusing its memory. The range is checked before anything is allocated.
   Status read(uint64_t offset, uint64_t length, Buffer& out) const;
@@ -2338,6 +2563,10 @@ struct Location {
 
 /// The machine's file system.
 std::shared_ptr<Storage> local_storage();
+/// The same, but large files are mapped into memory to be read, which is faster. If such a file shrinks or its disk
+/// fails meanwhile, the process gets `SIGBUS` in place of an error. Only POSIX systems map; elsewhere it reads as
+/// usual.
+std::shared_ptr<Storage> mapped_storage();
 
 /// Where a local path, a `file://` URL or an `s3://` URL leads. The path comes back without a trailing slash; on S3 it
 /// stays a whole `s3://bucket/key`. If `storage` is given, it is used whatever the scheme.
@@ -2490,6 +2719,7 @@ enum class ParquetEncoding : uint8_t {
   delta_length_byte_array,  ///< Strings and binaries.
   delta_byte_array,         ///< Strings and binaries, of fixed length too.
   byte_stream_split,        ///< Any type of fixed width. Many engines read it only on floats.
+  alp,                      ///< Floats and doubles. Ask for it with `use_alp`. Few engines read it yet.
 };
 
 /// How to write a Parquet file. A leaf column is named by its path in the schema: `a.b`, `tags.element`,
@@ -2500,7 +2730,7 @@ struct ParquetWriteOptions {
 #else
   Compression compression = Compression::snappy;
 #endif
-  int compression_level = 0;                              ///< 0: the codec's default; for zstd 1, and 3 for text.
+  int compression_level = 0;                              ///< 0: the codec's default; for zstd, chosen by column.
   size_t row_group_rows = 1 << 20;                        ///< A row group ends at this many rows,
   size_t row_group_bytes = 64 << 20;                      ///< or at about this size; less under a memory limit.
   size_t page_rows = 32768;                               ///< A page ends at this many rows,
@@ -2515,7 +2745,12 @@ struct ParquetWriteOptions {
   Properties metadata = {};                               ///< Key-value pairs for the footer.
   std::shared_ptr<Storage> storage = nullptr;             ///< Null: chosen by the path.
   Resources resources = {};
+  Status (*alp_encoder)(Bytes, size_t, Buffer&) = nullptr;  ///< Set by `use_alp`.
 };
+
+/// Has a column of floats or doubles stored in the ALP encoding, which suits numbers of a few decimal digits.
+/// Only a program that calls this links the encoder.
+void use_alp(ParquetWriteOptions& options, const std::string& column);
 
 /// What a written file holds in one leaf column.
 struct ParquetColumnSummary {
@@ -2771,41 +3006,204 @@ class Appender {
 #if LAKEKIT_BODIES
 // An executor with one thread.
 
-#include <condition_variable>
 #include <list>
+
+// Waiting for another thread.
+
+// Locks, which do nothing in a build without threads.
+
+#if LAKEKIT_WITH_THREADS
 #include <mutex>
-
-// Starting a thread that is meant to run beside its starter.
-
-#include <pthread.h>
-#include <sched.h>
-
-#include <optional>
+#endif
 
 namespace lakekit::detail {
 
-/// A scheduler that saves power keeps a new thread on its starter's core for longer than a short operation lasts.
-/// This moves it once, and then lets it run wherever it could before.
-inline void move_to_another_core([[maybe_unused]] pthread_t thread) {
+#if LAKEKIT_WITH_THREADS
+
+using Mutex = std::mutex;
+using LockGuard = std::lock_guard<Mutex>;
+using UniqueLock = std::unique_lock<Mutex>;
+
+#else
+
+struct Mutex {};
+
+struct UniqueLock {
+  explicit UniqueLock(Mutex&) {}
+  void lock() {}
+  void unlock() {}
+};
+
+using LockGuard = UniqueLock;
+
+#endif
+
+}  // namespace lakekit::detail
+
+#if LAKEKIT_WITH_THREADS
+#include <condition_variable>
+#else
+#include <cstdlib>
+#endif
+
+namespace lakekit::detail {
+
+#if LAKEKIT_WITH_THREADS
+
+using Condition = std::condition_variable;
+/// Waits with a `Mutex` that a caller further up has locked.
+using MutexCondition = std::condition_variable_any;
+
+#else
+
+/// Nobody else could end a wait, so to begin one is a bug.
+struct Condition {
+  void notify_one() {}
+  void notify_all() {}
+  void wait(UniqueLock&) { std::abort(); }
+  template <class Held, class Ready>
+  void wait(Held&, Ready ready) {
+    if (!ready()) std::abort();
+  }
+  template <class Span, class Ready>
+  bool wait_for(UniqueLock&, Span, Ready ready) {
+    return ready();
+  }
+};
+
+using MutexCondition = Condition;
+
+#endif
+
+}  // namespace lakekit::detail
+// A thread that is meant to run beside its starter.
+
+#include <optional>
+
+#if LAKEKIT_WITH_THREADS && LAKEKIT_WITH_OS && !defined(_WIN32)
+#define LAKEKIT_DETAIL_PTHREADS
+#include <pthread.h>
+#include <sched.h>
+#elif LAKEKIT_WITH_THREADS
+#include <thread>
+#endif
+
+namespace lakekit::detail {
+
+/// Its owner calls `join` or `detach`, once.
+class WorkerThread {
+ public:
+  using Entry = void* (*)(void*);
+
+  /// None if the system has no thread to give. `entry` must not return before this does.
+  static std::optional<WorkerThread> start(Entry entry, void* argument);
+  /// Offers the calling thread's core to another.
+  static void yield();
+
+  bool is_current() const;
+  void join();
+  void detach();
+
+ private:
+#if defined(LAKEKIT_DETAIL_PTHREADS)
+  void move_to_another_core();
+  pthread_t handle_ = {};
+#elif LAKEKIT_WITH_THREADS
+  std::thread handle_;
+#endif
+};
+
+#if defined(LAKEKIT_DETAIL_PTHREADS)
+
+// A scheduler that saves power keeps a new thread on its starter's core for longer than a short operation lasts.
+// This moves it once, and then lets it run wherever it could before.
+inline void WorkerThread::move_to_another_core() {
 #if defined(__GLIBC__) && defined(CPU_SET)
   cpu_set_t allowed;
   const int own = sched_getcpu();
   if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
   cpu_set_t others = allowed;
   CPU_CLR(own, &others);
-  if (pthread_setaffinity_np(thread, sizeof others, &others) == 0) {
-    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+  if (pthread_setaffinity_np(handle_, sizeof others, &others) == 0) {
+    pthread_setaffinity_np(handle_, sizeof allowed, &allowed);
   }
 #endif
 }
 
-/// None if the system has no thread to give. `entry` must not return before this does.
-inline std::optional<pthread_t> start_worker_thread(void* (*entry)(void*), void* argument) {
-  pthread_t thread;
-  if (pthread_create(&thread, nullptr, entry, argument) != 0) return std::nullopt;
-  move_to_another_core(thread);
+inline std::optional<WorkerThread> WorkerThread::start(Entry entry, void* argument) {
+  WorkerThread thread;
+#if defined(__GLIBC__)
+  const int fault = pthread_create(&thread.handle_, nullptr, entry, argument);
+#else
+  // musl gives a thread 128 KiB and macOS 512 KiB, which deeply nested types can outgrow.
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{8} << 20);
+  const int fault = pthread_create(&thread.handle_, &attributes, entry, argument);
+  pthread_attr_destroy(&attributes);
+#endif
+  if (fault != 0) return std::nullopt;
+  thread.move_to_another_core();
   return thread;
 }
+
+inline void WorkerThread::yield() {
+  sched_yield();
+}
+
+inline bool WorkerThread::is_current() const {
+  return pthread_equal(handle_, pthread_self()) != 0;
+}
+
+inline void WorkerThread::join() {
+  pthread_join(handle_, nullptr);
+}
+
+inline void WorkerThread::detach() {
+  pthread_detach(handle_);
+}
+
+#elif LAKEKIT_WITH_THREADS
+
+inline std::optional<WorkerThread> WorkerThread::start(Entry entry, void* argument) {
+  WorkerThread thread;
+  thread.handle_ = std::thread(entry, argument);
+  return thread;
+}
+
+inline void WorkerThread::yield() {
+  std::this_thread::yield();
+}
+
+inline bool WorkerThread::is_current() const {
+  return handle_.get_id() == std::this_thread::get_id();
+}
+
+inline void WorkerThread::join() {
+  handle_.join();
+}
+
+inline void WorkerThread::detach() {
+  handle_.detach();
+}
+
+#else
+
+inline std::optional<WorkerThread> WorkerThread::start(Entry, void*) {
+  return std::nullopt;
+}
+
+inline void WorkerThread::yield() {}
+
+inline bool WorkerThread::is_current() const {
+  return false;
+}
+
+inline void WorkerThread::join() {}
+
+inline void WorkerThread::detach() {}
+
+#endif
 
 }  // namespace lakekit::detail
 
@@ -2817,17 +3215,17 @@ class BackgroundThread final : public Executor {
   ~BackgroundThread() override {
     if (!thread_) return;
     {
-      const std::lock_guard lock(queue_->mutex);
+      const LockGuard lock(queue_->mutex);
       queue_->closed = true;
     }
     queue_->changed.notify_one();
     // A task may hold the last reference to the executor that runs it.
-    pthread_equal(*thread_, pthread_self()) ? pthread_detach(*thread_) : pthread_join(*thread_, nullptr);
+    thread_->is_current() ? thread_->detach() : thread_->join();
   }
 
   void submit(std::function<void()> task) override {
-    std::unique_lock lock(queue_->mutex);
-    if (!thread_) thread_ = start_worker_thread(work, queue_.get());
+    UniqueLock lock(queue_->mutex);
+    if (!thread_) thread_ = WorkerThread::start(work, queue_.get());
     if (!thread_) {  // the system has none to give
       lock.unlock();
       return task();
@@ -2838,8 +3236,8 @@ class BackgroundThread final : public Executor {
 
  private:
   struct Queue : std::enable_shared_from_this<Queue> {
-    std::mutex mutex;
-    std::condition_variable changed;
+    Mutex mutex;
+    Condition changed;
     std::list<std::function<void()>> tasks;
     bool closed = false;
   };
@@ -2847,7 +3245,7 @@ class BackgroundThread final : public Executor {
   static void* work(void* argument) {
     const std::shared_ptr<Queue> queue = static_cast<Queue*>(argument)->shared_from_this();
     while (true) {
-      std::unique_lock lock(queue->mutex);
+      UniqueLock lock(queue->mutex);
       queue->changed.wait(lock, [&] { return queue->closed || !queue->tasks.empty(); });
       if (queue->tasks.empty()) return nullptr;
       const std::function<void()> task = std::move(queue->tasks.front());
@@ -2858,7 +3256,7 @@ class BackgroundThread final : public Executor {
   }
 
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
-  std::optional<pthread_t> thread_;
+  std::optional<WorkerThread> thread_;
 };
 
 }  // namespace detail
@@ -2946,6 +3344,12 @@ class BudgetScope {
 /// How much a buffering step should hold: `wanted`, or the limit in force divided by `divisor` if that is less.
 size_t memory_share(size_t wanted, unsigned divisor);
 
+/// What the objects of so many columns take, at `bytes_each`. The first few hundred count as the program's own.
+inline uint64_t bytes_for_columns(size_t columns, size_t bytes_each) {
+  constexpr size_t uncounted = 256;
+  return columns > uncounted ? uint64_t{columns - uncounted} * bytes_each : 0;
+}
+
 /// A charge for memory that is not in a `Buffer`, such as a vector sized from a file. Charge first, then allocate.
 class Reservation {
  public:
@@ -2978,7 +3382,7 @@ LAKEKIT_INLINE Buffer::Buffer(const Buffer& other) : block_(other.block_), data_
   if (block_) block_->references.fetch_add(1, std::memory_order_relaxed);
 }
 
-[[gnu::noinline]] LAKEKIT_INLINE void Buffer::drop() {
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE void Buffer::drop() {
   if (block_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   block_->~Block();
   ::operator delete(block_);
@@ -3206,7 +3610,7 @@ LAKEKIT_INLINE std::optional<Int128> checked_multiply(Int128 a, Int128 b) {
   if (x.high != 0 && y.high != 0) return std::nullopt;
   const wide::Magnitude cross = x.high != 0 ? wide::multiply(x.high, y.low) : wide::multiply(x.low, y.high);
   wide::Magnitude product = wide::multiply(x.low, y.low);
-  if (cross.high != 0 || __builtin_add_overflow(product.high, cross.low, &product.high)) return std::nullopt;
+  if (cross.high != 0 || add_overflows(product.high, cross.low, &product.high)) return std::nullopt;
   const bool negative = (a.high < 0) != (b.high < 0);
   const Int128 result = wide::with_sign(product, negative);
   if (result != 0 && (result.high < 0) != negative) return std::nullopt;
@@ -3266,9 +3670,7 @@ LAKEKIT_INLINE double to_double(Int128 value) {
 // Running work on several threads, with the results of one.
 
 #include <algorithm>
-#include <condition_variable>
 #include <list>
-#include <mutex>
 #include <vector>
 
 // Running work on several threads, with the results of one.
@@ -3332,20 +3734,20 @@ struct TaskQueue::State {
 // An executor's task may start after every queue has gone, so it shares the crew. The crew does not own the executor,
 // or such a task could be left to destroy the pool that runs it.
 struct TaskQueue::Crew {
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = UniqueLock;
 
   const Executor* executor = nullptr;
   size_t max_workers = 0;
 
-  std::mutex mutex;
-  std::condition_variable changed;
+  Mutex mutex;
+  Condition changed;
   std::atomic<unsigned> changes{0};
-  std::vector<State*> queues;  // once it is empty, the crew is finished
+  std::list<State*> queues;  // once it is empty, the crew is finished
   size_t workers = 0;
-  std::vector<pthread_t> threads;
+  std::list<WorkerThread> threads;
 
   static std::shared_ptr<Crew> join(State& queue, size_t max_workers) {
-    thread_local std::weak_ptr<Crew> latest;
+    LAKEKIT_DETAIL_THREAD_LOCAL std::weak_ptr<Crew> latest;
     std::shared_ptr<Crew> crew = latest.lock();
     if (crew && crew->executor == queue.executor.get() && crew->max_workers == max_workers) {
       const Lock lock(crew->mutex);
@@ -3373,7 +3775,7 @@ struct TaskQueue::Crew {
     const unsigned seen = changes.load(std::memory_order_relaxed);
     const auto unchanged = [&] { return changes.load(std::memory_order_relaxed) == seen; };
     lock.unlock();
-    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) sched_yield();
+    for (int turn = 0; turn < yields_before_sleep && unchanged(); ++turn) WorkerThread::yield();
     lock.lock();
     if (unchanged()) changed.wait(lock);
   }
@@ -3418,9 +3820,9 @@ struct TaskQueue::Crew {
       static_cast<Crew*>(crew)->work();
       return nullptr;
     };
-    if (const auto thread = start_worker_thread(entry, this)) {
+    if (auto thread = WorkerThread::start(entry, this)) {
       const Lock lock(mutex);
-      threads.push_back(*thread);
+      threads.push_back(std::move(*thread));
     }
   }
 };
@@ -3428,7 +3830,7 @@ struct TaskQueue::Crew {
 LAKEKIT_INLINE TaskQueue::TaskQueue(const Resources& resources) : state_(std::make_unique<State>()) {
   state_->budget = resources.memory ? resources.memory : BudgetScope::current();
   state_->executor = resources.executor;
-  crew_ = Crew::join(*state_, resources.threads > 1 ? resources.threads - 1 : 0);
+  crew_ = Crew::join(*state_, LAKEKIT_WITH_THREADS && resources.threads > 1 ? resources.threads - 1 : 0);
 }
 
 LAKEKIT_INLINE TaskQueue::~TaskQueue() {
@@ -3439,7 +3841,7 @@ LAKEKIT_INLINE TaskQueue::~TaskQueue() {
   if (!crew_->queues.empty()) return;
   crew_->announce();
   lock.unlock();
-  for (const pthread_t thread : crew_->threads) pthread_join(thread, nullptr);
+  for (WorkerThread& thread : crew_->threads) thread.join();
 }
 
 LAKEKIT_INLINE void TaskQueue::add(std::function<Status()> task) {
@@ -3503,6 +3905,122 @@ LAKEKIT_INLINE Status parallel_for(const Resources& resources, size_t count,
 }
 
 }  // namespace lakekit::detail
+// The shell's wildcards.
+
+#include <cstdint>
+#include <optional>
+
+// The shell's wildcards.
+
+#include <string_view>
+
+namespace lakekit::detail {
+
+inline bool has_wildcard(std::string_view text) {
+  return text.find_first_of("*?[") != std::string_view::npos;
+}
+
+/// `*` is any text, `?` any character, `[a-c]` or `[[:digit:]]` one of some, and `[!a-c]` any other. A backslash
+/// takes the meaning from what follows it. Both texts are UTF-8.
+bool matches_pattern(std::string_view pattern, std::string_view text);
+
+}  // namespace lakekit::detail
+
+namespace lakekit::detail {
+namespace wildcards {
+
+/// Takes one character from a text that is not empty. Its bytes make a number that sorts as the code point does.
+inline uint32_t take_character(std::string_view& text) {
+  uint32_t character = static_cast<uint8_t>(text[0]);
+  const size_t most = character >= 0xc0 ? 4 : 1;
+  size_t size = 1;
+  for (; size < most && size < text.size() && (text[size] & 0xc0) == 0x80; ++size) {
+    character = character << 8 | static_cast<uint8_t>(text[size]);
+  }
+  text.remove_prefix(size);
+  return character;
+}
+
+inline uint32_t take_escaped(std::string_view& pattern) {
+  if (pattern.size() > 1 && pattern[0] == '\\') pattern.remove_prefix(1);
+  return take_character(pattern);
+}
+
+/// Takes `[:name:]`, and gives the first and last character of each of its ranges. Empty if no class comes next.
+inline std::string_view take_class(std::string_view& pattern) {
+  using namespace std::string_view_literals;
+  static constexpr std::string_view classes[][2] = {
+      {"[:alnum:]", "09AZaz"},   {"[:alpha:]", "AZaz"},   {"[:blank:]", "\t\t  "}, {"[:cntrl:]", "\0\37\177\177"sv},
+      {"[:digit:]", "09"},       {"[:graph:]", "!~"},     {"[:lower:]", "az"},     {"[:print:]", " ~"},
+      {"[:punct:]", "!/:@[`{~"}, {"[:space:]", "\t\r  "}, {"[:upper:]", "AZ"},     {"[:xdigit:]", "09AFaf"},
+  };
+  for (const auto& [name, ranges] : classes) {
+    if (!pattern.starts_with(name)) continue;
+    pattern.remove_prefix(name.size());
+    return ranges;
+  }
+  return {};
+}
+
+/// Takes a set in brackets, and says whether it has `character`. Null, with nothing taken, if it is never closed.
+inline std::optional<bool> take_set(std::string_view& pattern, uint32_t character) {
+  std::string_view rest = pattern.substr(1);
+  const bool negated = rest.starts_with('!') || rest.starts_with('^');
+  rest.remove_prefix(negated ? 1 : 0);
+  bool found = false;
+  for (bool first = true; !rest.empty(); first = false) {
+    if (rest[0] == ']' && !first) {
+      pattern = rest.substr(1);
+      return found != negated;
+    }
+    if (const std::string_view ranges = take_class(rest); !ranges.empty()) {
+      for (size_t at = 0; at < ranges.size(); at += 2) {
+        found |= character >= static_cast<uint8_t>(ranges[at]) && character <= static_cast<uint8_t>(ranges[at + 1]);
+      }
+      continue;
+    }
+    const uint32_t low = take_escaped(rest);
+    const bool is_range = rest.size() > 1 && rest[0] == '-' && rest[1] != ']';
+    rest.remove_prefix(is_range ? 1 : 0);
+    const uint32_t high = is_range ? take_escaped(rest) : low;
+    found |= character >= low && character <= high;
+  }
+  return std::nullopt;
+}
+
+/// Takes the part of the pattern that stands for one character, and says whether `character` fits it.
+inline bool take_match(std::string_view& pattern, uint32_t character) {
+  if (pattern[0] == '[') {
+    if (const std::optional<bool> in_set = take_set(pattern, character)) return *in_set;
+  }
+  const bool any = pattern[0] == '?';
+  return take_escaped(pattern) == character || any;
+}
+
+}  // namespace wildcards
+
+// Only the last star ever needs to take more, so the time is at most the product of the lengths.
+LAKEKIT_INLINE bool matches_pattern(std::string_view pattern, std::string_view text) {
+  bool has_star = false;
+  std::string_view pattern_after_star;
+  std::string_view text_after_star;
+  while (!text.empty()) {
+    if (pattern.starts_with('*')) {
+      pattern.remove_prefix(1);
+      has_star = true;
+      pattern_after_star = pattern;
+      text_after_star = text;
+    } else if (pattern.empty() || !wildcards::take_match(pattern, wildcards::take_character(text))) {
+      if (!has_star) return false;
+      wildcards::take_character(text_after_star);
+      pattern = pattern_after_star;
+      text = text_after_star;
+    }
+  }
+  return pattern.find_first_not_of('*') == std::string_view::npos;
+}
+
+}  // namespace lakekit::detail
 // Memory budgets.
 
 #include <algorithm>
@@ -3532,7 +4050,7 @@ LAKEKIT_INLINE std::shared_ptr<MemoryBudget> memory_limit(uint64_t bytes) {
 namespace detail {
 
 LAKEKIT_INLINE BudgetScope*& BudgetScope::innermost() {
-  thread_local BudgetScope* scope = nullptr;
+  LAKEKIT_DETAIL_THREAD_LOCAL BudgetScope* scope = nullptr;
   return scope;
 }
 
@@ -3637,7 +4155,7 @@ LAKEKIT_INLINE Error::Error(Errc code, std::string_view message)
 
 LAKEKIT_INLINE Error::Error(const Error& other) : state_(other.state_ ? new State(*other.state_) : nullptr) {}
 
-[[gnu::noinline]] LAKEKIT_INLINE void Error::release() {
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE void Error::release() {
   delete state_;
 }
 
@@ -3660,6 +4178,7 @@ LAKEKIT_INLINE Error detail::fail_with(Errc code, uint64_t kinds, ...) {
 }  // namespace lakekit
 // Small text helpers.
 
+#include <bit>
 #include <charconv>
 
 namespace lakekit::detail {
@@ -3677,7 +4196,7 @@ LAKEKIT_INLINE std::string to_lower(std::string_view text) {
 // Both cases of each of these letters are equally long in UTF-8.
 inline char32_t letter_with_case(char32_t letter, bool upper) {
   struct Block {
-    char16_t first_upper, last_upper;
+    uint16_t first_upper, last_upper;
     int16_t to_lower;  // 1 where the two cases alternate
   };
   static constexpr Block blocks[] = {{0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},    {0x132, 0x136, 1},
@@ -3813,12 +4332,28 @@ LAKEKIT_INLINE void append_utf8(std::string& out, char32_t code_point) {
 }
 
 LAKEKIT_INLINE bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const bool plain_word = text.size() >= 8 && (load<uint64_t>(text.data()) & 0x8080808080808080) == 0;
-    char32_t letter = 0;
-    const size_t length = plain_word ? 8 : decode_utf8(text, letter);
-    if (length == 0) return false;
-    text.remove_prefix(length);
+  constexpr uint64_t high_bits = 0x8080808080808080;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  while (at != end) {
+    // ASCII goes by in words, and the first byte that is not is found without a branch for each.
+    const auto word = [&](size_t index) { return load<uint64_t>(at + 8 * index); };
+    while (end - at >= 32 && ((word(0) | word(1) | word(2) | word(3)) & high_bits) == 0) at += 32;
+    if (end - at >= 32) {
+      const auto marks = [&](size_t index) {
+        return ((word(index) & high_bits) * 0x0002040810204081) >> 56 << 8 * index;
+      };
+      at += std::countr_zero(marks(0) | marks(1) | marks(2) | marks(3));
+    }
+    while (end - at >= 8 && (word(0) & high_bits) == 0) at += 8;
+    while (at != end && (*at & 0x80) == 0) ++at;
+    while (at != end && (*at & 0x80) != 0) {
+      char32_t letter = 0;
+      const bool two_bytes = end - at >= 2 && (load<uint16_t>(at) & 0xc0e0) == 0x80c0 && (*at & 0x1e) != 0;
+      const size_t length = two_bytes ? 2 : decode_utf8({at, static_cast<size_t>(end - at)}, letter);
+      if (length == 0) return false;
+      at += length;
+    }
   }
   return true;
 }
@@ -3855,13 +4390,15 @@ LAKEKIT_INLINE void append_base64(std::string& out, Bytes bytes) {
 LAKEKIT_INLINE std::optional<std::string> decode_base64(std::string_view text) {
   if (text.size() % 4 == 0 && text.ends_with('=')) text.remove_suffix(text.ends_with("==") ? 2 : 1);
   if (text.size() % 4 == 1) return std::nullopt;
+  uint8_t ranks[256] = {};  // from 1
+  for (uint8_t digit = 0; digit < 64; ++digit) ranks[static_cast<uint8_t>(base64_digits[digit])] = digit + 1;
   std::string out;
   uint32_t pending = 0;
   int pending_bits = 0;
   for (const char letter : text) {
-    const size_t digit = base64_digits.find(letter);
-    if (digit == std::string_view::npos) return std::nullopt;
-    pending = (pending << 6) | static_cast<uint32_t>(digit);
+    const uint32_t rank = ranks[static_cast<uint8_t>(letter)];
+    if (rank == 0) return std::nullopt;
+    pending = (pending << 6) | (rank - 1);
     pending_bits += 6;
     if (pending_bits >= 8) {
       pending_bits -= 8;
@@ -3931,13 +4468,13 @@ inline std::optional<int64_t> scale(std::string_view number, int64_t unit) {
   const size_t point = std::min(number.find('.'), number.size());
   const auto whole = parse_int(number.substr(0, point));
   int64_t total = 0;
-  if (!whole || __builtin_mul_overflow(*whole, unit, &total)) return std::nullopt;
+  if (!whole || multiply_overflows(*whole, unit, &total)) return std::nullopt;
   int64_t fraction = 0;
   for (size_t index = number.size() - 1; index > point; --index) {
     if (number[index] == '.') return std::nullopt;
     fraction = (fraction + (number[index] - '0') * unit) / 10;
   }
-  if (__builtin_add_overflow(total, fraction, &total)) return std::nullopt;
+  if (add_overflows(total, fraction, &total)) return std::nullopt;
   return total;
 }
 
@@ -3960,7 +4497,7 @@ LAKEKIT_INLINE Result<Duration> parse_duration(std::string_view text) {
   int64_t total = 0;
   do {
     const auto term = detail::units::take_time_term(rest);
-    if (!term || __builtin_add_overflow(total, *term, &total)) {
+    if (!term || detail::add_overflows(total, *term, &total)) {
       return detail::fail(Errc::invalid_argument, detail::quote(text),
                           " is not a duration; give a number and a unit, such as 30s, 5m, 12h or 7d");
     }
@@ -4010,11 +4547,6 @@ LAKEKIT_INLINE std::string format_size(uint64_t bytes) {
 }  // namespace lakekit
 // Random names.
 
-#include <sys/random.h>
-#include <unistd.h>
-
-#include <chrono>
-
 // Random names.
 
 #include <array>
@@ -4041,15 +4573,120 @@ struct Uuid {
 uint64_t random_bits();
 
 }  // namespace lakekit::detail
+// The system's clocks.
+
+#include <cerrno>
+#include <chrono>
+#include <cstdint>
+#include <ctime>
+
+#if LAKEKIT_WITH_OS && defined(_WIN32)
+#include <thread>
+#endif
+
+namespace lakekit::detail {
+
+#if LAKEKIT_WITH_OS && defined(__GLIBC__) && __TIMESIZE == 32 && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234
+#define LAKEKIT_DETAIL_NARROW_TIME
+
+// Here the C++ library's clock stops in 2038, whatever flags the program is built with. glibc has one that does not.
+struct WideTime {
+  int64_t seconds;
+  int32_t nanoseconds;
+  int32_t padding;
+};
+extern "C" int lakekit_read_wide_clock(clockid_t clock, WideTime* time) __asm__("__clock_gettime64");
+#endif
+
+inline Timestamp system_now() {
+#if !LAKEKIT_WITH_OS
+  return port::now();
+#elif defined(LAKEKIT_DETAIL_NARROW_TIME)
+  WideTime time = {};
+  lakekit_read_wide_clock(CLOCK_REALTIME, &time);
+  return Timestamp(Duration(time.seconds * 1'000'000 + time.nanoseconds / 1000));
+#else
+  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
+#endif
+}
+
+/// Only differences between two readings mean anything.
+inline std::chrono::nanoseconds stopwatch_reading() {
+#if LAKEKIT_WITH_OS
+  return std::chrono::steady_clock::now().time_since_epoch();
+#else
+  return port::now().time_since_epoch();
+#endif
+}
+
+inline void system_sleep(Duration duration) {
+  if (duration.count() <= 0) return;
+#if !LAKEKIT_WITH_OS
+  port::sleep(duration);
+#elif defined(_WIN32)
+  std::this_thread::sleep_for(duration);
+#else
+  timespec left{};
+  left.tv_sec = static_cast<time_t>(duration.count() / 1'000'000);
+  left.tv_nsec = static_cast<long>(duration.count() % 1'000'000 * 1000);
+  while (::nanosleep(&left, &left) < 0 && errno == EINTR) continue;
+#endif
+}
+
+}  // namespace lakekit::detail
+// The system's source of randomness.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#if LAKEKIT_WITH_OS && defined(_WIN32)
+// <stdlib.h> declares it only for a program that asked before including anything.
+extern "C" __declspec(dllimport) int __cdecl rand_s(unsigned* value);
+#elif LAKEKIT_WITH_OS
+#include <unistd.h>
+#if defined(__APPLE__)
+#include <sys/random.h>
+#endif
+#endif
+
+namespace lakekit::detail {
+
+/// Fills up to 256 bytes. False if the system refuses.
+inline bool system_entropy(std::span<uint8_t> bytes) {
+#if !LAKEKIT_WITH_OS
+  port::fill_random(bytes);
+  return true;
+#elif defined(_WIN32)
+  unsigned word = 0;
+  for (size_t index = 0; index < bytes.size(); ++index, word >>= 8) {
+    if (index % sizeof word == 0 && rand_s(&word) != 0) return false;
+    bytes[index] = static_cast<uint8_t>(word);
+  }
+  return true;
+#else
+  return getentropy(bytes.data(), bytes.size()) == 0;
+#endif
+}
+
+/// What tells a process from its forks; 0 where there are none.
+inline uint64_t process_number() {
+#if LAKEKIT_WITH_OS && !defined(_WIN32) && !defined(__wasi__)
+  return static_cast<uint64_t>(getpid());
+#else
+  return 0;
+#endif
+}
+
+}  // namespace lakekit::detail
 
 namespace lakekit::detail {
 
 // For a sandbox that forbids the system call: time, process and address are all that is left.
 inline uint64_t makeshift_bits(const void* place) {
-  uint64_t mixed = static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
-  const auto since_boot = static_cast<uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-  for (const uint64_t part :
-       {since_boot, static_cast<uint64_t>(getpid()), uint64_t{reinterpret_cast<uintptr_t>(place)}}) {
+  uint64_t mixed = static_cast<uint64_t>(system_now().time_since_epoch().count());
+  const auto since_boot = static_cast<uint64_t>(stopwatch_reading().count());
+  for (const uint64_t part : {since_boot, process_number(), uint64_t{reinterpret_cast<uintptr_t>(place)}}) {
     mixed = (mixed ^ part) * 0x9e3779b97f4a7c15;
     mixed ^= mixed >> 32;
   }
@@ -4057,7 +4694,7 @@ inline uint64_t makeshift_bits(const void* place) {
 }
 
 inline void fill_random(uint8_t* bytes, size_t words) {
-  if (getentropy(bytes, words * 8) == 0) return;
+  if (system_entropy({bytes, words * 8})) return;
   for (size_t word = 0; word < words; ++word) store(bytes + word * 8, makeshift_bits(bytes + word * 8));
 }
 
@@ -4096,9 +4733,41 @@ LAKEKIT_INLINE std::string Uuid::to_string() const {
 }
 
 }  // namespace lakekit::detail
-// Turns each comparison into the one range test that the kernels have.
+// Counting and moving the bits of bitmaps. Each loop is written once, over the three steps that CPUs do differently.
 
-#include <cmath>
+#include <bit>
+
+// Counting and moving the bits of bitmaps, a word at a time.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lakekit::detail::simd {
+
+/// Every array is padded, as a `Buffer`'s memory is. Bits past `count` are ignored.
+struct BitmapKernels {
+  /// How many bits are set.
+  size_t (*count)(const uint8_t* bits, size_t count);
+  /// Copies the bits of `in` where `keep` is set, and returns how many. `out` may be either.
+  size_t (*compress)(const uint8_t* in, const uint8_t* keep, size_t count, uint8_t* out);
+  /// Spreads the first `present` of `values`, in place, to the set bits of `places`, and clears the others.
+  void (*expand)(uint8_t* values, size_t present, const uint8_t* places, size_t count);
+  /// For each set bit of `marks`, and then for the end, writes how many bits of `counted` are set before it.
+  void (*ranks)(const uint8_t* marks, const uint8_t* counted, size_t count, int32_t* out);
+  /// Passes up to `wanted` clear bits from bit `start`, and takes their number off it. Returns the place of the next
+  /// clear bit, or `count`.
+  size_t (*pass_clear)(const uint8_t* bits, size_t start, size_t count, uint64_t& wanted);
+};
+
+/// With the CPU's own bit deposit and extract where they are fast, and otherwise the portable ones.
+const BitmapKernels& bitmap_kernels();
+const BitmapKernels& portable_bitmap_kernels();
+
+}  // namespace lakekit::detail::simd
+// The kernels in plain C++. The others are tested against these, and hand them their last few values.
+
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
 
@@ -4242,6 +4911,475 @@ void compare(const float* values, size_t count, Comparison op, float operand, ui
 void compare(const double* values, size_t count, Comparison op, double operand, uint8_t* bits);
 
 }  // namespace lakekit::detail::simd
+// Gathers one instruction set's kernels into a table.
+
+namespace lakekit::detail::simd {
+
+/// Floats share the integers' loop, which ignores `flip` for them.
+template <class T, MinMax<T> (*min_max_flipped)(const T*, size_t, T)>
+MinMax<T> without_flip(const T* values, size_t count) {
+  return min_max_flipped(values, count, T{});
+}
+
+}  // namespace lakekit::detail::simd
+
+// clang-format off
+/// The `Kernels` of the namespace in which it stands. A namespace borrows another's kernel with a using-declaration.
+#define LAKEKIT_DETAIL_KERNEL_TABLE(table_name)                      \
+  {                                                                  \
+    .name = (table_name),                                            \
+    .unpack32 = unpack<uint32_t>,                                    \
+    .unpack64 = unpack<uint64_t>,                                    \
+    .pack32 = pack<uint32_t>,                                        \
+    .pack64 = pack<uint64_t>,                                        \
+    .gather32 = gather<uint32_t>,                                    \
+    .gather64 = gather<uint64_t>,                                    \
+    .expand32 = expand<uint32_t>,                                    \
+    .expand64 = expand<uint64_t>,                                    \
+    .compress32 = compress<uint32_t>,                                \
+    .compress64 = compress<uint64_t>,                                \
+    .prefix_sum32 = prefix_sum<uint32_t>,                            \
+    .prefix_sum64 = prefix_sum<uint64_t>,                            \
+    .min_max32 = min_max_flipped<int32_t>,                           \
+    .min_max64 = min_max_flipped<int64_t>,                           \
+    .min_max_float = without_flip<float, min_max_flipped<float>>,    \
+    .min_max_double = without_flip<double, min_max_flipped<double>>, \
+    .in_range32 = in_range<uint32_t>,                                \
+    .in_range64 = in_range<uint64_t>,                                \
+    .in_range_float = in_range_floats<float>,                        \
+    .in_range_double = in_range_floats<double>,                      \
+    .join_streams = join_streams,                                    \
+    .split_streams = split_streams,                                  \
+    .crc32 = crc32,                                                  \
+    .classify = classify,                                            \
+    .ascii_prefix = ascii_prefix,                                    \
+  }
+// clang-format on
+
+namespace lakekit::detail::simd {
+
+/// The lowest `width` bits, 0 to 64.
+constexpr uint64_t low_bits(unsigned width) {
+  return width >= 64 ? ~uint64_t{0} : (uint64_t{1} << width) - 1;
+}
+
+/// Appends bits, lowest first, and writes no byte past the last bit.
+class BitAppender {
+ public:
+  explicit BitAppender(uint8_t* out, unsigned kept_bits = 0)
+      : out_(out), word_(kept_bits ? *out & low_bits(kept_bits) : 0), used_(kept_bits) {}
+
+  /// `value` must fit `width` bits, at most 64.
+  LAKEKIT_DETAIL_ALWAYS_INLINE void put(uint64_t value, unsigned width) {
+    word_ |= value << used_;
+    if (used_ + width >= 64) {
+      store(out_, word_);
+      out_ += 8;
+      word_ = value >> 1 >> (63 - used_);
+    }
+    used_ = (used_ + width) % 64;
+  }
+
+  void finish() {
+    for (unsigned bit = 0; bit < used_; bit += 8) *out_++ = static_cast<uint8_t>(word_ >> bit);
+  }
+
+ private:
+  uint8_t* out_;
+  uint64_t word_;
+  unsigned used_;
+};
+
+/// How many groups of `step` bytes, at most `wanted`, start at least `reach` bytes before the end of `size` bytes.
+inline size_t groups_within(size_t size, size_t step, size_t reach, size_t wanted) {
+  if (wanted * step + reach <= size) return wanted;
+  return size < reach ? 0 : std::min(wanted, (size - reach) / step + 1);
+}
+
+template <class T>
+constexpr MinMax<T> no_bounds() {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::has_infinity) return {Limits::infinity(), -Limits::infinity()};
+  return {Limits::max(), Limits::lowest()};
+}
+
+/// Widens `bounds` by `ends`, which holds `lanes` least values and then as many greatest ones.
+template <class T>
+MinMax<T> with_lanes(MinMax<T> bounds, const void* ends, size_t lanes) {
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    bounds.min = std::min(bounds.min, load<T>(static_cast<const T*>(ends) + lane));
+    bounds.max = std::max(bounds.max, load<T>(static_cast<const T*>(ends) + lanes + lane));
+  }
+  return bounds;
+}
+
+template <class Word>
+const uint8_t* element(const void* values, size_t index) {
+  return static_cast<const uint8_t*>(values) + index * sizeof(Word);
+}
+
+template <class Word>
+uint8_t* element(void* values, size_t index) {
+  return static_cast<uint8_t*>(values) + index * sizeof(Word);
+}
+
+namespace portable {
+
+/// Reads 9 bytes from the value's first.
+template <class Word>
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Word extract(const uint8_t* in, size_t bit, uint64_t mask) {
+  uint64_t word = load<uint64_t>(in + bit / 8) >> (bit % 8);
+  if constexpr (sizeof(Word) == 8) word |= uint64_t{in[bit / 8 + 8]} << 1 << (63 - bit % 8);
+  return static_cast<Word>(word & mask);
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE void unpack(Bytes in, unsigned width, size_t count, Word* out) {
+  if (width == 0) return void(std::fill_n(out, count, Word{0}));
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(in.data(), count * sizeof(Word), element<Word>(out, 0)));
+  const uint64_t mask = low_bits(width);
+  const uint8_t* at = in.data();
+  const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
+  for (size_t group = 0; group < groups; ++group, at += width, out += 8) {
+    LAKEKIT_DETAIL_UNROLL(8)
+    for (size_t i = 0; i < 8; ++i) out[i] = extract<Word>(at, i * width, mask);
+  }
+  count -= groups * 8;
+  if (count == 0) return;
+  uint8_t last[sizeof(Word) * 8 + 18] = {};
+  std::memcpy(last, at, bytes_for_bits(count * width));
+  for (size_t i = 0; i < count; ++i) out[i] = extract<Word>(last, i * width, mask);
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
+  if (width == 8 * sizeof(Word)) return void(std::copy_n(element<Word>(in, 0), count * sizeof(Word), out));
+  BitAppender bits(out);
+  size_t i = 0;
+  if (width <= 32) {
+    for (; i + 2 <= count; i += 2) bits.put(in[i] | uint64_t{in[i + 1]} << width, 2 * width);
+  }
+  for (; i < count; ++i) bits.put(in[i], width);
+  bits.finish();
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE bool gather(const void* table, size_t table_size, const uint32_t* indices, size_t count,
+                                    void* out) {
+  LAKEKIT_DETAIL_UNROLL(4)
+  for (size_t i = 0; i < count; ++i) {
+    if (indices[i] >= table_size) return false;
+    store(element<Word>(out, i), load<Word>(element<Word>(table, indices[i])));
+  }
+  return true;
+}
+
+/// Fills slots `first` to `count`, last first, and returns how many elements are still to be placed.
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE size_t expand_from(size_t first, void* values, size_t present, const uint8_t* bits,
+                                           size_t count) {
+  for (size_t i = count; i > first; --i) {
+    const Word keep = get_bit(bits, i - 1);
+    present -= static_cast<size_t>(keep);
+    store<Word>(element<Word>(values, i - 1), load<Word>(element<Word>(values, present)) & (0 - keep));
+  }
+  return present;
+}
+
+template <class Word>
+void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
+  expand_from<Word>(0, values, present, bits, count);
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
+  size_t kept = 0;
+  for_each_set_bit(bits, count, [&](size_t i) { store(element<Word>(out, kept++), load<Word>(element<Word>(in, i))); });
+  return kept;
+}
+
+template <class Word>
+Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
+  for (size_t i = 0; i < count; ++i) values[i] = previous += values[i] + step;
+  return previous;
+}
+
+/// `flip` is ignored for floats.
+template <class T>
+LAKEKIT_DETAIL_NOINLINE MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
+  MinMax<T> bounds = no_bounds<T>();
+  for (size_t i = 0; i < count; ++i) {
+    T value = load<T>(values + i);
+    if constexpr (std::is_integral_v<T>) {
+      value ^= flip;
+    } else {
+      bounds.has_nan |= is_not_a_number(value);
+    }
+    bounds.min = value < bounds.min ? value : bounds.min;
+    bounds.max = value > bounds.max ? value : bounds.max;
+  }
+  return bounds;
+}
+
+template <class T, class Test>
+void fill_bitmap(const T* values, size_t count, uint8_t* bits, Test test) {
+  for (size_t first = 0; first < count; first += 8) {
+    unsigned byte = 0;
+    for (size_t i = std::min(count, first + 8); i > first; --i) byte = byte * 2 + test(load<T>(values + i - 1));
+    bits[first / 8] = static_cast<uint8_t>(byte);
+  }
+}
+
+template <class Word>
+LAKEKIT_DETAIL_NOINLINE void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
+  fill_bitmap(values, count, bits, [=](Word value) { return value - low <= span; });
+}
+
+template <class T>
+LAKEKIT_DETAIL_NOINLINE void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
+  fill_bitmap(values, count, bits, [=](T value) { return ((low <= value) & (value <= high)) != invert; });
+}
+
+LAKEKIT_DETAIL_NOINLINE inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
+                                                 uint8_t* out) {
+  for (size_t byte = 0; byte < width; ++byte) {
+    for (size_t i = 0; i < count; ++i) out[i * width + byte] = streams[byte * stride + i];
+  }
+}
+
+LAKEKIT_DETAIL_NOINLINE inline void split_streams(const uint8_t* in, size_t stride, size_t width, size_t count,
+                                                  uint8_t* streams) {
+  for (size_t byte = 0; byte < width; ++byte) {
+    for (size_t i = 0; i < count; ++i) streams[byte * stride + i] = in[i * width + byte];
+  }
+}
+
+/// `after[k][b]` is the remainder of byte `b` followed by `k` zero bytes.
+struct CrcTables {
+  uint32_t after[8][256] = {};
+  CrcTables() {
+    for (uint32_t byte = 0; byte < 256; ++byte) {
+      uint32_t crc = byte;
+      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+      after[0][byte] = crc;
+    }
+    for (size_t zeros = 1; zeros < 8; ++zeros) {
+      for (size_t byte = 0; byte < 256; ++byte) {
+        const uint32_t before = after[zeros - 1][byte];
+        after[zeros][byte] = (before >> 8) ^ after[0][before & 0xff];
+      }
+    }
+  }
+};
+
+LAKEKIT_DETAIL_NOINLINE inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
+  static const CrcTables crc_tables;  // filled at the first call, which keeps 8 KB out of the program
+  crc = ~crc;
+  for (; size >= 8; size -= 8, data += 8) {
+    const uint64_t word = load<uint64_t>(data) ^ crc;
+    crc = 0;
+    LAKEKIT_DETAIL_UNROLL(8)
+    for (size_t byte = 0; byte < 8; ++byte) crc ^= crc_tables.after[byte][(word >> (56 - 8 * byte)) & 0xff];
+  }
+  for (size_t i = 0; i < size; ++i) crc = (crc >> 8) ^ crc_tables.after[0][(crc ^ data[i]) & 0xff];
+  return ~crc;
+}
+
+LAKEKIT_DETAIL_NOINLINE inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
+  fill_bitmap(text, size, bits, [=](uint8_t byte) {
+    const uint8_t* any = wanted.any_of;
+    return unsigned{byte == any[0]} | (byte == any[1]) | (byte == any[2]) | (byte == any[3]) | (byte < wanted.below);
+  });
+}
+
+LAKEKIT_DETAIL_NOINLINE inline size_t ascii_prefix(const uint8_t* text, size_t size) {
+  size_t i = 0;
+  while (i + 8 <= size && (load<uint64_t>(text + i) & 0x8080808080808080) == 0) i += 8;
+  while (i < size && text[i] < 0x80) ++i;
+  return i;
+}
+
+inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("portable");
+
+}  // namespace portable
+}  // namespace lakekit::detail::simd
+
+namespace lakekit::detail::simd {
+namespace bitmaps {
+
+/// Extracting and depositing four bits, by mask and then by value.
+struct NibbleTables {
+  uint8_t extracted[16][16] = {};
+  uint8_t deposited[16][16] = {};
+  uint8_t ones[16] = {};
+  constexpr NibbleTables() {
+    for (unsigned mask = 0; mask < 16; ++mask) {
+      for (unsigned bit = 0; bit < 4; ++bit) {
+        if ((mask >> bit & 1) == 0) continue;
+        for (unsigned value = 0; value < 16; ++value) {
+          extracted[mask][value] |= static_cast<uint8_t>((value >> bit & 1) << ones[mask]);
+          deposited[mask][value] |= static_cast<uint8_t>((value >> ones[mask] & 1) << bit);
+        }
+        ++ones[mask];
+      }
+    }
+  }
+};
+inline constexpr NibbleTables nibbles;
+
+struct PortableSteps {
+  static unsigned ones(uint64_t word) {
+#if defined(__aarch64__)
+    return static_cast<unsigned>(std::popcount(word));  // NEON counts them
+#else
+    word -= (word >> 1) & 0x5555555555555555;
+    word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
+    return static_cast<unsigned>((((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >> 56);
+#endif
+  }
+
+  static uint64_t extract(uint64_t word, uint64_t mask) {
+    if (mask == UINT64_MAX) return word;
+    if ((word & mask) == mask) return low_bits(ones(mask));
+    uint64_t result = 0;
+    for (unsigned used = 0; mask != 0; used += nibbles.ones[mask & 15], mask >>= 4, word >>= 4) {
+      result |= uint64_t{nibbles.extracted[mask & 15][word & 15]} << used;
+    }
+    return result;
+  }
+
+  static uint64_t deposit(uint64_t word, uint64_t mask) {
+    if (mask == UINT64_MAX) return word;
+    uint64_t result = 0;
+    for (unsigned place = 0; mask != 0; place += 4, word >>= nibbles.ones[mask & 15], mask >>= 4) {
+      result |= uint64_t{nibbles.deposited[mask & 15][word & 15]} << place;
+    }
+    return result;
+  }
+};
+
+#if LAKEKIT_DETAIL_X86
+/// In assembly, since an intrinsic could not be inlined into a loop that is compiled for any CPU.
+struct Bmi2Steps {
+  static unsigned ones(uint64_t word) {
+    __asm__("popcnt %0, %0" : "+r"(word) : : "cc");
+    return static_cast<unsigned>(word);
+  }
+
+  static uint64_t extract(uint64_t word, uint64_t mask) {
+    __asm__("pext %1, %0, %0" : "+r"(word) : "r"(mask));
+    return word;
+  }
+
+  static uint64_t deposit(uint64_t word, uint64_t mask) {
+    __asm__("pdep %1, %0, %0" : "+r"(word) : "r"(mask));
+    return word;
+  }
+};
+#endif
+
+/// The 64 bits from `first`, a multiple of 64, without those from `count` on.
+inline uint64_t word_at(const uint8_t* bits, size_t first, size_t count) {
+  const auto word = load<uint64_t>(bits + first / 8);
+  return count - first >= 64 ? word : word & low_bits(static_cast<unsigned>(count - first));
+}
+
+template <class Steps>
+size_t count_set(const uint8_t* bits, size_t count) {
+  size_t total = 0;
+  for (size_t first = 0; first < count; first += 64) total += Steps::ones(word_at(bits, first, count));
+  return total;
+}
+
+template <class Steps>
+size_t compress(const uint8_t* in, const uint8_t* keep, size_t count, uint8_t* out) {
+  BitAppender kept(out);
+  size_t total = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    const uint64_t mask = word_at(keep, first, count);
+    const unsigned width = Steps::ones(mask);
+    kept.put(Steps::extract(load<uint64_t>(in + first / 8), mask), width);
+    total += width;
+  }
+  kept.finish();
+  return total;
+}
+
+// From the back, so that no bit is overwritten before it has moved.
+template <class Steps>
+void expand(uint8_t* values, size_t present, const uint8_t* places, size_t count) {
+  for (size_t word = (count + 63) / 64; word-- > 0;) {
+    const uint64_t mask = word_at(places, word * 64, count);
+    present -= Steps::ones(mask);
+    const uint8_t* from = values + present / 8;
+    const uint64_t dense = load<uint64_t>(from) >> (present % 8) | uint64_t{from[8]} << 1 << (63 - present % 8);
+    store(values + word * 8, Steps::deposit(dense, mask));
+  }
+}
+
+template <class Steps>
+void ranks(const uint8_t* marks, const uint8_t* counted, size_t count, int32_t* out) {
+  uint32_t before = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    const uint64_t items = word_at(counted, first, count);
+    uint64_t rest = word_at(marks, first, count);
+    int32_t* const end = out + Steps::ones(rest);
+    // Several at a time, wanted or not, so that the number of turns is easier to predict.
+    for (; out < end; out += 8) {
+      LAKEKIT_DETAIL_UNROLL(8)
+      for (size_t i = 0; i < 8; ++i) {
+        out[i] = static_cast<int32_t>(before + Steps::ones(items & (rest - 1) & ~rest));
+        rest &= rest - 1;
+      }
+    }
+    out = end;
+    before += Steps::ones(items);
+  }
+  *out = static_cast<int32_t>(before);
+}
+
+template <class Steps>
+size_t pass_clear(const uint8_t* bits, size_t start, size_t count, uint64_t& wanted) {
+  uint64_t left = wanted;
+  uint64_t ahead = UINT64_MAX << (start % 64);
+  for (size_t first = start / 64 * 64; first < count; first += 64, ahead = UINT64_MAX) {
+    if (count - first < 64) ahead &= low_bits(static_cast<unsigned>(count - first));
+    const uint64_t clear = ~load<uint64_t>(bits + first / 8) & ahead;
+    const unsigned found = Steps::ones(clear);
+    if (found > left) {
+      wanted = 0;
+      return first + static_cast<size_t>(std::countr_zero(Steps::deposit(uint64_t{1} << left, clear)));
+    }
+    left -= found;
+  }
+  wanted = left;
+  return count;
+}
+
+template <class Steps>
+inline constexpr BitmapKernels table = {count_set<Steps>, compress<Steps>, expand<Steps>, ranks<Steps>,
+                                        pass_clear<Steps>};
+
+}  // namespace bitmaps
+
+LAKEKIT_INLINE const BitmapKernels& portable_bitmap_kernels() {
+  return bitmaps::table<bitmaps::PortableSteps>;
+}
+
+LAKEKIT_INLINE const BitmapKernels& bitmap_kernels() {
+#if LAKEKIT_DETAIL_X86
+  static const bool fast = has_fast_bit_deposit();
+  if (fast) return bitmaps::table<bitmaps::Bmi2Steps>;
+#endif
+  return portable_bitmap_kernels();
+}
+
+}  // namespace lakekit::detail::simd
+// Turns each comparison into the one range test that the kernels have.
+
+#include <cmath>
+#include <cstring>
+#include <limits>
 
 namespace lakekit::detail::simd {
 
@@ -4313,314 +5451,15 @@ LAKEKIT_INLINE void compare(const double* values, size_t count, Comparison op, d
 }  // namespace lakekit::detail::simd
 // Chooses the kernels for this CPU.
 
-#include <cstdlib>
-
 // The kernels for AVX2 with BMI2: Haswell, Zen and later.
 
 #include <type_traits>
 
-// The kernels in plain C++. The others are tested against these, and hand them their last few values.
-
-#include <algorithm>
-#include <array>
-#include <cstring>
-#include <limits>
-
-// Gathers one instruction set's kernels into a table.
-
-namespace lakekit::detail::simd {
-
-/// Floats share the integers' loop, which ignores `flip` for them.
-template <class T, MinMax<T> (*min_max_flipped)(const T*, size_t, T)>
-MinMax<T> without_flip(const T* values, size_t count) {
-  return min_max_flipped(values, count, T{});
-}
-
-}  // namespace lakekit::detail::simd
-
-// clang-format off
-/// The `Kernels` of the namespace in which it stands. A namespace borrows another's kernel with a using-declaration.
-#define LAKEKIT_DETAIL_KERNEL_TABLE(table_name)                      \
-  {                                                                  \
-    .name = (table_name),                                            \
-    .unpack32 = unpack<uint32_t>,                                    \
-    .unpack64 = unpack<uint64_t>,                                    \
-    .pack32 = pack<uint32_t>,                                        \
-    .pack64 = pack<uint64_t>,                                        \
-    .gather32 = gather<uint32_t>,                                    \
-    .gather64 = gather<uint64_t>,                                    \
-    .expand32 = expand<uint32_t>,                                    \
-    .expand64 = expand<uint64_t>,                                    \
-    .compress32 = compress<uint32_t>,                                \
-    .compress64 = compress<uint64_t>,                                \
-    .prefix_sum32 = prefix_sum<uint32_t>,                            \
-    .prefix_sum64 = prefix_sum<uint64_t>,                            \
-    .min_max32 = min_max_flipped<int32_t>,                           \
-    .min_max64 = min_max_flipped<int64_t>,                           \
-    .min_max_float = without_flip<float, min_max_flipped<float>>,    \
-    .min_max_double = without_flip<double, min_max_flipped<double>>, \
-    .in_range32 = in_range<uint32_t>,                                \
-    .in_range64 = in_range<uint64_t>,                                \
-    .in_range_float = in_range_floats<float>,                        \
-    .in_range_double = in_range_floats<double>,                      \
-    .join_streams = join_streams,                                    \
-    .split_streams = split_streams,                                  \
-    .crc32 = crc32,                                                  \
-    .classify = classify,                                            \
-    .ascii_prefix = ascii_prefix,                                    \
-  }
-// clang-format on
-
-namespace lakekit::detail::simd {
-
-/// The lowest `width` bits, 0 to 64.
-constexpr uint64_t low_bits(unsigned width) {
-  return width >= 64 ? ~uint64_t{0} : (uint64_t{1} << width) - 1;
-}
-
-/// Appends bits, lowest first, and writes no byte past the last bit.
-class BitAppender {
- public:
-  explicit BitAppender(uint8_t* out, unsigned kept_bits = 0)
-      : out_(out), word_(kept_bits ? *out & low_bits(kept_bits) : 0), used_(kept_bits) {}
-
-  /// `value` must fit `width` bits, at most 64.
-  [[gnu::always_inline]] void put(uint64_t value, unsigned width) {
-    word_ |= value << used_;
-    if (used_ + width >= 64) {
-      store(out_, word_);
-      out_ += 8;
-      word_ = value >> 1 >> (63 - used_);
-    }
-    used_ = (used_ + width) % 64;
-  }
-
-  void finish() {
-    for (unsigned bit = 0; bit < used_; bit += 8) *out_++ = static_cast<uint8_t>(word_ >> bit);
-  }
-
- private:
-  uint8_t* out_;
-  uint64_t word_;
-  unsigned used_;
-};
-
-/// How many groups of `step` bytes, at most `wanted`, start at least `reach` bytes before the end of `size` bytes.
-inline size_t groups_within(size_t size, size_t step, size_t reach, size_t wanted) {
-  if (wanted * step + reach <= size) return wanted;
-  return size < reach ? 0 : std::min(wanted, (size - reach) / step + 1);
-}
-
-template <class T>
-constexpr MinMax<T> no_bounds() {
-  using Limits = std::numeric_limits<T>;
-  if constexpr (Limits::has_infinity) return {Limits::infinity(), -Limits::infinity()};
-  return {Limits::max(), Limits::lowest()};
-}
-
-/// Widens `bounds` by `ends`, which holds `lanes` least values and then as many greatest ones.
-template <class T>
-MinMax<T> with_lanes(MinMax<T> bounds, const void* ends, size_t lanes) {
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    bounds.min = std::min(bounds.min, load<T>(static_cast<const T*>(ends) + lane));
-    bounds.max = std::max(bounds.max, load<T>(static_cast<const T*>(ends) + lanes + lane));
-  }
-  return bounds;
-}
-
-template <class Word>
-const uint8_t* element(const void* values, size_t index) {
-  return static_cast<const uint8_t*>(values) + index * sizeof(Word);
-}
-
-template <class Word>
-uint8_t* element(void* values, size_t index) {
-  return static_cast<uint8_t*>(values) + index * sizeof(Word);
-}
-
-namespace portable {
-
-/// Reads 9 bytes from the value's first.
-template <class Word>
-[[gnu::always_inline]] inline Word extract(const uint8_t* in, size_t bit, uint64_t mask) {
-  uint64_t word = load<uint64_t>(in + bit / 8) >> (bit % 8);
-  if constexpr (sizeof(Word) == 8) word |= uint64_t{in[bit / 8 + 8]} << 1 << (63 - bit % 8);
-  return static_cast<Word>(word & mask);
-}
-
-template <class Word>
-[[gnu::noinline]] void unpack(Bytes in, unsigned width, size_t count, Word* out) {
-  if (width == 0) return void(std::fill_n(out, count, Word{0}));
-  if (width == 8 * sizeof(Word)) return void(std::copy_n(in.data(), count * sizeof(Word), element<Word>(out, 0)));
-  const uint64_t mask = low_bits(width);
-  const uint8_t* at = in.data();
-  const size_t groups = groups_within(in.size(), width, width + 9, count / 8);
-  for (size_t group = 0; group < groups; ++group, at += width, out += 8) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 8; ++i) out[i] = extract<Word>(at, i * width, mask);
-  }
-  count -= groups * 8;
-  if (count == 0) return;
-  uint8_t last[sizeof(Word) * 8 + 18] = {};
-  std::memcpy(last, at, bytes_for_bits(count * width));
-  for (size_t i = 0; i < count; ++i) out[i] = extract<Word>(last, i * width, mask);
-}
-
-template <class Word>
-[[gnu::noinline]] void pack(const Word* in, unsigned width, size_t count, uint8_t* out) {
-  if (width == 8 * sizeof(Word)) return void(std::copy_n(element<Word>(in, 0), count * sizeof(Word), out));
-  BitAppender bits(out);
-  size_t i = 0;
-  if (width <= 32) {
-    for (; i + 2 <= count; i += 2) bits.put(in[i] | uint64_t{in[i + 1]} << width, 2 * width);
-  }
-  for (; i < count; ++i) bits.put(in[i], width);
-  bits.finish();
-}
-
-template <class Word>
-[[gnu::noinline]] bool gather(const void* table, size_t table_size, const uint32_t* indices, size_t count, void* out) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) {
-    if (indices[i] >= table_size) return false;
-    store(element<Word>(out, i), load<Word>(element<Word>(table, indices[i])));
-  }
-  return true;
-}
-
-/// Fills slots `first` to `count`, last first, and returns how many elements are still to be placed.
-template <class Word>
-[[gnu::noinline]] size_t expand_from(size_t first, void* values, size_t present, const uint8_t* bits, size_t count) {
-  for (size_t i = count; i > first; --i) {
-    const Word keep = get_bit(bits, i - 1);
-    present -= static_cast<size_t>(keep);
-    store<Word>(element<Word>(values, i - 1), load<Word>(element<Word>(values, present)) & (0 - keep));
-  }
-  return present;
-}
-
-template <class Word>
-void expand(void* values, size_t present, const uint8_t* bits, size_t count) {
-  expand_from<Word>(0, values, present, bits, count);
-}
-
-template <class Word>
-[[gnu::noinline]] size_t compress(const void* in, const uint8_t* bits, size_t count, void* out) {
-  size_t kept = 0;
-  for_each_set_bit(bits, count, [&](size_t i) { store(element<Word>(out, kept++), load<Word>(element<Word>(in, i))); });
-  return kept;
-}
-
-template <class Word>
-Word prefix_sum(Word* values, size_t count, Word step, Word previous) {
-  for (size_t i = 0; i < count; ++i) values[i] = previous += values[i] + step;
-  return previous;
-}
-
-/// `flip` is ignored for floats.
-template <class T>
-[[gnu::noinline]] MinMax<T> min_max_flipped(const T* values, size_t count, T flip) {
-  MinMax<T> bounds = no_bounds<T>();
-  for (size_t i = 0; i < count; ++i) {
-    T value = load<T>(values + i);
-    if constexpr (std::is_integral_v<T>) {
-      value ^= flip;
-    } else {
-      bounds.has_nan |= __builtin_isnan(value);
-    }
-    bounds.min = value < bounds.min ? value : bounds.min;
-    bounds.max = value > bounds.max ? value : bounds.max;
-  }
-  return bounds;
-}
-
-template <class T, class Test>
-void fill_bitmap(const T* values, size_t count, uint8_t* bits, Test test) {
-  for (size_t first = 0; first < count; first += 8) {
-    unsigned byte = 0;
-    for (size_t i = std::min(count, first + 8); i > first; --i) byte = byte * 2 + test(load<T>(values + i - 1));
-    bits[first / 8] = static_cast<uint8_t>(byte);
-  }
-}
-
-template <class Word>
-[[gnu::noinline]] void in_range(const Word* values, size_t count, Word low, Word span, uint8_t* bits) {
-  fill_bitmap(values, count, bits, [=](Word value) { return value - low <= span; });
-}
-
-template <class T>
-[[gnu::noinline]] void in_range_floats(const T* values, size_t count, T low, T high, bool invert, uint8_t* bits) {
-  fill_bitmap(values, count, bits, [=](T value) { return ((low <= value) & (value <= high)) != invert; });
-}
-
-[[gnu::noinline]] inline void join_streams(const uint8_t* streams, size_t stride, size_t width, size_t count,
-                                           uint8_t* out) {
-  for (size_t byte = 0; byte < width; ++byte) {
-    for (size_t i = 0; i < count; ++i) out[i * width + byte] = streams[byte * stride + i];
-  }
-}
-
-[[gnu::noinline]] inline void split_streams(const uint8_t* in, size_t stride, size_t width, size_t count,
-                                            uint8_t* streams) {
-  for (size_t byte = 0; byte < width; ++byte) {
-    for (size_t i = 0; i < count; ++i) streams[byte * stride + i] = in[i * width + byte];
-  }
-}
-
-/// `after[k][b]` is the remainder of byte `b` followed by `k` zero bytes.
-struct CrcTables {
-  uint32_t after[8][256] = {};
-  CrcTables() {
-    for (uint32_t byte = 0; byte < 256; ++byte) {
-      uint32_t crc = byte;
-      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-      after[0][byte] = crc;
-    }
-    for (size_t zeros = 1; zeros < 8; ++zeros) {
-      for (size_t byte = 0; byte < 256; ++byte) {
-        const uint32_t before = after[zeros - 1][byte];
-        after[zeros][byte] = (before >> 8) ^ after[0][before & 0xff];
-      }
-    }
-  }
-};
-
-[[gnu::noinline]] inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
-  static const CrcTables crc_tables;  // filled at the first call, which keeps 8 KB out of the program
-  crc = ~crc;
-  for (; size >= 8; size -= 8, data += 8) {
-    const uint64_t word = load<uint64_t>(data) ^ crc;
-    crc = 0;
-#pragma GCC unroll 8
-    for (size_t byte = 0; byte < 8; ++byte) crc ^= crc_tables.after[byte][(word >> (56 - 8 * byte)) & 0xff];
-  }
-  for (size_t i = 0; i < size; ++i) crc = (crc >> 8) ^ crc_tables.after[0][(crc ^ data[i]) & 0xff];
-  return ~crc;
-}
-
-[[gnu::noinline]] inline void classify(const uint8_t* text, size_t size, ByteClass wanted, uint8_t* bits) {
-  fill_bitmap(text, size, bits, [=](uint8_t byte) {
-    const uint8_t* any = wanted.any_of;
-    return unsigned{byte == any[0]} | (byte == any[1]) | (byte == any[2]) | (byte == any[3]) | (byte < wanted.below);
-  });
-}
-
-[[gnu::noinline]] inline size_t ascii_prefix(const uint8_t* text, size_t size) {
-  size_t i = 0;
-  while (i + 8 <= size && (load<uint64_t>(text + i) & 0x8080808080808080) == 0) i += 8;
-  while (i < size && text[i] < 0x80) ++i;
-  return i;
-}
-
-inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("portable");
-
-}  // namespace portable
-}  // namespace lakekit::detail::simd
 // CRC-32 by carry-less multiplication: folds the message into 16 bytes that have the same remainder.
 
 // What an x86 CPU can run. The compiler's own built-ins for this would add 5 KB to every program.
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <cpuid.h>
 
 namespace lakekit::detail::simd {
@@ -4673,7 +5512,7 @@ inline X86Features ask_cpu() {
 }  // namespace lakekit::detail::simd
 #endif
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 #define LAKEKIT_DETAIL_CLMUL [[gnu::target("avx2,pclmul")]]
@@ -4751,7 +5590,7 @@ inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
 }  // namespace lakekit::detail::simd::x86_crc
 #endif
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 #define LAKEKIT_DETAIL_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt")]]
@@ -5191,7 +6030,7 @@ inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx2");
 
 #include <type_traits>
 
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
 #include <immintrin.h>
 
 // The test that emulates these instructions sets its own target.
@@ -5470,29 +6309,63 @@ inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("avx512");
 
 #include <cstdint>
 
-// Debian's armhf baseline has no NEON, but GCC can enable it for single functions.
+// What an ARM CPU can run, beyond what the program was compiled for.
+
+#if defined(__arm__) || defined(__aarch64__)
+
+namespace lakekit::detail {
+
+#if LAKEKIT_WITH_OS && defined(__linux__)
+// Declared here, since <sys/auxv.h> would bring the thousands of macros of <elf.h>.
+extern "C" unsigned long lakekit_auxiliary_value(unsigned long type) __asm__("getauxval");
+
+inline bool has_hardware_capability(unsigned bit) {
+  constexpr unsigned long at_hwcap = 16;
+  return (lakekit_auxiliary_value(at_hwcap) >> bit & 1) != 0;
+}
+#else
+inline bool has_hardware_capability(unsigned /*bit*/) {
+  return false;
+}
+#endif
+
+inline bool arm_has_neon() {
 #if defined(__ARM_NEON)
+  return true;
+#else
+  return has_hardware_capability(12);
+#endif
+}
+
+/// Only for AArch64.
+inline bool arm_has_crc32() {
+#if defined(__ARM_FEATURE_CRC32)
+  return true;
+#else
+  return has_hardware_capability(7);
+#endif
+}
+
+}  // namespace lakekit::detail
+#endif
+
+// Debian's armhf baseline has no NEON, but GCC can enable it for single functions.
+#if LAKEKIT_DETAIL_GNU && defined(__ARM_NEON)
 #define LAKEKIT_DETAIL_NEON
-#elif defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH >= 7 && !defined(__clang__)
+#elif LAKEKIT_DETAIL_GNU && defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH >= 7 && \
+    !defined(__clang__)
 #define LAKEKIT_DETAIL_NEON [[gnu::target("fpu=neon")]]
 #endif
 
 #if defined(LAKEKIT_DETAIL_NEON)
 #include <arm_neon.h>
-#if defined(__linux__)
-#include <sys/auxv.h>
-#endif
 
 #define LAKEKIT_DETAIL_NEON_STEP LAKEKIT_DETAIL_NEON [[gnu::always_inline]] inline
 
 namespace lakekit::detail::simd::neon {
 
 inline bool is_supported() {
-#if defined(__ARM_NEON)
-  return true;
-#else
-  return (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0;
-#endif
+  return arm_has_neon();
 }
 
 template <class T>
@@ -5613,10 +6486,8 @@ LAKEKIT_DETAIL_NEON inline uint32_t crc32_by_folding(uint32_t crc, const uint8_t
 
 /// The CRC instructions are optional before ARMv8.1. Assembly spares the compilers' differing target names.
 inline uint32_t crc32(uint32_t crc, const uint8_t* data, size_t size) {
-#if defined(__aarch64__) && (defined(__ARM_FEATURE_CRC32) || defined(__linux__))
-#if !defined(__ARM_FEATURE_CRC32)
-  if ((getauxval(AT_HWCAP) & HWCAP_CRC32) == 0) return crc32_by_folding(crc, data, size);
-#endif
+#if defined(__aarch64__)
+  if (!arm_has_crc32()) return crc32_by_folding(crc, data, size);
   crc = ~crc;
   for (; size >= 32; size -= 32, data += 32) {
 #pragma GCC unroll 4
@@ -6119,6 +6990,161 @@ inline constexpr Kernels table = LAKEKIT_DETAIL_KERNEL_TABLE("neon");
 
 }  // namespace lakekit::detail::simd::neon
 #endif
+// What the process is told of its surroundings.
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+// The part of the Windows API that the library calls, declared without <windows.h> and its thousands of macros.
+//
+// Each function has exactly the type that <windows.h> gives it, so a program may include that before or after.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#ifdef _WIN32
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+union _ULARGE_INTEGER;
+struct HINSTANCE__;
+
+namespace lakekit::detail::win32 {
+
+using Handle = void*;
+using Dword = unsigned long;
+#ifdef _WIN64
+using Size = unsigned long long;
+#else
+using Size = unsigned long;
+#endif
+using Procedure = intptr_t(__stdcall*)();
+
+#define LAKEKIT_DETAIL_WIN32(Returned) extern "C" __declspec(dllimport) Returned __stdcall
+
+LAKEKIT_DETAIL_WIN32(Dword) GetLastError();
+LAKEKIT_DETAIL_WIN32(int) CloseHandle(Handle);
+LAKEKIT_DETAIL_WIN32(void) Sleep(Dword);
+LAKEKIT_DETAIL_WIN32(Dword) WaitForSingleObject(Handle, Dword);
+LAKEKIT_DETAIL_WIN32(HINSTANCE__*) GetModuleHandleW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(Procedure) GetProcAddress(HINSTANCE__*, const char*);
+LAKEKIT_DETAIL_WIN32(int) MultiByteToWideChar(unsigned, Dword, const char*, int, wchar_t*, int);
+LAKEKIT_DETAIL_WIN32(int) WideCharToMultiByte(unsigned, Dword, const wchar_t*, int, char*, int, const char*, int*);
+LAKEKIT_DETAIL_WIN32(Dword) GetEnvironmentVariableW(const wchar_t*, wchar_t*, Dword);
+LAKEKIT_DETAIL_WIN32(Dword) GetTempPathW(Dword, wchar_t*);
+
+LAKEKIT_DETAIL_WIN32(Handle) CreateFileW(const wchar_t*, Dword, Dword, _SECURITY_ATTRIBUTES*, Dword, Dword, Handle);
+LAKEKIT_DETAIL_WIN32(int) ReadFile(Handle, void*, Dword, Dword*, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(int) WriteFile(Handle, const void*, Dword, Dword*, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(int) FlushFileBuffers(Handle);
+LAKEKIT_DETAIL_WIN32(int) LockFileEx(Handle, Dword, Dword, Dword, Dword, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(int) UnlockFileEx(Handle, Dword, Dword, Dword, _OVERLAPPED*);
+LAKEKIT_DETAIL_WIN32(Dword) GetFileType(Handle);
+LAKEKIT_DETAIL_WIN32(int) CreateDirectoryW(const wchar_t*, _SECURITY_ATTRIBUTES*);
+LAKEKIT_DETAIL_WIN32(int) MoveFileExW(const wchar_t*, const wchar_t*, Dword);
+LAKEKIT_DETAIL_WIN32(int) DeleteFileW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(int) RemoveDirectoryW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(Dword) GetFileAttributesW(const wchar_t*);
+LAKEKIT_DETAIL_WIN32(int) SetFileAttributesW(const wchar_t*, Dword);
+LAKEKIT_DETAIL_WIN32(Dword) GetFullPathNameW(const wchar_t*, Dword, wchar_t*, wchar_t**);
+LAKEKIT_DETAIL_WIN32(Dword) GetFinalPathNameByHandleW(Handle, wchar_t*, Dword, Dword);
+LAKEKIT_DETAIL_WIN32(int) GetDiskFreeSpaceExW(const wchar_t*, _ULARGE_INTEGER*, _ULARGE_INTEGER*, _ULARGE_INTEGER*);
+
+LAKEKIT_DETAIL_WIN32(Handle) CreateFileMappingW(Handle, _SECURITY_ATTRIBUTES*, Dword, Dword, Dword, const wchar_t*);
+LAKEKIT_DETAIL_WIN32(void*) MapViewOfFile(Handle, Dword, Dword, Dword, Size);
+LAKEKIT_DETAIL_WIN32(int) UnmapViewOfFile(const void*);
+
+LAKEKIT_DETAIL_WIN32(Handle) GetStdHandle(Dword);
+LAKEKIT_DETAIL_WIN32(int) GetConsoleMode(Handle, Dword*);
+LAKEKIT_DETAIL_WIN32(int) PeekNamedPipe(Handle, void*, Dword, Dword*, Dword*, Dword*);
+
+#undef LAKEKIT_DETAIL_WIN32
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+/// A function of kernel32 whose type cannot be spelled without <windows.h>.
+template <class Function>
+Function kernel_function(const char* name) {
+  using Untyped = void (*)();
+  return reinterpret_cast<Function>(reinterpret_cast<Untyped>(GetProcAddress(GetModuleHandleW(L"kernel32"), name)));
+}
+
+inline constexpr unsigned utf8_code_page = 65001;
+
+/// Empty if `text` is not UTF-8.
+inline std::wstring to_wide(std::string_view text) {
+  constexpr Dword refuse_invalid = 8;
+  const auto size = static_cast<int>(text.size());
+  std::wstring wide(text.size(), L'\0');
+  const int made = MultiByteToWideChar(utf8_code_page, refuse_invalid, text.data(), size, wide.data(), size);
+  wide.resize(static_cast<size_t>(made));
+  return wide;
+}
+
+inline std::string to_utf8(std::wstring_view wide) {
+  const auto size = static_cast<int>(wide.size());
+  std::string text(3 * wide.size(), '\0');
+  const int made = WideCharToMultiByte(utf8_code_page, 0, wide.data(), size, text.data(), 3 * size, nullptr, nullptr);
+  text.resize(static_cast<size_t>(made));
+  return text;
+}
+
+/// The answer of a call that fills a buffer and gives the length, or else the room that it needs. Empty on failure.
+template <class Call>
+std::string text_from(Call call) {
+  std::wstring wide(260, L'\0');
+  while (true) {
+    const Dword size = call(wide.data(), static_cast<Dword>(wide.size()));
+    if (size < wide.size()) return to_utf8({wide.data(), size});
+    wide.resize(2 * size_t{size});
+  }
+}
+
+}  // namespace lakekit::detail::win32
+
+#endif
+
+namespace lakekit::detail {
+
+#ifdef _WIN32
+inline constexpr bool on_windows = true;
+#else
+inline constexpr bool on_windows = false;
+#endif
+
+/// In UTF-8. Empty if it is not set.
+inline std::string environment_variable([[maybe_unused]] const char* name) {
+#if !LAKEKIT_WITH_OS
+  return {};
+#elif defined(_WIN32)
+  return win32::text_from([wide = win32::to_wide(name)](wchar_t* out, win32::Dword room) {
+    return win32::GetEnvironmentVariableW(wide.c_str(), out, room);
+  });
+#else
+  const char* value = std::getenv(name);
+  return value ? value : "";
+#endif
+}
+
+/// `$TMPDIR`, or else the system's own.
+inline std::string system_temporary_folder() {
+#ifdef _WIN32
+  std::string folder = environment_variable("TMPDIR");
+  if (folder.empty()) {
+    folder = win32::text_from([](wchar_t* out, win32::Dword room) { return win32::GetTempPathW(room, out); });
+  }
+  std::replace(folder.begin(), folder.end(), '\\', '/');
+  if (folder.size() > 3 && folder.back() == '/') folder.pop_back();
+  return folder;
+#else
+  const std::string folder = environment_variable("TMPDIR");
+  return folder.empty() ? "/tmp" : folder;
+#endif
+}
+
+}  // namespace lakekit::detail
 
 namespace lakekit::detail::simd {
 
@@ -6150,7 +7176,7 @@ constexpr const Table* table_from() {
 template <class Table>
 const Table* table_named(std::string_view name) {
   using namespace std::string_view_literals;
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (name == "avx512"sv && x86_features().avx512) return table_from<Table, avx512::table>();
   if (name == "avx2"sv && x86_features().avx2) return table_from<Table, avx2::table>();
 #elif defined(LAKEKIT_DETAIL_NEON)
@@ -6161,8 +7187,8 @@ const Table* table_named(std::string_view name) {
 
 template <class Table>
 const Table* choose_table() {
-  const char* forced = std::getenv("LAKEKIT_SIMD");
-  for (const char* name : {forced ? forced : "", "avx512", "avx2", "neon"}) {
+  const std::string forced = environment_variable("LAKEKIT_SIMD");
+  for (const char* name : {forced.c_str(), "avx512", "avx2", "neon"}) {
     if (const Table* found = table_named<Table>(name)) return found;
   }
   return table_from<Table, portable::table>();
@@ -6183,7 +7209,7 @@ LAKEKIT_INLINE const WriteKernels& write_kernels() {
 }
 
 LAKEKIT_INLINE bool has_bmi2() {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   return &write_kernels() != &write_table<portable::table>;
 #else
   return false;
@@ -6191,7 +7217,7 @@ LAKEKIT_INLINE bool has_bmi2() {
 }
 
 LAKEKIT_INLINE bool has_fast_bit_deposit() {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   return has_bmi2() && !x86_features().slow_bit_deposit;
 #else
   return false;
@@ -6530,7 +7556,7 @@ class BitWriter {
   void put_short(uint64_t value, unsigned width) {
     if (width == 0) return;
     word_ |= value << (64 - width) >> used_;
-    store(out_, __builtin_bswap64(word_));
+    store(out_, byte_swap64(word_));
     used_ += width;
     out_ += used_ / 8;
     word_ <<= used_ / 8 * 8;
@@ -6581,13 +7607,6 @@ struct Decoding {
   size_t per_load;  // codes
 };
 
-// The careful path is copied into each of eight decoders, unless the program is optimised for size.
-#if defined(__OPTIMIZE_SIZE__)
-#define LAKEKIT_DETAIL_INLINE_FOR_SPEED inline
-#else
-#define LAKEKIT_DETAIL_INLINE_FOR_SPEED [[gnu::always_inline]] inline
-#endif
-
 /// The 64 bits from `position`; zeros past the end.
 LAKEKIT_DETAIL_INLINE_FOR_SPEED uint64_t peek(Bytes in, uint64_t position) {
   uint8_t last[9] = {};
@@ -6597,13 +7616,13 @@ LAKEKIT_DETAIL_INLINE_FOR_SPEED uint64_t peek(Bytes in, uint64_t position) {
   } else {
     for (uint64_t i = position / 8; i < in.size(); ++i) last[i - position / 8] = in[static_cast<size_t>(i)];
   }
-  return __builtin_bswap64(load<uint64_t>(from)) << (position % 8) | from[8] >> (8 - position % 8);
+  return byte_swap64(load<uint64_t>(from)) << (position % 8) | from[8] >> (8 - position % 8);
 }
 
 /// Takes the code at the top of `window`, and adds its length to `position`. If it does not lie within the window, the
 /// result is wrong, and the length shows that.
 template <Elias code>
-[[gnu::always_inline]] inline uint64_t take_code(uint64_t& window, uint64_t& position) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint64_t take_code(uint64_t& window, uint64_t& position) {
   const auto twice_zeros = 2 * static_cast<uint64_t>(std::countl_zero(window));
   uint64_t number = window >> (~twice_zeros % 64);
   uint64_t length = twice_zeros + 1;
@@ -6647,7 +7666,7 @@ LAKEKIT_DETAIL_INLINE_FOR_SPEED bool decode_one(Bytes in, uint64_t& position, ui
 /// Decodes `per_load` codes from each stream, again and again. Stops near either end, and before a round in which the
 /// codes were too long for one load.
 template <Elias code, size_t streams>
-[[gnu::always_inline]] inline void decode_rounds(Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void decode_rounds(Decoding& state) {
   const size_t round = state.per_load * streams;
   const uint64_t less = state.less;
   const uint64_t limit = state.in.size() < 8 ? 0 : (uint64_t{state.in.size()} - 7) * 8;
@@ -6657,25 +7676,25 @@ template <Elias code, size_t streams>
   std::copy_n(state.positions, streams, starts);
   for (; static_cast<size_t>(state.out_end - out) >= round; out += round) {
     uint64_t furthest = 0;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) furthest = std::max(furthest, starts[i]);
     if (furthest >= limit) break;
     uint64_t windows[streams];
     uint64_t used[streams];  // biased, so that bit 6 tells of an overrun
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) {
-      windows[i] = __builtin_bswap64(load<uint64_t>(in + starts[i] / 8)) << (starts[i] % 8);
+      windows[i] = byte_swap64(load<uint64_t>(in + starts[i] / 8)) << (starts[i] % 8);
       used[i] = 63 - window_bits;
     }
     for (uint64_t* to = out; to != out + round; to += streams) {
-#pragma GCC unroll 4
+      LAKEKIT_DETAIL_UNROLL(4)
       for (size_t i = 0; i < streams; ++i) to[i] = take_code<code>(windows[i], used[i]) - less;
     }
     uint64_t any = 0;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) any |= used[i];
     if (any > 63) break;
-#pragma GCC unroll 4
+    LAKEKIT_DETAIL_UNROLL(4)
     for (size_t i = 0; i < streams; ++i) starts[i] += used[i] - (63 - window_bits);
   }
   std::copy_n(starts, streams, state.positions);
@@ -6684,7 +7703,7 @@ template <Elias code, size_t streams>
 
 /// Returns the stream that holds a bad code, or `streams`.
 template <Elias code, size_t streams>
-[[gnu::always_inline]] inline size_t decode_streams(Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t decode_streams(Decoding& state) {
   // An overrun costs as much as this many rounds. Where they are more frequent, fewer codes are taken from a load.
   constexpr size_t rounds_per_overrun = 24;
   constexpr size_t most_credit = 8 * rounds_per_overrun;
@@ -6709,21 +7728,22 @@ template <Elias code, size_t streams>
   return streams;
 }
 
-[[gnu::always_inline]] inline size_t decode_any(Elias code, bool interleaved, Decoding& state) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t decode_any(Elias code, bool interleaved, Decoding& state) {
   if (code == Elias::gamma) {
     return interleaved ? decode_streams<Elias::gamma, most_streams>(state) : decode_streams<Elias::gamma, 1>(state);
   }
   return interleaved ? decode_streams<Elias::delta, most_streams>(state) : decode_streams<Elias::delta, 1>(state);
 }
 
-#if defined(__x86_64__)
-[[gnu::target("bmi,bmi2,lzcnt,movbe")]] inline size_t decode_with_bmi2(Elias code, bool interleaved, Decoding& state) {
+#if LAKEKIT_DETAIL_X86
+LAKEKIT_DETAIL_TARGET("bmi,bmi2,lzcnt,movbe")
+inline size_t decode_with_bmi2(Elias code, bool interleaved, Decoding& state) {
   return decode_any(code, interleaved, state);
 }
 #endif
 
 inline size_t decode_on_this_cpu(Elias code, bool interleaved, Decoding& state) {
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (simd::has_bmi2()) return decode_with_bmi2(code, interleaved, state);
 #endif
   return decode_any(code, interleaved, state);
@@ -6797,6 +7817,66 @@ constexpr unsigned morton_bits(size_t dimensions) {
 void morton_keys(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys);
 
 }  // namespace lakekit::detail
+// Single instructions for loops whose steps are too short to pay for a call through the table of kernels.
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace lakekit::detail {
+
+/// The index of the first of 16 bytes that is `one` or `other`, or is less than `floor`; 16 if there is none. Every
+/// 64-bit target has vectors of this size without asking the CPU.
+template <unsigned char one, unsigned char other, unsigned char floor>
+LAKEKIT_DETAIL_ALWAYS_INLINE inline ptrdiff_t find_among_16(const char* at) {
+#if LAKEKIT_DETAIL_GNU
+  using Vector = unsigned char __attribute__((vector_size(16)));
+  Vector bytes;
+  std::memcpy(&bytes, at, sizeof bytes);
+  const auto hits = (bytes == one) | (bytes == other) | (bytes < floor);
+#if defined(__SSE2__)
+  using Chars = char __attribute__((vector_size(16)));
+  return __builtin_ctz(static_cast<unsigned>(__builtin_ia32_pmovmskb128(reinterpret_cast<Chars>(hits))) | 1u << 16);
+#else
+  uint64_t words[2];
+  std::memcpy(words, &hits, sizeof words);
+  return (words[0] != 0 ? std::countr_zero(words[0]) : 64 + std::countr_zero(words[1])) / 8;
+#endif
+#else
+  for (ptrdiff_t index = 0; index < 16; ++index) {
+    const auto byte = static_cast<unsigned char>(at[index]);
+    if (byte == one || byte == other || byte < floor) return index;
+  }
+  return 16;
+#endif
+}
+
+/// `test == 0 ? if_zero : otherwise` for a struct of three words, kept from becoming a branch.
+template <class Triple>
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Triple choose_without_branch(size_t test, Triple if_zero, Triple otherwise) {
+#if LAKEKIT_DETAIL_X86
+  auto [zero_first, zero_second, zero_third] = if_zero;
+  auto [first, second, third] = otherwise;
+  __asm__("test %3, %3\n\tcmovz %4, %0\n\tcmovnz %5, %1\n\tcmovnz %6, %2"
+          : "+&r"(first), "+&r"(zero_second), "+&r"(zero_third)
+          : "r"(test), "r"(zero_first), "r"(second), "r"(third)
+          : "cc");
+  return {first, zero_second, zero_third};
+#else
+  return test == 0 ? if_zero : otherwise;
+#endif
+}
+
+#if LAKEKIT_DETAIL_X86
+/// The low bits of `value`, moved to where `places` has a one. Only for a CPU with BMI2.
+LAKEKIT_DETAIL_TARGET("bmi2")
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint64_t deposit_bits(uint64_t value, uint64_t places) {
+  return __builtin_ia32_pdep_di(value, places);
+}
+#endif
+
+}  // namespace lakekit::detail
 
 namespace lakekit::detail {
 namespace morton {
@@ -6825,12 +7905,12 @@ inline void add_by_table(std::span<const uint32_t* const> coordinates, size_t co
   }
 }
 
-#if defined(__x86_64__)
-[[gnu::target("bmi2")]] inline void add_by_deposit(std::span<const uint32_t* const> coordinates, size_t count,
-                                                   uint64_t* keys) {
+#if LAKEKIT_DETAIL_X86
+LAKEKIT_DETAIL_TARGET("bmi2")
+inline void add_by_deposit(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys) {
   const uint64_t places = spread(UINT32_MAX, morton_bits(coordinates.size()), coordinates.size());
   for (const uint32_t* values : coordinates) {
-    for (size_t i = 0; i < count; ++i) keys[i] = keys[i] << 1 | __builtin_ia32_pdep_di(values[i], places);
+    for (size_t i = 0; i < count; ++i) keys[i] = keys[i] << 1 | deposit_bits(values[i], places);
   }
 }
 #endif
@@ -6839,7 +7919,7 @@ inline void add_by_table(std::span<const uint32_t* const> coordinates, size_t co
 
 LAKEKIT_INLINE void morton_keys(std::span<const uint32_t* const> coordinates, size_t count, uint64_t* keys) {
   std::fill_n(keys, count, uint64_t{0});
-#if defined(__x86_64__)
+#if LAKEKIT_DETAIL_X86
   if (simd::has_fast_bit_deposit()) return morton::add_by_deposit(coordinates, count, keys);
 #endif
   morton::add_by_table(coordinates, count, keys);
@@ -6849,6 +7929,7 @@ LAKEKIT_INLINE void morton_keys(std::span<const uint32_t* const> coordinates, si
 // Parquet's hybrid of run-length coding and bit-packing.
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <limits>
 
@@ -6870,6 +7951,9 @@ class RleDecoder {
   Status read(uint32_t* out, size_t count);
   /// For levels: the width must be at most 8.
   Status read(uint8_t* out, size_t count);
+  /// Reads levels of 1 to 8 bits into padded memory, or with a null `out` skips them. Returns how many equal
+  /// `greatest`, which is not 0. One above it is an error.
+  Result<size_t> read_levels(uint8_t* out, size_t count, uint8_t greatest);
   /// For width 1: writes bits `start` to `start + count` of a bitmap, and returns how many are set.
   Result<size_t> read_bits(uint8_t* bits, size_t start, size_t count);
   /// Reads indices and writes the dictionary entries, of `element_size` bytes, that they name. Checks each index.
@@ -6901,12 +7985,20 @@ class RleDecoder {
   unsigned width_ = 0;
 };
 
+/// Writes the dictionary entries, of `element_size` bytes, that `indices` name. Checks each index.
+Status gather_entries(const void* dictionary, size_t entries, size_t element_size, std::span<const uint32_t> indices,
+                      void* out);
+
 /// Each appends whole runs to `out`. Only the last call for a stream may have a count that is not a multiple of 8,
 /// `rle_encode_run` aside. The values must fit `width` bits.
 Status rle_encode(std::span<const uint32_t> values, unsigned width, Buffer& out);
 Status rle_encode(std::span<const uint8_t> values, unsigned width, Buffer& out);
+/// The first `count` values that are packed in `bits`, lowest bit first, at a `width` of 1 to 8.
+Status rle_encode_packed(const uint8_t* bits, size_t count, unsigned width, Buffer& out);
 /// The first `count` bits of a bitmap, at width 1.
-Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out);
+inline Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out) {
+  return rle_encode_packed(bits, count, 1, out);
+}
 /// `count` times `value`.
 Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out);
 
@@ -6923,10 +8015,74 @@ inline void repeat_element(const uint8_t* element, size_t size, size_t count, ui
   }
 }
 
+template <class Size>
+void gather_elements(const uint8_t* dictionary, Size size, std::span<const uint32_t> indices, uint8_t* out) {
+  const size_t count = indices.size();
+  LAKEKIT_DETAIL_UNROLL(4)
+  for (size_t i = 0; i < count; ++i) std::memcpy(out + i * size, dictionary + indices[i] * size_t{size}, size);
+}
+
+/// Up to 57 bits from any place in `bytes`.
+inline uint64_t bits_at(Bytes bytes, size_t bit) {
+  const uint8_t* from = bytes.data() + bit / 8;
+  const size_t available = bytes.size() - bit / 8;
+  return (available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0)) >> (bit % 8);
+}
+
+/// Turns packed levels into bytes, eight in a word, and checks and counts them there.
+class LevelUnpacker {
+ public:
+  LevelUnpacker(unsigned width, uint8_t greatest) : width_(width), greatest_(greatest) {}
+
+  void repeat(uint32_t level, size_t count, uint8_t* out) {
+    if (out) std::memset(out, static_cast<int>(level), count);
+    found_ += level == greatest_ ? count : 0;
+    too_high_ = too_high_ || level > greatest_;
+  }
+
+  void unpack(Bytes packed, size_t first, size_t count, uint8_t* out) {
+    const unsigned width = width_;
+    if (width == 8) {
+      for (size_t i = 0; i < count; ++i) repeat(packed[first + i], 1, out ? out + i : nullptr);
+      return;
+    }
+    constexpr uint64_t each_byte = 0x0101010101010101;
+    const uint64_t fours = simd::low_bits(4 * width);
+    const uint64_t twos = simd::low_bits(2 * width) * 0x0000000100000001;
+    const uint64_t ones = simd::low_bits(width) * 0x0001000100010001;
+    const uint64_t to_top_bit = (128u - greatest_) * each_byte;
+    uint64_t above = 0;
+    size_t found = 0;
+    for (size_t done = 0; done < count; done += 8) {
+      uint64_t word = bits_at(packed, (first + done) * width);
+      word = (word & fours) | (word >> (4 * width) & fours) << 32;
+      word = (word & twos) | (word >> (2 * width) & twos) << 16;
+      word = (word & ones) | (word >> width & ones) << 8;
+      word &= UINT64_MAX >> (64 - 8 * std::min<size_t>(count - done, 8));
+      if (out) store(out + done, word);
+      above |= word + to_top_bit - each_byte;
+      found += static_cast<size_t>((((word + to_top_bit) >> 7) & each_byte) * each_byte >> 56);
+    }
+    found_ += found;
+    too_high_ = too_high_ || (above & each_byte << 7) != 0;
+  }
+
+  Result<size_t> outcome() const {
+    if (too_high_) return fail(Errc::corrupt, "a level is above the column's ", greatest_);
+    return found_;
+  }
+
+ private:
+  unsigned width_;
+  uint8_t greatest_;
+  bool too_high_ = false;
+  size_t found_ = 0;
+};
+
 }  // namespace rle
 
 /// False if there is no further run.
-[[gnu::always_inline]] inline bool RleDecoder::next_run() {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool RleDecoder::next_run() {
   constexpr uint64_t longest = INT32_MAX;
   uint64_t header = 0;
   if (width_ > 32) return false;
@@ -6955,7 +8111,7 @@ inline void repeat_element(const uint8_t* element, size_t size, size_t count, ui
 }
 
 /// True if `pack_short_runs` may take the next run. The lowest bit of a header says that the run is packed.
-[[gnu::always_inline]] inline bool RleDecoder::at_short_run(size_t wanted) const {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool RleDecoder::at_short_run(size_t wanted) const {
   constexpr ptrdiff_t most_bytes = max_short_run_header / 2 * max_short_run_width + 16;
   constexpr size_t most_values = max_short_run_header / 2 * 8;
   if (wanted < most_values || end_ - at_ < most_bytes) return false;
@@ -7058,6 +8214,17 @@ LAKEKIT_INLINE Status RleDecoder::read(uint8_t* out, size_t count) {
   return {};
 }
 
+LAKEKIT_INLINE Result<size_t> RleDecoder::read_levels(uint8_t* out, size_t count, uint8_t greatest) {
+  rle::LevelUnpacker levels(width_, greatest);
+  const auto place = [out](size_t done) { return out ? out + done : nullptr; };
+  LAKEKIT_CHECK(for_each_run(
+      count, [&](size_t done, size_t taken) { levels.repeat(value_, taken, place(done)); },
+      [&](size_t done, size_t taken, Bytes packed, size_t first) {
+        levels.unpack(packed, first, taken, place(done));
+      }));
+  return levels.outcome();
+}
+
 LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start, size_t count) {
   if (count == 0) return size_t{0};
   if (skip_if_repeated(count, 1)) {
@@ -7074,11 +8241,8 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
   };
   const auto packed = [&](size_t, size_t taken, Bytes run, size_t position) {
     for (size_t bit = position, stop = position + taken; bit < stop; bit += step) {
-      const uint8_t* from = run.data() + bit / 8;
-      const size_t available = run.size() - bit / 8;
-      const uint64_t word = available >= 8 ? load<uint64_t>(from) : bitmap_word(from, available * 8, 0);
       const auto width = static_cast<unsigned>(std::min(step, stop - bit));
-      out.put((word >> (bit % 8)) & ((uint64_t{1} << width) - 1), width);
+      out.put(rle::bits_at(run, bit) & ((uint64_t{1} << width) - 1), width);
     }
   };
   LAKEKIT_CHECK(for_each_run(count, repeated, packed));
@@ -7086,9 +8250,33 @@ LAKEKIT_INLINE Result<size_t> RleDecoder::read_bits(uint8_t* bits, size_t start,
   return count_bits(first, start % 8 + count) - count_bits(first, start % 8);
 }
 
+LAKEKIT_INLINE Status gather_entries(const void* dictionary, size_t entries, size_t element_size,
+                                     std::span<const uint32_t> indices, void* out) {
+  const auto outside = [entries] {
+    return fail(Errc::corrupt, "an index is outside the dictionary of ", entries, " entries");
+  };
+  if (element_size == 4 || element_size == 8) {
+    const auto gather = element_size == 4 ? simd::kernels().gather32 : simd::kernels().gather64;
+    return gather(dictionary, entries, indices.data(), indices.size(), out) ? Status() : outside();
+  }
+  if (!indices.empty() && simd::min_max(indices.data(), indices.size()).max >= entries) return outside();
+  const auto gather = [&](auto size) {
+    rle::gather_elements(static_cast<const uint8_t*>(dictionary), size, indices, static_cast<uint8_t*>(out));
+  };
+  if (element_size == 1) {
+    gather(std::integral_constant<size_t, 1>());
+  } else if (element_size == 2) {
+    gather(std::integral_constant<size_t, 2>());
+  } else if (element_size == 16) {
+    gather(std::integral_constant<size_t, 16>());
+  } else if (element_size != 0) {
+    gather(element_size);
+  }
+  return {};
+}
+
 LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t entries, size_t element_size, void* out,
                                                 size_t count) {
-  const simd::Kernels& kernels = simd::kernels();
   alignas(64) uint32_t indices[chunk];
   for (size_t done = 0; done < count; done += chunk) {
     const size_t taken = std::min(chunk, count - done);
@@ -7098,16 +8286,7 @@ LAKEKIT_INLINE Status RleDecoder::read_gathered(const void* dictionary, size_t e
       continue;
     }
     LAKEKIT_CHECK(read(indices, taken));
-    bool in_range = false;
-    if (element_size == 4 || element_size == 8) {
-      in_range = (element_size == 4 ? kernels.gather32 : kernels.gather64)(dictionary, entries, indices, taken, to);
-    } else {
-      in_range = simd::min_max(indices, taken).max < entries;
-      for (size_t i = 0; in_range && element_size != 0 && i < taken; ++i) {
-        std::memcpy(to + i * element_size, simd::element<uint8_t>(dictionary, indices[i] * element_size), element_size);
-      }
-    }
-    if (!in_range) return fail(Errc::corrupt, "an index is outside the dictionary of ", entries, " entries");
+    LAKEKIT_CHECK(gather_entries(dictionary, entries, element_size, {indices, taken}, to));
   }
   return {};
 }
@@ -7188,7 +8367,7 @@ bool starts_with_eight_equal(const T* values) {
   constexpr size_t per_word = 8 / sizeof(T);
   const uint64_t repeated = values[0] * (UINT64_MAX / std::numeric_limits<T>::max());
   uint64_t difference = 0;
-#pragma GCC unroll 4
+  LAKEKIT_DETAIL_UNROLL(4)
   for (size_t i = 0; i < 8; i += per_word) difference |= load<uint64_t>(values + i) ^ repeated;
   return difference == 0;
 }
@@ -7233,37 +8412,418 @@ LAKEKIT_INLINE Status rle_encode(std::span<const uint8_t> values, unsigned width
   return rle::encode(values.data(), values.size(), width, out);
 }
 
-LAKEKIT_INLINE Status rle_encode_bits(const uint8_t* bits, size_t count, Buffer& out) {
-  constexpr size_t shortest_run = 8;  // bytes
-  const size_t whole = count / 8;
-  LAKEKIT_TRY(uint8_t * at, rle::extend(out, uint64_t{whole} + whole / 8 + 32));
+LAKEKIT_INLINE Status rle_encode_packed(const uint8_t* bits, size_t count, unsigned width, Buffer& out) {
+  // Eight values fill `width` bytes. A run is worth having if it covers the word at the start of such a group.
+  const size_t whole = count / 8 * width;
+  const size_t size = whole + bytes_for_bits(count % 8 * width);
+  LAKEKIT_TRY(uint8_t * at, rle::extend(out, uint64_t{size} + size / 8 + 32));
+  uint64_t each_value = 0;
+  for (unsigned bit = 0; bit < 64; bit += width) each_value |= uint64_t{1} << bit;
+  const auto mask = static_cast<uint32_t>(simd::low_bits(width));
+  const size_t stride = 8 / width * width;
   size_t written = 0;
   const auto copy_up_to = [&](size_t stop) {
     if (stop == written) return;
-    at = write_varint(at, uint64_t{stop - written} * 2 + 1);
+    at = write_varint(at, uint64_t{(stop - written + width - 1) / width} * 2 + 1);
     at = std::copy(bits + written, bits + stop, at);
   };
-  for (size_t next = 0; next + shortest_run <= whole;) {
-    const auto word = load<uint64_t>(bits + next);
-    if (word != 0 && word != ~uint64_t{0}) {
-      ++next;
+  for (size_t next = 0; next + 8 <= whole;) {
+    const uint32_t value = bits[next] & mask;
+    const uint64_t run = value * each_value;
+    if (load<uint64_t>(bits + next) != run) {
+      next += width;
       continue;
     }
-    size_t stop = next + shortest_run;
-    while (stop < whole && bits[stop] == bits[next]) ++stop;
+    size_t stop = next + stride;
+    while (stop + 8 <= whole && load<uint64_t>(bits + stop) == run) stop += stride;
+    const uint64_t differing =
+        stop == whole ? 0 : bitmap_word(bits + stop, std::min<size_t>(whole - stop, 8) * 8, 0) ^ run;
+    stop += std::min(whole - stop, static_cast<size_t>(std::countr_zero(differing)) / 8) / width * width;
     copy_up_to(next);
-    at = rle::write_run(at, bits[next] & 1, (stop - next) * 8, 1);
+    at = rle::write_run(at, value, (stop - next) / width * 8, width);
     written = next = stop;
   }
-  copy_up_to(bytes_for_bits(count));
-  if (count % 8 != 0) at[-1] &= static_cast<uint8_t>(simd::low_bits(count % 8));
-  return rle::finish(out, at);
+  copy_up_to(size);
+  if (const size_t bits_used = count % 8 * width % 8; bits_used != 0) {
+    at[-1] &= static_cast<uint8_t>((1u << bits_used) - 1);
+  }
+  return rle::finish(out, std::fill_n(at, (width - size % width) % width, uint8_t{0}));
 }
 
 LAKEKIT_INLINE Status rle_encode_run(uint32_t value, size_t count, unsigned width, Buffer& out) {
   if (count == 0) return {};
   uint8_t bytes[max_varint_size + 4];
   return out.append({bytes, rle::write_run(bytes, value, count, width)});
+}
+
+}  // namespace lakekit::detail
+// Decoding ALP pages.
+
+#include <algorithm>
+
+// Parquet's ALP encoding: floats and doubles as bit-packed decimal integers, with exceptions for those that are not.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lakekit::detail {
+
+/// Decodes one page a piece at a time, from bytes that it borrows. Asking for more than there is fails with
+/// `Errc::corrupt`.
+class AlpDecoder {
+ public:
+  /// Reads the header of a page whose values have `width` bytes: 4 or 8.
+  Status open(Bytes data, size_t width);
+
+  /// The values not yet read. It comes from the file: check it before allocating.
+  size_t remaining() const { return count_ - position_; }
+  /// `out` is aligned for the values.
+  Status read(void* out, size_t count);
+  Status skip(size_t count);
+
+ private:
+  template <class Real>
+  Status read_from_vector(Real* out, size_t count) const;
+
+  Bytes data_;  // from the offsets on
+  size_t width_ = 0;
+  size_t vector_size_ = 0;
+  size_t count_ = 0;
+  size_t position_ = 0;
+};
+
+/// Appends a page of the aligned values in `plain`, which have `width` bytes: 4 or 8.
+Status alp_encode(Bytes plain, size_t width, Buffer& out);
+
+}  // namespace lakekit::detail
+// What ALP's encoder and decoder must agree on, to the last bit.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace lakekit::detail::alp {
+
+/// The mode, the integer encoding, the logarithm of the vector size, and the count of values.
+inline constexpr size_t page_header_size = 7;
+
+template <class Real>
+struct Format;
+
+// The format demands these literals: a power that is worked out may be rounded differently.
+template <>
+struct Format<float> {
+  using Word = uint32_t;
+  static constexpr unsigned max_exponent = 10;
+  static constexpr float powers[] = {1e0f, 1e1f, 1e2f, 1e3f, 1e4f, 1e5f, 1e6f, 1e7f, 1e8f, 1e9f, 1e10f};
+  static constexpr float inverses[] = {1e0f, 1e-1f, 1e-2f, 1e-3f, 1e-4f, 1e-5f, 1e-6f, 1e-7f, 1e-8f, 1e-9f, 1e-10f};
+};
+
+template <>
+struct Format<double> {
+  using Word = uint64_t;
+  static constexpr unsigned max_exponent = 18;
+  static constexpr double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                      1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+  static constexpr double inverses[] = {1e0,   1e-1,  1e-2,  1e-3,  1e-4,  1e-5,  1e-6,  1e-7,  1e-8, 1e-9,
+                                        1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18};
+};
+
+template <class Real>
+using WordOf = typename Format<Real>::Word;
+
+template <class Real>
+using IntegerOf = std::make_signed_t<WordOf<Real>>;
+
+/// The exponent, the factor, the count of exceptions, the frame of reference and the bit width.
+template <class Real>
+inline constexpr size_t vector_header_size = 4 + sizeof(Real) + 1;
+
+/// An exception is a position and a value.
+template <class Real>
+inline constexpr size_t exception_size = sizeof(uint16_t) + sizeof(Real);
+
+/// Turns the integers of a vector into its values.
+template <class Real>
+class Scale {
+ public:
+  Scale(unsigned exponent, unsigned factor)
+      : up_(Format<Real>::powers[factor]), down_(Format<Real>::inverses[exponent]) {}
+
+  Real operator()(IntegerOf<Real> integer) const { return static_cast<Real>(integer) * up_ * down_; }
+
+ private:
+  Real up_;
+  Real down_;
+};
+
+}  // namespace lakekit::detail::alp
+
+namespace lakekit::detail {
+namespace alp {
+
+inline Error damaged() {
+  return fail(Errc::corrupt, "ALP data is damaged or ends too soon");
+}
+
+}  // namespace alp
+
+LAKEKIT_INLINE Status AlpDecoder::open(Bytes data, size_t width) {
+  *this = {};
+  if (data.size() < alp::page_header_size) return alp::damaged();
+  if (data[0] != 0 || data[1] != 0) {
+    return fail(Errc::unsupported, "ALP in mode ", int{data[0]}, " with integer encoding ", int{data[1]},
+                " is not supported; only 0 and 0 are");
+  }
+  const auto count = load<uint32_t>(data.data() + 3);
+  if (data[2] < 3 || data[2] > 15 || count > INT32_MAX) return alp::damaged();
+  vector_size_ = size_t{1} << data[2];
+  data_ = data.subspan(alp::page_header_size);
+  if ((count + vector_size_ - 1) / vector_size_ > data_.size() / sizeof(uint32_t)) return alp::damaged();
+  width_ = width;
+  count_ = count;
+  return {};
+}
+
+/// The values from `position_`, which all lie in one vector.
+template <class Real>
+Status AlpDecoder::read_from_vector(Real* out, size_t count) const {
+  using Word = alp::WordOf<Real>;
+  constexpr size_t header_size = alp::vector_header_size<Real>;
+  const size_t first = position_ % vector_size_;
+  const size_t size = std::min(vector_size_, count_ - (position_ - first));
+  const size_t offset = load<uint32_t>(data_.data() + position_ / vector_size_ * sizeof(uint32_t));
+  if (offset > data_.size() || data_.size() - offset < header_size) return alp::damaged();
+  const uint8_t* const header = data_.data() + offset;
+  const unsigned exponent = header[0];
+  const unsigned factor = header[1];
+  const size_t exceptions = load<uint16_t>(header + 2);
+  const auto frame = load<Word>(header + 4);
+  const unsigned width = header[header_size - 1];
+  const Bytes packed = data_.subspan(offset + header_size);
+  const size_t packed_size = bytes_for_bits(size * width);
+  const size_t exceptions_size = exceptions * alp::exception_size<Real>;
+  if (exponent > alp::Format<Real>::max_exponent || factor > exponent || width > 8 * sizeof(Word) ||
+      exceptions > size || packed.size() < packed_size + exceptions_size) {
+    return alp::damaged();
+  }
+
+  const alp::Scale<Real> scale(exponent, factor);
+  constexpr size_t step = 512;
+  alignas(64) Word deltas[step];
+  for (size_t done = 0; done < count; done += step) {
+    const size_t taken = std::min(step, count - done);
+    unpack_range(simd::kernels(), packed, width, first + done, taken, deltas);
+    for (size_t i = 0; i < taken; ++i) out[done + i] = scale(static_cast<alp::IntegerOf<Real>>(deltas[i] + frame));
+  }
+
+  const uint8_t* const places = packed.data() + packed_size;
+  const uint8_t* const values = places + exceptions * sizeof(uint16_t);
+  for (size_t i = 0; i < exceptions; ++i) {
+    const size_t place = load<uint16_t>(places + i * sizeof(uint16_t));
+    if (place >= size) return alp::damaged();
+    if (place - first < count) std::memcpy(out + (place - first), values + i * sizeof(Real), sizeof(Real));
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status AlpDecoder::read(void* out, size_t count) {
+  if (count > remaining()) return alp::damaged();
+  for (size_t done = 0; done < count;) {
+    const size_t taken = std::min(count - done, vector_size_ - position_ % vector_size_);
+    LAKEKIT_CHECK(width_ == sizeof(float) ? read_from_vector(static_cast<float*>(out) + done, taken)
+                                          : read_from_vector(static_cast<double*>(out) + done, taken));
+    position_ += taken;
+    done += taken;
+  }
+  return {};
+}
+
+LAKEKIT_INLINE Status AlpDecoder::skip(size_t count) {
+  if (count > remaining()) return alp::damaged();
+  position_ += count;
+  return {};
+}
+
+}  // namespace lakekit::detail
+// Encoding ALP pages. Each vector takes the scale that suits a sample of it best, out of a few that suit the page.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <span>
+
+namespace lakekit::detail {
+namespace alp {
+
+inline constexpr unsigned log_vector_size = 10;
+inline constexpr size_t vector_size = size_t{1} << log_vector_size;
+
+struct Powers {
+  uint8_t exponent = 0;
+  uint8_t factor = 0;
+  bool operator==(const Powers&) const = default;
+};
+
+/// Finds the integer that stands for a value.
+template <class Real>
+class Rounder {
+ public:
+  explicit Rounder(Powers powers)
+      : scale_(powers.exponent, powers.factor), multiplier_(Format<double>::powers[powers.exponent - powers.factor]) {}
+
+  /// False for an exception: the integer does not decode to the same bits.
+  bool operator()(Real value, IntegerOf<Real>& integer) const {
+    constexpr double limit = sizeof(Real) == 4 ? 2147483000.0 : 9e18;
+    const double scaled = double{value} * multiplier_;
+    // A NaN fails the comparison too.
+    integer = static_cast<IntegerOf<Real>>(std::fabs(scaled) < limit ? scaled + std::copysign(0.5, scaled) : 0);
+    return std::bit_cast<WordOf<Real>>(scale_(integer)) == std::bit_cast<WordOf<Real>>(value);
+  }
+
+ private:
+  Scale<Real> scale_;
+  double multiplier_;
+};
+
+template <class Integer>
+unsigned width_between(Integer least, Integer greatest) {
+  using Word = std::make_unsigned_t<Integer>;
+  const Word span = least < greatest ? static_cast<Word>(greatest) - static_cast<Word>(least) : 0;
+  return static_cast<unsigned>(std::bit_width(span));
+}
+
+/// The bits that about `sampled` of the values would take.
+template <class Real>
+size_t sample_cost(std::span<const Real> values, size_t sampled, Powers powers) {
+  const Rounder<Real> round(powers);
+  auto least = std::numeric_limits<IntegerOf<Real>>::max();
+  auto greatest = std::numeric_limits<IntegerOf<Real>>::min();
+  size_t count = 0;
+  size_t exceptions = 0;
+  const size_t step = values.size() / sampled | 1;  // odd, so as not to keep pace with interleaved series
+  for (size_t i = 0; i < values.size(); i += step, ++count) {
+    IntegerOf<Real> integer = 0;
+    const bool exact = round(values[i], integer);
+    exceptions += !exact;
+    least = exact ? std::min(least, integer) : least;
+    greatest = exact ? std::max(greatest, integer) : greatest;
+  }
+  return count * width_between(least, greatest) + exceptions * 8 * exception_size<Real>;
+}
+
+template <class Real>
+Powers cheapest(std::span<const Real> values, size_t sampled, std::span<const Powers> candidates) {
+  Powers best = candidates[0];
+  size_t best_cost = SIZE_MAX;
+  for (size_t i = 0; i < candidates.size() && candidates.size() > 1; ++i) {
+    const size_t cost = sample_cost(values, sampled, candidates[i]);
+    if (cost >= best_cost) continue;
+    best = candidates[i];
+    best_cost = cost;
+  }
+  return best;
+}
+
+/// A small sample tells how many decimals the values have, and a larger one which of the pairs of powers with that
+/// difference rounds the fewest of them wrongly.
+template <class Real>
+Powers search(std::span<const Real> values) {
+  constexpr uint8_t most = Format<Real>::max_exponent;
+  Powers pairs[(most + 1) * (most + 2) / 2];
+  size_t count = 0;
+  for (uint8_t exponent = 0; exponent <= most; ++exponent) {
+    for (uint8_t factor = 0; factor <= exponent; ++factor) pairs[count++] = {exponent, factor};
+  }
+  const Powers rough = cheapest(values, 16, {pairs, count});
+  count = 0;
+  pairs[count++] = rough;
+  for (auto factor = uint8_t{0}; factor + rough.exponent - rough.factor <= most; ++factor) {
+    pairs[count++] = {static_cast<uint8_t>(factor + rough.exponent - rough.factor), factor};
+  }
+  return cheapest(values, 128, {pairs, count});
+}
+
+template <class Real>
+uint8_t* write_vector(std::span<const Real> values, Powers powers, uint8_t* out) {
+  using Word = WordOf<Real>;
+  using Integer = IntegerOf<Real>;
+  const Rounder<Real> round(powers);
+  alignas(64) Integer integers[vector_size];
+  uint16_t places[vector_size];
+  size_t exceptions = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    places[exceptions] = static_cast<uint16_t>(i);
+    exceptions += !round(values[i], integers[i]);
+  }
+  // An exception's slot repeats an integer of the vector, so that it does not widen the range.
+  size_t first_exact = 0;
+  while (first_exact < exceptions && places[first_exact] == first_exact) ++first_exact;
+  const Integer filler = first_exact < values.size() ? integers[first_exact] : 0;
+  for (size_t i = 0; i < exceptions; ++i) integers[places[i]] = filler;
+
+  const simd::MinMax<Integer> range = simd::min_max(integers, values.size());
+  const unsigned width = width_between(range.min, range.max);
+  auto* const deltas = reinterpret_cast<Word*>(integers);
+  for (size_t i = 0; i < values.size(); ++i) deltas[i] -= static_cast<Word>(range.min);
+
+  out[0] = powers.exponent;
+  out[1] = powers.factor;
+  store(out + 2, static_cast<uint16_t>(exceptions));
+  store(out + 4, range.min);
+  out += vector_header_size<Real>;
+  out[-1] = static_cast<uint8_t>(width);
+  if constexpr (sizeof(Word) == 4) {
+    simd::write_kernels().pack32(deltas, width, values.size(), out);
+  } else {
+    simd::write_kernels().pack64(deltas, width, values.size(), out);
+  }
+  out += bytes_for_bits(values.size() * width);
+  std::memcpy(out, places, exceptions * sizeof(uint16_t));
+  out += exceptions * sizeof(uint16_t);
+  for (size_t i = 0; i < exceptions; ++i, out += sizeof(Real)) std::memcpy(out, &values[places[i]], sizeof(Real));
+  return out;
+}
+
+template <class Real>
+Status encode(Bytes plain, Buffer& out) {
+  const std::span values(reinterpret_cast<const Real*>(plain.data()), plain.size() / sizeof(Real));
+  const size_t vectors = (values.size() + vector_size - 1) / vector_size;
+  const auto vector = [&](size_t index) {
+    return values.subspan(index * vector_size, std::min(vector_size, values.size() - index * vector_size));
+  };
+  constexpr size_t most_searches = 4;
+  Powers candidates[most_searches];
+  size_t found = 0;
+  for (size_t index = 0; index < vectors; index += (vectors + most_searches - 1) / most_searches) {
+    const Powers powers = search(vector(index));
+    if (std::find(candidates, candidates + found, powers) == candidates + found) candidates[found++] = powers;
+  }
+
+  const size_t start = out.size();
+  constexpr uint64_t each_vector = sizeof(uint32_t) + vector_header_size<Real>;
+  constexpr uint64_t each_value = sizeof(Real) + exception_size<Real>;
+  const uint64_t most_bytes = vectors * each_vector + values.size() * each_value;
+  LAKEKIT_CHECK(out.resize(start + page_header_size + most_bytes));
+  uint8_t* const header = out.data() + start;
+  header[0] = header[1] = 0;
+  header[2] = log_vector_size;
+  store(header + 3, static_cast<uint32_t>(values.size()));
+  uint8_t* const offsets = header + page_header_size;
+  uint8_t* at = offsets + vectors * sizeof(uint32_t);
+  for (size_t index = 0; index < vectors; ++index) {
+    store(offsets + index * sizeof(uint32_t), static_cast<uint32_t>(at - offsets));
+    at = write_vector(vector(index), cheapest(vector(index), 64, {candidates, found}), at);
+  }
+  out.truncate(static_cast<size_t>(at - out.data()));
+  return {};
+}
+
+}  // namespace alp
+
+LAKEKIT_INLINE Status alp_encode(Bytes plain, size_t width, Buffer& out) {
+  return width == sizeof(float) ? alp::encode<float>(plain, out) : alp::encode<double>(plain, out);
 }
 
 }  // namespace lakekit::detail
@@ -7276,6 +8836,72 @@ LAKEKIT_INLINE Status rle_encode_run(uint32_t value, size_t count, unsigned widt
 
 #include <cstdint>
 #include <span>
+#include <string_view>
+
+// Snappy by vectors, in two passes: many tags at once become a list of moves, which then runs without a branch.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace lakekit::detail::simd {
+
+/// A stretch of a Snappy stream that starts at a tag. Literals are copied from a duplicate of the input that lies in
+/// the output, past what is being written, so that every element is a move within one array.
+struct SnappyStretch {
+  static constexpr size_t most_input = 1024;
+  static constexpr size_t most_output = 16384;
+  /// How far past `size` the input is read, and past `room` the output written.
+  static constexpr size_t margin = 128;
+
+  const uint8_t* in = nullptr;
+  size_t size = 0;  ///< Tags are looked for in this many bytes.
+  uint8_t* out = nullptr;
+  size_t room = 0;     ///< The duplicate starts `margin` bytes later.
+  size_t history = 0;  ///< The bytes before `out` that a copy may name: 64 to 65,535.
+
+  size_t duplicate() const { return room + margin; }
+};
+
+/// The bytes of whole elements that a kernel has decoded.
+struct SnappyProgress {
+  size_t consumed = 0;
+  size_t produced = 0;
+};
+
+/// Stops up to 64 bytes before a literal of over 60 bytes, a copy that is far, invalid or overlaps itself, or the end
+/// of the room.
+using SnappyKernel = SnappyProgress (*)(const SnappyStretch& stretch);
+
+/// Places, counted from `SnappyStretch::out`.
+struct SnappyMoves {
+  static constexpr size_t capacity = SnappyStretch::most_input / 2 + 32;
+  int32_t from[capacity];
+  uint16_t to[capacity];
+};
+
+#if LAKEKIT_DETAIL_GNU
+template <size_t size>
+[[gnu::always_inline]] inline void run_moves(const SnappyMoves& moves, size_t count, uint8_t* out) {
+  typedef uint8_t Block __attribute__((vector_size(size), aligned(1), may_alias));
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; ++i) {
+    const Block block = *reinterpret_cast<const Block*>(out + moves.from[i]);
+    *reinterpret_cast<Block*>(out + moves.to[i]) = block;
+  }
+}
+
+/// Every move has the size of the longest. `lengths` has the bits of each element's length less one.
+[[gnu::always_inline]] inline void run_moves(const SnappyStretch& stretch, const SnappyMoves& moves, size_t count,
+                                             size_t consumed, unsigned lengths) {
+  std::memcpy(stretch.out + stretch.duplicate(), stretch.in, consumed);
+  if (lengths < 16) return run_moves<16>(moves, count, stretch.out);
+  if (lengths < 32) return run_moves<32>(moves, count, stretch.out);
+  run_moves<64>(moves, count, stretch.out);
+}
+#endif
+
+}  // namespace lakekit::detail::simd
 
 namespace lakekit::detail::snappy {
 
@@ -7298,10 +8924,14 @@ struct Cursor {
   uint8_t* out_end = nullptr;
 };
 
+/// The kernel that goes with a table of `simd::Kernels`. The portable one has none, and takes elements one by one.
+simd::SnappyKernel kernel_for(std::string_view table);
+
 /// Decompresses only as far as it is asked to. It borrows both sides; its methods return false for damaged input.
 class Decoder {
  public:
   [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out);
+  [[nodiscard]] bool start(Bytes input, std::span<uint8_t> out, simd::SnappyKernel kernel);
   /// Fills the output at least up to `wanted`, which lies in it or at its end.
   [[nodiscard]] bool decode_to(const uint8_t* wanted);
   /// The end of what has been filled.
@@ -7309,6 +8939,7 @@ class Decoder {
 
  private:
   Cursor at_;
+  simd::SnappyKernel kernel_ = nullptr;
   size_t patience_ = 0;
 };
 
@@ -7336,10 +8967,17 @@ inline constexpr Compression default_compression = LAKEKIT_WITH_ZSTD ? Compressi
 /// Fails with `Errc::unsupported`, naming the build option, unless this build can write the codec.
 Status check_can_compress(Compression codec);
 
+/// How zstd looks for repeats when no level is given.
+enum class Search : uint8_t {
+  numbers,   ///< Level 1.
+  text,      ///< Level 1 with a larger table.
+  thorough,  ///< Level 3 with smaller tables.
+};
+
 /// What the writer knows of a page. Only zstd uses it.
 struct CompressionHints {
-  size_t head = 0;    ///< A block ends here, so that levels and values each get their own entropy tables.
-  bool text = false;  ///< It has enough repeats to repay a better search than the default level's.
+  size_t head = 0;  ///< A block ends here, so that levels and values each get their own entropy tables.
+  Search search = Search::numbers;
 };
 
 /// Keeps its working memory from call to call. One per thread, not one per column.
@@ -7431,14 +9069,14 @@ inline Status hold(Reservation& held, size_t bytes) {
   return bytes > held.bytes() ? held.grow(bytes - held.bytes()) : Status();
 }
 
-inline void set_zstd_level(ZSTD_CCtx* context, int level, bool text) {
+inline void set_zstd_level(ZSTD_CCtx* context, int level, Search search) {
   ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : text ? 3 : 1);
-  if (level != 0 || !text) return;
-  // Level 3 with tables that stay in the L2 cache, and without the shortest matches, is faster at much the same size.
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level != 0 ? level : search == Search::thorough ? 3 : 1);
+  if (level != 0 || search == Search::numbers) return;
+  // Tables that stay in the L2 cache, and no search for the shortest matches, are faster at much the same size.
   ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 15);
   ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 14);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 5);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, search == Search::thorough ? 5 : 7);
 }
 
 /// Returns the size, or zstd's error code.
@@ -7626,7 +9264,7 @@ LAKEKIT_INLINE Status Compressor::compress_zstd(int level, Bytes input, Buffer& 
   const size_t start = out.size();
   const size_t bound = ZSTD_compressBound(input.size()) + 16;
   LAKEKIT_CHECK(out.resize(uint64_t{start} + bound));
-  compression::set_zstd_level(zstd_, level, hints.text);
+  compression::set_zstd_level(zstd_, level, hints.search);
   const size_t size = hints.head == 0 || hints.head >= input.size()
                           ? ZSTD_compress2(zstd_, out.data() + start, bound, input.data(), input.size())
                           : compression::compress_in_two(zstd_, input, hints.head, {out.data() + start, bound, 0});
@@ -7707,7 +9345,7 @@ namespace lakekit::detail {
 
 /// Loads all `size` bytes before it stores any, so the ranges may overlap.
 template <size_t size>
-[[gnu::always_inline]] inline void move_block(uint8_t* to, const uint8_t* from) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline void move_block(uint8_t* to, const uint8_t* from) {
   uint8_t block[size];
   std::memcpy(block, from, size);
   std::memcpy(to, block, size);
@@ -7740,7 +9378,7 @@ inline void copy_match(uint8_t* out, size_t offset, size_t length, const uint8_t
 namespace lakekit::detail::lz4 {
 
 /// A length of 15 goes on in further bytes, up to the first that is not 255.
-[[gnu::always_inline]] inline bool extend_length(const uint8_t*& in, const uint8_t* end, uint64_t& length) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline bool extend_length(const uint8_t*& in, const uint8_t* end, uint64_t& length) {
   if (length != 15) return true;
   while (in != end) {
     length += *in;
@@ -7805,11 +9443,11 @@ inline bool take_word(Bytes& input, uint32_t& word) {
 inline bool decode_hadoop(Bytes input, std::span<uint8_t> out) {
   uint32_t word = 0;
   while (take_word(input, word)) {
-    const size_t group_size = __builtin_bswap32(word);
+    const size_t group_size = byte_swap32(word);
     if (group_size > out.size()) return false;
     for (size_t filled = 0; filled < group_size;) {
       Bytes block;
-      if (!take_word(input, word) || !take(input, __builtin_bswap32(word), block)) return false;
+      if (!take_word(input, word) || !take(input, byte_swap32(word), block)) return false;
       if (!decode_block(block, out.first(group_size), filled)) return false;
     }
     out = out.subspan(group_size);
@@ -7860,6 +9498,249 @@ LAKEKIT_INLINE bool decompress_legacy(Bytes input, std::span<uint8_t> out) {
 #include <bit>
 #include <cstring>
 
+// Lists Snappy's moves with AVX2 or NEON, which look up 16 bytes: the up to 8 elements that start in them, at once.
+
+#if LAKEKIT_DETAIL_X86
+#define LAKEKIT_DETAIL_NARROW LAKEKIT_DETAIL_AVX2
+#elif defined(LAKEKIT_DETAIL_NEON)
+#define LAKEKIT_DETAIL_NARROW LAKEKIT_DETAIL_NEON
+#endif
+
+#if defined(LAKEKIT_DETAIL_NARROW)
+#define LAKEKIT_DETAIL_NARROW_STEP LAKEKIT_DETAIL_NARROW [[gnu::always_inline]] inline
+
+namespace lakekit::detail::simd::narrow {
+
+typedef int8_t Octets __attribute__((vector_size(16)));
+typedef uint16_t Halves __attribute__((vector_size(16)));
+typedef uint64_t Words __attribute__((vector_size(16)));
+
+template <class To, class From>
+LAKEKIT_DETAIL_NARROW_STEP To as(From lanes) {
+  return reinterpret_cast<To>(lanes);
+}
+
+LAKEKIT_DETAIL_NARROW_STEP Octets read(const uint8_t* from) {
+  Octets bytes;
+  std::memcpy(&bytes, from, sizeof bytes);
+  return bytes;
+}
+
+/// A negative index gives 0.
+template <class Lanes>
+LAKEKIT_DETAIL_NARROW_STEP Lanes look_up(Lanes table, Octets indices) {
+#if LAKEKIT_DETAIL_X86
+  return as<Lanes>(_mm_shuffle_epi8(as<__m128i>(table), as<__m128i>(indices)));
+#else
+  return as<Lanes>(neon::shuffle(as<uint8x16_t>(table), as<uint8x16_t>(indices)));
+#endif
+}
+
+/// Stores 32-bit numbers, given their halves.
+LAKEKIT_DETAIL_NARROW_STEP void write_joined(int32_t* out, Halves low, Halves high) {
+#if LAKEKIT_DETAIL_X86
+  const __m128i joined[] = {_mm_unpacklo_epi16(as<__m128i>(low), as<__m128i>(high)),
+                            _mm_unpackhi_epi16(as<__m128i>(low), as<__m128i>(high))};
+  std::memcpy(out, joined, sizeof joined);
+#else
+  const uint16x8x2_t halves = {{as<uint16x8_t>(low), as<uint16x8_t>(high)}};
+  vst2q_u16(reinterpret_cast<uint16_t*>(out), halves);
+#endif
+}
+
+/// Gives where each element starts, in the low byte of a 16-bit lane; spare lanes repeat the last, whose end is `size`.
+///
+/// Every byte is taken for a tag, which says where the next would be. Looking that table up in itself gives steps of
+/// 2 and 4 elements, and lane `k` takes the steps that add up to `k`.
+LAKEKIT_DETAIL_NARROW_STEP Halves find_tags(Octets bytes, size_t& size) {
+  const Octets numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Octets kinds = bytes & 3;
+  const Octets ends = (((as<Octets>(as<Halves>(bytes) >> 2) & 63) + 1) & (kinds == 0)) + (kinds + (numbers + 1));
+  const Octets one = ends > 15 ? numbers : ends;
+  const Octets two = look_up(one, one);
+  const Octets four = look_up(two, two);
+  Octets starts = look_up(one, Octets{-1, -1, 0, 0, -1, -1, 0, 0, -1, -1, 0, 0, -1, -1, 0, 0});
+  starts = (numbers & 4) != 0 ? look_up(two, starts) : starts;
+  starts = (numbers & 8) != 0 ? look_up(four, starts) : starts;
+  size = static_cast<uint8_t>(look_up(ends, starts)[14]);
+  return as<Halves>(starts) & 15;
+}
+
+LAKEKIT_DETAIL_NARROW inline SnappyProgress decode_snappy(const SnappyStretch& stretch) {
+  constexpr uint16_t counted = 1 << 12;  // one sum counts both the elements and their bytes
+  const Halves history = Halves{} + static_cast<uint16_t>(stretch.history);
+  const size_t duplicate = stretch.duplicate();
+  Halves all_lengths = {};
+  SnappyMoves moves;
+  SnappyProgress done;
+  size_t count = 0;
+  while (done.consumed + 16 <= stretch.size) {
+    const uint8_t* const in = stretch.in + done.consumed;
+    size_t size = 0;
+    const Halves starts = find_tags(read(in), size);
+    const Octets low_bytes = as<Octets>(starts | 0x8000);
+    const Halves tags = as<Halves>(look_up(read(in), low_bytes));
+    const Halves kinds = tags & 3;
+    const Halves before = look_up(starts + 1, Octets{-1, -1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
+    const Halves shorter = kinds == 1 ? ((tags >> 2) & 7) + 3 : tags >> 2;
+    const Halves lengths = (shorter + (1 + counted)) & as<Halves>(starts + 1 != before);
+    Halves sums = lengths + as<Halves>(as<Words>(lengths) << 16);
+    sums += as<Halves>(as<Words>(sums) << 32);
+    sums += look_up(sums, Octets{-1, -1, -1, -1, -1, -1, -1, -1, 6, 7, 6, 7, 6, 7, 6, 7});
+    const Halves to = ((sums - lengths) & (counted - 1)) + static_cast<uint16_t>(done.produced);
+    const size_t produced = done.produced + sums[7] % counted;
+
+    // An offset below the length stops it. So a literal has the offset 60.
+    const Halves high = kinds == 1 ? tags >> 5 : as<Halves>(look_up(read(in + 2), low_bytes));
+    const Halves offsets = kinds == 0 ? Halves{} + 60 : as<Halves>(look_up(read(in + 1), low_bytes)) | high << 8;
+    const Halves is_earlier = as<Halves>(offsets > to) & as<Halves>(kinds != 0);
+    const auto odd = as<Words>((kinds == 3) | (offsets <= shorter) | (((offsets - to) & is_earlier) > history));
+    if ((odd[0] | odd[1]) != 0 || produced > stretch.room) break;
+
+    const Halves from = kinds == 0 ? starts + static_cast<uint16_t>(duplicate + done.consumed + 1) : to - offsets;
+    std::memcpy(moves.to + count, &to, sizeof to);
+    write_joined(moves.from + count, from, is_earlier);
+    count += sums[7] / counted;
+    all_lengths |= shorter;
+    done = {done.consumed + size, produced};
+  }
+  const uint64_t lengths = as<Words>(all_lengths)[0] | as<Words>(all_lengths)[1];
+  run_moves(stretch, moves, count, done.consumed, (lengths | lengths >> 16 | lengths >> 32 | lengths >> 48) & 63);
+#if LAKEKIT_DETAIL_X86
+  avx2::leave();
+#endif
+  return done;
+}
+
+}  // namespace lakekit::detail::simd::narrow
+#endif
+// Lists Snappy's moves with AVX-512: the up to 32 elements that start in 64 bytes, at once.
+
+#if LAKEKIT_DETAIL_X86
+#if !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
+
+namespace lakekit::detail::simd::avx512 {
+
+LAKEKIT_DETAIL_AVX512_STEP __m512i each_byte(int value) {
+  return _mm512_set1_epi8(static_cast<char>(value));
+}
+
+LAKEKIT_DETAIL_AVX512_STEP __m512i each_half(size_t value) {
+  return _mm512_set1_epi16(static_cast<int16_t>(value));
+}
+
+LAKEKIT_DETAIL_AVX512_STEP __m512i byte_numbers() {
+  return _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+                          0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+}
+
+/// Gives where each element starts, in both bytes of a 16-bit lane; spare lanes repeat the last. `entry` has the first
+/// start in every byte, and gets that of the next 64 bytes.
+///
+/// Every byte is taken for a tag, which says where the next would be. Looking that table up in itself gives steps of
+/// 2, 4, 8 and 16 elements, and lane `k` takes the steps that add up to `k`.
+LAKEKIT_DETAIL_AVX512_STEP __m512i find_tags(__m512i bytes, __m512i& entry, __mmask32& used) {
+  constexpr uint64_t lanes_with_bit[] = {0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0, 0xff00ff00ff00ff00, 0xffff0000ffff0000,
+                                         0xffffffff00000000};
+  const __m512i following = _mm512_mask_add_epi8(bytes & each_byte(3), _mm512_testn_epi8_mask(bytes, each_byte(3)),
+                                                 _mm512_srli_epi16(bytes, 2) & each_byte(63), each_byte(1));
+  const __m512i ends = _mm512_add_epi8(following, _mm512_add_epi8(byte_numbers(), each_byte(1)));
+  __m512i steps = _mm512_mask_mov_epi8(byte_numbers(), _mm512_cmplt_epu8_mask(ends, each_byte(64)), ends);
+  __m512i starts = entry;
+#pragma GCC unroll 5
+  for (const uint64_t stepping : lanes_with_bit) {
+    starts = _mm512_mask_permutexvar_epi8(starts, stepping, starts, steps);
+    steps = _mm512_permutexvar_epi8(steps, steps);
+  }
+  const __m512i last = _mm512_permutexvar_epi8(entry, steps);
+  entry = _mm512_permutexvar_epi8(last, ends) & each_byte(63);
+  used = _mm512_cmpneq_epi16_mask(starts, last) * 2 + 1;
+  return starts;
+}
+
+/// The running sums of 16-bit lanes.
+LAKEKIT_DETAIL_AVX512_STEP __m512i running_sums(__m512i sums) {
+  const __m512i zero = _mm512_setzero_si512();
+  sums = _mm512_add_epi16(sums, _mm512_slli_epi64(sums, 16));
+  sums = _mm512_add_epi16(sums, _mm512_slli_epi64(sums, 32));
+  const __m512i own = _mm512_shuffle_epi8(sums, _mm512_set4_epi32(0x0f0e0f0e, 0x0f0e0f0e, 0x07060706, 0x07060706));
+  __m512i fours = _mm512_add_epi16(own, _mm512_alignr_epi32(own, zero, 14));
+  fours = _mm512_add_epi16(fours, _mm512_alignr_epi32(fours, zero, 12));
+  fours = _mm512_add_epi16(fours, _mm512_alignr_epi32(fours, zero, 8));
+  return _mm512_add_epi16(_mm512_sub_epi16(sums, own), fours);
+}
+
+LAKEKIT_DETAIL_AVX512 inline SnappyProgress decode_snappy(const SnappyStretch& stretch) {
+  const __m512i halves = _mm512_srli_epi16(byte_numbers(), 9);
+  const __m512i pairing = _mm512_mask_add_epi16(_mm512_srli_epi16(halves, 1), 0xaaaaaaaa,  //
+                                                _mm512_srli_epi16(halves, 1), each_half(32));
+  const __m512i history = each_half(stretch.history);
+  const __m512i room = each_half(stretch.room);
+  __m512i literals = each_half(stretch.duplicate() + 1);
+  __m512i entry = _mm512_setzero_si512();
+  __m512i produced = entry;
+  __m512i all_lengths = entry;
+  SnappyMoves moves;
+  size_t count = 0;
+  size_t at = 0;
+  for (; at + 64 <= stretch.size; at += 64) {
+    const uint8_t* const in = stretch.in + at;
+    __m512i next_entry = entry;
+    __mmask32 used = 0;
+    const __m512i starts = find_tags(read(in, 64), next_entry, used);
+    const __m512i tags = _mm512_maskz_permutexvar_epi8(0x5555555555555555, starts, read(in, 64));
+    const __m512i kinds = tags & each_half(3);
+    const __mmask32 is_literal = _mm512_testn_epi16_mask(kinds, kinds);
+    const __mmask32 is_near = _mm512_cmpeq_epi16_mask(kinds, each_half(1));
+    const __m512i sizes = _mm512_srli_epi16(tags, 2);
+    const __m512i shorter = _mm512_mask_add_epi16(sizes, is_near, sizes & each_half(7), each_half(3));
+    const __m512i lengths = _mm512_maskz_add_epi16(used, shorter, each_half(1));
+    const __m512i ends = _mm512_add_epi16(running_sums(lengths), produced);
+    const __m512i to = _mm512_sub_epi16(ends, lengths);
+
+    // An offset below the length stops it. So a literal has the offset 60, and a far copy 0.
+    const __m512i high = _mm512_permutexvar_epi8(starts, read(in + 2, 64));
+    __m512i offsets = _mm512_mask_slli_epi16(high, is_near, tags & each_half(0xe0), 3);
+    offsets = _mm512_mask_permutexvar_epi8(offsets, 0x5555555555555555, starts, read(in + 1, 64));
+    offsets = _mm512_mask_mov_epi16(offsets, is_literal, each_half(60));
+    __mmask32 sound = _mm512_cmpneq_epi16_mask(kinds, each_half(3));
+    sound = _mm512_mask_cmplt_epu16_mask(sound, shorter, offsets);
+    sound = _mm512_mask_cmple_epu16_mask(sound, offsets, _mm512_adds_epu16(history, to));
+    sound = _mm512_mask_cmple_epu16_mask(sound, ends, room);
+    if ((used & ~sound) != 0) break;
+
+    const __m512i from =
+        _mm512_mask_add_epi16(_mm512_sub_epi16(to, offsets), is_literal, starts & each_half(63), literals);
+    const __m512i signs = _mm512_movm_epi16(_mm512_mask_cmplt_epu16_mask(~is_literal, to, offsets));
+    write(moves.to + count, 64, to);
+    write(moves.from + count, 64, _mm512_permutex2var_epi16(from, pairing, signs));
+    write(moves.from + count + 16, 64, _mm512_permutex2var_epi16(from, pairing | each_half(16), signs));
+    count += static_cast<size_t>(_mm_popcnt_u32(used));
+    all_lengths |= shorter;
+    literals = _mm512_add_epi16(literals, each_half(64));
+    produced = _mm512_permutexvar_epi16(each_half(31), ends);
+    entry = next_entry;
+  }
+  const SnappyProgress done = {at + static_cast<uint8_t>(_mm_cvtsi128_si32(_mm512_castsi512_si128(entry))),
+                               static_cast<uint16_t>(_mm_cvtsi128_si32(_mm512_castsi512_si128(produced)))};
+  const unsigned lengths = (_mm512_test_epi16_mask(all_lengths, each_half(16)) != 0 ? 16u : 0u) |
+                           (_mm512_test_epi16_mask(all_lengths, each_half(32)) != 0 ? 32u : 0u);
+  run_moves(stretch, moves, count, done.consumed, lengths);
+  avx2::leave();
+  return done;
+}
+
+}  // namespace lakekit::detail::simd::avx512
+
+#if !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+#endif
+
 namespace lakekit::detail::snappy {
 
 /// The low two bits of a tag.
@@ -7881,7 +9762,7 @@ inline uint8_t* write_literal(uint8_t* out, const uint8_t* from, size_t length) 
   return out + length;
 }
 
-[[gnu::always_inline]] inline uint8_t* write_copy(uint8_t* out, size_t offset, size_t length) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint8_t* write_copy(uint8_t* out, size_t offset, size_t length) {
   for (; length > 64; out += 3) {
     const size_t part = length < 68 ? 60 : 64;  // leaves at least 4
     store(out, static_cast<uint32_t>(copy | (part - 1) << 2 | offset << 8));
@@ -7893,7 +9774,8 @@ inline uint8_t* write_literal(uint8_t* out, const uint8_t* from, size_t length) 
   return out + 3 - is_near;
 }
 
-[[gnu::always_inline]] inline size_t common_length(const uint8_t* earlier, const uint8_t* at, const uint8_t* end) {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline size_t common_length(const uint8_t* earlier, const uint8_t* at,
+                                                         const uint8_t* end) {
   const size_t most = static_cast<size_t>(end - at);
   size_t length = 0;
   for (; length + 8 <= most; length += 8) {
@@ -8033,16 +9915,9 @@ struct Step {
 };
 
 /// `kind == literal ? if_literal : if_copy`, kept from becoming a branch that would be mispredicted half the time.
-[[gnu::always_inline]] inline Step choose(size_t kind, Step if_literal, Step if_copy) {
-#if defined(__x86_64__)
-  __asm__("test %3, %3\n\tcmovz %4, %0\n\tcmovnz %5, %1\n\tcmovnz %6, %2"
-          : "+&r"(if_copy.from), "+&r"(if_literal.size), "+&r"(if_literal.next_tag)
-          : "r"(kind), "r"(if_literal.from), "r"(if_copy.size), "r"(if_copy.next_tag)
-          : "cc");
-  return {if_copy.from, if_literal.size, if_literal.next_tag};
-#else
-  return kind == literal ? if_literal : if_copy;
-#endif
+LAKEKIT_DETAIL_ALWAYS_INLINE inline Step choose(size_t kind, Step if_literal, Step if_copy) {
+  static_assert(literal == 0);
+  return choose_without_branch(kind, if_literal, if_copy);
 }
 
 /// Decodes up to `count` elements with no branch on their kind, and stops before one that it cannot take. Finding the
@@ -8058,8 +9933,8 @@ inline void decode_short_elements(Cursor& at, size_t count) {
     const ptrdiff_t length = tag_facts.length[tag];
     const ptrdiff_t overlap = ptrdiff_t{tag_facts.overlap[tag]} - (load<uint16_t>(in) & tag_facts.offset_mask[tag]);
     const ptrdiff_t offset = length - overlap;
-    if (__builtin_expect(offset > out - start, 0)) break;
-    if (__builtin_expect(overlap > 0, 0)) {
+    if (LAKEKIT_DETAIL_UNLIKELY(offset > out - start)) break;
+    if (LAKEKIT_DETAIL_UNLIKELY(overlap > 0)) {
       if (offset == 0) break;
       copy_match(out, static_cast<size_t>(offset), static_cast<size_t>(length), at.out_end);
       in += kind + 1;
@@ -8068,7 +9943,7 @@ inline void decode_short_elements(Cursor& at, size_t count) {
       const size_t literal_size = (tag >> 2) + 1;
       const Step step = choose(kind, {in, literal_size, in[literal_size]}, {out - offset, kind, in[kind]});
       move_block<16>(out, step.from);
-      if (__builtin_expect(length > 16, 0)) move_block<reach - 16>(out + 16, step.from + 16);
+      if (LAKEKIT_DETAIL_UNLIKELY(length > 16)) move_block<reach - 16>(out + 16, step.from + 16);
       in += step.size + 1;
       tag = step.next_tag;
     }
@@ -8078,7 +9953,39 @@ inline void decode_short_elements(Cursor& at, size_t count) {
   at.out = out;
 }
 
+/// Decodes one stretch by vectors, or its start. Returns the input that it took.
+inline size_t decode_by_vectors(Cursor& at, simd::SnappyKernel kernel) {
+  using Stretch = simd::SnappyStretch;
+  constexpr size_t margins = 3 * Stretch::margin;
+  const auto in_left = static_cast<size_t>(at.in_end - at.in);
+  const auto out_left = static_cast<size_t>(at.out_end - at.out);
+  const size_t history = std::min<size_t>(static_cast<size_t>(at.out - at.out_start), window - 1);
+  if (in_left < 2 * Stretch::margin || out_left < 2 * margins || history < 64) return 0;
+  const size_t size = std::min({Stretch::most_input, in_left - Stretch::margin, (out_left - margins) / 4});
+  const size_t room = std::min(Stretch::most_output, out_left - margins - size);
+  const simd::SnappyProgress done = kernel({at.in, size, at.out, room, history});
+  at.in += done.consumed;
+  at.out += done.produced;
+  return done.consumed;
+}
+
+LAKEKIT_INLINE simd::SnappyKernel kernel_for([[maybe_unused]] std::string_view table) {
+#if LAKEKIT_DETAIL_X86
+  if (table == "avx512") return simd::avx512::decode_snappy;
+#endif
+#if defined(LAKEKIT_DETAIL_NARROW)
+  if (table != "portable") return simd::narrow::decode_snappy;
+#endif
+  return nullptr;
+}
+
 LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
+  static const simd::SnappyKernel best = kernel_for(simd::kernels().name);
+  return start(input, out, best);
+}
+
+LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out, simd::SnappyKernel kernel) {
+  kernel_ = kernel;
   at_ = {input.data(), input.data() + input.size(), out.data(), out.data(), out.data() + out.size()};
   patience_ = 0;
   uint64_t size = 0;
@@ -8088,7 +9995,17 @@ LAKEKIT_INLINE bool Decoder::start(Bytes input, std::span<uint8_t> out) {
 LAKEKIT_INLINE bool Decoder::decode_to(const uint8_t* wanted) {
   Cursor at = at_;
   while (at.out < wanted) {
-    if (is_far_from_ends(at)) decode_short_elements(at, patience_);
+    size_t singly = patience_;
+    if (kernel_ && patience_ >= 64) {
+      // Elements taken singly get past what stopped the vectors: more of them, if that keeps happening.
+      const size_t taken = decode_by_vectors(at, kernel_);
+      if (at.out >= wanted) break;
+      if (taken >= 128) {
+        patience_ = 64;
+        singly = taken >= simd::SnappyStretch::most_input ? 0 : 24;
+      }
+    }
+    if (is_far_from_ends(at)) decode_short_elements(at, singly);
     if (at.in == at.in_end || !decode_element(at)) return false;
     if (!is_far_from_ends(at)) continue;
     // The longer it is since a run of similar words, the less often it looks for one.
@@ -8378,8 +10295,8 @@ class Reader {
   /// Faults are reported with `code`.
   explicit Reader(std::string_view text = {}, Errc code = Errc::corrupt) : code_(code) { reset(text); }
 
-  /// Starts on other text, keeping the scratch memory.
-  void reset(std::string_view text);
+  /// Starts on other text, keeping the scratch memory. `slack` more bytes after it may be read.
+  void reset(std::string_view text, size_t slack = 0);
 
   /// The kind of the next value, which stays unread.
   Kind peek();
@@ -8404,14 +10321,27 @@ class Reader {
   /// Reads `[`.
   void enter_array() { enter('[', "an array"); }
   /// True if another element follows; else reads `]`.
-  bool next_element() { return next_member(']'); }
+  bool next_element() {
+    if (first_member_ || at_ == end_ || *at_ != ',') return next_member(']');
+    ++at_;
+    return true;
+  }
+
+  /// The text from the next value on, for a caller that reads it itself. Empty unless `reach` bytes may be read there.
+  std::string_view unread(size_t reach) {
+    next_letter();
+    const auto size = static_cast<size_t>(end_ - at_);
+    return {at_, size + slack_ >= reach ? size : 0};
+  }
+  /// Goes on from the end of a value that the caller took from `unread`.
+  void resume_at(const char* at) { at_ = at; }
 
   /// True if only white space is left, or after a fault. Values may follow one another, as in JSON Lines.
   bool at_end() { return next_letter() == 0 && at_ == end_; }
   /// Bytes read so far; after a fault, where it is.
   size_t position() const { return static_cast<size_t>((expected_ ? fault_at_ : at_) - begin_); }
   /// Records a fault here, unless there is one: "expected `what`". `what` is a literal.
-  [[gnu::cold]] void expect(const char* what);
+  LAKEKIT_DETAIL_COLD void expect(const char* what);
   bool failed() const { return expected_ != nullptr; }
   /// The first fault: "bad JSON at byte 12: expected a string, found 'x'".
   Status status() const;
@@ -8436,6 +10366,7 @@ class Reader {
   const char* end_;
   const char* expected_;
   const char* fault_at_;
+  size_t slack_;
   int depth_;
   bool first_member_;
   Errc code_;
@@ -8623,6 +10554,7 @@ LAKEKIT_INLINE Result<Node> parse(std::string_view text, Errc code) {
 // Powers of ten to 128 bits, which both reading and writing floats scale by.
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace lakekit::detail::number {
@@ -8673,7 +10605,7 @@ struct BigInteger {
 
   /// The 64 bits that lie `word` words below the leading ones.
   constexpr uint64_t leading_word(int word) const {
-    const int shift = __builtin_clz(limbs[top]);
+    const int shift = std::countl_zero(limbs[top]);
     const auto half = [&](int i) { return (uint64_t{limbs[top - i]} << 32 | limbs[top - i - 1]) << shift >> 32; };
     return half(2 * word) << 32 | half(2 * word + 1);
   }
@@ -8711,7 +10643,7 @@ struct PowerAnchors {
     Wide upper = multiply(anchor[0], factor);
     upper.low += lower.high;
     upper.high += upper.low < lower.high;
-    const int shift = __builtin_clzll(upper.high);
+    const int shift = std::countl_zero(upper.high);
     return {upper.high << shift | upper.low >> (64 - shift), upper.low << shift | lower.low >> (64 - shift)};
   }
 };
@@ -8763,6 +10695,9 @@ inline constexpr Format binary32 = {23, 127};
 
 /// The bits of `digits * 10^exponent`. False if it is not a normal number, or too near a tie to tell.
 bool round_to_bits(uint64_t digits, int64_t exponent, Format format, uint64_t& bits);
+
+/// True if `digits * 10^exponent` is the number that `write_real` prints for `value`, which is positive and normal.
+bool prints_as(double value, uint64_t digits, int exponent);
 
 }  // namespace lakekit::detail::number
 
@@ -8903,20 +10838,9 @@ inline bool is_special(char letter) {
 /// Strings are searched this many bytes at a time.
 inline constexpr ptrdiff_t stride = 16;
 
-/// The index of the first special byte among `stride`, or `stride`. Every 64-bit target has vectors of this size
-/// without asking the CPU, and strings are too short to pay for a call through the kernel table.
+/// The index of the first special byte among `stride`, or `stride`.
 inline ptrdiff_t first_special(const char* at) {
-  using Vector = unsigned char __attribute__((vector_size(stride)));
-  const auto bytes = load<Vector>(at);
-  const auto hits = (bytes == '"') | (bytes == '\\') | (bytes < ' ');
-#ifdef __SSE2__
-  using Chars = char __attribute__((vector_size(stride)));
-  return __builtin_ctz(static_cast<unsigned>(__builtin_ia32_pmovmskb128(reinterpret_cast<Chars>(hits))) | 1u << stride);
-#else
-  uint64_t words[2];
-  std::memcpy(words, &hits, sizeof words);
-  return (words[0] != 0 ? std::countr_zero(words[0]) : 64 + std::countr_zero(words[1])) / 8;
-#endif
+  return find_among_16<'"', '\\', ' '>(at);
 }
 
 LAKEKIT_INLINE const char* find_special(const char* from, const char* end) {
@@ -8928,7 +10852,8 @@ LAKEKIT_INLINE const char* find_special(const char* from, const char* end) {
   return from;
 }
 
-LAKEKIT_INLINE void Reader::reset(std::string_view text) {
+LAKEKIT_INLINE void Reader::reset(std::string_view text, size_t slack) {
+  slack_ = slack;
   begin_ = at_ = fault_at_ = text.data();
   end_ = begin_ + text.size();
   expected_ = nullptr;
@@ -9159,6 +11084,17 @@ LAKEKIT_INLINE bool Reader::next_key(std::string_view& key) {
   return true;
 }
 
+/// Keys are too short to pay for a call of `memcmp`.
+inline bool is_at(const char* at, std::string_view key) {
+  const auto same = [&](size_t offset) { return load<uint32_t>(at + offset) == load<uint32_t>(&key[offset]); };
+  const size_t size = key.size();
+  if (size < 4) return size == 0 || (at[0] == key[0] && at[size / 2] == key[size / 2] && at[size - 1] == key.back());
+  for (size_t offset = 0; offset + 4 < size; offset += 4) {
+    if (!same(offset)) return false;
+  }
+  return same(size - 4);
+}
+
 LAKEKIT_INLINE bool Reader::take_key(std::string_view key) {
   const char* at = at_;
   if (static_cast<size_t>(end_ - at) < key.size() + 5) return false;
@@ -9167,7 +11103,7 @@ LAKEKIT_INLINE bool Reader::take_key(std::string_view key) {
     at += *at == ' ';
   }
   const char* after = at + 1 + key.size();
-  if (*at != '"' || after[0] != '"' || after[1] != ':' || std::string_view(at + 1, key.size()) != key) return false;
+  if (*at != '"' || after[0] != '"' || after[1] != ':' || !is_at(at + 1, key)) return false;
   at_ = after + 2;
   first_member_ = false;
   return true;
@@ -9202,13 +11138,17 @@ LAKEKIT_INLINE std::string_view Reader::skip() {
 namespace lakekit::detail {
 namespace number {
 
-/// The eight digits of a number below 10^8, one to a byte, the first lowest.
-inline uint64_t eight_digits(uint32_t value) {
-  const uint64_t halves = value / 10000 | uint64_t{value % 10000} << 32;
+/// The four digits of each half, which is below 10^4, one to a byte, the first lowest.
+inline uint64_t digits_of_halves(uint64_t halves) {
   const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007f;
   const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
   const uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
   return tens | (pairs - tens * 10) << 8;
+}
+
+/// The same for a number below 10^8.
+inline uint64_t eight_digits(uint32_t value) {
+  return digits_of_halves(value / 10000 | uint64_t{value % 10000} << 32);
 }
 
 inline constexpr uint64_t ascii_zeros = 0x3030303030303030;
@@ -9247,6 +11187,16 @@ inline Decimal shortest(uint64_t significand, int exponent, bool narrow) {
   if (below_fits != above_fits) return {floor + above_fits, scale};
   const uint64_t middle = 4 * floor + 2;
   return {floor + (exact > middle || (exact == middle && (floor & 1))), scale};
+}
+
+LAKEKIT_INLINE bool prints_as(double value, uint64_t digits, int exponent) {
+  constexpr uint64_t hidden = uint64_t{1} << binary64.fraction_bits;
+  const auto bits = std::bit_cast<uint64_t>(value);
+  const uint64_t fraction = bits & (hidden - 1);
+  const int biased = static_cast<int>(bits >> binary64.fraction_bits);
+  Decimal printed = shortest(fraction | hidden, biased - binary64.bias - binary64.fraction_bits, fraction == 0);
+  for (; printed.exponent < exponent && printed.digits % 10 == 0; ++printed.exponent) printed.digits /= 10;
+  return printed.digits == digits && printed.exponent == exponent;
 }
 
 inline char* write_word(char* out, std::string_view word) {
@@ -9308,7 +11258,8 @@ LAKEKIT_INLINE char* write_unsigned(char* out, uint64_t value) {
     store(out, number::eight_digits(static_cast<uint32_t>(value % chunk)) + number::ascii_zeros);
     return out + 8;
   }
-  const uint64_t digits = number::eight_digits(static_cast<uint32_t>(value));
+  const uint64_t digits =
+      value < 10000 ? number::digits_of_halves(value << 32) : number::eight_digits(static_cast<uint32_t>(value));
   const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
   store(out, (digits + number::ascii_zeros) >> (8 * zeros));
   return out + 8 - zeros;
@@ -9485,7 +11436,9 @@ class Reader {
   std::string_view binary(Wire type);
   ListHeader list(Wire type);
   /// Passes over a field's value.
-  void skip(Wire type) { skip(type, 0); }
+  void skip(Wire type);
+  /// Goes to a `position` that an earlier reader of the same bytes gave.
+  void seek(size_t position) { at_ = begin_ + position; }
 
   /// Records a fault of the caller's. `why` is a literal.
   void reject(const char* why);
@@ -9575,6 +11528,7 @@ LAKEKIT_INLINE uint8_t Reader::byte() {
 }
 
 LAKEKIT_INLINE uint64_t Reader::varint() {
+  if (at_ != end_ && *at_ < 0x80) return *at_++;
   const uint8_t* const start = at_;
   uint64_t value = 0;
   if (read_varint(at_, end_, value)) return value;
@@ -9635,6 +11589,65 @@ LAKEKIT_INLINE ListHeader Reader::list(Wire type) {
   const uint64_t size = header >> 4 == 15 ? varint() : uint64_t{header} >> 4;
   if (!has(size)) return {};
   return {static_cast<Wire>(header & 15), static_cast<size_t>(size)};
+}
+
+// These find the end of a value that has only what footers commonly have, and is not within `usual_margin` bytes of
+// `end`. For any other they give null, and the careful code has its say.
+inline constexpr ptrdiff_t usual_margin = 16;
+
+inline const uint8_t* past_usual_integer(const uint8_t* at) {
+  for (size_t i = 0; i < 9; ++i) {
+    if (at[i] < 0x80) return at + i + 1;
+  }
+  return nullptr;
+}
+
+inline const uint8_t* past_usual_binary(const uint8_t* at, const uint8_t* end) {
+  uint64_t size = 0;
+  return read_varint(at, end, size) && size <= static_cast<uint64_t>(end - at) ? at + size : nullptr;
+}
+
+inline const uint8_t* past_usual_struct(const uint8_t* at, const uint8_t* end, int depth);
+
+inline const uint8_t* past_usual_list(const uint8_t* at, const uint8_t* end, int depth) {
+  const auto type = static_cast<Wire>(*at & 15);
+  unsigned size = *at++ >> 4;
+  if (size == 15) return nullptr;
+  for (; size != 0 && at; --size) {
+    if (end - at < usual_margin) return nullptr;
+    at = type == Wire::i32 || type == Wire::i64 ? past_usual_integer(at)
+         : type == Wire::structure              ? past_usual_struct(at, end, depth + 1)
+         : type == Wire::binary                 ? past_usual_binary(at, end)
+                                                : nullptr;
+  }
+  return at;
+}
+
+inline const uint8_t* past_usual_struct(const uint8_t* at, const uint8_t* end, int depth) {
+  constexpr int most_depth = 8;
+  while (at && end - at >= usual_margin && depth < most_depth) {
+    const uint8_t header = *at++;
+    if (header < 16) return header == 0 ? at : nullptr;
+    const auto type = static_cast<Wire>(header & 15);
+    if (type >= Wire::i16 && type <= Wire::i64) {
+      at = past_usual_integer(at);
+    } else if (type == Wire::binary) {
+      at = past_usual_binary(at, end);
+    } else if (type == Wire::structure) {
+      at = past_usual_struct(at, end, depth + 1);
+    } else if (type == Wire::list) {
+      at = past_usual_list(at, end, depth + 1);
+    } else if (type != Wire::yes && type != Wire::no) {
+      return nullptr;
+    }
+  }
+  return nullptr;
+}
+
+LAKEKIT_INLINE void Reader::skip(Wire type) {
+  const uint8_t* const past = type == Wire::structure ? past_usual_struct(at_, end_, 0) : nullptr;
+  if (!past) return skip(type, 0);
+  at_ = past;
 }
 
 LAKEKIT_INLINE void Reader::skip_element(Wire type, int depth) {
@@ -9777,6 +11790,8 @@ class RoaringBitmap {
   /// Appends the portable 64-bit format, each block in its smallest form.
   void serialize(std::string& out) const;
 
+  /// The `count` values from `start`.
+  static RoaringBitmap range(uint64_t start, uint64_t count);
   /// Fastest in ascending order.
   void add(uint64_t value);
   /// Union.
@@ -9985,7 +12000,7 @@ LAKEKIT_INLINE uint32_t RoaringBitmap::Block::next_bit(uint32_t from, bool value
   while (from < block_values) {
     const auto word = load<uint64_t>(data.data() + from / 64 * 4);
     const uint64_t rest = (value ? word : ~word) >> (from % 64);
-    if (rest != 0) return from + static_cast<uint32_t>(__builtin_ctzll(rest));
+    if (rest != 0) return from + static_cast<uint32_t>(lowest_set_bit(rest));
     from = (from / 64 + 1) * 64;
   }
   return block_values;
@@ -10072,6 +12087,18 @@ LAKEKIT_INLINE RoaringBitmap::Block& RoaringBitmap::block_for(uint64_t key) {
     blocks_.insert(blocks_.begin() + static_cast<ptrdiff_t>(index), Block{key, 0, Form::array, {}});
   }
   return blocks_[index];
+}
+
+LAKEKIT_INLINE RoaringBitmap RoaringBitmap::range(uint64_t start, uint64_t count) {
+  RoaringBitmap values;
+  while (count != 0) {
+    const auto low = static_cast<uint16_t>(start);
+    const auto length = static_cast<uint32_t>(std::min<uint64_t>(count, block_values - low));
+    values.blocks_.push_back({start >> 16, length, Form::runs, {low, static_cast<uint16_t>(length - 1)}});
+    start += length;
+    count -= length;
+  }
+  return values;
 }
 
 LAKEKIT_INLINE void RoaringBitmap::add(uint64_t value) {
@@ -10436,7 +12463,7 @@ inline double real_at(const Column& column, size_t row) {
 /// The order of `compare`, for two floats.
 template <std::floating_point T>
 int compare_reals(T a, T b) {
-  if (__builtin_isunordered(a, b)) return (__builtin_isnan(a) != 0) - (__builtin_isnan(b) != 0);
+  if (is_not_a_number(a) || is_not_a_number(b)) return (is_not_a_number(a)) - (is_not_a_number(b));
   return (a > b) - (a < b);
 }
 
@@ -10596,7 +12623,7 @@ LAKEKIT_INLINE void ColumnBuilder::mark_rows(size_t count, bool valid) {
   uint8_t* bits = extend_bitmap(validity_, length_ + count);
   if (!bits) return;
   if (null_count_ == 0) detail::fill_bits(bits, 0, length_, true);
-  if (valid) detail::fill_bits(bits, length_, count, true);
+  if (valid) count == 1 ? detail::set_bit(bits, length_) : detail::fill_bits(bits, length_, count, true);
 }
 
 LAKEKIT_INLINE void ColumnBuilder::append_offset(size_t end, size_t repeats) {
@@ -11095,7 +13122,7 @@ inline Result<uint32_t> BytesDictionary::insert(std::string_view value, Entry en
   return index;
 }
 
-[[gnu::always_inline]] inline uint32_t BytesDictionary::probe(std::string_view value, const Entry& wanted) const {
+LAKEKIT_DETAIL_ALWAYS_INLINE inline uint32_t BytesDictionary::probe(std::string_view value, const Entry& wanted) const {
   for (auto slot = static_cast<size_t>(hash(wanted) >> slots_.shift());; slot = (slot + 1) & slots_.mask()) {
     const uint32_t index = slots_.data()[slot];
     if (index == Slots::empty) return index;
@@ -11145,7 +13172,7 @@ inline void RowSpeller::add_bytes(std::string_view bytes) {
 
 inline void RowSpeller::add_real(const Column& column, size_t row) {
   const double number = real_at(column, row);
-  const double usual = __builtin_isnan(number) ? std::numeric_limits<double>::quiet_NaN() : number == 0 ? 0 : number;
+  const double usual = is_not_a_number(number) ? std::numeric_limits<double>::quiet_NaN() : number == 0 ? 0 : number;
   add_bytes({reinterpret_cast<const char*>(&usual), sizeof usual});
 }
 
@@ -11239,6 +13266,121 @@ LAKEKIT_INLINE Status share_duration_units(Field& field, const Field& other) {
                 " holds durations in ", printable(unit), ", not in ", printable(own), "; convert them to one unit");
   }
   return {};
+}
+
+}  // namespace lakekit::detail
+// Finding a field by name without a walk over all of them.
+
+#include <algorithm>
+#include <bit>
+
+// Finding a field by name without a walk over all of them.
+
+#include <atomic>
+#include <vector>
+
+namespace lakekit::detail {
+
+/// A hash index of the names in a list of fields, which may grow at its end. It holds only positions, so each call is
+/// given the list. For the fields of a `Type` or a `Schema`, use `find_member` or `Schema::find`, which keep one.
+class FieldIndex {
+ public:
+  /// The position of `name`: the first exact match, else the first in another letter case.
+  std::optional<size_t> find(std::span<const Field> fields, std::string_view name) {
+    catch_up(fields);
+    return look_up(fields, name);
+  }
+
+  /// Takes in the fields that were added since the last call.
+  void catch_up(std::span<const Field> fields);
+  /// As `find`, among the fields taken in so far. Any number of threads may call it.
+  std::optional<size_t> look_up(std::span<const Field> fields, std::string_view name) const;
+
+ private:
+  std::vector<size_t> slots_;  // one more than a position; 0 is free
+  size_t indexed_ = 0;
+};
+
+/// What the copies of a nested `Type` share.
+struct FieldList {
+  explicit FieldList(std::vector<Field> given) : fields(std::move(given)) {}
+  FieldList(const FieldList&) = delete;
+  FieldList& operator=(const FieldList&) = delete;
+  ~FieldList() { delete index.load(std::memory_order_acquire); }
+
+  std::vector<Field> fields;
+  mutable std::atomic<const FieldIndex*> index{nullptr};  ///< Made by the first search of a long list.
+};
+
+}  // namespace lakekit::detail
+
+namespace lakekit::detail {
+namespace types {
+
+/// Up to this many fields, a walk costs less than an index.
+inline constexpr size_t most_fields_to_walk = 16;
+
+/// The same for names that differ only in letter case.
+inline size_t name_hash(std::string_view name) {
+  uint64_t hash = 0;
+  for (const char letter : with_case(name, Case::lower)) {
+    hash = (std::rotl(hash, 23) ^ static_cast<uint8_t>(letter)) * 0x9E3779B97F4A7C15;
+  }
+  return static_cast<size_t>(hash >> 32);
+}
+
+}  // namespace types
+
+LAKEKIT_INLINE void FieldIndex::catch_up(std::span<const Field> fields) {
+  if (slots_.size() <= 2 * fields.size()) {
+    slots_ = std::vector<size_t>(std::bit_ceil(2 * fields.size() + 1));
+    indexed_ = 0;
+  }
+  const size_t mask = slots_.size() - 1;
+  for (; indexed_ < fields.size(); ++indexed_) {
+    const std::string& name = fields[indexed_].name;
+    size_t slot = types::name_hash(name) & mask;
+    while (slots_[slot] != 0 && fields[slots_[slot] - 1].name != name) slot = (slot + 1) & mask;
+    if (slots_[slot] == 0) slots_[slot] = indexed_ + 1;
+  }
+}
+
+LAKEKIT_INLINE std::optional<size_t> FieldIndex::look_up(std::span<const Field> fields, std::string_view name) const {
+  if (slots_.empty()) return std::nullopt;
+  std::optional<size_t> in_another_case;
+  const size_t mask = slots_.size() - 1;
+  for (size_t slot = types::name_hash(name) & mask; slots_[slot] != 0; slot = (slot + 1) & mask) {
+    const size_t position = slots_[slot] - 1;
+    if (fields[position].name == name) return position;
+    if (!in_another_case && equals_ignoring_case(fields[position].name, name)) in_another_case = position;
+  }
+  return in_another_case;
+}
+
+LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name, size_t likely) {
+  for (size_t step = 0, index = likely; step < fields.size(); ++step, ++index) {
+    if (index >= fields.size()) index = 0;
+    if (fields[index].name == name) return index;
+  }
+  for (size_t index = 0; index < fields.size(); ++index) {
+    if (equals_ignoring_case(fields[index].name, name)) return index;
+  }
+  return std::nullopt;
+}
+
+LAKEKIT_INLINE std::optional<size_t> find_member(const Type& type, std::string_view name) {
+  const std::span<const Field> fields = type.fields();
+  if (fields.size() <= types::most_fields_to_walk) return find_field(fields, name);
+  const FieldIndex* index = type.fields_->index.load(std::memory_order_acquire);
+  if (!index) {
+    auto made = std::make_unique<FieldIndex>();
+    made->catch_up(fields);
+    // If another thread was first, `index` becomes that thread's.
+    if (type.fields_->index.compare_exchange_strong(index, made.get(), std::memory_order_acq_rel)) {
+      index = made.release();
+    }
+  }
+  return index->look_up(fields, name);
 }
 
 }  // namespace lakekit::detail
@@ -11776,12 +13918,12 @@ LAKEKIT_INLINE Type Type::annotated(Annotation annotation) const {
 
 LAKEKIT_INLINE Type Type::with_fields(std::vector<Field> fields) const {
   Type type = *this;
-  type.fields_ = std::make_shared<const std::vector<Field>>(std::move(fields));
+  type.fields_ = std::make_shared<const detail::FieldList>(std::move(fields));
   return type;
 }
 
 LAKEKIT_INLINE std::span<const Field> Type::fields() const {
-  return fields_ ? std::span<const Field>(*fields_) : std::span<const Field>();
+  return fields_ ? std::span<const Field>(fields_->fields) : std::span<const Field>();
 }
 
 LAKEKIT_INLINE std::string Type::to_string() const {
@@ -11816,7 +13958,7 @@ LAKEKIT_INLINE bool Field::operator==(const Field& other) const {
 }
 
 LAKEKIT_INLINE std::optional<size_t> Schema::find(std::string_view name) const {
-  return detail::find_field(fields(), name);
+  return detail::find_member(type_, name);
 }
 
 LAKEKIT_INLINE Result<size_t> Schema::index_of(std::string_view name) const {
@@ -11839,16 +13981,6 @@ LAKEKIT_INLINE bool Schema::operator==(const Schema& other) const {
 }
 
 namespace detail {
-
-LAKEKIT_INLINE std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name) {
-  for (size_t index = 0; index < fields.size(); ++index) {
-    if (fields[index].name == name) return index;
-  }
-  for (size_t index = 0; index < fields.size(); ++index) {
-    if (equals_ignoring_case(fields[index].name, name)) return index;
-  }
-  return std::nullopt;
-}
 
 LAKEKIT_INLINE Status check_complete(const Field& field) {
   const Type& type = field.type;
@@ -12421,7 +14553,7 @@ LAKEKIT_INLINE bool to_ticks(const DateTime& parsed, TimeUnit unit, int64_t& tic
   const int64_t limit = unit == TimeUnit::micros   ? most / 1'000'000
                         : unit == TimeUnit::millis ? most / 1000
                                                    : most / calendar::nanos_per_second;
-  return seconds >= -limit && seconds <= limit && !__builtin_add_overflow(seconds * per_second, fraction, &ticks);
+  return seconds >= -limit && seconds <= limit && !add_overflows(seconds * per_second, fraction, &ticks);
 }
 
 LAKEKIT_INLINE char* write_date(char* out, int64_t days) {
@@ -12825,7 +14957,7 @@ class ScalarCast {
 namespace lakekit::detail {
 namespace casting {
 
-[[gnu::cold]] inline Error misfit(const Column& column, size_t row, const Type& to, size_t& failed_row) {
+LAKEKIT_DETAIL_COLD inline Error misfit(const Column& column, size_t row, const Type& to, size_t& failed_row) {
   failed_row = row;
   const std::string text = to_text(column.value_at(row));
   if (column.type.is_numeric()) return fail(Errc::invalid_data, text, " does not fit ", to.to_string());
@@ -12883,7 +15015,7 @@ inline Result<Column> convert(const Column& column, const Type& to, CastMode mod
 inline Result<Column> to_struct(const Column& column, const Type& to, CastMode mode, size_t& failed_row) {
   Column out{.type = to, .length = column.length, .null_count = column.null_count, .validity = column.validity};
   for (const Field& field : to.fields()) {
-    const auto match = find_field(column.type.fields(), field.name);
+    const auto match = find_member(column.type, field.name);
     LAKEKIT_TRY(const Column child, match ? field_of(column, *match) : repeat(Value(), column.length));
     auto converted = convert(child, field.type, mode, failed_row);
     if (!converted) return converted.error().at("field '", field.name, "'");
@@ -13117,7 +15249,7 @@ inline Error null_without_optional() {
 }
 
 inline Result<Column> fit_member(const Column& structure, const Field& member) {
-  const auto index = find_field(structure.type.fields(), member.name);
+  const auto index = find_member(structure.type, member.name);
   if (!index && member.nullable) return repeat(Value::null(member.type), structure.length);
   if (!index) return fail(Errc::invalid_argument, "it is not among the columns read; make the member a std::optional");
   LAKEKIT_TRY(const Column field, field_of(structure, *index));
@@ -13218,12 +15350,12 @@ inline bool flat_types_convert(const Type& from, const Type& to, CastMode mode) 
 
 inline Status check_fields(const Type& from, const Type& to, CastMode mode) {
   for (const Field& field : from.fields()) {
-    const auto match = find_field(to.fields(), field.name);
+    const auto match = find_member(to, field.name);
     if (!match) return fail(Errc::invalid_argument, "field '", field.name, "' has no place in ", to.to_string());
     LAKEKIT_CHECK(check_cast(field.type, to.fields()[*match].type, mode));
   }
   for (const Field& field : to.fields()) {
-    if (!field.nullable && !find_field(from.fields(), field.name)) {
+    if (!field.nullable && !find_member(from, field.name)) {
       return fail(Errc::invalid_argument, "field '", field.name, "' is NOT NULL, and missing from ", from.to_string());
     }
   }
@@ -13279,9 +15411,10 @@ LAKEKIT_INLINE Result<std::vector<Field>> unite_fields(std::span<const Field> ba
                                                        const std::string& prefix) {
   std::vector<Field> fields(base.begin(), base.end());
   for (Field& field : fields) field.nullable |= not_null == NotNull::gives_way;  // until `more` shows otherwise
+  FieldIndex names;
   for (size_t at = 0; at < more.size(); ++at) {
     Field other = more[at];
-    const auto index = at < base.size() && base[at].name == other.name ? at : find_field(base, other.name);
+    const auto index = at < base.size() && base[at].name == other.name ? at : names.find(base, other.name);
     if (!index) {
       other.nullable = true;
       fields.push_back(std::move(other));
@@ -13316,7 +15449,7 @@ LAKEKIT_INLINE bool widens_to(const Type& from, const Type& to) {
   if (from.id() == TypeId::date) return to.id() == TypeId::timestamp_ntz;
   if (!from.is_nested() || from.id() != to.id()) return false;
   return std::all_of(from.fields().begin(), from.fields().end(), [&](const Field& field) {
-    const auto match = find_field(to.fields(), field.name);
+    const auto match = find_member(to, field.name);
     return match && widens_to(field.type, to.fields()[*match].type);
   });
 }
@@ -13751,7 +15884,7 @@ class RangeImporter {
         continue;
       }
       if (plan_.scale < 0) number = number / -plan_.scale - (number % plan_.scale < 0);
-      const bool overflow = plan_.scale > 1 && __builtin_mul_overflow(number, plan_.scale, &number);
+      const bool overflow = plan_.scale > 1 && multiply_overflows(number, plan_.scale, &number);
       if (overflow || (width == 4 && number != static_cast<int32_t>(number))) {
         return fail(Errc::invalid_data, "a value is out of range for ", out_.type.to_string());
       }
@@ -14077,6 +16210,13 @@ LAKEKIT_INLINE Result<ImportPlan> plan_import(const ArrowSchema& schema) {
 
 namespace lakekit::detail {
 
+/// True on Windows for a path that starts with a letter and a colon.
+bool has_drive(std::string_view path);
+/// The length of what makes a local path absolute: `/`, and on Windows also `C:/` or `//server/share`. Else 0.
+size_t root_size(std::string_view path);
+/// A local path as the library spells it. On Windows that is with `/`, without `\\?\`, and `C:./a` for `C:a`.
+std::string local_spelling(std::string_view path);
+
 /// `folder/name`, with one slash between. Either may be empty.
 std::string join_path(std::string_view folder, std::string_view name);
 /// All before the last slash: "" for `a`, and `/` for `/a`.
@@ -14106,18 +16246,48 @@ bool is_temporary_name(std::string_view name);
 
 namespace lakekit::detail {
 
+inline size_t last_slash(std::string_view path) {
+  return on_windows ? path.find_last_of("/\\") : path.rfind('/');
+}
+
+LAKEKIT_INLINE bool has_drive(std::string_view path) {
+  return on_windows && path.size() >= 2 && path[1] == ':' && (path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z';
+}
+
+LAKEKIT_INLINE size_t root_size(std::string_view path) {
+  if (has_drive(path)) return path.substr(2).starts_with('/') ? 3 : 0;
+  if (on_windows && path.starts_with("//")) {
+    const size_t after_server = std::min(path.find('/', 2), path.size());
+    return std::min(path.find('/', after_server + 1), path.size());
+  }
+  return path.starts_with('/');
+}
+
+LAKEKIT_INLINE std::string local_spelling(std::string_view path) {
+  std::string plain(path);
+  if constexpr (on_windows) {
+    std::replace(plain.begin(), plain.end(), '\\', '/');
+    if (plain.starts_with("//?/UNC/")) plain.erase(2, 6);
+    if (plain.starts_with("//?/") && has_drive(plain.substr(4))) plain.erase(0, 4);
+    const bool has_dot = plain.size() > 2 && plain.substr(2, plain.find('/') - 2) == ".";
+    if (has_drive(plain) && root_size(plain) == 0 && !has_dot) plain.insert(2, "./");
+  }
+  return plain;
+}
+
 LAKEKIT_INLINE std::string join_path(std::string_view folder, std::string_view name) {
   const bool needs_slash = !folder.empty() && !name.empty() && folder.back() != '/';
   return concat(folder, needs_slash ? "/" : "", name);
 }
 
 LAKEKIT_INLINE std::string_view parent_path(std::string_view path) {
-  const size_t slash = path.rfind('/');
+  const size_t slash = last_slash(path);
+  if (on_windows && slash < root_size(path)) return path.substr(0, root_size(path));
   return path.substr(0, slash == path.npos ? 0 : slash == 0 ? 1 : slash);
 }
 
 LAKEKIT_INLINE std::string_view file_name(std::string_view path) {
-  return path.substr(path.rfind('/') + 1);
+  return path.substr(std::max(last_slash(path) + 1, on_windows ? root_size(path) : 0));
 }
 
 LAKEKIT_INLINE bool paths_overlap(std::string_view a, std::string_view b) {
@@ -14127,7 +16297,7 @@ LAKEKIT_INLINE bool paths_overlap(std::string_view a, std::string_view b) {
 
 LAKEKIT_INLINE std::string_view url_scheme(std::string_view url) {
   const size_t end = url.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-");
-  if (end == 0 || end == url.npos) return {};
+  if (end == 0 || end == url.npos || has_drive(url)) return {};
   const std::string_view scheme = url.substr(0, end);
   return url.substr(end).starts_with(equals_ignoring_case(scheme, "file") ? ":/" : "://") ? scheme : "";
 }
@@ -14139,12 +16309,11 @@ LAKEKIT_INLINE bool is_s3_scheme(std::string_view scheme) {
 
 LAKEKIT_INLINE std::string normalize_path(std::string_view path) {
   const std::string_view scheme = url_scheme(path);
-  const size_t slash = scheme.empty() ? 0 : std::min(path.find('/', scheme.size() + 3), path.size());
-  const bool absolute = !scheme.empty() || path.starts_with('/');
-  std::string normal(scheme.empty() && absolute ? "/" : path.substr(0, slash));
-  const size_t root = normal.size();
+  const size_t root = scheme.empty() ? root_size(path) : std::min(path.find('/', scheme.size() + 3), path.size());
+  const bool absolute = root != 0;
+  std::string normal(path.substr(0, root));
   size_t removable = 0;  // the parts at the end that are not ".."
-  for (const std::string_view part : split(path.substr(slash), '/')) {
+  for (const std::string_view part : split(path.substr(root), '/')) {
     if (part.empty() || part == ".") continue;
     const bool up = part == "..";
     if (up && removable > 0) {
@@ -14171,10 +16340,17 @@ LAKEKIT_INLINE std::string resolve_uri(std::string_view root, std::string_view u
   if (!equals_ignoring_case(scheme, "file")) return percent_decode(uri);
   if (rest.starts_with("//localhost/")) rest.remove_prefix(11);
   if (rest.starts_with("///")) rest.remove_prefix(2);
-  return percent_decode(rest);
+  std::string path = percent_decode(rest);
+  if constexpr (on_windows) {
+    const size_t slashes = std::min(path.find_first_not_of('/'), path.size());
+    if (has_drive(path.substr(slashes))) path.erase(0, slashes);
+  }
+  return path;
 }
 
 LAKEKIT_INLINE std::string absolute_uri(std::string_view canonical_path) {
+  if (has_drive(canonical_path)) return concat("file:///", percent_encode(canonical_path, ":/-._~="));
+  if (on_windows && canonical_path.starts_with("//")) return concat("file:", percent_encode(canonical_path, "/-._~="));
   const std::string_view scheme = url_scheme(canonical_path);
   const std::string_view rest = canonical_path.substr(scheme.empty() ? 0 : scheme.size() + 3);
   return concat(scheme.empty() ? "file" : scheme, "://", percent_encode(rest, "/-._~="));
@@ -14188,29 +16364,6 @@ LAKEKIT_INLINE bool is_temporary_name(std::string_view name) {
 // What every storage shares.
 
 #include <algorithm>
-
-// The system's clock.
-
-#include <time.h>
-
-#include <cerrno>
-#include <chrono>
-
-namespace lakekit::detail {
-
-inline Timestamp system_now() {
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
-}
-
-inline void system_sleep(Duration duration) {
-  if (duration.count() <= 0) return;
-  timespec left{};
-  left.tv_sec = static_cast<time_t>(duration.count() / 1'000'000);
-  left.tv_nsec = static_cast<long>(duration.count() % 1'000'000 * 1000);
-  while (::nanosleep(&left, &left) < 0 && errno == EINTR) continue;
-}
-
-}  // namespace lakekit::detail
 
 namespace lakekit {
 namespace detail {
@@ -14290,6 +16443,7 @@ LAKEKIT_INLINE Status Storage::replace(std::string_view path, Bytes bytes, Durab
 
 // The system calls under a file-system-backed storage, so that a simulation can stand in for the kernel.
 
+#include <cerrno>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -14300,6 +16454,13 @@ namespace lakekit::detail {
 
 /// 0 for success, or an `errno` value.
 using Errno = int;
+
+inline bool is_out_of_space(Errno code) {
+#ifdef EDQUOT
+  if (code == EDQUOT) return true;
+#endif
+  return code == ENOSPC;
+}
 
 /// An open file or folder. Destroying it closes it, and releases its lock.
 class FileHandle {
@@ -14320,6 +16481,7 @@ class FileHandle {
   virtual Errno close() = 0;
 
   uint64_t size_when_opened = 0;
+  Bytes mapping;  ///< The whole file, if it is mapped.
 };
 
 enum class OpenMode : uint8_t {
@@ -14361,9 +16523,6 @@ std::shared_ptr<Storage> storage_on(std::shared_ptr<FileSystem> file_system);
 /// "PATH: cannot ACTION: REASON", with the code that fits.
 Error system_error(Errno code, Label action, std::string_view path);
 
-/// `$TMPDIR`, or `/tmp`.
-std::string system_temporary_folder();
-
 }  // namespace lakekit::detail
 
 namespace lakekit::detail::disk {
@@ -14377,6 +16536,7 @@ class OpenFile final : public SpillFile {
   const std::string& path() const override { return path_; }
   uint64_t size() const override { return size_; }
   Status read_into(uint64_t offset, std::span<uint8_t> out) const override;
+  Bytes in_memory() const override { return handle_->mapping; }
   Status append(Bytes bytes) override;
 
  private:
@@ -14584,6 +16744,11 @@ class DiskStorage final : public Storage {
 };
 
 inline const char* reason_for(Errno code) {
+  if constexpr (on_windows) {
+    if (code == EILSEQ) return "Windows does not allow that name; use UTF-8, and none of < > : \" | ? *";
+    if (code == EBUSY) return "another program holds it, and does not share it";
+    if (code == ENOTSUP) return "the file system cannot do that";
+  }
   switch (code) {
     case EISDIR:
       return "it is a folder";
@@ -14616,13 +16781,8 @@ LAKEKIT_INLINE Error system_error(Errno code, Label action, std::string_view pat
   Errc kind = Errc::io;
   if (disk::is_missing(code)) kind = Errc::not_found;
   if (code == EEXIST) kind = Errc::already_exists;
-  if (code == ENOSPC || code == EDQUOT || code == EFBIG) kind = Errc::no_space;
+  if (is_out_of_space(code) || code == EFBIG) kind = Errc::no_space;
   return fail(kind, path, ": cannot ", action, ": ", disk::reason_for(code));
-}
-
-LAKEKIT_INLINE std::string system_temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder && *folder ? folder : "/tmp";
 }
 
 }  // namespace lakekit::detail
@@ -14644,8 +16804,8 @@ inline bool is_unsupported(Errno code) {
 
 /// False if the call may have done its work all the same, as on a network file system that lost the reply.
 inline bool had_no_effect(Errno code) {
-  return is_unsupported(code) || code == ENOSPC || code == EDQUOT || code == EACCES || code == EROFS ||
-         code == ENOLCK || code == ENAMETOOLONG || code == EISDIR;
+  return is_unsupported(code) || is_out_of_space(code) || code == EACCES || code == EROFS || code == ENOLCK ||
+         code == ENAMETOOLONG || code == EISDIR;
 }
 
 LAKEKIT_INLINE std::string folder_or_here(std::string_view folder) {
@@ -14710,9 +16870,8 @@ LAKEKIT_INLINE Status NewFile::start() {
     code = make_folders(*file_system_, parent_path(path_), folders_made_);
     if (code == 0) code = file_system_->open(target, OpenMode::create, handle_);
   }
-  if (code != 0) return system_error(code, "create", path_);
-  written_path_ = std::move(target);
-  return {};
+  if (code != EEXIST) written_path_ = std::move(target);  // a call that failed may have made it all the same
+  return code == 0 ? Status() : system_error(code, "create", path_);
 }
 
 LAKEKIT_INLINE Status NewFile::write(Bytes bytes) {
@@ -14800,14 +16959,9 @@ LAKEKIT_INLINE Status NewFile::sync_name() {
 }
 
 }  // namespace lakekit::detail::disk
-// Bytes that arrive in order.
-
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
+// A file as a stream. Pipes and standard input are in `platform/files/`.
 
 #include <algorithm>
-#include <chrono>
 
 // Bytes that arrive in order: standard input, a pipe, or a file from its start.
 
@@ -14835,12 +16989,91 @@ bool is_local_stream(std::string_view path);
 std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file);
 
 }  // namespace lakekit::detail
-// What the code that calls POSIX shares.
 
-#include <sys/stat.h>
+namespace lakekit::detail {
+
+class FileStream final : public InputStream {
+ public:
+  explicit FileStream(std::shared_ptr<ReadableFile> file) : file_(std::move(file)) {
+    const ByteRange whole{.offset = 0, .size = file_->size()};
+    file_->will_read({&whole, 1});
+  }
+
+  Result<size_t> read(std::span<uint8_t> out) override {
+    const auto count = static_cast<size_t>(std::min<uint64_t>(out.size(), file_->size() - position_));
+    LAKEKIT_CHECK(file_->read_into(position_, out.first(count)));
+    position_ += count;
+    return count;
+  }
+
+  Result<bool> wait(Duration) override { return true; }
+
+ private:
+  std::shared_ptr<ReadableFile> file_;
+  uint64_t position_ = 0;
+};
+
+LAKEKIT_INLINE std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file) {
+  return std::make_unique<FileStream>(std::move(file));
+}
+
+#if !LAKEKIT_WITH_OS
+LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::string_view) {
+  return fail(Errc::unsupported, "there is no standard input without an operating system; name a file");
+}
+
+LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
+  return path == "-";
+}
+#endif
+
+}  // namespace lakekit::detail
+// The storages on the machine's own file system.
+
+// The machine's own file system.
+
+#include <memory>
+
+namespace lakekit::detail {
+
+std::shared_ptr<FileSystem> local_file_system();
+/// The same, but it maps large files where it can.
+std::shared_ptr<FileSystem> mapping_file_system();
+
+}  // namespace lakekit::detail
+
+namespace lakekit {
+
+LAKEKIT_INLINE std::shared_ptr<Storage> local_storage() {
+#if LAKEKIT_WITH_OS
+  return detail::storage_on(detail::local_file_system());
+#else
+  return port::storage();
+#endif
+}
+
+LAKEKIT_INLINE std::shared_ptr<Storage> mapped_storage() {
+#if LAKEKIT_WITH_OS && !defined(_WIN32) && !defined(__wasi__)
+  return detail::storage_on(detail::mapping_file_system());
+#else
+  return local_storage();
+#endif
+}
+
+}  // namespace lakekit
+// The file system of Linux, macOS, the BSDs and WASI.
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+// What the code that calls POSIX shares.
 
 #include <cerrno>
 #include <string>
+
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
 
 // A header cannot choose _FILE_OFFSET_BITS for its program, so on 32-bit glibc it names the 64-bit calls itself.
 #if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4
@@ -14851,7 +17084,14 @@ std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file);
 
 namespace lakekit::detail::posix {
 
-using FileStatus = struct LAKEKIT_DETAIL_LARGE(stat);
+/// The part of `struct stat` that is used, in fields that are wide enough everywhere.
+struct FileStatus {
+  unsigned mode;
+  unsigned links;
+  uint64_t size;
+  uint64_t blocks;
+  int64_t microseconds;
+};
 
 /// Repeats a system call that a signal interrupted.
 template <class Call>
@@ -14863,8 +17103,431 @@ auto retry(Call call) {
 
 /// `open`, for files of any size, and not inherited by child processes.
 int open_descriptor(const std::string& path, int flags, unsigned permissions);
+/// `fstatat`, or `fstat` for a null `name`, for files of any size and date.
+Errno look_at(int descriptor, const char* name, int flags, FileStatus& out);
 
 }  // namespace lakekit::detail::posix
+
+#endif
+// Stand-ins for the file calls that WASI lacks.
+
+#include <cerrno>
+#include <string>
+
+#ifdef __wasi__
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace lakekit::detail::wasi {
+
+/// WASI has no file locks, so this one excludes only the other owners in the same instance.
+class InstanceLock {
+ public:
+  InstanceLock() = default;
+  InstanceLock(const InstanceLock&) = delete;
+  InstanceLock& operator=(const InstanceLock&) = delete;
+  ~InstanceLock() {
+    InstanceLock** link = &first_held;
+    while (*link && *link != this) link = &(*link)->next_;
+    if (*link) *link = next_;
+  }
+
+  Errno take(int descriptor) {
+    if (::fstat(descriptor, &file_) < 0) return errno;
+    for (const InstanceLock* held = first_held; held; held = held->next_) {
+      if (held->file_.st_dev == file_.st_dev && held->file_.st_ino == file_.st_ino) return EWOULDBLOCK;
+    }
+    next_ = first_held;
+    first_held = this;
+    return 0;
+  }
+
+ private:
+  static inline InstanceLock* first_held = nullptr;
+  InstanceLock* next_ = nullptr;
+  struct stat file_ = {};
+};
+
+/// Follows `path` from the real folder `place`, and leaves where it leads there.
+inline Errno follow(std::string_view path, std::string& place, int& links_left) {
+  if (path.starts_with('/')) place = "/";
+  while (!path.empty()) {
+    const std::string_view part = path.substr(0, path.find('/'));
+    path.remove_prefix(part.size() + (part.size() < path.size()));
+    std::string next = normalize_path(join_path(place, part));
+    // Folders above those that the runtime opened cannot be looked at, and are taken as they are spelled.
+    char target[4096];
+    const ssize_t size = ::readlink(next.c_str(), target, sizeof target);
+    if (size <= 0) {
+      place = std::move(next);
+      continue;
+    }
+    if (--links_left < 0) return ELOOP;
+    if (const Errno code = follow({target, static_cast<size_t>(size)}, place, links_left)) return code;
+  }
+  return 0;
+}
+
+inline Errno real_path(const std::string& path, std::string& out) {
+  struct stat found;
+  char here[4096];
+  if (::stat(path.c_str(), &found) < 0 || !::getcwd(here, sizeof here)) return errno;
+  out = here;
+  int links_left = 40;
+  return follow(path, out, links_left);
+}
+
+}  // namespace lakekit::detail::wasi
+
+#endif
+
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef __wasi__
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
+namespace lakekit::detail {
+namespace posix {
+
+/// macOS refuses to move 2 GiB or more in one call.
+inline constexpr size_t largest_transfer = size_t{1} << 30;
+
+inline Errno errno_of(int result) {
+  return result < 0 ? errno : 0;
+}
+
+LAKEKIT_INLINE Errno look_at(int descriptor, const char* name, int flags, FileStatus& out) {
+#if defined(__GLIBC__) && __SIZEOF_POINTER__ == 4 && defined(STATX_BASIC_STATS)
+  // Nor can a header choose _TIME_BITS, and without it `stat` refuses a file that is dated after 2038.
+  struct statx found;
+  if (::statx(descriptor, name ? name : "", name ? flags : AT_EMPTY_PATH, STATX_BASIC_STATS, &found) < 0) return errno;
+  out = {found.stx_mode, found.stx_nlink, found.stx_size, found.stx_blocks,
+         found.stx_mtime.tv_sec * 1'000'000 + found.stx_mtime.tv_nsec / 1000};
+#else
+  struct LAKEKIT_DETAIL_LARGE(stat) found;
+  const int result = name ? LAKEKIT_DETAIL_LARGE(fstatat)(descriptor, name, &found, flags)
+                          : LAKEKIT_DETAIL_LARGE(fstat)(descriptor, &found);
+  if (result < 0) return errno;
+#ifdef __APPLE__
+  const timespec& time = found.st_mtimespec;
+#else
+  const timespec& time = found.st_mtim;
+#endif
+  out = {found.st_mode, static_cast<unsigned>(found.st_nlink), static_cast<uint64_t>(found.st_size),
+         static_cast<uint64_t>(found.st_blocks), int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000};
+#endif
+  return 0;
+}
+
+inline void describe(const FileStatus& status, FileInfo& out) {
+  out.is_folder = S_ISDIR(status.mode);
+  out.size = out.is_folder ? 0 : status.size;
+  out.allocated = status.blocks * 512;
+  out.modified = Timestamp(Duration(status.microseconds));
+}
+
+LAKEKIT_INLINE int open_descriptor(const std::string& path, int flags, unsigned permissions) {
+  return retry([&] { return LAKEKIT_DETAIL_LARGE(open)(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, permissions); });
+}
+
+class Descriptor : public FileHandle {
+ public:
+  Descriptor(int descriptor, OpenMode mode) : descriptor_(descriptor), mode_(mode) {}
+  ~Descriptor() override { Descriptor::close(); }
+
+  Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) override {
+    for (count = 0; count < out.size();) {
+      const ssize_t got = retry([&] {
+        return LAKEKIT_DETAIL_LARGE(pread)(descriptor_, out.data() + count,
+                                           std::min(out.size() - count, largest_transfer),
+                                           static_cast<int64_t>(offset + count));
+      });
+      if (got <= 0) return got < 0 ? errno : 0;
+      count += static_cast<size_t>(got);
+    }
+    return 0;
+  }
+
+  Errno append(Bytes bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t put =
+          retry([&] { return ::write(descriptor_, bytes.data(), std::min(bytes.size(), largest_transfer)); });
+      if (put <= 0) return put < 0 ? errno : EIO;
+      bytes = bytes.subspan(static_cast<size_t>(put));
+    }
+    return 0;
+  }
+
+  Errno write_at(uint64_t offset, Bytes bytes) override {
+    return LAKEKIT_DETAIL_LARGE(lseek)(descriptor_, static_cast<int64_t>(offset), SEEK_SET) < 0 ? errno : append(bytes);
+  }
+
+  Errno truncate(uint64_t size) override {
+    return errno_of(retry([&] { return LAKEKIT_DETAIL_LARGE(ftruncate)(descriptor_, static_cast<int64_t>(size)); }));
+  }
+
+#ifdef SYNC_FILE_RANGE_WRITE
+  void start_sync(uint64_t offset, uint64_t size) override {
+    ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);
+  }
+#endif
+
+  Errno sync() override {
+#ifdef __APPLE__
+    // A plain fsync there leaves the bytes in the drive's cache. Only a file system that lacks the better call gets it.
+    if (retry([&] { return ::fcntl(descriptor_, F_FULLFSYNC); }) == 0) return 0;
+    if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return errno;
+#else
+    if (mode_ != OpenMode::folder) return errno_of(retry([&] { return ::fdatasync(descriptor_); }));
+#endif
+    const Errno code = errno_of(retry([&] { return ::fsync(descriptor_); }));
+#ifdef __wasi__
+    if (code == EBADF) return ENOTSUP;  // from a runtime that cannot sync a folder
+#endif
+    return code;
+  }
+
+#ifdef __wasi__
+  Errno lock(bool wait) override {
+    return wait ? ENOLCK : lock_.take(descriptor_);
+  }
+#else
+  Errno lock(bool wait) override {
+    return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)); }));
+  }
+#endif
+
+  Errno close() override {
+    if (descriptor_ < 0) return 0;
+    const Errno code = errno_of(::close(std::exchange(descriptor_, -1)));
+    return code == EINTR ? 0 : code;
+  }
+
+  int descriptor() const {
+    return descriptor_;
+  }
+  int release() {
+    return std::exchange(descriptor_, -1);
+  }
+
+ private:
+  int descriptor_;
+  [[maybe_unused]] OpenMode mode_;
+#ifdef __wasi__
+  wasi::InstanceLock lock_;
+#endif
+};
+
+inline int open_nameless(const std::string& folder) {
+#ifdef O_TMPFILE
+  if (const int descriptor = open_descriptor(folder, O_TMPFILE | O_RDWR, 0600); descriptor >= 0) return descriptor;
+#endif
+  const std::string path = join_path(folder, concat(".spill.", Uuid::random().to_string(), ".tmp"));
+  const int descriptor = open_descriptor(path, O_RDWR | O_CREAT | O_EXCL, 0600);
+  if (descriptor >= 0) ::unlink(path.c_str());
+  return descriptor;
+}
+
+inline int open_for(const std::string& path, OpenMode mode) {
+  if (mode == OpenMode::nameless) return open_nameless(path);
+  if (mode == OpenMode::create) return open_descriptor(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (mode == OpenMode::update) return open_descriptor(path, O_WRONLY | O_CREAT, 0666);
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  return open_descriptor(path, O_RDONLY | (mode == OpenMode::folder ? O_DIRECTORY : O_NONBLOCK), 0);
+}
+
+inline int rename_no_replace([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
+#if defined(__APPLE__)
+  return ::renamex_np(from, to, RENAME_EXCL);
+#elif defined(SYS_renameat2)
+  constexpr unsigned no_replace = 1;  // RENAME_NOREPLACE; musl and older glibc have neither it nor the wrapper
+  return static_cast<int>(::syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, no_replace));
+#else
+  errno = ENOSYS;
+  return -1;
+#endif
+}
+
+/// Spark keeps a checksum beside each local file that it writes, and refuses a later file of that name by it.
+inline void remove_hadoop_checksum(std::string_view path) {
+  ::unlink(join_path(parent_path(path), concat('.', file_name(path), ".crc")).c_str());
+}
+
+/// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
+inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
+  out.is_folder = type == DT_DIR;
+  if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
+  FileStatus status = {};
+  if (const Errno code = look_at(folder, out.name.c_str(), AT_SYMLINK_NOFOLLOW, status)) return code;
+  if (S_ISLNK(status.mode)) {
+    if (look_at(folder, out.name.c_str(), 0, status) != 0) return ENOENT;
+    if (options.recursive && S_ISDIR(status.mode)) return ENOENT;
+  }
+  describe(status, out);
+  return 0;
+}
+
+inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<FileInfo>& out) {
+  while (true) {
+    errno = 0;
+    const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
+    if (!entry) return errno;
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == ".." || !is_wanted(options, name)) continue;
+    FileInfo info{.name = std::string(name)};
+    const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
+    if (code == 0) out.push_back(std::move(info));
+    if (code != 0 && code != ENOENT) return code;
+  }
+}
+
+class PosixFileSystem : public FileSystem {
+ public:
+  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
+    if (path.find('\0') != std::string::npos) return EINVAL;
+    const int descriptor = open_for(path, mode);
+    if (descriptor < 0) return errno;
+    out = std::make_unique<Descriptor>(descriptor, mode);
+    if (mode != OpenMode::read) return 0;
+    FileStatus status = {};
+    if (const Errno code = look_at(descriptor, nullptr, 0, status)) return code;
+    if (!S_ISREG(status.mode)) return S_ISDIR(status.mode) ? EISDIR : ESPIPE;
+    out->size_when_opened = status.size;
+    return 0;
+  }
+
+  Errno make_folder(const std::string& path) override { return errno_of(::mkdir(path.c_str(), 0777)); }
+
+  Errno move(const std::string& from, const std::string& to, MoveMode mode) override {
+    if (mode == MoveMode::no_replace) return errno_of(rename_no_replace(from.c_str(), to.c_str()));
+    if (mode == MoveMode::replace) {
+      remove_hadoop_checksum(to);
+      return errno_of(::rename(from.c_str(), to.c_str()));
+    }
+    const Errno code = errno_of(::link(from.c_str(), to.c_str()));
+    // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
+    FileStatus status = {};
+    const bool linked = code != 0 && look_at(AT_FDCWD, from.c_str(), 0, status) == 0 && status.links == 2;
+    return linked ? 0 : code;
+  }
+
+  Errno remove(const std::string& path) override {
+    if (path.find('\0') != std::string::npos) return EINVAL;
+    remove_hadoop_checksum(path);
+    return errno_of(std::remove(path.c_str()));
+  }
+
+  Errno stat(const std::string& path, FileInfo& out) override {
+    FileStatus status = {};
+    if (const Errno code = look_at(AT_FDCWD, path.c_str(), 0, status)) return code;
+    describe(status, out);
+    return 0;
+  }
+
+  Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override {
+    DIR* stream = ::opendir(folder.c_str());
+    if (!stream) return errno;
+    const Errno code = read_entries(stream, options, out);
+    ::closedir(stream);
+    return code;
+  }
+
+#ifdef __wasi__
+  Errno free_space(const std::string& /*folder*/, uint64_t& out) override {
+    out = UINT64_MAX;
+    return 0;
+  }
+
+  Errno real_path(const std::string& path, std::string& out) override {
+    return wasi::real_path(path, out);
+  }
+#else
+  Errno free_space(const std::string& folder, uint64_t& out) override {
+    struct LAKEKIT_DETAIL_LARGE(statvfs) disk;
+    if (LAKEKIT_DETAIL_LARGE(statvfs)(folder.c_str(), &disk) < 0) return errno;
+    // FUSE file systems that keep no count report zeros.
+    out = disk.f_blocks == 0 ? UINT64_MAX : uint64_t{disk.f_bavail} * disk.f_frsize;
+    return 0;
+  }
+
+  Errno real_path(const std::string& path, std::string& out) override {
+    char* real = ::realpath(path.c_str(), nullptr);
+    if (!real) return errno;
+    out = real;
+    std::free(real);
+    return 0;
+  }
+#endif
+};
+
+}  // namespace posix
+
+LAKEKIT_INLINE std::shared_ptr<FileSystem> local_file_system() {
+  return std::make_shared<posix::PosixFileSystem>();
+}
+
+#ifndef __wasi__
+namespace posix {
+
+/// Takes over a file that is open for reading. If it cannot be mapped, it is read as usual.
+class MappedDescriptor final : public Descriptor {
+ public:
+  explicit MappedDescriptor(Descriptor& plain) : Descriptor(plain.release(), OpenMode::read) {
+    size_when_opened = plain.size_when_opened;
+    const auto size = static_cast<size_t>(size_when_opened);
+    const void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor(), 0);
+    if (start != MAP_FAILED) mapping = {static_cast<const uint8_t*>(start), size};
+  }
+  ~MappedDescriptor() override {
+    if (!mapping.empty()) ::munmap(const_cast<uint8_t*>(mapping.data()), mapping.size());
+  }
+};
+
+class MappingFileSystem final : public PosixFileSystem {
+ public:
+  Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
+    constexpr uint64_t smallest = 256 << 10;  // below it, mapping costs more than it saves
+    if (const Errno code = PosixFileSystem::open(path, mode, out)) return code;
+    if (mode == OpenMode::read && out->size_when_opened >= smallest && out->size_when_opened <= SIZE_MAX / 4) {
+      out = std::make_unique<MappedDescriptor>(static_cast<Descriptor&>(*out));
+    }
+    return 0;
+  }
+};
+
+}  // namespace posix
+
+LAKEKIT_INLINE std::shared_ptr<FileSystem> mapping_file_system() {
+  return std::make_shared<posix::MappingFileSystem>();
+}
+#endif
+
+}  // namespace lakekit::detail
+
+#endif
+// Standard input, pipes and devices, on POSIX.
+
+#include <algorithm>
+#include <chrono>
+
+#if LAKEKIT_WITH_OS && !defined(_WIN32)
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace lakekit::detail {
 namespace posix {
@@ -14909,27 +17572,6 @@ class DescriptorStream final : public InputStream {
 
 }  // namespace posix
 
-class FileStream final : public InputStream {
- public:
-  explicit FileStream(std::shared_ptr<ReadableFile> file) : file_(std::move(file)) {
-    const ByteRange whole{.offset = 0, .size = file_->size()};
-    file_->will_read({&whole, 1});
-  }
-
-  Result<size_t> read(std::span<uint8_t> out) override {
-    const auto count = static_cast<size_t>(std::min<uint64_t>(out.size(), file_->size() - position_));
-    LAKEKIT_CHECK(file_->read_into(position_, out.first(count)));
-    position_ += count;
-    return count;
-  }
-
-  Result<bool> wait(Duration) override { return true; }
-
- private:
-  std::shared_ptr<ReadableFile> file_;
-  uint64_t position_ = 0;
-};
-
 LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::string_view path) {
   if (path == "-") return std::make_unique<posix::DescriptorStream>(STDIN_FILENO, false, "standard input");
   const int descriptor = posix::open_descriptor(std::string(path), O_RDONLY, 0);
@@ -14939,266 +17581,668 @@ LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::strin
 
 LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
   if (path == "-") return true;
-  posix::FileStatus status;
-  return LAKEKIT_DETAIL_LARGE(stat)(std::string(path).c_str(), &status) == 0 && !S_ISREG(status.st_mode) &&
-         !S_ISDIR(status.st_mode);
-}
-
-LAKEKIT_INLINE std::unique_ptr<InputStream> stream_of(std::shared_ptr<ReadableFile> file) {
-  return std::make_unique<FileStream>(std::move(file));
+  posix::FileStatus status = {};
+  return posix::look_at(AT_FDCWD, std::string(path).c_str(), 0, status) == 0 && !S_ISREG(status.mode) &&
+         !S_ISDIR(status.mode);
 }
 
 }  // namespace lakekit::detail
-// The real system calls.
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-
-namespace lakekit {
-namespace detail::posix {
-
-inline Errno errno_of(int result) {
-  return result < 0 ? errno : 0;
-}
-
-inline void describe(const FileStatus& status, FileInfo& out) {
-#ifdef __APPLE__
-  const timespec& time = status.st_mtimespec;
-#else
-  const timespec& time = status.st_mtim;
 #endif
-  out.is_folder = S_ISDIR(status.st_mode);
-  out.size = out.is_folder ? 0 : static_cast<uint64_t>(status.st_size);
-  out.allocated = static_cast<uint64_t>(status.st_blocks) * 512;
-  out.modified = Timestamp(Duration(int64_t{time.tv_sec} * 1'000'000 + time.tv_nsec / 1000));
-}
+// The file system of Windows.
 
-LAKEKIT_INLINE int open_descriptor(const std::string& path, int flags, unsigned permissions) {
-  return retry([&] { return LAKEKIT_DETAIL_LARGE(open)(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, permissions); });
-}
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <vector>
 
-class Descriptor final : public FileHandle {
+// What the code that opens files on Windows shares.
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#ifdef _WIN32
+
+namespace lakekit::detail::win32 {
+
+namespace right {
+inline constexpr Dword add_file = 0x2, add_folder = 0x4, read_attributes = 0x80, remove = 0x10000;
+inline constexpr Dword write = 0x40000000, read = 0x80000000;
+}  // namespace right
+
+namespace share {
+inline constexpr Dword nothing = 0, everything = 7;
+}  // namespace share
+
+namespace creation {
+inline constexpr Dword create_new = 1, open_existing = 3, open_always = 4;
+}  // namespace creation
+
+namespace flag {
+inline constexpr Dword read_only = 0x1, folder = 0x10, temporary = 0x100, reparse_point = 0x400;
+inline constexpr Dword link_itself = 0x200000, folders_too = 0x2000000, delete_on_close = 0x4000000;
+}  // namespace flag
+
+namespace fault {
+inline constexpr Dword invalid_function = 1, access_denied = 5, no_more_files = 18;
+inline constexpr Dword sharing_violation = 32, lock_violation = 33, end_of_file = 38, not_supported = 50;
+inline constexpr Dword invalid_parameter = 87, invalid_name = 123, more_data = 234;
+}  // namespace fault
+
+inline constexpr Dword disk_file = 1;
+/// What one `ReadFile` or `WriteFile` is asked for. Network drives fail on much more.
+inline constexpr size_t largest_transfer = 16 << 20;
+
+/// Closes its handle. One that failed to open holds the reason.
+class Opened {
  public:
-  Descriptor(int descriptor, OpenMode mode) : descriptor_(descriptor), mode_(mode) {}
-  ~Descriptor() override { Descriptor::close(); }
+  Opened() = default;
+  /// Takes what a call has just returned.
+  explicit Opened(Handle handle) {
+    if (handle && reinterpret_cast<intptr_t>(handle) != -1) {
+      handle_ = handle;
+    } else {
+      fault_ = GetLastError();
+    }
+  }
+  Opened(Opened&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)), fault_(other.fault_) {}
+  Opened& operator=(Opened other) noexcept {
+    std::swap(handle_, other.handle_);
+    fault_ = other.fault_;
+    return *this;
+  }
+  ~Opened() {
+    if (handle_) CloseHandle(handle_);
+  }
+
+  explicit operator bool() const { return handle_ != nullptr; }
+  Handle get() const { return handle_; }
+  Dword fault() const { return fault_; }
+
+ private:
+  Handle handle_ = nullptr;
+  Dword fault_ = 0;
+};
+
+/// The nearest `errno` value to what `GetLastError` gave. A name that cannot exist counts as missing.
+Errno errno_of(Dword code);
+
+/// `path` as `\\?\C:\...`, which may be of any length, and whose names Windows takes as they are spelled.
+/// Empty if no file can have that name.
+std::wstring native_path(std::string_view path);
+
+inline std::wstring path_in(std::wstring_view folder, std::wstring_view name) {
+  return std::wstring(folder).append(folder.ends_with(L'\\') ? L"" : L"\\").append(name);
+}
+
+/// Others may read, write, rename and remove the file meanwhile, as on POSIX.
+Opened open_shared(const std::wstring& path, Dword rights, Dword creation, Dword flags);
+
+/// `GetFileInformationByHandleEx` and `SetFileInformationByHandle`. They give 0 or the fault.
+Dword query(Handle file, int kind, void* out, size_t size);
+Dword change(Handle file, int kind, void* wanted, size_t size);
+
+/// `FILE_STANDARD_INFO`.
+struct Extent {
+  static constexpr int kind = 1;
+  uint64_t allocated;
+  uint64_t size;
+  Dword links;
+  uint8_t delete_pending;
+  uint8_t is_folder;
+};
+
+/// These give 0 or the fault, and work on a file that others hold open. See windows_names.inl.
+Dword rename_if_absent(const std::wstring& from, const std::wstring& to);
+Dword rename_over(const std::wstring& from, const std::wstring& to);
+Dword remove_name(const std::wstring& path);
+
+/// A fresh name in `folder` for a file that goes when its last handle closes.
+std::wstring doomed_name(std::wstring_view folder);
+/// True for such a file while it is open. One that a power cut left is listed, so that vacuum finds it.
+bool is_doomed(const std::wstring& folder, std::wstring_view name);
+
+}  // namespace lakekit::detail::win32
+
+#endif
+
+#ifdef _WIN32
+
+namespace lakekit::detail {
+namespace win32 {
+
+/// `OVERLAPPED`, which tells a call where in the file to work.
+class Position {
+ public:
+  explicit Position(uint64_t offset)
+      : fields_{0, 0, static_cast<Dword>(offset), static_cast<Dword>(offset >> 32), nullptr} {}
+  _OVERLAPPED* get() { return reinterpret_cast<_OVERLAPPED*>(&fields_); }
+
+ private:
+  struct {
+    uintptr_t status, count;
+    Dword low, high;
+    Handle event;
+  } fields_;
+};
+
+inline Errno last_errno(int succeeded) {
+  return succeeded ? 0 : errno_of(GetLastError());
+}
+
+/// From tenths of a microsecond since 1601.
+inline Timestamp timestamp_of(int64_t ticks) {
+  return Timestamp(Duration(ticks / 10 - int64_t{11'644'473'600} * 1'000'000));
+}
+
+class File final : public FileHandle {
+ public:
+  File(Opened file, OpenMode mode) : file_(std::move(file)), mode_(mode) {}
+  ~File() override { File::close(); }
 
   Errno read_at(uint64_t offset, std::span<uint8_t> out, size_t& count) override {
     for (count = 0; count < out.size();) {
-      const ssize_t got = retry([&] {
-        return LAKEKIT_DETAIL_LARGE(pread)(descriptor_, out.data() + count, out.size() - count,
-                                           static_cast<int64_t>(offset + count));
-      });
-      if (got <= 0) return got < 0 ? errno : 0;
-      count += static_cast<size_t>(got);
+      const auto asked = static_cast<Dword>(std::min(out.size() - count, largest_transfer));
+      Dword got = 0;
+      if (!ReadFile(file_.get(), out.data() + count, asked, &got, Position(offset + count).get())) {
+        const Dword code = GetLastError();
+        return code == fault::end_of_file ? 0 : errno_of(code);
+      }
+      if (got == 0) break;
+      count += got;
     }
     return 0;
   }
 
-  Errno append(Bytes bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t put = retry([&] { return ::write(descriptor_, bytes.data(), bytes.size()); });
-      if (put <= 0) return put < 0 ? errno : EIO;
-      bytes = bytes.subspan(static_cast<size_t>(put));
-    }
-    return 0;
-  }
+  // Reads move the system's own position, so the end is kept here.
+  Errno append(Bytes bytes) override { return write_at(end_, bytes); }
 
   Errno write_at(uint64_t offset, Bytes bytes) override {
-    return LAKEKIT_DETAIL_LARGE(lseek)(descriptor_, static_cast<int64_t>(offset), SEEK_SET) < 0 ? errno : append(bytes);
+    for (end_ = offset; !bytes.empty();) {
+      const auto asked = static_cast<Dword>(std::min(bytes.size(), largest_transfer));
+      Dword put = 0;
+      if (!WriteFile(file_.get(), bytes.data(), asked, &put, Position(end_).get())) return errno_of(GetLastError());
+      if (put == 0) return EIO;
+      end_ += put;
+      bytes = bytes.subspan(put);
+    }
+    return 0;
   }
 
   Errno truncate(uint64_t size) override {
-    return errno_of(retry([&] { return LAKEKIT_DETAIL_LARGE(ftruncate)(descriptor_, static_cast<int64_t>(size)); }));
+    constexpr int end_of_file_info = 6;
+    return errno_of(change(file_.get(), end_of_file_info, &size, sizeof size));
   }
-
-#ifdef SYNC_FILE_RANGE_WRITE
-  void start_sync(uint64_t offset, uint64_t size) override {
-    ::sync_file_range(descriptor_, static_cast<int64_t>(offset), static_cast<int64_t>(size), SYNC_FILE_RANGE_WRITE);
-  }
-#endif
 
   Errno sync() override {
-#ifdef __APPLE__
-    // A plain fsync there leaves the bytes in the drive's cache.
-    if (::fcntl(descriptor_, F_FULLFSYNC) == 0) return 0;
-#else
-    if (mode_ != OpenMode::folder) return errno_of(retry([&] { return ::fdatasync(descriptor_); }));
-#endif
-    return errno_of(retry([&] { return ::fsync(descriptor_); }));
+    const Errno code = last_errno(FlushFileBuffers(file_.get()));
+    return code == EACCES && mode_ == OpenMode::folder ? ENOTSUP : code;
   }
 
   Errno lock(bool wait) override {
-    return errno_of(retry([&] { return ::flock(descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)); }));
+    constexpr Dword at_once = 1, exclusive = 2;
+    locked_ = LockFileEx(file_.get(), exclusive | (wait ? 0 : at_once), 0, 1, 0, Position(lock_offset).get()) != 0;
+    return !locked_ && GetLastError() == fault::lock_violation ? EWOULDBLOCK : last_errno(locked_);
   }
 
   Errno close() override {
-    if (descriptor_ < 0) return 0;
-    const Errno code = errno_of(::close(std::exchange(descriptor_, -1)));
-    return code == EINTR ? 0 : code;
+    // Left to the system, a lock may outlast its handle for a while.
+    if (std::exchange(locked_, false)) UnlockFileEx(file_.get(), 0, 1, 0, Position(lock_offset).get());
+    file_ = Opened();
+    return 0;
   }
 
  private:
-  int descriptor_;
-  [[maybe_unused]] OpenMode mode_;
+  /// A locked byte cannot be read by others, so the lock is on one that no file reaches.
+  static constexpr uint64_t lock_offset = uint64_t{1} << 62;
+
+  Opened file_;
+  OpenMode mode_;
+  uint64_t end_ = 0;
+  bool locked_ = false;
 };
 
-inline int open_nameless(const std::string& folder) {
-#ifdef O_TMPFILE
-  if (const int descriptor = open_descriptor(folder, O_TMPFILE | O_RDWR, 0600); descriptor >= 0) return descriptor;
-#endif
-  const std::string path = join_path(folder, concat(".spill.", Uuid::random().to_string(), ".tmp"));
-  const int descriptor = open_descriptor(path, O_RDWR | O_CREAT | O_EXCL, 0600);
-  if (descriptor >= 0) ::unlink(path.c_str());
-  return descriptor;
-}
-
-inline int open_for(const std::string& path, OpenMode mode) {
-  if (mode == OpenMode::nameless) return open_nameless(path);
-  if (mode == OpenMode::create) return open_descriptor(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
-  if (mode == OpenMode::update) return open_descriptor(path, O_WRONLY | O_CREAT, 0666);
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  return open_descriptor(path, O_RDONLY | (mode == OpenMode::folder ? O_DIRECTORY : O_NONBLOCK), 0);
-}
-
-inline int rename_no_replace([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
-#if defined(__APPLE__)
-  return ::renamex_np(from, to, RENAME_EXCL);
-#elif defined(SYS_renameat2)
-  constexpr unsigned no_replace = 1;  // RENAME_NOREPLACE; musl and older glibc have neither it nor the wrapper
-  return static_cast<int>(::syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, no_replace));
-#else
-  errno = ENOSYS;
-  return -1;
-#endif
-}
-
-/// Spark keeps a checksum beside each local file that it writes, and refuses a later file of that name by it.
-inline void remove_hadoop_checksum(std::string_view path) {
-  ::unlink(join_path(parent_path(path), concat('.', file_name(path), ".crc")).c_str());
-}
-
-/// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
-inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
-  out.is_folder = type == DT_DIR;
-  if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
-  FileStatus status;
-  if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, AT_SYMLINK_NOFOLLOW) < 0) return errno;
-  if (S_ISLNK(status.st_mode)) {
-    if (LAKEKIT_DETAIL_LARGE(fstatat)(folder, out.name.c_str(), &status, 0) < 0) return ENOENT;
-    if (options.recursive && S_ISDIR(status.st_mode)) return ENOENT;
+inline Opened open_for(const std::wstring& path, OpenMode mode) {
+  if (mode == OpenMode::read) return open_shared(path, right::read, creation::open_existing, flag::folders_too);
+  if (mode == OpenMode::create) return open_shared(path, right::write, creation::create_new, 0);
+  if (mode == OpenMode::update) return open_shared(path, right::read | right::write, creation::open_always, 0);
+  if (mode == OpenMode::nameless) {
+    return open_shared(doomed_name(path), right::read | right::write, creation::create_new,
+                       flag::temporary | flag::delete_on_close);
   }
-  describe(status, out);
+  // Flushing a folder takes either right to add to it, and a drive's root grants only the second.
+  Opened folder = open_shared(path, right::add_file, creation::open_existing, flag::folders_too);
+  if (folder) return folder;
+  return open_shared(path, right::add_folder, creation::open_existing, flag::folders_too);
+}
+
+inline Opened open_to_look(const std::wstring& path) {
+  return open_shared(path, right::read_attributes, creation::open_existing, flag::folders_too);
+}
+
+inline Errno look_at(const std::wstring& path, FileInfo& out) {
+  struct {  // FILE_BASIC_INFO
+    int64_t created, read, written, changed;
+    Dword attributes;
+  } times;
+  Extent extent;
+  const Opened file = open_to_look(path);
+  Dword code = file ? query(file.get(), 0, &times, sizeof times) : file.fault();
+  if (code == 0) code = query(file.get(), Extent::kind, &extent, sizeof extent);
+  if (code != 0) return errno_of(code);
+  out.is_folder = extent.is_folder != 0;
+  out.size = out.is_folder ? 0 : extent.size;
+  out.allocated = extent.allocated;
+  out.modified = timestamp_of(times.written);
   return 0;
 }
 
-inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<FileInfo>& out) {
-  while (true) {
-    errno = 0;
-    const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
-    if (!entry) return errno;
-    const std::string_view name = entry->d_name;
-    if (name == "." || name == ".." || !is_wanted(options, name)) continue;
-    FileInfo info{.name = std::string(name)};
-    const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
-    if (code == 0) out.push_back(std::move(info));
-    if (code != 0 && code != ENOENT) return code;
+/// `FILE_ID_BOTH_DIR_INFO`.
+struct Entry {
+  static constexpr int kind = 10;
+  Dword next, index;
+  int64_t created, read, written, changed;
+  uint64_t size, allocated;
+  Dword attributes, name_bytes, reparse_tag;
+  uint8_t short_name_bytes;
+  wchar_t short_name[12];
+  int64_t id;
+  wchar_t name[1];
+};
+
+inline void add_entry(const std::wstring& folder, const Entry& entry, const ListOptions& options,
+                      std::vector<FileInfo>& out) {
+  const auto* first = reinterpret_cast<const wchar_t*>(reinterpret_cast<const char*>(&entry) + offsetof(Entry, name));
+  const std::wstring_view name(first, entry.name_bytes / sizeof(wchar_t));
+  FileInfo info{.name = to_utf8(name), .modified = timestamp_of(entry.written), .allocated = entry.allocated};
+  if (name == L"." || name == L".." || !is_wanted(options, info.name) || is_doomed(folder, name)) return;
+  info.is_folder = (entry.attributes & flag::folder) != 0;
+  info.size = info.is_folder ? 0 : entry.size;
+  // Other reparse points, such as a cloud drive's, are files and folders in their own right. Wine gives no tag.
+  constexpr Dword stands_for_another = 0x20000000;
+  if ((entry.attributes & flag::reparse_point) &&
+      (entry.reparse_tag == 0 || (entry.reparse_tag & stands_for_another))) {
+    if (look_at(path_in(folder, name), info) != 0 || (options.recursive && info.is_folder)) return;
   }
+  out.push_back(std::move(info));
 }
 
-class PosixFileSystem final : public FileSystem {
+/// Spark keeps a checksum beside each local file that it writes, and refuses a later file of that name by it.
+inline void remove_hadoop_checksum(const std::wstring& path) {
+  const size_t name = path.rfind(L'\\') + 1;
+  DeleteFileW((path.substr(0, name) + L'.' + path.substr(name) + L".crc").c_str());
+}
+
+class WindowsFileSystem final : public FileSystem {
  public:
   Errno open(const std::string& path, OpenMode mode, std::unique_ptr<FileHandle>& out) override {
-    if (path.find('\0') != std::string::npos) return EINVAL;
-    const int descriptor = open_for(path, mode);
-    if (descriptor < 0) return errno;
-    out = std::make_unique<Descriptor>(descriptor, mode);
-    if (mode != OpenMode::read) return 0;
-    FileStatus status;
-    if (LAKEKIT_DETAIL_LARGE(fstat)(descriptor, &status) < 0) return errno;
-    if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
-    out->size_when_opened = static_cast<uint64_t>(status.st_size);
+    const std::wstring name = native_path(path);
+    if (name.empty()) return mode == OpenMode::read ? ENOENT : EILSEQ;
+    Opened file = open_for(name, mode);
+    if (!file) return mode != OpenMode::read && file.fault() == fault::invalid_name ? EILSEQ : errno_of(file.fault());
+    Extent extent = {};
+    if (mode == OpenMode::read) {
+      if (GetFileType(file.get()) != disk_file) return ESPIPE;
+      if (const Dword code = query(file.get(), Extent::kind, &extent, sizeof extent)) return errno_of(code);
+      if (extent.is_folder) return EISDIR;
+    }
+    out = std::make_unique<File>(std::move(file), mode);
+    out->size_when_opened = extent.size;
     return 0;
   }
 
-  Errno make_folder(const std::string& path) override { return errno_of(::mkdir(path.c_str(), 0777)); }
+  Errno make_folder(const std::string& path) override {
+    const std::wstring name = native_path(path);
+    if (name.empty()) return EILSEQ;
+    const Errno code = last_errno(CreateDirectoryW(name.c_str(), nullptr));
+    // A drive's root is "denied", not "there already".
+    return code != 0 && code != ENOENT && open_to_look(name) ? EEXIST : code;
+  }
 
   Errno move(const std::string& from, const std::string& to, MoveMode mode) override {
-    if (mode == MoveMode::no_replace) return errno_of(rename_no_replace(from.c_str(), to.c_str()));
-    if (mode == MoveMode::replace) {
-      remove_hadoop_checksum(to);
-      return errno_of(::rename(from.c_str(), to.c_str()));
-    }
-    const Errno code = errno_of(::link(from.c_str(), to.c_str()));
-    // NFS repeats a request whose reply was lost, and then trips over the link that it made itself.
-    FileStatus status;
-    const bool linked = code != 0 && LAKEKIT_DETAIL_LARGE(stat)(from.c_str(), &status) == 0 && status.st_nlink == 2;
-    return linked ? 0 : code;
+    // Every file system of Windows renames without replacing, so links are never needed.
+    if (mode == MoveMode::link) return ENOSYS;
+    const std::wstring target = native_path(to);
+    if (target.empty()) return EILSEQ;
+    if (mode == MoveMode::no_replace) return errno_of(rename_if_absent(native_path(from), target));
+    remove_hadoop_checksum(target);
+    return errno_of(rename_over(native_path(from), target));
   }
 
   Errno remove(const std::string& path) override {
-    if (path.find('\0') != std::string::npos) return EINVAL;
-    remove_hadoop_checksum(path);
-    return errno_of(std::remove(path.c_str()));
+    const std::wstring name = native_path(path);
+    if (name.empty()) return ENOENT;
+    remove_hadoop_checksum(name);
+    return errno_of(remove_name(name));
   }
 
-  Errno stat(const std::string& path, FileInfo& out) override {
-    FileStatus status;
-    if (LAKEKIT_DETAIL_LARGE(stat)(path.c_str(), &status) < 0) return errno;
-    describe(status, out);
-    return 0;
-  }
+  Errno stat(const std::string& path, FileInfo& out) override { return look_at(native_path(path), out); }
 
   Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override {
-    DIR* stream = ::opendir(folder.c_str());
-    if (!stream) return errno;
-    const Errno code = read_entries(stream, options, out);
-    ::closedir(stream);
-    return code;
+    const std::wstring name = native_path(folder);
+    const Opened listed = open_shared(name, right::read, creation::open_existing, flag::folders_too);
+    Extent extent = {};
+    Dword code = listed ? query(listed.get(), Extent::kind, &extent, sizeof extent) : listed.fault();
+    if (code == 0 && !extent.is_folder) return ENOTDIR;
+    std::vector<Entry> batch(128);
+    while (code == 0 && (code = query(listed.get(), Entry::kind, batch.data(), batch.size() * sizeof(Entry))) == 0) {
+      for (const Entry* entry = batch.data();;) {
+        add_entry(name, *entry, options, out);
+        if (entry->next == 0) break;
+        entry = reinterpret_cast<const Entry*>(reinterpret_cast<const char*>(entry) + entry->next);
+      }
+    }
+    return code == fault::no_more_files ? 0 : errno_of(code);
   }
 
   Errno free_space(const std::string& folder, uint64_t& out) override {
-    struct LAKEKIT_DETAIL_LARGE(statvfs) disk;
-    if (LAKEKIT_DETAIL_LARGE(statvfs)(folder.c_str(), &disk) < 0) return errno;
-    // FUSE file systems that keep no count report zeros.
-    out = disk.f_blocks == 0 ? UINT64_MAX : uint64_t{disk.f_bavail} * disk.f_frsize;
-    return 0;
+    const std::wstring name = native_path(folder);
+    if (name.empty()) return ENOENT;
+    auto* available = reinterpret_cast<_ULARGE_INTEGER*>(&out);
+    return last_errno(GetDiskFreeSpaceExW(path_in(name, L"").c_str(), available, nullptr, nullptr));
   }
 
   Errno real_path(const std::string& path, std::string& out) override {
-    char* real = ::realpath(path.c_str(), nullptr);
-    if (!real) return errno;
-    out = real;
-    std::free(real);
+    const std::wstring name = native_path(path);
+    const Opened file = open_to_look(name);
+    if (!file) return errno_of(file.fault());
+    out = text_from([&](wchar_t* text, Dword room) { return GetFinalPathNameByHandleW(file.get(), text, room, 0); });
+    // Some RAM disks cannot tell.
+    out = normalize_path(local_spelling(out.empty() ? to_utf8(name) : out));
     return 0;
   }
 };
 
-}  // namespace detail::posix
+}  // namespace win32
 
-LAKEKIT_INLINE std::shared_ptr<Storage> local_storage() {
-  return detail::storage_on(std::make_shared<detail::posix::PosixFileSystem>());
+LAKEKIT_INLINE std::shared_ptr<FileSystem> local_file_system() {
+  return std::make_shared<win32::WindowsFileSystem>();
 }
 
-}  // namespace lakekit
+}  // namespace lakekit::detail
+
+#endif
+// Names on Windows: spelling them for the system, and moving and removing them as POSIX would.
+//
+// NTFS has had POSIX's rules since Windows 10. Elsewhere (FAT, network drives, Wine) an open file cannot be replaced,
+// and keeps its name when it is deleted. It can be renamed, though, so there it is moved aside first.
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <vector>
+
+#ifdef _WIN32
+
+namespace lakekit::detail::win32 {
+
+inline constexpr std::wstring_view doomed_prefix = L".gone.";
+
+inline Dword fault_of(int succeeded) {
+  return succeeded ? 0 : GetLastError();
+}
+
+/// Virus scanners and indexers hold a new file for a moment, and share nothing. This waits two seconds for them.
+template <class Call>
+Dword patiently(Call call) {
+  Dword code = call();
+  for (Dword pause = 1; code == fault::sharing_violation && pause <= 1024; pause *= 2) {
+    Sleep(pause);
+    code = call();
+  }
+  return code;
+}
+
+inline bool lacks_posix_rules(Dword code) {
+  constexpr Dword not_implemented = 120, invalid_level = 124;
+  return code == fault::invalid_function || code == fault::not_supported || code == fault::invalid_parameter ||
+         code == not_implemented || code == invalid_level;
+}
+
+inline bool is_file(Dword attributes) {
+  return (attributes & flag::folder) == 0;  // a failure sets every bit
+}
+
+/// `FileRenameInfoEx`, with POSIX's rules.
+inline Dword posix_rename(const std::wstring& from, const std::wstring& to) {
+  constexpr int kind = 22;
+  constexpr Dword replace = 1, posix_rules = 2;
+  struct Request {
+    Dword flags;
+    Handle root;
+    Dword name_bytes;
+    wchar_t name[1];
+  };
+  const Opened file = open_shared(from, right::remove, creation::open_existing, flag::folders_too | flag::link_itself);
+  if (!file) return file.fault();
+  const size_t name_bytes = to.size() * sizeof(wchar_t);
+  std::vector<Request> request(2 + name_bytes / sizeof(Request));
+  request[0] = {
+      .flags = replace | posix_rules, .root = nullptr, .name_bytes = static_cast<Dword>(name_bytes), .name = {}};
+  std::memcpy(reinterpret_cast<char*>(request.data()) + offsetof(Request, name), to.data(), name_bytes);
+  return patiently([&] { return change(file.get(), kind, request.data(), sizeof(Request) + name_bytes); });
+}
+
+/// `FileDispositionInfoEx`, with POSIX's rules.
+inline Dword posix_remove(const std::wstring& path) {
+  constexpr int kind = 21;
+  constexpr Dword remove = 1, posix_rules = 2, even_if_read_only = 0x10;
+  const Opened file = open_shared(path, right::remove, creation::open_existing, flag::folders_too | flag::link_itself);
+  Dword flags = remove | posix_rules | even_if_read_only;
+  return file ? change(file.get(), kind, &flags, sizeof flags) : file.fault();
+}
+
+inline bool is_in_use(const std::wstring& path) {
+  const Opened alone(CreateFileW(path.c_str(), right::read, share::nothing, nullptr, creation::open_existing,
+                                 flag::link_itself, nullptr));
+  return alone.fault() == fault::sharing_violation;
+}
+
+inline std::wstring doomed_name_beside(std::wstring_view path) {
+  return doomed_name(path.substr(0, path.rfind(L'\\')));
+}
+
+LAKEKIT_INLINE Errno errno_of(Dword code) {
+  struct Meaning {
+    uint16_t number;
+    uint16_t codes[7];
+  };
+  static constexpr Meaning meanings[] = {
+      {ENOENT, {2, 3, 15, 53, 67, 123, 161}},  // no such file, path, drive, server or share; a bad name or path
+      {ENOTDIR, {267}},
+      {EEXIST, {80, 183}},
+      {ENOTEMPTY, {145}},
+      {EACCES, {5, 65, 1314}},       // denied here, denied by a server, a missing privilege
+      {EBUSY, {32, 33, 231, 1224}},  // not shared, locked, a busy pipe, mapped
+      {EROFS, {19}},
+      {ENOSPC, {39, 82, 112, 1295}},  // a full disk, a full FAT folder, a full disk again, a quota
+      {EFBIG, {223}},
+      {EPIPE, {109, 232, 233}},  // broken, closing, not connected
+      {ENOMEM, {8, 14, 1450}},
+      {EMFILE, {4}},
+      {EBADF, {6}},
+      {EXDEV, {17}},
+      {ENODEV, {21}},
+      {ENAMETOOLONG, {206}},
+      {ELOOP, {1921}},
+      {ENOTSUP, {1, 50, 120}},
+      {EINVAL, {87}},
+  };
+  if (code == 0) return 0;
+  for (const Meaning& meaning : meanings) {
+    if (std::count(std::begin(meaning.codes), std::end(meaning.codes), code) != 0) return meaning.number;
+  }
+  return EIO;
+}
+
+LAKEKIT_INLINE std::wstring native_path(std::string_view path) {
+  const std::string plain = local_spelling(path);
+  // Windows resolves only the start. Given the rest, it would drop the dots and spaces at the ends of names.
+  const size_t start = std::max<size_t>(root_size(plain), has_drive(plain) ? 2 : 0);
+  const std::wstring given = to_wide(plain.substr(0, start) + (start == 0 ? "." : ""));
+  const std::string base =
+      text_from([&](wchar_t* out, Dword room) { return GetFullPathNameW(given.c_str(), room, out, nullptr); });
+  std::string full = normalize_path(join_path(local_spelling(base), plain.substr(start)));
+  // A colon would name a hidden stream of another file.
+  constexpr std::string_view forbidden("<>:\"|?*\0", 8);
+  if (base.empty() || full.find_first_of(forbidden, 2) != full.npos) return {};
+  if (root_size(full) == full.size() && !full.ends_with('/')) full += '/';
+  full = full.starts_with("//") ? concat("//?/UNC", full.substr(1)) : concat("//?/", full);
+  std::replace(full.begin(), full.end(), '/', '\\');
+  return to_wide(full);
+}
+
+LAKEKIT_INLINE Opened open_shared(const std::wstring& path, Dword rights, Dword creation, Dword flags) {
+  Opened file;
+  patiently([&] {
+    file = Opened(CreateFileW(path.c_str(), rights, share::everything, nullptr, creation, flags, nullptr));
+    return file.fault();
+  });
+  return file;
+}
+
+using Inquiry = int(__stdcall*)(Handle, int, void*, Dword);
+
+LAKEKIT_INLINE Dword query(Handle file, int kind, void* out, size_t size) {
+  static const auto call = kernel_function<Inquiry>("GetFileInformationByHandleEx");
+  return fault_of(call(file, kind, out, static_cast<Dword>(size)));
+}
+
+LAKEKIT_INLINE Dword change(Handle file, int kind, void* wanted, size_t size) {
+  static const auto call = kernel_function<Inquiry>("SetFileInformationByHandle");
+  return fault_of(call(file, kind, wanted, static_cast<Dword>(size)));
+}
+
+LAKEKIT_INLINE Dword rename_if_absent(const std::wstring& from, const std::wstring& to) {
+  return patiently([&] { return fault_of(MoveFileExW(from.c_str(), to.c_str(), 0)); });
+}
+
+LAKEKIT_INLINE Dword rename_over(const std::wstring& from, const std::wstring& to) {
+  Dword code = posix_rename(from, to);
+  if (!lacks_posix_rules(code) && code != fault::access_denied) return code;
+  // Most readers are done in a moment, and waiting for them keeps the step atomic.
+  constexpr Dword replace = 1;
+  for (Dword pause = 1; pause <= 64; pause *= 2) {
+    code = patiently([&] { return fault_of(MoveFileExW(from.c_str(), to.c_str(), replace)); });
+    if (code != fault::access_denied) return code;
+    Sleep(pause);
+  }
+  if (!is_file(GetFileAttributesW(to.c_str()))) return code;
+  const std::wstring aside = doomed_name_beside(to);
+  if (rename_if_absent(to, aside) != 0) return code;
+  code = fault_of(MoveFileExW(from.c_str(), to.c_str(), replace));
+  if (code == 0 || rename_if_absent(aside, to) != 0) remove_name(aside);
+  return code;
+}
+
+LAKEKIT_INLINE Dword remove_name(const std::wstring& path) {
+  const Dword code = posix_remove(path);
+  if (!lacks_posix_rules(code) && code != fault::access_denied) return code;
+  const Dword attributes = GetFileAttributesW(path.c_str());
+  if (!is_file(attributes)) return fault_of(RemoveDirectoryW(path.c_str()));
+  if (attributes & flag::read_only) SetFileAttributesW(path.c_str(), attributes & ~flag::read_only);
+  if (!is_in_use(path)) return patiently([&] { return fault_of(DeleteFileW(path.c_str())); });
+  const std::wstring aside = doomed_name_beside(path);
+  if (const Dword moved = rename_if_absent(path, aside)) return moved;
+  DeleteFileW(aside.c_str());
+  return 0;
+}
+
+LAKEKIT_INLINE std::wstring doomed_name(std::wstring_view folder) {
+  return path_in(folder, doomed_prefix) + to_wide(Uuid::random().to_string() + ".tmp");
+}
+
+LAKEKIT_INLINE bool is_doomed(const std::wstring& folder, std::wstring_view name) {
+  if (!name.starts_with(doomed_prefix)) return false;
+  const std::wstring path = path_in(folder, name);
+  return !Opened(CreateFileW(path.c_str(), right::read, share::nothing, nullptr, creation::open_existing, 0, nullptr));
+}
+
+}  // namespace lakekit::detail::win32
+
+#endif
+// Standard input, pipes and devices, on Windows.
+
+#include <algorithm>
+#include <chrono>
+
+#ifdef _WIN32
+
+namespace lakekit::detail {
+namespace win32 {
+
+class HandleStream final : public InputStream {
+ public:
+  HandleStream(Handle handle, std::string_view name) : handle_(handle), name_(name) {}
+  HandleStream(Opened owned, std::string_view name) : handle_(owned.get()), owned_(std::move(owned)), name_(name) {}
+
+  Result<size_t> read(std::span<uint8_t> out) override {
+    const auto asked = static_cast<Dword>(std::min(out.size(), largest_transfer));
+    while (true) {
+      Dword got = 0;
+      const Dword code = ReadFile(handle_, out.data(), asked, &got, nullptr) ? 0 : GetLastError();
+      if (code == fault::end_of_file || errno_of(code) == EPIPE) return 0;
+      if (code != 0 && code != fault::more_data) return system_error(errno_of(code), "read", name_);
+      // A pipe passes on a write of no bytes, which is not its end.
+      if (Dword waiting = 0; got != 0 || asked == 0 || !peek(waiting)) return got;
+    }
+  }
+
+  Result<bool> wait(Duration timeout) override {
+    using namespace std::chrono;
+    const auto start = steady_clock::now();
+    // Only asking again and again works on a pipe that its maker did not open for overlapped reads.
+    for (Dword pause = 1; would_wait(); pause = std::min<Dword>(2 * pause, 16)) {
+      if (duration_cast<Duration>(steady_clock::now() - start) >= timeout) return false;
+      Sleep(pause);
+    }
+    return true;
+  }
+
+ private:
+  bool peek(Dword& waiting) const { return PeekNamedPipe(handle_, nullptr, 0, nullptr, &waiting, nullptr) != 0; }
+
+  bool would_wait() const {
+    if (Dword mode = 0; GetConsoleMode(handle_, &mode)) return WaitForSingleObject(handle_, 0) != 0;
+    Dword waiting = 0;
+    return peek(waiting) && waiting == 0;
+  }
+
+  Handle handle_;
+  Opened owned_;
+  std::string name_;
+};
+
+}  // namespace win32
+
+LAKEKIT_INLINE Result<std::unique_ptr<InputStream>> open_local_stream(std::string_view path) {
+  using namespace win32;
+  constexpr auto standard_input = static_cast<Dword>(-10);
+  if (path == "-") return std::make_unique<HandleStream>(GetStdHandle(standard_input), "standard input");
+  Opened file =
+      open_shared(is_local_stream(path) ? to_wide(path) : native_path(path), right::read, creation::open_existing, 0);
+  if (!file) return system_error(errno_of(file.fault()), "open", path);
+  return std::make_unique<HandleStream>(std::move(file), path);
+}
+
+// By the name alone, since opening a pipe to look at it would use up its connection.
+LAKEKIT_INLINE bool is_local_stream(std::string_view path) {
+  const std::string name = to_lower(local_spelling(path));
+  return name == "-" || name == "nul" || name == "con" || name.starts_with("//./");
+}
+
+}  // namespace lakekit::detail
+
+#endif
 // A simulated disk that fails on request.
 
 #include <chrono>
 
 // System calls on a tree in memory, with faults on request.
 
-#include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 // Files and folders in memory that remember what has not been synced.
@@ -15303,7 +18347,7 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
   /// Runs `use` on the disk, under the lock, without counting a call.
   template <class Use>
   auto with_disk(Use use) {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     return use(disk_);
   }
 
@@ -15326,8 +18370,8 @@ class SimulatedFileSystem final : public FileSystem, public std::enable_shared_f
   Timestamp time_under_lock();
   uint64_t room() const;
 
-  std::mutex mutex_;
-  std::condition_variable_any unlocked_;
+  Mutex mutex_;
+  MutexCondition unlocked_;
   Disk disk_;
   bool in_hook_ = false;
 };
@@ -15518,7 +18562,7 @@ class SimulatedFileSystem::Handle final : public FileHandle {
 
   Errno lock(bool wait) override {
     return call("lock", [&] {
-      if (node_->locked && !wait) return EWOULDBLOCK;
+      if (node_->locked && (!wait || !LAKEKIT_WITH_THREADS)) return EWOULDBLOCK;
       owner_->unlocked_.wait(owner_->mutex_, [&] { return !node_->locked; });
       node_->locked = holds_lock_ = true;
       return 0;
@@ -15551,7 +18595,7 @@ class SimulatedFileSystem::Handle final : public FileHandle {
 
 LAKEKIT_INLINE Errno SimulatedFileSystem::call(std::string_view name, std::string_view path,
                                                const std::function<Errno()>& work) {
-  std::unique_lock lock(mutex_);
+  UniqueLock lock(mutex_);
   if (disk_.hook && !in_hook_) {
     const auto hook = disk_.hook;
     in_hook_ = true;
@@ -15647,7 +18691,7 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::real_path(const std::string& path, std
 }
 
 LAKEKIT_INLINE Timestamp SimulatedFileSystem::now() {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return time_under_lock();
 }
 
@@ -15868,7 +18912,6 @@ LAKEKIT_INLINE void Tree::lose_power(uint64_t seed) {
 // Signed S3 requests, tried again until the answer is final.
 
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 
@@ -16036,7 +19079,7 @@ class Client {
   Settings settings_;
   std::shared_ptr<Transport> transport_;
   std::shared_ptr<Storage> local_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Duration clock_error_ = {};
   Fields regions_;  ///< Of the buckets that are not in the default one.
   std::set<std::string> conditional_buckets_;
@@ -16165,12 +19208,12 @@ LAKEKIT_INLINE Client::Client(Settings settings, std::shared_ptr<Transport> tran
     : settings_(std::move(settings)), transport_(std::move(transport)), local_(std::move(local)) {}
 
 LAKEKIT_INLINE Timestamp Client::now() const {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   return local_->now() + clock_error_;
 }
 
 LAKEKIT_INLINE std::string Client::region_of(const std::string& bucket) {
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   const auto found = regions_.find(bucket);
   return found == regions_.end() ? settings_.options.region : found->second;
 }
@@ -16234,7 +19277,7 @@ LAKEKIT_INLINE bool Client::learn_from(const Reply& reply, const std::string& bu
   // A device without a battery wakes up in the past, and S3 refuses a signature that is 15 minutes off.
   const std::optional<Timestamp> time = parse_http_date(reply.header("date"));
   const bool skewed = time && std::chrono::abs(*time - now()) > std::chrono::minutes(5);
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (moved) regions_[bucket] = region;
   if (skewed) clock_error_ = *time - local_->now();
   return moved || skewed;
@@ -16262,7 +19305,7 @@ LAKEKIT_INLINE Reply Client::send(const Request& request) {
 
 LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
   {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (conditional_buckets_.contains(object.bucket)) return {};
   }
   const Object probe{object.bucket,
@@ -16276,7 +19319,7 @@ LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
                 "overwrite each other's commits; it can be read, but writing needs a store with conditional writes");
   }
   if (reply.status != 412) return reply.error("write", object.path());
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   conditional_buckets_.insert(object.bucket);
   return {};
 }
@@ -16286,7 +19329,6 @@ LAKEKIT_INLINE Status Client::check_conditional_writes(const Object& object) {
 // HTTP through libcurl.
 
 #include <algorithm>
-#include <mutex>
 #include <vector>
 
 #if LAKEKIT_WITH_S3
@@ -16432,14 +19474,14 @@ class CurlTransport final : public Transport {
     CURL* handle = take_handle();
     if (!handle) return fail(Errc::out_of_memory, "libcurl could not start a request");
     Result<HttpReply> reply = CurlExchange(handle, request).run(options_);
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     idle_.push_back(handle);
     return reply;
   }
 
  private:
   CURL* take_handle() {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (idle_.empty()) return curl_easy_init();
     CURL* handle = idle_.back();
     idle_.pop_back();
@@ -16447,7 +19489,7 @@ class CurlTransport final : public Transport {
   }
 
   S3Options options_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<CURL*> idle_;
 };
 
@@ -16469,7 +19511,6 @@ LAKEKIT_INLINE Result<std::shared_ptr<Transport>> curl_transport(const S3Options
 
 #include <map>
 #include <memory>
-#include <mutex>
 
 namespace lakekit::detail::s3 {
 
@@ -16494,7 +19535,7 @@ class Download final : public ReadableFile {
   struct Block {
     ByteRange range;
     uint64_t last_use = 0;  ///< 0 until it is touched. Guarded by the file's mutex.
-    std::mutex fetching;
+    Mutex fetching;
     Buffer bytes;
   };
 
@@ -16511,7 +19552,7 @@ class Download final : public ReadableFile {
   std::string path_;
   uint64_t size_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::map<uint64_t, std::shared_ptr<Block>> blocks_;  ///< By where they end. They do not overlap.
   mutable std::map<uint64_t, uint64_t> ends_by_use_;           ///< The touched ones, least recently used first.
   mutable uint64_t held_bytes_ = 0;
@@ -16570,7 +19611,7 @@ LAKEKIT_INLINE Result<Buffer> Download::fetch(ByteRange range) const {
   if (!reply.ok || object_size(reply) != static_cast<int64_t>(size_)) {
     return fail(Errc::corrupt, path_, ": the object does not have the ", size_, " bytes that it should");
   }
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   if (etag_.empty()) etag_ = reply.header("etag");
   if (etag_ != reply.header("etag")) return fail(Errc::corrupt, path_, ": the object changed while it was being read");
   if (reply.status == 200) return reply.body.slice(static_cast<size_t>(range.offset), static_cast<size_t>(range.size));
@@ -16613,7 +19654,7 @@ LAKEKIT_INLINE void Download::will_read(std::span<const ByteRange> ranges) const
   for (const ByteRange& range : sorted) total += range.size;
   const uint64_t merged_size = total <= block_memory() / 2 ? max_block_size : block_size;
 
-  const std::lock_guard lock(mutex_);
+  const LockGuard lock(mutex_);
   ByteRange run = sorted[0];
   for (const ByteRange& range : sorted) {
     const uint64_t joined = std::max(run.size, range.offset + range.size - run.offset);
@@ -16643,7 +19684,7 @@ LAKEKIT_INLINE Result<size_t> Download::read_some(uint64_t offset, std::span<uin
   std::shared_ptr<Block> block;
   uint64_t count = std::min<uint64_t>(out.size(), std::clamp(block_memory(), min_block_size, max_block_size));
   {
-    const std::lock_guard lock(mutex_);
+    const LockGuard lock(mutex_);
     if (const auto next = blocks_.upper_bound(offset); next != blocks_.end()) {
       if (next->second->range.offset <= offset) block = next->second;
       count = std::min(count, (block ? next->first : next->second->range.offset) - offset);
@@ -16652,7 +19693,7 @@ LAKEKIT_INLINE Result<size_t> Download::read_some(uint64_t offset, std::span<uin
   }
   Buffer bytes;
   if (block) {
-    const std::lock_guard lock(block->fetching);
+    const LockGuard lock(block->fetching);
     if (block->bytes.empty()) {
       LAKEKIT_TRY(block->bytes, fetch(block->range));
     }
@@ -16909,11 +19950,7 @@ namespace lakekit {
 LAKEKIT_INLINE Result<std::shared_ptr<Storage>> s3_storage([[maybe_unused]] const S3Options& options) {
 #if LAKEKIT_WITH_S3
   using namespace detail::s3;
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string(value ? value : "");
-  };
-  const Environment environment{.variable = variable, .local = local_storage()};
+  const Environment environment{.variable = detail::environment_variable, .local = local_storage()};
   LAKEKIT_TRY(Settings settings, resolve_settings(options, environment));
   LAKEKIT_TRY(auto transport, curl_transport(settings.options));
   return storage_of(std::make_shared<Client>(std::move(settings), std::move(transport), environment.local));
@@ -16961,7 +19998,7 @@ class Profile {
  private:
   Status read(const Environment& environment, const char* variable, std::string_view file) {
     std::string path = environment.variable(variable);
-    const std::string home = environment.variable("HOME");
+    const std::string home = environment.variable(on_windows ? "USERPROFILE" : "HOME");
     if (path.empty() && home.empty()) return {};
     if (path.empty()) path = concat(home, "/.aws/", file);
     const auto there = environment.local->stat(path);
@@ -17082,7 +20119,7 @@ inline constexpr uint32_t round_constants[64] = {
 LAKEKIT_INLINE void Sha256::compress(const uint8_t* block) {
   using std::rotr;
   uint32_t words[64];
-  for (size_t i = 0; i < 16; ++i) words[i] = __builtin_bswap32(load<uint32_t>(block + 4 * i));
+  for (size_t i = 0; i < 16; ++i) words[i] = byte_swap32(load<uint32_t>(block + 4 * i));
   for (size_t i = 16; i < 64; ++i) {
     const uint32_t far = words[i - 15], near = words[i - 2];
     words[i] = words[i - 16] + (rotr(far, 7) ^ rotr(far, 18) ^ (far >> 3)) + words[i - 7] +
@@ -17119,11 +20156,11 @@ LAKEKIT_INLINE Sha256& Sha256::add(Bytes bytes) {
 LAKEKIT_INLINE Digest Sha256::digest() const {
   uint8_t padding[72] = {0x80};
   const size_t before_length = 1 + (119 - length_ % 64) % 64;
-  store(padding + before_length, __builtin_bswap64(length_ * 8));
+  store(padding + before_length, byte_swap64(length_ * 8));
   Sha256 padded = *this;
   padded.add({padding, before_length + 8});
   Digest digest;
-  for (size_t i = 0; i < 8; ++i) store(digest.data() + 4 * i, __builtin_bswap32(padded.state_[i]));
+  for (size_t i = 0; i < 8; ++i) store(digest.data() + 4 * i, byte_swap32(padded.state_[i]));
   return digest;
 }
 
@@ -17449,7 +20486,8 @@ LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_p
   const std::string scheme = to_lower(url_scheme(url));
   std::string path = scheme == "file" ? resolve_uri("", url) : std::string(url);
   if (path.find('\0') != path.npos) return fail(Errc::invalid_argument, quote(url), ": a path cannot hold a zero byte");
-  if (scheme == "file" && path.starts_with("//")) {
+  if (on_windows && (scheme.empty() || scheme == "file")) path = local_spelling(path);
+  if (!on_windows && scheme == "file" && path.starts_with("//")) {
     return fail(Errc::invalid_argument, url, ": a file URL cannot name a host; write file:///absolute/path");
   }
   if (is_s3_scheme(scheme)) {
@@ -17459,7 +20497,7 @@ LAKEKIT_INLINE Result<Location> open_storage(std::string_view url, std::shared_p
       return fail(Errc::invalid_argument, "an s3:// URL takes no keys and no port; use the AWS_* variables");
     }
   }
-  while (path.size() > 1 && path.back() == '/') path.pop_back();
+  while (path.size() > root_size(path) && path.back() == '/') path.pop_back();
 
   if (!storage && (scheme.empty() || scheme == "file")) storage = local_storage();
   if (!storage && is_s3_scheme(scheme)) {
@@ -17936,6 +20974,36 @@ inline constexpr std::array<LogicalType, 22> converted_types = {{
 }};
 
 }  // namespace lakekit::detail::pq
+// A footer without its column chunks, which are most of a wide file's and which a reader of a few columns can pass
+// over.
+
+#include <cstdint>
+#include <vector>
+
+namespace lakekit::detail::pq {
+
+/// Where in the footer a column chunk starts.
+struct ChunkPlace {
+  uint32_t start = 0;
+};
+
+struct GroupOutline {
+  std::vector<ChunkPlace> chunks = {};
+  int64_t num_rows = 0;
+};
+
+struct FooterOutline {
+  FileMetadata metadata = {};  ///< Without row groups.
+  std::vector<GroupOutline> groups = {};
+};
+
+/// As `decode_footer`, except that column chunks are checked only for being Thrift. `bytes` is under 4 GiB.
+Result<FooterOutline> decode_footer_outline(Bytes bytes, Reservation& memory);
+
+/// The column chunk at a place in the footer.
+Status decode_column_chunk(Bytes footer, ChunkPlace place, Reservation& memory, ColumnChunk& chunk);
+
+}  // namespace lakekit::detail::pq
 
 namespace lakekit::detail::pq {
 
@@ -18145,10 +21213,16 @@ inline void decode(MetadataReader& in, thrift::Wire type, ColumnChunk& chunk) {
   if (!described && !chunk.encrypted) in.reject("column chunk without metadata");
 }
 
-inline void decode(MetadataReader& in, thrift::Wire type, RowGroup& group) {
+inline void decode(MetadataReader& in, thrift::Wire type, ChunkPlace& place) {
+  place.start = static_cast<uint32_t>(in.position());
+  in.enter(type);
+  in.skip(thrift::Wire::structure);
+}
+
+inline void decode(MetadataReader& in, thrift::Wire type, GroupOutline& group) {
   group.num_rows = -1;
   for (auto field = in.enter(type); in.next(field);) {
-    if (!take_field(in, field, 1, group.columns) && !take_field(in, field, 3, group.num_rows)) in.skip(field.type);
+    if (!take_field(in, field, 1, group.chunks) && !take_field(in, field, 3, group.num_rows)) in.skip(field.type);
   }
   if (group.num_rows < 0) in.reject("row group without a row count");
 }
@@ -18169,14 +21243,15 @@ inline void decode(MetadataReader& in, thrift::Wire type, PageLocation& page) {
   }
 }
 
-LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memory) {
+LAKEKIT_INLINE Result<FooterOutline> decode_footer_outline(Bytes bytes, Reservation& memory) {
   MetadataReader in(bytes, &memory);
-  FileMetadata metadata;
+  FooterOutline outline;
+  FileMetadata& metadata = outline.metadata;
   bool has_row_groups = false;
   for (thrift::FieldHeader field; in.next(field);) {
     has_row_groups = has_row_groups || field.id == 4;
     const bool known = take_field(in, field, 2, metadata.schema) || take_field(in, field, 3, metadata.num_rows) ||
-                       take_field(in, field, 4, metadata.row_groups) || take_field(in, field, 5, metadata.key_values) ||
+                       take_field(in, field, 4, outline.groups) || take_field(in, field, 5, metadata.key_values) ||
                        take_field(in, field, 6, metadata.created_by) ||
                        take_field(in, field, 7, metadata.column_orders);
     if (!known) in.skip(field.type);
@@ -18184,7 +21259,26 @@ LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memo
   std::erase_if(metadata.key_values, [](const auto& entry) { return entry.first.empty(); });
   if (metadata.schema.empty() || !has_row_groups) in.reject("no schema or no list of row groups");
   LAKEKIT_CHECK(in.outcome());
-  return metadata;
+  return outline;
+}
+
+LAKEKIT_INLINE Status decode_column_chunk(Bytes footer, ChunkPlace place, Reservation& memory, ColumnChunk& chunk) {
+  MetadataReader in(footer, &memory);
+  in.seek(place.start);
+  decode(in, thrift::Wire::structure, chunk);
+  return in.outcome();
+}
+
+LAKEKIT_INLINE Result<FileMetadata> decode_footer(Bytes bytes, Reservation& memory) {
+  LAKEKIT_TRY(FooterOutline outline, decode_footer_outline(bytes, memory));
+  for (const GroupOutline& group : outline.groups) {
+    LAKEKIT_CHECK(memory.grow(sizeof(RowGroup) + uint64_t{group.chunks.size()} * sizeof(ColumnChunk)));
+    RowGroup& whole = outline.metadata.row_groups.emplace_back(RowGroup{.num_rows = group.num_rows});
+    for (const ChunkPlace place : group.chunks) {
+      LAKEKIT_CHECK(decode_column_chunk(bytes, place, memory, whole.columns.emplace_back()));
+    }
+  }
+  return std::move(outline.metadata);
 }
 
 LAKEKIT_INLINE Result<ColumnIndex> decode_column_index(Bytes bytes, Reservation& memory) {
@@ -18563,9 +21657,14 @@ LAKEKIT_INLINE int32_t encode_offset_index(const OffsetIndex& index, std::string
 }  // namespace lakekit::detail::pq
 // Pages of booleans.
 
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 // The values of a leaf, on their way from a column into pages.
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <span>
 
@@ -18587,12 +21686,13 @@ enum class Order : uint8_t { none, signed_integer, unsigned_integer, real, unsig
 
 struct Bounds {
   bool known = false;  ///< False without a value that is not NaN.
-  std::string min = {};
-  std::string max = {};
+  Buffer min = {};     ///< Shared from page to chunk to file, since a value may be huge.
+  Buffer max = {};
   uint64_t null_count = 0;
   uint64_t nan_count = 0;
 
-  void set(std::string_view least, std::string_view greatest);
+  /// Once, for a page.
+  Status set(std::string_view least, std::string_view greatest);
   void merge(const Bounds& other, Order order);
 };
 
@@ -18659,19 +21759,33 @@ struct Values {
   const uint8_t* present = nullptr;  ///< Bit 0 is row `start`. Null: every row.
   size_t count = 0;                  ///< The bits that are set.
 
+  /// A bit for each of the 64 rows from `start + 64 * word` that is one of them.
+  uint64_t present_word(size_t word) const;
   /// Calls `visit(row)` for each of them.
   template <class Visit>
   void for_each(Visit&& visit) const {
-    if (present) {
-      for_each_set_bit(present, rows, [&](size_t index) { visit(start + index); });
-    } else {
-      for (size_t row = start; row < start + rows; ++row) visit(row);
+    for (size_t word = 0; word * 64 < rows; ++word) {
+      for (uint64_t rest = present_word(word); rest != 0; rest &= rest - 1) {
+        visit(start + word * 64 + static_cast<size_t>(lowest_set_bit(rest)));
+      }
     }
   }
 };
 
+inline uint64_t load_big_endian(const void* from) {
+  return byte_swap64(load<uint64_t>(from));
+}
+
+/// At least 56 bits from bit `start` of a bitmap of `count` bits, or as many as there are.
+inline uint64_t bits_from(const uint8_t* bits, size_t count, size_t start) {
+  return bitmap_word(bits + start / 8, count - start / 8 * 8, 0) >> start % 8;
+}
+
 /// Writes the values in PLAIN form, for a leaf of fixed width.
 void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out);
+
+/// Empties a buffer, and gives back its memory if a huge value has stretched it.
+void recycle(Buffer& buffer);
 
 /// Makes `buffer` longer, and returns the new part.
 Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes);
@@ -18687,6 +21801,7 @@ struct Settings {
   bool statistics = true;
   bool page_index = true;
   double bloom_false_positives = 0;
+  decltype(ParquetWriteOptions::alp_encoder) alp_encoder = nullptr;
 };
 
 /// What one thread works with. Nothing in it outlives a call.
@@ -18698,7 +21813,6 @@ struct Scratch {
   Buffer converted;
   Buffer indices;
   Buffer present;
-  Buffer slots[2];
 };
 
 /// What writing `encoded` would cost, in bytes: its compressed size, and a little for the compressor's time.
@@ -18713,12 +21827,14 @@ struct DictionaryPage {
 /// Gathers the values of a page, and picks their encoding.
 class ValueEncoder {
  public:
-  ValueEncoder(const Leaf& leaf, const Settings& settings) : leaf_(leaf), settings_(settings) {}
+  ValueEncoder(const Leaf& leaf, const Settings& settings);
   virtual ~ValueEncoder() = default;
 
   virtual Status add(const Values& values, Scratch& scratch) = 0;
   /// True if the page should take no more.
   virtual bool page_full() const { return page_.size() >= settings_.page_bytes; }
+  /// True if an entry of a column's dictionary is copied for each row that names it.
+  virtual bool expands() const { return true; }
   /// Appends the page's values to `out` and sets their bounds. `last`: no page follows in this chunk.
   virtual Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) = 0;
   /// What the chunk's pages refer to. Without entries, there is no dictionary page.
@@ -18796,16 +21912,22 @@ class BooleanEncoder final : public ValueEncoder {
   using ValueEncoder::ValueEncoder;
 
   Status add(const Values& values, Scratch&) override {
-    const size_t used = page_.size();
     LAKEKIT_CHECK(page_.resize(bytes_for_bits(count_ + values.count)));
-    std::memset(page_.data() + used, 0, page_.size() - used);
     const uint8_t* bits = values.column->values.data();
-    if (values.present) {
-      values.for_each([&](size_t row) { set_bit(page_.data(), count_++, get_bit(bits, row)); });
-    } else {
-      copy_bits(bits, values.start, page_.data(), count_, values.count);
-      count_ += values.count;
+    simd::BitAppender out(page_.data() + count_ / 8, count_ % 8);
+    constexpr size_t step = 56;  // what one load yields at any bit offset
+    for (size_t done = 0; done < values.rows; done += step) {
+      auto size = static_cast<unsigned>(std::min(step, values.rows - done));
+      uint64_t word = bits_from(bits, values.start + values.rows, values.start + done) & simd::low_bits(size);
+      if (values.present) {
+        uint64_t rest = bits_from(values.present, values.rows, done) & simd::low_bits(size);
+        const uint64_t all = std::exchange(word, 0);
+        for (size = 0; rest != 0; rest &= rest - 1) word |= (all >> std::countr_zero(rest) & 1) << size++;
+      }
+      out.put(word, size);
     }
+    out.finish();
+    count_ += values.count;
     return {};
   }
 
@@ -18814,7 +21936,7 @@ class BooleanEncoder final : public ValueEncoder {
       const size_t set = count_bits(page_.data(), count_);
       const char least = set == count_;
       const char greatest = set > 0;
-      bounds.set({&least, 1}, {&greatest, 1});
+      LAKEKIT_CHECK(bounds.set({&least, 1}, {&greatest, 1}));
     }
     const bool runs = leaf_.encoding == ParquetEncoding::rle;
     LAKEKIT_CHECK(runs ? write_runs(out) : out.append(page_.bytes()));
@@ -18846,18 +21968,20 @@ namespace lakekit::detail::pq_write {
 
 inline constexpr size_t max_bound_size = 64;
 
-LAKEKIT_INLINE void Bounds::set(std::string_view least, std::string_view greatest) {
+LAKEKIT_INLINE Status Bounds::set(std::string_view least, std::string_view greatest) {
   known = true;
-  min = least;
-  max = greatest;
+  LAKEKIT_CHECK(min.append(as_bytes(least)));
+  if (least != greatest) return max.append(as_bytes(greatest));
+  max = min;
+  return {};
 }
 
 LAKEKIT_INLINE void Bounds::merge(const Bounds& other, Order order) {
   null_count += other.null_count;
   nan_count += other.nan_count;
   if (!other.known) return;
-  if (!known || compare_plain(order, other.min, min) < 0) min = other.min;
-  if (!known || compare_plain(order, other.max, max) > 0) max = other.max;
+  if (!known || compare_plain(order, other.min.text(), min.text()) < 0) min = other.min;
+  if (!known || compare_plain(order, other.max.text(), max.text()) > 0) max = other.max;
   known = true;
 }
 
@@ -18928,11 +22052,11 @@ LAKEKIT_INLINE pq::Statistics to_statistics(const Bounds& bounds, Order order, p
   // Readers that predate `nan_count` would take the bounds as proof that there is no NaN.
   if (!bounds.known || bounds.nan_count > 0) return statistics;
   if (physical == pq::Physical::fixed && bounds.min.size() > max_bound_size) return statistics;
-  statistics.min = bounds.min;
-  statistics.max = bounds.max;
+  statistics.min = bounds.min.text().substr(0, max_bound_size + 1);
+  statistics.max = bounds.max.text().substr(0, max_bound_size + 1);
   if (order == Order::real) {
-    if (real_bound(bounds.min) == 0) statistics.min->back() = '\x80';
-    if (real_bound(bounds.max) == 0) statistics.max->back() = '\0';
+    if (real_bound(*statistics.min) == 0) statistics.min->back() = '\x80';
+    if (real_bound(*statistics.max) == 0) statistics.max->back() = '\0';
   }
   if (physical == pq::Physical::byte_array) shorten(statistics, text);
   return statistics;
@@ -18969,7 +22093,7 @@ size_t translate_known(const Word* keys, size_t count, const uint32_t* table, Wo
   for (; done + 8 <= count; done += 8) {
     uint32_t found[8];
     uint32_t any_bits = 0;
-#pragma GCC unroll 8
+    LAKEKIT_DETAIL_UNROLL(8)
     for (size_t i = 0; i < 8; ++i) any_bits |= found[i] = table[keys[done + i] - low];
     if (any_bits == Slots::empty) break;
     std::memcpy(out + done, found, sizeof found);
@@ -19053,7 +22177,7 @@ class NumberDictionary {
       const Word value = values[i];
       auto slot = static_cast<size_t>(hash(value) >> shift);
       uint32_t index = slots[slot];
-      while (__builtin_expect(index == Slots::empty || keys[index] != value, 0)) {
+      while (LAKEKIT_DETAIL_UNLIKELY(index == Slots::empty || keys[index] != value)) {
         if (index == Slots::empty) {
           index = slots[slot] = static_cast<uint32_t>(entries++);
           keys[index] = value;
@@ -19079,44 +22203,61 @@ class NumberDictionary {
 
 namespace lakekit::detail::pq_write {
 
-/// Finds the least and greatest of byte arrays that stay in place and are followed by eight readable bytes.
+/// Finds the least and greatest of byte arrays that stay in place and are followed by 16 readable bytes.
 class BytesBounds {
  public:
-  explicit BytesBounds(Order order) : order_(order) {}
+  explicit BytesBounds(Order order) : order_(order), sign_(order == Order::signed_bytes ? uint64_t{1} << 63 : 0) {}
 
   void add(std::string_view value) {
-    // Most values are seen to lie between the bounds by their first eight bytes.
-    const uint64_t kept = value.size() >= 8 ? UINT64_MAX : ~(UINT64_MAX >> (8 * value.size()));
-    const uint64_t key = __builtin_bswap64(load<uint64_t>(value.data())) & kept;
-    if (order_ != Order::unsigned_bytes || key <= min_key_ || key >= max_key_) compare_fully(value, key);
+    // Most values are seen to lie between the bounds by 16 bytes, which follow the start that the bounds share.
+    const bool alike = shared_ == 0 || value.starts_with(min_.substr(0, shared_));
+    const Key key = alike ? key_of(value) : Key{};
+    if (!below(min_key_, key) || !below(key, max_key_)) compare_fully(value);
   }
 
   bool is_nan(std::string_view value) const {
     return order_ == Order::real && (load<uint16_t>(value.data()) & 0x7fff) > 0x7c00;
   }
 
-  void store_in(Bounds& bounds) const {
-    if (known_) bounds.set(min_, max_);
-  }
+  Status store_in(Bounds& bounds) const { return known_ ? bounds.set(min_, max_) : Status(); }
 
  private:
-  void compare_fully(std::string_view value, uint64_t key) {
+  struct Key {
+    uint64_t high = 0;
+    uint64_t low = 0;
+  };
+  static bool below(Key a, Key b) { return (a.high < b.high) | ((a.high == b.high) & (a.low < b.low)); }
+
+  Key key_of(std::string_view value) const {
+    value.remove_prefix(shared_);
+    // Two shifts, since one of 64 bits is undefined.
+    const auto kept = [](size_t bytes) { return ~(UINT64_MAX >> 4 * bytes >> 4 * bytes); };
+    const size_t high = std::min<size_t>(value.size(), 8);
+    const size_t low = std::min<size_t>(value.size(), 16) - high;
+    return {(load_big_endian(value.data()) & kept(high)) ^ sign_, load_big_endian(value.data() + 8) & kept(low)};
+  }
+
+  void compare_fully(std::string_view value) {
     if (order_ == Order::none || is_nan(value)) return;
-    if (!known_ || compare_plain(order_, value, min_) < 0) {
-      min_ = value;
-      min_key_ = key;
-    }
-    if (!known_ || compare_plain(order_, value, max_) > 0) {
-      max_ = value;
-      max_key_ = key;
-    }
+    const bool least = !known_ || compare_plain(order_, value, min_) < 0;
+    const bool greatest = !known_ || compare_plain(order_, value, max_) > 0;
     known_ = true;
+    if (least) min_ = value;
+    if (greatest) max_ = value;
+    if (!(least || greatest) || order_ == Order::real) return;
+    shared_ = 0;
+    const size_t most_shared = sign_ != 0 ? 0 : std::min({min_.size(), max_.size(), size_t{64}}) / 8 * 8;
+    while (shared_ < most_shared && load<uint64_t>(&min_[shared_]) == load<uint64_t>(&max_[shared_])) shared_ += 8;
+    min_key_ = key_of(min_);
+    max_key_ = key_of(max_);
   }
 
   Order order_;
+  uint64_t sign_;
   bool known_ = false;
-  uint64_t min_key_ = UINT64_MAX;
-  uint64_t max_key_ = 0;
+  size_t shared_ = 0;
+  Key min_key_;
+  Key max_key_;
   std::string_view min_;
   std::string_view max_;
 };
@@ -19133,8 +22274,13 @@ class BytesEncoder final : public ValueEncoder {
     // Mapping a dictionary far larger than the rows that use it would cost more than looking each row up.
     if (indexed_ && given && (given == mapped_ || given->length / 64 <= values.count)) {
       LAKEKIT_CHECK(add_mapped(values));
+    } else if (!indexed_ && leaf_.width != 0) {
+      LAKEKIT_TRY(uint8_t * out, extend_page(values.count, leaf_.width));
+      copy_plain(leaf_, values, out);
     } else {
       LAKEKIT_TRY(const auto views, views_of(values, scratch));
+      // A value that would fill the dictionary alone is spared a copy in it.
+      if (may_drop_dictionary() && count_ == 0 && views[0].size() >= settings_.dictionary_bytes) indexed_ = false;
       LAKEKIT_CHECK(indexed_ ? add_indices(views) : add_plain(views, source_end(values)));
     }
     count_ += values.count;
@@ -19142,6 +22288,7 @@ class BytesEncoder final : public ValueEncoder {
     return {};
   }
 
+  bool expands() const override { return !indexed_; }
   bool page_full() const override { return ValueEncoder::page_full() || (indexed_ && dictionary_full()); }
 
   Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) override {
@@ -19151,7 +22298,7 @@ class BytesEncoder final : public ValueEncoder {
     LAKEKIT_CHECK(indexed_ ? finish_indices(out, bounds, scratch) : finish_plain(encoding, out, bounds, scratch));
     indexed_ = indexed_ && !dictionary_full();
     first_page_ = false;
-    page_.truncate(0);
+    recycle(page_);
     count_ = 0;
     return encoding;
   }
@@ -19269,11 +22416,13 @@ class BytesEncoder final : public ValueEncoder {
     return {};
   }
 
-  /// Rewrites the first page as PLAIN values.
+  /// Rewrites the first page as PLAIN values, unless that would double it.
   Status drop_dictionary(Scratch& scratch) {
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count_} * sizeof(std::string_view)));
     auto* views = scratch.indices.as<std::string_view>();
-    for (size_t i = 0; i < count_; ++i) views[i] = dictionary_[indices()[i]];
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count_; ++i) bytes += (views[i] = dictionary_[indices()[i]]).size();
+    if (bytes / 2 > dictionary_.plain().size()) return {};  // few values repeat, but they are long
     page_.truncate(0);
     LAKEKIT_CHECK(add_plain({views, count_}, nullptr));
     start_chunk();
@@ -19291,7 +22440,7 @@ class BytesEncoder final : public ValueEncoder {
     for (size_t index = 0; index < entries; ++index) {
       if (used[index]) found.add(dictionary_[index]);
     }
-    found.store_in(bounds);
+    LAKEKIT_CHECK(found.store_in(bounds));
     if (leaf_.order == Order::real) {
       for (const uint32_t index : indices()) bounds.nan_count += found.is_nan(dictionary_[index]);
     }
@@ -19302,7 +22451,7 @@ class BytesEncoder final : public ValueEncoder {
   Status finish_plain(pq::Encoding encoding, Buffer& out, Bounds& bounds, Scratch& scratch) {
     BytesBounds found(leaf_.order);
     for_each_plain(page_.bytes(), [&](std::string_view value) { found.add(value); });
-    found.store_in(bounds);
+    LAKEKIT_CHECK(found.store_in(bounds));
     if (leaf_.order == Order::real) {
       for_each_plain(page_.bytes(), [&](std::string_view value) { bounds.nan_count += found.is_nan(value); });
     }
@@ -19360,13 +22509,42 @@ LAKEKIT_INLINE std::unique_ptr<ValueEncoder> make_bytes_encoder(const Leaf& leaf
 
 namespace lakekit::detail::pq_write {
 
-/// About how many bytes `rows` rows from `start` of a top-level column give one leaf.
-uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows);
+/// About how many bytes `rows` rows from `start` of a top-level column give one leaf. Unless `expanded` is set, each
+/// row of a column with a dictionary is taken to hold an entry of the average length.
+uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows, bool expanded);
+
+/// Bit-packed levels of one kind. Most are the greatest, so only the others are set, and the rest cost nothing.
+class PackedLevels {
+ public:
+  explicit PackedLevels(unsigned greatest);
+
+  unsigned width() const { return width_; }
+  /// Makes room for `count` levels in all.
+  Status reserve(uint64_t count);
+  /// Sets a level that is still the greatest.
+  void set(size_t slot, unsigned level) { flip(uint64_t{slot} * width_, greatest_ ^ level); }
+  /// Sets the level at `slot + i` for each set bit `i`.
+  void set_each(size_t slot, uint64_t which, unsigned level);
+  /// Appends the first `count` as runs, and starts again.
+  Status finish(size_t count, Buffer& out);
+
+ private:
+  void flip(uint64_t position, uint64_t bits) {
+    uint64_t* const word = differences_.as<uint64_t>() + position / 64;
+    word[0] ^= bits << position % 64;
+    word[1] ^= bits >> 1 >> (63 - position % 64);
+  }
+
+  Buffer differences_;  // each level XOR the greatest
+  unsigned greatest_;
+  unsigned width_;
+};
 
 /// The levels of one page.
 class PageLevels {
  public:
-  explicit PageLevels(const Leaf& leaf) : leaf_(leaf) {}
+  explicit PageLevels(const Leaf& leaf)
+      : leaf_(leaf), repetition_(leaf.max_repetition), definition_(leaf.max_definition) {}
 
   /// Adds rows of a top-level column, and returns the values that they hold. Refuses a null where none may be.
   Result<Values> add(const Column& top, size_t start, size_t rows, Scratch& scratch);
@@ -19374,21 +22552,42 @@ class PageLevels {
   /// Values, nulls and empty lists.
   size_t count() const { return count_; }
   size_t nulls() const { return count_ - values_; }
-  size_t byte_size() const { return repetition_.size() + definition_.size(); }
+  size_t byte_size() const { return bytes_for_bits(count_) * (repetition_.width() + definition_.width()); }
 
   /// Appends the levels to `out`, as the version in `header.type` wants them, and starts the next page.
   Status finish(pq::PageHeader& header, Buffer& out);
 
  private:
-  Result<Values> add_flat(const Column& column, size_t start, size_t rows, Scratch& scratch);
-  Result<Values> add_nested(const Column& top, size_t start, size_t rows, Scratch& scratch);
-  Status encode(const Buffer& levels, uint8_t max_level, Buffer& out) const;
+  struct Path;
+  bool add_lists(Path& path, size_t depth, unsigned repetition, size_t start, size_t end);
+  bool add_elements(Path& path, size_t start, size_t end);
 
   const Leaf& leaf_;
-  Buffer repetition_;
-  Buffer definition_;  // a bitmap for a top-level leaf, else a byte each
+  PackedLevels repetition_;
+  PackedLevels definition_;
   size_t count_ = 0;
   size_t values_ = 0;
+};
+
+}  // namespace lakekit::detail::pq_write
+// Compressing the pages of one leaf as hard as they repay.
+
+namespace lakekit::detail::pq_write {
+
+/// With zstd and no level given, it learns from each page how to treat the next. Any other choice is obeyed.
+class PageCompressor {
+ public:
+  /// Fills `scratch.compressed`. `text`: the body holds byte arrays, not indices.
+  Status compress(const Settings& settings, const pq::PageHeader& header, Bytes body, bool text, Scratch& scratch);
+  /// The next page may be unlike those before.
+  void expect_change() { pages_to_store_ = 0; }
+
+ private:
+  Status weigh_search(Bytes body, CompressionHints hints, Scratch& scratch);
+
+  unsigned pages_to_store_ = 0;
+  unsigned text_pages_ = 0;
+  Search text_search_ = Search::thorough;
 };
 
 }  // namespace lakekit::detail::pq_write
@@ -19426,7 +22625,6 @@ class ColumnWriter {
 
  private:
   Status finish_page(bool last, Scratch& scratch);
-  Status compress(const pq::PageHeader& header, Bytes body, Scratch& scratch);
   Result<Buffer> pack_page(pq::PageHeader& header, Bytes levels, Bytes body, Scratch& scratch);
   pq::Statistics statistics_of(const Bounds& bounds) const;
   void index_page(const Bounds& bounds, size_t count);
@@ -19435,12 +22633,12 @@ class ColumnWriter {
   const Settings& settings_;
   PageLevels levels_;
   std::unique_ptr<ValueEncoder> encoder_;
+  PageCompressor compressor_;
   std::unique_ptr<Chunk> chunk_ = std::make_unique<Chunk>();
   Bounds chunk_bounds_;
   Bounds file_bounds_;
   size_t chunk_rows_ = 0;  // in finished pages
   size_t page_rows_ = 0;
-  unsigned pages_to_store_ = 0;
   uint64_t gathered_bytes_ = 0;  // these three count all finished pages of the file
   uint64_t encoded_bytes_ = 0;
   uint64_t stored_bytes_ = 0;
@@ -19461,23 +22659,6 @@ inline std::unique_ptr<ValueEncoder> make_encoder(const Leaf& leaf, const Settin
     default:
       return make_number_encoder(leaf, settings);
   }
-}
-
-/// Appends a zstd frame of raw blocks, which needs no compressor.
-inline Status store_as_zstd(Bytes input, Buffer& out) {
-  constexpr size_t max_block = 128 << 10;
-  const bool tiny = input.size() < 256;
-  uint8_t header[9] = {0x28, 0xb5, 0x2f, 0xfd, static_cast<uint8_t>(tiny ? 0x20 : 0xa0)};  // one segment, and its size
-  store(header + 5, static_cast<uint32_t>(input.size()));
-  LAKEKIT_CHECK(out.append({header, tiny ? size_t{6} : sizeof header}));
-  do {
-    const size_t size = std::min(input.size(), max_block);
-    store(header, static_cast<uint32_t>(size << 3 | (size == input.size())));
-    LAKEKIT_CHECK(out.append({header, 3}));
-    LAKEKIT_CHECK(out.append(input.first(size)));
-    input = input.subspan(size);
-  } while (!input.empty());
-  return {};
 }
 
 inline void count_page(pq::ColumnChunk& chunk, const pq::PageHeader& header) {
@@ -19517,35 +22698,13 @@ LAKEKIT_INLINE Status ColumnWriter::add(const Column& top, size_t start, size_t 
     const bool full = page_rows_ >= settings_.page_rows || levels_.byte_size() >= settings_.page_bytes;
     if (page_rows_ > 0 && (full || encoder_->page_full())) LAKEKIT_CHECK(finish_page(false, scratch));
     size_t step = std::min({rows, settings_.page_rows - page_rows_, default_batch_rows});
-    while (step > 1 && leaf_bytes(leaf_, top, start, step) > settings_.page_bytes / 2) step /= 2;
+    while (step > 1 && leaf_bytes(leaf_, top, start, step, encoder_->expands()) > settings_.page_bytes / 2) step /= 2;
     LAKEKIT_TRY(const Values values, levels_.add(top, start, step, scratch));
     if (values.count > 0) LAKEKIT_CHECK(encoder_->add(values, scratch));
     page_rows_ += step;
     start += step;
     rows -= step;
   }
-  return {};
-}
-
-/// Appends to `scratch.compressed`. After a page that would not shrink, the next few are not even tried.
-inline Status ColumnWriter::compress(const pq::PageHeader& header, Bytes body, Scratch& scratch) {
-  constexpr size_t too_small_to_shrink = 64;
-  constexpr size_t large_enough_to_judge = 2048;
-  constexpr size_t large_text = 16 << 10;
-  Buffer& out = scratch.compressed;
-  if (LAKEKIT_WITH_ZSTD && settings_.compression == Compression::zstd &&
-      (body.size() < too_small_to_shrink || pages_to_store_ > 0)) {
-    pages_to_store_ -= pages_to_store_ > 0;
-    return store_as_zstd(body, out);
-  }
-  const size_t start = out.size();
-  const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
-  const auto levels = static_cast<size_t>(header.repetition_bytes + header.definition_bytes);
-  const bool long_levels = header.type == pq::PageType::data && levels >= large_enough_to_judge / 2;
-  const CompressionHints hints{.head = long_levels ? levels : 0, .text = text && body.size() >= large_text};
-  LAKEKIT_CHECK(scratch.compressor.compress(settings_.compression, settings_.level, body, out, hints));
-  const bool futile = out.size() - start > body.size() - body.size() / 64;
-  if (futile && body.size() >= large_enough_to_judge && settings_.level <= 1) pages_to_store_ = 7;
   return {};
 }
 
@@ -19557,8 +22716,8 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   }
   header.is_compressed = settings_.compression != Compression::none;
   if (header.is_compressed) {
-    scratch.compressed.truncate(0);
-    LAKEKIT_CHECK(compress(header, body, scratch));
+    const bool text = leaf_.physical == pq::Physical::byte_array && header.encoding != pq::Encoding::rle_dictionary;
+    LAKEKIT_CHECK(compressor_.compress(settings_, header, body, text, scratch));
     body = scratch.compressed.bytes();
   }
   header.uncompressed_size = static_cast<int32_t>(size);
@@ -19573,6 +22732,7 @@ inline Result<Buffer> ColumnWriter::pack_page(pq::PageHeader& header, Bytes leve
   chunk_->metadata.uncompressed_size += static_cast<int64_t>(encoded.size() + size);
   chunk_->metadata.compressed_size += static_cast<int64_t>(page.size());
   count_page(chunk_->metadata, header);
+  recycle(scratch.compressed);
   return page;
 }
 
@@ -19608,6 +22768,7 @@ inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
   LAKEKIT_TRY(Buffer page, pack_page(header, encoded.first(uncompressed), encoded.subspan(uncompressed), scratch));
   encoded_bytes_ += encoded.size();
   stored_bytes_ += page.size();
+  recycle(scratch.page);
 
   if (settings_.page_index) {
     chunk_->locations.push_back({0, static_cast<int32_t>(page.size()), static_cast<int64_t>(chunk_rows_)});
@@ -19622,13 +22783,13 @@ inline Status ColumnWriter::finish_page(bool last, Scratch& scratch) {
 
 LAKEKIT_INLINE Result<std::unique_ptr<Chunk>> ColumnWriter::finish_chunk(Scratch& scratch) {
   LAKEKIT_CHECK(finish_page(true, scratch));
-  pages_to_store_ = 0;
+  compressor_.expect_change();
   if (const DictionaryPage dictionary = encoder_->dictionary(); dictionary.entries > 0) {
     pq::PageHeader header;
     header.type = pq::PageType::dictionary;
     header.num_values = static_cast<int32_t>(dictionary.entries);
     LAKEKIT_TRY(chunk_->dictionary_page, pack_page(header, {}, dictionary.plain, scratch));
-    pages_to_store_ = 0;
+    compressor_.expect_change();
   }
   LAKEKIT_TRY(chunk_->bloom_filter, encoder_->finish_bloom_filter());
   encoder_->start_chunk();
@@ -19660,8 +22821,8 @@ LAKEKIT_INLINE uint64_t ColumnWriter::size_estimate() const {
 }
 
 LAKEKIT_INLINE void ColumnWriter::summarize(ParquetColumnSummary& summary) const {
-  const auto set = [&](Value& value, const std::string& bound) {
-    value = file_bounds_.known ? bound_value(leaf_, bound) : Value::null(leaf_.type);
+  const auto set = [&](Value& value, const Buffer& bound) {
+    value = file_bounds_.known ? bound_value(leaf_, bound.text()) : Value::null(leaf_.type);
   };
   summary.path = std::vector<std::string>(leaf_.names);
   summary.repeated = leaf_.max_repetition > 0;
@@ -19692,6 +22853,11 @@ class FileOutput {
   /// Sends about one in `parts` of the last row group, or what is left of it.
   Status send(size_t parts = 1);
   Status finish();
+
+  /// A row group may instead go out a chunk at a time, before `add_row_group` is given the chunks.
+  Status send_pages(Chunk& chunk);
+  /// The same for pages that their chunk does not hold. The caller sets its offsets, from `size`.
+  Status send_bytes(Bytes bytes);
   /// The bytes that have a place.
   uint64_t size() const { return size_; }
 
@@ -19699,6 +22865,7 @@ class FileOutput {
   Status start();
   void place(Buffer bytes);
   void place_pages(Chunk& chunk);
+  void place_indexes(Chunk& chunk);
   Status place_bloom_filter(Chunk& chunk);
 
   ParquetWriter::Sink sink_;
@@ -19741,6 +22908,9 @@ inline void FileOutput::place_pages(Chunk& chunk) {
     if (!chunk.locations.empty()) chunk.locations[page].offset = static_cast<int64_t>(size_);
     place(std::move(chunk.pages[page]));
   }
+}
+
+inline void FileOutput::place_indexes(Chunk& chunk) {
   if (chunk.indexed) {
     chunk.metadata.column_index.offset = static_cast<int64_t>(column_indexes_.size());
     chunk.metadata.column_index.length = pq::encode_column_index(chunk.index, column_indexes_);
@@ -19767,7 +22937,10 @@ LAKEKIT_INLINE Status FileOutput::add_row_group(std::span<const std::unique_ptr<
   LAKEKIT_CHECK(send());
   placed_.clear();
   sent_ = 0;
-  for (const auto& chunk : chunks) place_pages(*chunk);
+  for (const auto& chunk : chunks) {
+    if (chunk->metadata.data_page_offset == 0) place_pages(*chunk);
+    place_indexes(*chunk);
+  }
   pq::RowGroup& group = metadata_.row_groups.emplace_back();
   group.columns = std::vector<pq::ColumnChunk>(chunks.size());
   for (size_t leaf = 0; leaf < chunks.size(); ++leaf) {
@@ -19785,6 +22958,19 @@ LAKEKIT_INLINE Status FileOutput::send(size_t parts) {
     LAKEKIT_CHECK(sink_(bytes.bytes()));
   }
   return {};
+}
+
+LAKEKIT_INLINE Status FileOutput::send_pages(Chunk& chunk) {
+  LAKEKIT_CHECK(start());
+  place_pages(chunk);
+  return send();
+}
+
+LAKEKIT_INLINE Status FileOutput::send_bytes(Bytes bytes) {
+  LAKEKIT_CHECK(start());
+  LAKEKIT_CHECK(send());
+  size_ += bytes.size();
+  return bytes.empty() ? Status() : sink_(bytes);
 }
 
 LAKEKIT_INLINE Status FileOutput::finish() {
@@ -19808,10 +22994,12 @@ LAKEKIT_INLINE Status FileOutput::finish() {
 // Feeding batches to the column writers, and deciding where row groups end.
 
 #include <algorithm>
+#include <cstdlib>
 
 // Feeding batches to the column writers, on one thread or several, and deciding where row groups end.
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -19824,6 +23012,12 @@ struct Workers {
 
   std::vector<Scratch> scratch;  ///< One for each thread.
   TaskQueue tasks;
+};
+
+/// A finished row group that has no place in a file.
+struct LooseGroup {
+  std::vector<std::unique_ptr<Chunk>> chunks = {};
+  size_t rows = 0;
 };
 
 /// `ParquetWriter`, without its checks of use. After a failure it can only be destroyed.
@@ -19847,6 +23041,11 @@ class FileWriter {
   size_t bytes_per_row(const Batch& batch) const;
   Result<ParquetFileSummary> finish();
 
+  /// After `end_row_group`, row groups from elsewhere may be added here. The writer's counts leave them out.
+  FileOutput& output() { return output_; }
+  /// From now on, each finished row group replaces `group`, and does not go into the file.
+  void divert_to(LooseGroup& group) { diverted_ = &group; }
+
  private:
   struct Job {
     Job(const Leaf& leaf, const Settings& settings) : writer(leaf, settings), top(leaf.steps[0].child) {}
@@ -19854,6 +23053,10 @@ class FileWriter {
     ColumnWriter writer;
     size_t top;  // the batch's column that holds the leaf
     Status status = {};
+  };
+  struct Turn {
+    uint64_t work;
+    size_t leaf;
   };
   using Chunks = std::vector<std::unique_ptr<Chunk>>;
   struct Piece {
@@ -19887,7 +23090,8 @@ class FileWriter {
   std::shared_ptr<Workers> workers_;
   FileOutput output_;
   std::vector<std::unique_ptr<Job>> jobs_;
-  std::vector<size_t> order_;
+  std::vector<Turn> order_;
+  Reservation memory_;
 
   uint64_t rows_ = 0;
   uint64_t input_bytes_ = 0;
@@ -19897,12 +23101,12 @@ class FileWriter {
   Sizes known_;
 
   // The run that is being gathered.
-  std::vector<Piece> gathered_;
+  std::list<Piece> gathered_;
   size_t run_rows_ = 0;
   size_t run_bytes_ = 0;
 
   // The run that is being encoded.
-  std::vector<Piece> running_;
+  std::list<Piece> running_;
   uint64_t running_rows_ = 0;  // of the file, to the end of the run; 0 once it is collected
   Chunks ending_;              // empty unless the run ends a row group
   size_t ending_rows_ = 0;
@@ -19911,6 +23115,7 @@ class FileWriter {
   // The row group that waits to be written.
   Chunks finished_;
   size_t finished_rows_ = 0;
+  LooseGroup* diverted_ = nullptr;
 };
 
 }  // namespace lakekit::detail::pq_write
@@ -19937,12 +23142,13 @@ inline Settings settings_for(const ParquetWriteOptions& options, size_t group_by
   return {.compression = options.compression,
           .level = options.compression_level,
           .page_rows = std::min<size_t>(options.page_rows, 1 << 30),
-          .page_bytes = std::min({options.page_bytes, share, size_t{1} << 29}),
+          .page_bytes = std::min({options.page_bytes, share, size_t{1} << 28}),
           .dictionary_bytes = std::min<size_t>(share, 1 << 20),
           .data_page_v2 = options.data_page_v2,
           .statistics = options.statistics,
           .page_index = options.page_index,
-          .bloom_false_positives = options.bloom_false_positives};
+          .bloom_false_positives = options.bloom_false_positives,
+          .alp_encoder = options.alp_encoder};
 }
 
 LAKEKIT_INLINE Workers::Workers(const Resources& resources) : tasks(resources) {
@@ -19956,8 +23162,12 @@ LAKEKIT_INLINE Result<std::unique_ptr<FileWriter>> FileWriter::create(ParquetWri
                                                                       std::shared_ptr<Workers> workers) {
   LAKEKIT_CHECK(check_options(options));
   LAKEKIT_TRY(FileLayout layout, lay_out(schema, options));
-  return std::unique_ptr<FileWriter>(
-      new FileWriter(std::move(sink), std::move(schema), std::move(layout), options, std::move(workers)));
+  constexpr size_t bytes_per_leaf = 2560;
+  Reservation memory;
+  LAKEKIT_CHECK(memory.grow(bytes_for_columns(layout.leaves.size(), bytes_per_leaf)));
+  auto* writer = new FileWriter(std::move(sink), std::move(schema), std::move(layout), options, std::move(workers));
+  writer->memory_ = std::move(memory);
+  return std::unique_ptr<FileWriter>(writer);
 }
 
 inline FileWriter::FileWriter(ParquetWriter::Sink sink, Schema schema, FileLayout layout,
@@ -19973,7 +23183,7 @@ inline FileWriter::FileWriter(ParquetWriter::Sink sink, Schema schema, FileLayou
       order_(leaves_.size()) {
   for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
     jobs_[leaf] = std::make_unique<Job>(leaves_[leaf], settings_);
-    order_[leaf] = leaf;
+    order_[leaf].leaf = leaf;
   }
 }
 
@@ -20040,7 +23250,7 @@ inline Status FileWriter::check_batch(const Batch& batch) const {
 inline size_t FileWriter::bytes_per_row(const Batch& batch) const {
   uint64_t bytes = 0;
   for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf]->top], 0, batch.rows);
+    bytes += leaf_bytes(leaves_[leaf], batch.columns[jobs_[leaf]->top], 0, batch.rows, false);
   }
   return static_cast<size_t>(bytes / batch.rows + 1);
 }
@@ -20081,13 +23291,13 @@ inline Status FileWriter::end_run(bool ends_group) {
 
 inline void FileWriter::start_tasks() {
   // The longest jobs go first, so that no thread is left alone with one at the end.
-  const auto more_work = [&](size_t a, size_t b) { return jobs_[a]->writer.work() > jobs_[b]->writer.work(); };
-  for (auto job = order_.begin(); job != order_.end(); ++job) {
-    const size_t leaf = *job;
-    const auto place = std::upper_bound(order_.begin(), job, leaf, more_work);
-    std::move_backward(place, job, job + 1);
-    *place = leaf;
-  }
+  for (Turn& turn : order_) turn.work = jobs_[turn.leaf]->writer.work();
+  // Not std::sort, which would add a kilobyte to every program.
+  std::qsort(order_.data(), order_.size(), sizeof(Turn), [](const void* a, const void* b) {
+    const uint64_t first = static_cast<const Turn*>(a)->work;
+    const uint64_t second = static_cast<const Turn*>(b)->work;
+    return (first < second) - (first > second);
+  });
   for (size_t lane = 0; lane < std::min(workers_->scratch.size(), jobs_.size()); ++lane) {
     workers_->tasks.add([this, lane] {
       work(workers_->scratch[lane]);
@@ -20098,7 +23308,8 @@ inline void FileWriter::start_tasks() {
 
 inline void FileWriter::work(Scratch& scratch) {
   for (size_t turn = next_job_++; turn < order_.size(); turn = next_job_++) {
-    jobs_[order_[turn]]->status = run_job(order_[turn], scratch);
+    const size_t leaf = order_[turn].leaf;
+    jobs_[leaf]->status = run_job(leaf, scratch);
   }
 }
 
@@ -20132,7 +23343,13 @@ inline Status FileWriter::collect() {
 }
 
 inline Status FileWriter::write_finished_group(size_t parts) {
-  if (!finished_.empty()) LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
+  if (!finished_.empty() && diverted_) {
+    diverted_->chunks.swap(finished_);
+    diverted_->rows = finished_rows_;
+  } else if (!finished_.empty()) {
+    LAKEKIT_CHECK(memory_.grow(bytes_for_columns(leaves_.size(), 2 * sizeof(pq::ColumnChunk))));  // for the footer
+    LAKEKIT_CHECK(output_.add_row_group(finished_, finished_rows_));
+  }
   finished_.clear();
   return output_.send(parts);
 }
@@ -20316,36 +23533,62 @@ inline bool suits(ParquetEncoding encoding, pq::Physical physical) {
     case ParquetEncoding::byte_stream_split:
       return physical != pq::Physical::boolean && physical != pq::Physical::int96 &&
              physical != pq::Physical::byte_array;
+    case ParquetEncoding::alp:
+      return physical == pq::Physical::float32 || physical == pq::Physical::float64;
     default:
       return true;
   }
 }
 
-inline bool is_at_or_below(const Leaf& leaf, std::string_view column) {
-  for (size_t depth = 1; depth <= leaf.names.size(); ++depth) {
-    if (equals_ignoring_case(join(std::span(leaf.names).first(depth), "."), column)) return true;
+/// The options that name columns, found by name in any case.
+class ColumnOptions {
+ public:
+  /// An encoding or, if none is given, a Bloom filter.
+  Status add(const std::string& column, std::optional<ParquetEncoding> encoding) {
+    const std::string lower = with_case(column, Case::lower);
+    const std::string_view key = lower;
+    uint32_t number = 0;
+    LAKEKIT_CHECK(names_.look_up({&key, 1}, &number));
+    LAKEKIT_CHECK(wishes_.grow_to(names_.size(), {&column}));
+    if (encoding) wishes_[number].encoding = encoding;
+    if (!encoding) wishes_[number].bloom_filter = true;
+    return {};
   }
-  return false;
-}
 
-/// Gives the leaves of a column an encoding or, if none is given, a Bloom filter.
-inline Status apply_option(FileLayout& layout, std::string_view column, std::optional<ParquetEncoding> encoding) {
-  bool found = false;
-  for (Leaf& leaf : layout.leaves) {
-    if (!is_at_or_below(leaf, column)) continue;
-    found = true;
-    if (!encoding) {
-      leaf.bloom_filter = leaf.physical != pq::Physical::boolean;
-    } else if (suits(*encoding, leaf.physical)) {
-      leaf.encoding = *encoding;
-    } else {
+  /// Goes from the top down, so the more exact setting wins.
+  Status apply_to(Leaf& leaf) {
+    for (size_t depth = 1; depth <= leaf.names.size() && wishes_.size() != 0; ++depth) {
+      const uint32_t number = names_.find(with_case(join(std::span(leaf.names).first(depth), "."), Case::lower));
+      if (number == Slots::empty) continue;
+      Wish& wish = wishes_[number];
+      wish.unmatched = nullptr;
+      if (wish.bloom_filter) leaf.bloom_filter = leaf.physical != pq::Physical::boolean;
+      leaf.encoding = wish.encoding.value_or(leaf.encoding);
+      if (suits(leaf.encoding, leaf.physical)) continue;
       return fail(Errc::invalid_argument, "column ", quote_path(leaf), " is stored as ", pq::name_of(leaf.physical),
                   ", which the encoding chosen for it cannot hold");
     }
+    return {};
   }
-  if (!found) return fail(Errc::invalid_argument, "an option names column ", quote(column), ", but there is none");
-  return {};
-}
+
+  Status check_all_applied() {
+    for (const Wish& wish : wishes_) {
+      if (!wish.unmatched) continue;
+      return fail(Errc::invalid_argument, "an option names column ", quote(*wish.unmatched), ", but there is none");
+    }
+    return {};
+  }
+
+ private:
+  struct Wish {
+    const std::string* unmatched = nullptr;  // the name as given, until a leaf has it
+    std::optional<ParquetEncoding> encoding = std::nullopt;
+    bool bloom_filter = false;
+  };
+
+  BytesDictionary names_{false};
+  PlainArray<Wish> wishes_;
+};
 
 LAKEKIT_INLINE std::string quote_path(const Leaf& leaf) {
   return quote(join(leaf.names, "."));
@@ -20358,9 +23601,16 @@ LAKEKIT_INLINE Result<FileLayout> lay_out(const Schema& schema, const ParquetWri
   for (size_t position = 0; position < schema.size(); ++position) {
     LAKEKIT_CHECK(add_field(layout, schema[position], position, {}, options.int96_timestamps));
   }
-  for (const std::string& name : options.bloom_filters) LAKEKIT_CHECK(apply_option(layout, name, std::nullopt));
-  // A parent's name sorts before its children's, so the more exact setting wins.
-  for (const auto& [name, encoding] : options.encodings) LAKEKIT_CHECK(apply_option(layout, name, encoding));
+  ColumnOptions chosen;
+  for (const std::string& name : options.bloom_filters) LAKEKIT_CHECK(chosen.add(name, std::nullopt));
+  for (const auto& [name, encoding] : options.encodings) {
+    if (encoding == ParquetEncoding::alp && !options.alp_encoder) {
+      return fail(Errc::invalid_argument, "ask for ALP with use_alp, which links its encoder");
+    }
+    LAKEKIT_CHECK(chosen.add(name, encoding));
+  }
+  for (Leaf& leaf : layout.leaves) LAKEKIT_CHECK(chosen.apply_to(leaf));
+  LAKEKIT_CHECK(chosen.check_all_applied());
   return layout;
 }
 
@@ -20394,197 +23644,224 @@ LAKEKIT_INLINE Value bound_value(const Leaf& leaf, std::string_view plain) {
 }
 
 }  // namespace lakekit::detail::pq_write
-// Repetition and definition levels.
+// Repetition and definition levels. The work follows the lists and the nulls, not the values.
 
 #include <algorithm>
 #include <bit>
 
 namespace lakekit::detail::pq_write {
 
-/// One future level pair. Shredding takes all of them down the path together, a column at a time.
-struct Slot {
-  static constexpr uint32_t ended = UINT32_MAX;
-  uint32_t row;  // in the column reached, or `ended` at a null or an empty list
-  uint8_t repetition;
-  uint8_t definition;
-};
-
-inline std::span<Slot> slots_in(Buffer& buffer) {
-  return {buffer.as<Slot>(), buffer.size() / sizeof(Slot)};
-}
-
-inline Error forbidden_null(const Leaf& leaf, size_t depth) {
-  return fail(Errc::invalid_data, "column ", quote(join(std::span(leaf.names).first(depth + 1), ".")),
-              " holds a null, but is declared not null");
+/// Turns a range of a list column's rows into that of their elements.
+inline void enter_lists(const Column& column, size_t& start, size_t& end) {
+  if (start == end) return;
+  start = column.offsets.as<uint32_t>()[start];
+  end = column.offsets.as<uint32_t>()[end];
 }
 
 inline bool null_at(const Column& column, size_t row) {
   return column.null_count == column.length || column.is_null(row);
 }
 
-/// Ends the slots that reach a null. False if there is one and `nullable` is not set.
-inline bool pass_nulls(const Column& column, bool nullable, std::span<Slot> slots) {
-  if (!nullable && column.null_count == 0) return true;
-  for (Slot& slot : slots) {
-    if (slot.row == Slot::ended) continue;
-    if (!null_at(column, slot.row)) {
-      slot.definition += nullable;
-    } else if (nullable) {
-      slot.row = Slot::ended;
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// Gives each element of a list its own slot.
-inline Status enter_lists(const Column& column, uint8_t repetition, std::span<const Slot> slots, Buffer& expanded) {
-  const auto* offsets = column.offsets.as<uint32_t>();
-  uint64_t count = 0;
-  for (const Slot& slot : slots) {
-    count += slot.row == Slot::ended ? 1 : std::max<uint32_t>(offsets[slot.row + 1] - offsets[slot.row], 1);
-  }
-  LAKEKIT_CHECK(expanded.reset(count * sizeof(Slot)));
-  Slot* out = expanded.as<Slot>();
-  for (const Slot& slot : slots) {
-    if (slot.row == Slot::ended || offsets[slot.row] == offsets[slot.row + 1]) {
-      *out++ = {Slot::ended, slot.repetition, slot.definition};
-      continue;
-    }
-    const auto definition = static_cast<uint8_t>(slot.definition + 1);
-    *out++ = {offsets[slot.row], slot.repetition, definition};
-    for (uint32_t row = offsets[slot.row] + 1; row < offsets[slot.row + 1]; ++row)
-      *out++ = {row, repetition, definition};
-  }
-  return {};
-}
-
-/// The rows that the slots reached, which are in order.
-inline Result<Values> values_reached(const Column& column, std::span<const Slot> slots, Buffer& present) {
-  Values values{.column = &column};
-  for (const Slot& slot : slots) {
-    if (slot.row == Slot::ended) continue;
-    if (values.count++ == 0) values.start = slot.row;
-    values.rows = slot.row + 1 - values.start;
-  }
-  if (values.count == values.rows) return values;
-  LAKEKIT_CHECK(present.reset(bytes_for_bits(values.rows)));
-  std::memset(present.data(), 0, present.size());
-  for (const Slot& slot : slots) {
-    if (slot.row != Slot::ended) set_bit(present.data(), slot.row - values.start);
-  }
-  values.present = present.data();
-  return values;
+/// Bit `i` says that row `start + i` is null. Only the lowest 56 bits count.
+inline uint64_t nulls_from(const Column& column, size_t start) {
+  if (column.null_count == column.length) return UINT64_MAX;
+  return ~bits_from(column.validity.data(), column.length, start);
 }
 
 inline uint64_t bytes_between(const Column& column, size_t start, size_t end) {
   return static_cast<uint64_t>(column.offsets.as<int32_t>()[end] - column.offsets.as<int32_t>()[start]);
 }
 
-LAKEKIT_INLINE uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows) {
+LAKEKIT_INLINE uint64_t leaf_bytes(const Leaf& leaf, const Column& top, size_t start, size_t rows, bool expanded) {
   const Column* column = &top;
   size_t end = start + rows;
-  for (size_t depth = 0; depth + 1 < leaf.steps.size() && start != end; ++depth) {
-    if (leaf.steps[depth].list) {
-      start = column->offsets.as<uint32_t>()[start];
-      end = column->offsets.as<uint32_t>()[end];
-    }
+  for (size_t depth = 0; depth + 1 < leaf.steps.size(); ++depth) {
+    if (leaf.steps[depth].list) enter_lists(*column, start, end);
+    if (start == end) return 0;
     column = &column->children[leaf.steps[depth + 1].child];
   }
   const uint64_t count = end - start;
   if (count == 0 || leaf.physical != pq::Physical::byte_array) return count * std::max<size_t>(leaf.width, 1);
+  uint64_t bytes = count * sizeof(uint32_t);
   const Column* dictionary = column->dictionary.get();
-  if (!dictionary) return count * sizeof(uint32_t) + bytes_between(*column, start, end);
+  if (!dictionary) return bytes + bytes_between(*column, start, end);
   const size_t entries = dictionary->length;
-  return count * (sizeof(uint32_t) + (entries == 0 ? 0 : bytes_between(*dictionary, 0, entries) / entries));
+  if (entries == 0) return bytes;
+  if (!expanded) return bytes + count * (bytes_between(*dictionary, 0, entries) / entries);
+  for (size_t row = start; row < end; ++row) {
+    const size_t entry = std::min<size_t>(column->values.as<uint32_t>()[row], entries - 1);  // a null's may be anything
+    bytes += bytes_between(*dictionary, entry, entry + 1);
+  }
+  return bytes;
 }
+
+LAKEKIT_INLINE PackedLevels::PackedLevels(unsigned greatest)
+    : greatest_(greatest), width_(static_cast<unsigned>(std::bit_width(greatest))) {}
+
+inline Status PackedLevels::reserve(uint64_t count) {
+  const size_t held = differences_.size();
+  const uint64_t needed = (count * width_ / 64 + 2) * sizeof(uint64_t);
+  if (needed <= held || width_ == 0) return {};
+  LAKEKIT_CHECK(differences_.resize(needed * 2));
+  std::memset(differences_.data() + held, 0, differences_.size() - held);
+  return {};
+}
+
+inline void PackedLevels::set_each(size_t slot, uint64_t which, unsigned level) {
+  if (width_ == 1) return flip(slot, which);
+  for (; which != 0; which &= which - 1) set(slot + static_cast<size_t>(std::countr_zero(which)), level);
+}
+
+inline Status PackedLevels::finish(size_t count, Buffer& out) {
+  // The greatest level, over and over, repeats itself every `width_` words.
+  uint64_t greatest[8];
+  simd::BitAppender pattern(reinterpret_cast<uint8_t*>(greatest));
+  for (unsigned level = 0; level < 64; ++level) pattern.put(greatest_, width_);
+  uint64_t* const words = differences_.as<uint64_t>();
+  const auto used = static_cast<size_t>(uint64_t{count} * width_ / 64 + 1);
+  for (size_t phase = 0; phase < width_; ++phase) {
+    for (size_t word = phase; word < used; word += width_) words[word] ^= greatest[phase];
+  }
+  Status encoded = rle_encode_packed(differences_.data(), count, width_, out);
+  std::memset(words, 0, used * sizeof(uint64_t));
+  return encoded;
+}
+
+/// The columns of one batch from the top down to the leaf.
+struct PageLevels::Path {
+  struct Node {
+    const Column* column;
+    unsigned definition;  // of a null here
+    PathStep step;
+  };
+
+  Node nodes[max_type_depth + 1];
+  size_t size = 0;
+  size_t elements = 0;  // the first node below the last list
+  bool null_elements = false;
+  size_t refused = 0;          // the node that holds a null and may not
+  size_t first_row = 0;        // of the leaf
+  uint8_t* present = nullptr;  // a bit for each row of the leaf, with a word to spare
+  bool all_present = true;
+
+  /// A null list may still span rows of the leaf, which are not values.
+  void hide(size_t depth, size_t start, size_t end) {
+    for (; depth < elements; ++depth) {
+      if (nodes[depth].step.list) enter_lists(*nodes[depth].column, start, end);
+    }
+    if (start == end) return;
+    fill_bits(present, start - first_row, end - start, false);
+    all_present = false;
+  }
+};
 
 LAKEKIT_INLINE Result<Values> PageLevels::add(const Column& top, size_t start, size_t rows, Scratch& scratch) {
-  return leaf_.steps.size() == 1 ? add_flat(top, start, rows, scratch) : add_nested(top, start, rows, scratch);
-}
-
-inline Result<Values> PageLevels::add_flat(const Column& column, size_t start, size_t rows, Scratch& scratch) {
-  Values values{.column = &column, .start = start, .rows = rows, .count = rows};
-  if (column.null_count == column.length) {
-    values.count = 0;
-  } else if (column.null_count != 0) {
-    LAKEKIT_CHECK(scratch.present.reset(bytes_for_bits(rows)));
-    scratch.present.data()[(rows - 1) / 8] = 0;
-    copy_bits(column.validity.data(), start, scratch.present.data(), 0, rows);
-    values.count = count_bits(scratch.present.data(), rows);
-    if (values.count != rows) values.present = scratch.present.data();
-  }
-  if (leaf_.max_definition == 0) {
-    if (values.count != rows) return forbidden_null(leaf_, 0);
-  } else {
-    const size_t used = definition_.size();
-    LAKEKIT_CHECK(definition_.resize(bytes_for_bits(count_ + rows)));
-    std::memset(definition_.data() + used, 0, definition_.size() - used);
-    if (values.present) {
-      copy_bits(values.present, 0, definition_.data(), count_, rows);
-    } else {
-      fill_bits(definition_.data(), count_, values.count, true);
-    }
-  }
-  count_ += rows;
-  values_ += values.count;
-  return values;
-}
-
-inline Result<Values> PageLevels::add_nested(const Column& top, size_t start, size_t rows, Scratch& scratch) {
-  Buffer& current = scratch.slots[0];
-  LAKEKIT_CHECK(current.reset(uint64_t{rows} * sizeof(Slot)));
-  for (size_t row = 0; row < rows; ++row) current.as<Slot>()[row] = {static_cast<uint32_t>(start + row), 0, 0};
+  Path path;
   const Column* column = &top;
-  uint8_t repetition = 0;
-  for (size_t depth = 0; depth < leaf_.steps.size(); ++depth) {
-    const PathStep step = leaf_.steps[depth];
-    if (depth > 0) column = &column->children[step.child];
-    if (!pass_nulls(*column, step.nullable, slots_in(current))) return forbidden_null(leaf_, depth);
-    if (step.list) {
-      LAKEKIT_CHECK(enter_lists(*column, ++repetition, slots_in(current), scratch.slots[1]));
-      std::swap(current, scratch.slots[1]);
-    }
+  size_t first = start;
+  size_t end = start + rows;
+  uint64_t most_levels = uint64_t{count_} + rows;
+  unsigned definition = 0;
+  for (const PathStep step : leaf_.steps) {
+    if (path.size > 0) column = &column->children[step.child];
+    path.nodes[path.size++] = {column, definition, step};
+    path.null_elements = !step.list && (path.null_elements || column->null_count != 0);
+    definition += unsigned{step.nullable} + step.list;
+    if (!step.list) continue;
+    path.elements = path.size;
+    enter_lists(*column, first, end);
+    most_levels += end - first;
+    if (first == end) break;  // the columns below may be bare
   }
+  Values values{.column = column, .start = first, .rows = end - first, .count = end - first};
+  LAKEKIT_CHECK(repetition_.reserve(most_levels));
+  LAKEKIT_CHECK(definition_.reserve(most_levels));
+  LAKEKIT_CHECK(scratch.present.reset(bytes_for_bits(values.rows)));
+  path.first_row = first;
+  path.present = scratch.present.data();
+  std::memset(path.present, 0xff, scratch.present.size());
 
-  const std::span<const Slot> slots = slots_in(current);
-  LAKEKIT_TRY(uint8_t * definitions, extend(definition_, slots.size()));
-  for (const Slot& slot : slots) *definitions++ = slot.definition;
-  if (repetition > 0) {
-    LAKEKIT_TRY(uint8_t * repetitions, extend(repetition_, slots.size()));
-    for (const Slot& slot : slots) *repetitions++ = slot.repetition;
+  if (!(path.elements == 0 ? add_elements(path, first, end) : add_lists(path, 0, 0, start, start + rows))) {
+    return fail(Errc::invalid_data, "column ", quote(join(std::span(leaf_.names).first(path.refused + 1), ".")),
+                " holds a null, but is declared not null");
   }
-  LAKEKIT_TRY(const Values values, values_reached(*column, slots, scratch.present));
-  count_ += slots.size();
+  if (!path.all_present) {
+    values.present = path.present;
+    values.count = count_bits(path.present, values.rows);
+  }
   values_ += values.count;
   return values;
 }
 
-inline Status PageLevels::encode(const Buffer& levels, uint8_t max_level, Buffer& out) const {
-  const auto width = static_cast<unsigned>(std::bit_width(max_level));
-  if (&levels == &definition_ && values_ == count_) return rle_encode_run(max_level, count_, width, out);
-  if (leaf_.steps.size() == 1) return rle_encode_bits(levels.data(), count_, out);
-  return rle_encode(levels.bytes(), width, out);
+/// Adds rows of the columns from `depth` to the next list, which `repetition` lists lie above. The level that starts
+/// the first row is the caller's to set. False at a null where none may be.
+inline bool PageLevels::add_lists(Path& path, size_t depth, unsigned repetition, size_t start, size_t end) {
+  size_t list = depth;
+  while (!path.nodes[list].step.list) ++list;
+  const Path::Node& node = path.nodes[list];
+  const uint32_t* const offsets = node.column->offsets.as<uint32_t>();
+  for (size_t row = start; row < end; ++row) {
+    if (row != start || depth == 0) repetition_.set(count_, repetition);
+    size_t reached = depth;
+    while (reached <= list && !null_at(*path.nodes[reached].column, row)) ++reached;
+    const size_t first = offsets[row];
+    const size_t last = offsets[row + 1];
+    if (reached <= list) {
+      path.refused = reached;
+      if (!path.nodes[reached].step.nullable) return false;
+      definition_.set(count_++, path.nodes[reached].definition);
+      if (first != last) path.hide(list + 1, first, last);
+    } else if (first == last) {
+      definition_.set(count_++, node.definition + node.step.nullable);
+    } else if (list + 1 < path.elements) {
+      if (!add_lists(path, list + 1, repetition + 1, first, last)) return false;
+    } else if (!path.null_elements) {
+      count_ += last - first;
+    } else if (!add_elements(path, first, last)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Adds rows of the columns below the last list, a word of their bitmaps at a time.
+inline bool PageLevels::add_elements(Path& path, size_t start, size_t end) {
+  constexpr size_t step = 56;  // what one load yields at any bit offset
+  for (size_t row = start; row < end && path.null_elements; row += step) {
+    const uint64_t rows = (uint64_t{1} << std::min(step, end - row)) - 1;
+    uint64_t ended = 0;
+    for (size_t depth = path.elements; depth < path.size; ++depth) {
+      const Path::Node& node = path.nodes[depth];
+      const uint64_t nulls = node.column->null_count == 0 ? 0 : nulls_from(*node.column, row) & rows & ~ended;
+      if (nulls == 0) continue;
+      path.refused = depth;
+      if (!node.step.nullable) return false;
+      definition_.set_each(count_ + (row - start), nulls, node.definition);
+      ended |= nulls;
+      path.all_present = false;
+    }
+    const size_t bit = row - path.first_row;
+    store(path.present + bit / 8, load<uint64_t>(path.present + bit / 8) & ~(ended << bit % 8));
+  }
+  count_ += end - start;
+  return true;
 }
 
 LAKEKIT_INLINE Status PageLevels::finish(pq::PageHeader& header, Buffer& out) {
   const size_t prefix = header.type == pq::PageType::data ? sizeof(uint32_t) : 0;
-  const auto write = [&](const Buffer& levels, uint8_t max_level) -> Result<int32_t> {
-    if (max_level == 0) return 0;
+  for (PackedLevels* levels : {&repetition_, &definition_}) {
+    if (levels->width() == 0) continue;
     const size_t start = out.size();
     LAKEKIT_CHECK(extend(out, prefix));
-    LAKEKIT_CHECK(encode(levels, max_level, out));
+    const bool one_run = levels == &definition_ && values_ == count_;
+    LAKEKIT_CHECK(one_run ? rle_encode_run(leaf_.max_definition, count_, levels->width(), out)
+                          : levels->finish(count_, out));
     const auto size = static_cast<int32_t>(out.size() - start - prefix);
     if (prefix != 0) store(out.data() + start, size);
-    return size;
-  };
-  LAKEKIT_TRY(header.repetition_bytes, write(repetition_, leaf_.max_repetition));
-  LAKEKIT_TRY(header.definition_bytes, write(definition_, leaf_.max_definition));
+    (levels == &definition_ ? header.definition_bytes : header.repetition_bytes) = size;
+  }
   header.num_values = static_cast<int32_t>(count_);
   header.num_nulls = static_cast<int32_t>(nulls());
-  repetition_.truncate(0);
-  definition_.truncate(0);
   count_ = values_ = 0;
   return {};
 }
@@ -20598,20 +23875,20 @@ LAKEKIT_INLINE Status PageLevels::finish(pq::PageHeader& header, Buffer& out) {
 namespace lakekit::detail::pq_write {
 
 template <class T>
-void bound_numbers(Bytes plain, Bounds& bounds) {
+Status bound_numbers(Bytes plain, Bounds& bounds) {
   const std::span values(reinterpret_cast<const T*>(plain.data()), plain.size() / sizeof(T));
   const simd::MinMax<T> found = simd::min_max(values.data(), values.size());
   if constexpr (std::is_floating_point_v<T>) {
     if (found.has_nan) {
-      for (const T value : values) bounds.nan_count += __builtin_isnan(value) != 0;
+      for (const T value : values) bounds.nan_count += is_not_a_number(value);
     }
   }
-  if (found.min > found.max) return;
-  bounds.set({reinterpret_cast<const char*>(&found.min), sizeof(T)},
-             {reinterpret_cast<const char*>(&found.max), sizeof(T)});
+  if (found.min > found.max) return {};
+  return bounds.set({reinterpret_cast<const char*>(&found.min), sizeof(T)},
+                    {reinterpret_cast<const char*>(&found.max), sizeof(T)});
 }
 
-inline void bound_number_page(const Leaf& leaf, Bytes plain, Bounds& bounds) {
+inline Status bound_number_page(const Leaf& leaf, Bytes plain, Bounds& bounds) {
   const bool wide = leaf.width == 8;
   if (leaf.order == Order::real)
     return wide ? bound_numbers<double>(plain, bounds) : bound_numbers<float>(plain, bounds);
@@ -20645,7 +23922,7 @@ class NumberEncoder final : public ValueEncoder {
 
   Result<pq::Encoding> finish_page(bool last, Buffer& out, Bounds& bounds, Scratch& scratch) override {
     if (page_.empty()) return pq::Encoding::plain;
-    bound_number_page(leaf_, page_.bytes(), bounds);
+    LAKEKIT_CHECK(bound_number_page(leaf_, page_.bytes(), bounds));
     LAKEKIT_CHECK(scratch.indices.reset(uint64_t{count()} * sizeof(uint32_t)));
     if (!encoding_ || encoding_ == pq::Encoding::rle_dictionary) LAKEKIT_CHECK(expect_values(bounds));
     if (!encoding_) {
@@ -20654,7 +23931,7 @@ class NumberEncoder final : public ValueEncoder {
       LAKEKIT_CHECK(extend_dictionary(scratch));
     }
     LAKEKIT_CHECK(encode(out, scratch));
-    page_.truncate(0);
+    recycle(page_);
     return *encoding_;
   }
 
@@ -20708,6 +23985,7 @@ class NumberEncoder final : public ValueEncoder {
     if (encoding_ == pq::Encoding::rle_dictionary) return index_writer_.write(indices(scratch), entries(), out);
     LAKEKIT_CHECK(note_hashes(page_.bytes(), count()));
     if (encoding_ == pq::Encoding::delta_binary_packed) return encode_deltas(count(), out);
+    if (encoding_ == pq::Encoding::alp) return settings_.alp_encoder(page_.bytes(), leaf_.width, out);
     return encoding_ == pq::Encoding::byte_stream_split ? split_streams(out) : out.append(page_.bytes());
   }
 
@@ -20726,6 +24004,7 @@ class NumberEncoder final : public ValueEncoder {
     if (leaf_.encoding == ParquetEncoding::plain) return pq::Encoding::plain;
     if (leaf_.encoding == ParquetEncoding::delta_binary_packed) return pq::Encoding::delta_binary_packed;
     if (leaf_.encoding == ParquetEncoding::byte_stream_split) return pq::Encoding::byte_stream_split;
+    if (leaf_.encoding == ParquetEncoding::alp) return pq::Encoding::alp;
     LAKEKIT_TRY(const double with_dictionary, dictionary_cost(last, scratch));
     LAKEKIT_TRY(const Candidate other, best_without_dictionary(with_dictionary, scratch));
     if (with_dictionary < other.cost) return pq::Encoding::rle_dictionary;
@@ -20798,6 +24077,71 @@ LAKEKIT_INLINE std::unique_ptr<ValueEncoder> make_number_encoder(const Leaf& lea
 }
 
 }  // namespace lakekit::detail::pq_write
+// Compressing the pages of one leaf as hard as they repay.
+
+#include <algorithm>
+
+namespace lakekit::detail::pq_write {
+
+/// Appends a zstd frame of raw blocks, which needs no compressor.
+inline Status store_as_zstd(Bytes input, Buffer& out) {
+  constexpr size_t max_block = 128 << 10;
+  const bool tiny = input.size() < 256;
+  uint8_t header[9] = {0x28, 0xb5, 0x2f, 0xfd, static_cast<uint8_t>(tiny ? 0x20 : 0xa0)};  // one segment, and its size
+  store(header + 5, static_cast<uint32_t>(input.size()));
+  LAKEKIT_CHECK(out.append({header, tiny ? size_t{6} : sizeof header}));
+  do {
+    const size_t size = std::min(input.size(), max_block);
+    store(header, static_cast<uint32_t>(size << 3 | (size == input.size())));
+    LAKEKIT_CHECK(out.append({header, 3}));
+    LAKEKIT_CHECK(out.append(input.first(size)));
+    input = input.subspan(size);
+  } while (!input.empty());
+  return {};
+}
+
+LAKEKIT_INLINE Status PageCompressor::compress(const Settings& settings, const pq::PageHeader& header, Bytes body,
+                                               bool text, Scratch& scratch) {
+  constexpr size_t too_small_to_shrink = 64;
+  constexpr size_t large_enough_to_judge = 1024;
+  constexpr size_t large_text = 16 << 10;
+  constexpr unsigned pages_between_trials = 64;
+  Buffer& out = scratch.compressed;
+  out.truncate(0);
+  if (!LAKEKIT_WITH_ZSTD || settings.compression != Compression::zstd) {
+    return scratch.compressor.compress(settings.compression, settings.level, body, out);
+  }
+  if (body.size() < too_small_to_shrink || pages_to_store_ > 0) {
+    pages_to_store_ -= pages_to_store_ > 0;
+    return store_as_zstd(body, out);
+  }
+  const auto levels = static_cast<size_t>(header.repetition_bytes + header.definition_bytes);
+  CompressionHints hints{.head = header.type == pq::PageType::data && levels >= large_enough_to_judge ? levels : 0};
+  if (settings.level != 0) return scratch.compressor.compress(Compression::zstd, settings.level, body, out, hints);
+
+  text = text && body.size() >= large_text;
+  if (text) hints.search = text_search_;
+  LAKEKIT_CHECK(scratch.compressor.compress(Compression::zstd, 0, body, out, hints));
+  const bool futile = out.size() > body.size() - body.size() / 64;
+  if (futile && body.size() >= large_enough_to_judge) pages_to_store_ = 7;
+  // The first trial waits for the third page, so that a small file pays for none.
+  const bool trial = text && body.size() <= 4 * settings.page_bytes && text_pages_++ % pages_between_trials == 2;
+  return trial ? weigh_search(body, hints, scratch) : Status();
+}
+
+/// Compresses the page again with the other search. The thorough one takes a quarter longer, and must save 5%.
+inline Status PageCompressor::weigh_search(Bytes body, CompressionHints hints, Scratch& scratch) {
+  const bool was_thorough = text_search_ == Search::thorough;
+  hints.search = was_thorough ? Search::text : Search::thorough;
+  scratch.trial.truncate(0);
+  LAKEKIT_CHECK(scratch.compressor.compress(Compression::zstd, 0, body, scratch.trial, hints));
+  const size_t thorough = (was_thorough ? scratch.compressed : scratch.trial).size();
+  const size_t quick = (was_thorough ? scratch.trial : scratch.compressed).size();
+  text_search_ = thorough < quick - quick / 20 ? Search::thorough : Search::text;
+  return {};
+}
+
+}  // namespace lakekit::detail::pq_write
 // What the encoders of values share.
 
 #include <algorithm>
@@ -20828,45 +24172,75 @@ inline void store_int96(uint8_t* out, int64_t ticks, TimeUnit unit) {
   store(out + 8, static_cast<int32_t>(ticks / per_day - before_midnight + julian_day_of_1970));
 }
 
-/// For a leaf whose PLAIN form is not what its column holds.
-inline void convert_value(const Leaf& leaf, const uint8_t* in, uint8_t* out) {
-  switch (leaf.type.layout()) {
-    case Layout::int8:
-      return store<int32_t>(out, load<int8_t>(in));
-    case Layout::uint8:
-      return store<int32_t>(out, load<uint8_t>(in));
-    case Layout::int16:
-      return store<int32_t>(out, load<int16_t>(in));
-    case Layout::uint16:
-      return store<int32_t>(out, load<uint16_t>(in));
-    case Layout::float32:
-      return store(out, to_float16(load<float>(in)));
-    case Layout::int64:
-      if (leaf.physical == pq::Physical::int96) return store_int96(out, load<int64_t>(in), leaf.type.unit());
-      return store(out, load<int32_t>(in));
-    case Layout::int128:
-      std::reverse_copy(in, in + leaf.width, out);
-      return;
-    default:
-      std::memcpy(out, in, leaf.width);
+/// For a leaf that is stored as INT32 and held in 1, 2 or 8 bytes.
+inline void convert_to_int32(const Leaf& leaf, const uint8_t* in, size_t count, uint32_t* out) {
+  const size_t width = leaf.type.width();
+  const uint32_t sign = leaf.order == Order::signed_integer ? 0x80 : 0;
+  if (width == 1) {
+    for (size_t i = 0; i < count; ++i) out[i] = (in[i] ^ sign) - sign;
+  } else if (width == 2) {
+    for (size_t i = 0; i < count; ++i) out[i] = (load<uint16_t>(in + 2 * i) ^ sign << 8) - (sign << 8);
+  } else {
+    for (size_t i = 0; i < count; ++i) out[i] = load<uint32_t>(in + 8 * i);
   }
 }
 
+inline void copy_as_int32(const Leaf& leaf, const Values& values, uint8_t* out) {
+  constexpr size_t step = 512;
+  uint32_t converted[step];
+  for (size_t done = 0; done < values.rows; done += step) {
+    const uint8_t* held = values.column->values.data() + (values.start + done) * leaf.type.width();
+    size_t count = std::min(step, values.rows - done);
+    convert_to_int32(leaf, held, count, values.present ? converted : reinterpret_cast<uint32_t*>(out));
+    if (values.present) count = simd::write_kernels().compress32(converted, values.present + done / 8, count, out);
+    out += count * sizeof(uint32_t);
+  }
+}
+
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE uint64_t Values::present_word(size_t word) const {
+  return present ? bitmap_word(present, rows, word) : UINT64_MAX >> (64 - std::min<size_t>(rows - word * 64, 64));
+}
+
+LAKEKIT_DETAIL_NOINLINE LAKEKIT_INLINE ValueEncoder::ValueEncoder(const Leaf& leaf, const Settings& settings)
+    : leaf_(leaf), settings_(settings) {}
+
 LAKEKIT_INLINE void copy_plain(const Leaf& leaf, const Values& values, uint8_t* out) {
+  const Layout layout = leaf.type.layout();
+  const size_t width = leaf.width;
   const size_t held_width = leaf.type.width();
   const uint8_t* held = values.column->values.data();
-  const bool as_held = held_width == leaf.width && leaf.type.layout() != Layout::int128;
+  const bool as_held = held_width == width && layout != Layout::int128;
   if (as_held && !values.present) {
-    std::memcpy(out, held + values.start * held_width, values.count * held_width);
-  } else if (as_held && is_numeric_layout(leaf.type.layout())) {
-    const auto compress = held_width == 4 ? simd::write_kernels().compress32 : simd::write_kernels().compress64;
-    compress(held + values.start * held_width, values.present, values.rows, out);
+    std::memcpy(out, held + values.start * width, values.count * width);
+  } else if (as_held && is_numeric_layout(layout)) {
+    const auto compress = width == 4 ? simd::write_kernels().compress32 : simd::write_kernels().compress64;
+    compress(held + values.start * width, values.present, values.rows, out);
+  } else if (leaf.physical == pq::Physical::int32) {
+    copy_as_int32(leaf, values, out);
   } else {
     values.for_each([&](size_t row) {
-      convert_value(leaf, held + row * held_width, out);
-      out += leaf.width;
+      const uint8_t* const in = held + row * held_width;
+      if (layout == Layout::int128 && width < 8) {
+        std::reverse_copy(in, in + width, out);
+      } else if (layout == Layout::int128) {  // big-endian, as two words that overlap
+        store(out, load_big_endian(in + width - 8));
+        store(out + width - 8, load_big_endian(in));
+      } else if (layout == Layout::int64) {
+        store_int96(out, load<int64_t>(in), leaf.type.unit());
+      } else if (layout == Layout::float32) {
+        store(out, to_float16(load<float>(in)));
+      } else {
+        std::memcpy(out, in, width);
+      }
+      out += width;
     });
   }
+}
+
+LAKEKIT_INLINE void recycle(Buffer& buffer) {
+  constexpr size_t huge = 2 << 20;
+  if (buffer.size() > huge) buffer = {};
+  buffer.truncate(0);
 }
 
 LAKEKIT_INLINE Result<uint8_t*> extend(Buffer& buffer, uint64_t bytes) {
@@ -20971,6 +24345,11 @@ struct ParquetWriter::State {
     return status;
   }
 };
+
+LAKEKIT_INLINE void use_alp(ParquetWriteOptions& options, const std::string& column) {
+  options.encodings[column] = ParquetEncoding::alp;
+  options.alp_encoder = detail::alp_encode;
+}
 
 LAKEKIT_INLINE ParquetWriter::ParquetWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
 LAKEKIT_INLINE ParquetWriter::ParquetWriter(ParquetWriter&& other) noexcept = default;
@@ -21802,7 +25181,7 @@ class MemberEditor {
   std::vector<Field> edit_fields(const Type& type, const Type& old = {}, bool is_map_entry = false) {
     std::vector<Field> fields(type.fields().begin(), type.fields().end());
     for (Field& field : fields) {
-      const std::optional<size_t> found = find_field(old.fields(), field.name);
+      const std::optional<size_t> found = find_member(old, field.name);
       const Field* before = found ? &old.fields()[*found] : nullptr;
       if (type.id() == TypeId::structure && !is_map_entry) edit(field, before);
       if (!field.type.is_nested() || field.type.id() == TypeId::variant || field.metadata.contains(user_type_key))
@@ -22430,6 +25809,10 @@ LAKEKIT_INLINE std::string partition_folder(const StringMap& texts) {
     append_hive_escaped(folder, name, start + 100);
     folder += '=';
     append_hive_escaped(folder, text ? std::string_view(*text) : "__HIVE_DEFAULT_PARTITION__", start + 240);
+    // Most programs on Windows cannot open a folder whose name ends so.
+    if (on_windows && (folder.back() == '.' || folder.back() == ' ')) {
+      folder.replace(folder.size() - 1, 1, folder.back() == '.' ? "%2E" : "%20");
+    }
     folder += '/';
   }
   return folder;
@@ -23479,7 +26862,7 @@ inline constexpr std::string_view commit_opening = R"({"commitInfo":{"lakekitXxh
 inline constexpr size_t seal_digits = 16;
 
 inline std::string seal_for(std::string_view opening, std::string_view rest) {
-  const uint64_t big_endian = __builtin_bswap64(xxh3(as_bytes(rest)));
+  const uint64_t big_endian = byte_swap64(xxh3(as_bytes(rest)));
   return concat(opening, to_hex({reinterpret_cast<const uint8_t*>(&big_endian), sizeof big_endian}));
 }
 
@@ -24019,6 +27402,16 @@ LAKEKIT_INLINE Result<std::string> resolve_path(const TableLocation& table, std:
     return fail(Errc::unsupported, table.path, ": the log names ", quote(uri),
                 ", which is in another kind of storage than the table");
   }
+  if (on_windows && url_scheme(path).empty()) {
+    // Windows would take a backslash for a slash, and would offer the user's credentials to any server that is named.
+    const std::string_view share = std::string_view(path).substr(0, path.starts_with("//") ? root_size(path) : 0);
+    const bool other_share =
+        !share.empty() && !equals_ignoring_case(share, table.path.substr(0, root_size(table.path)));
+    if (other_share || path.find('\\') != std::string::npos) {
+      return fail(Errc::unsupported, table.path, ": the log names ", quote(uri),
+                  other_share ? ", which is on another network share" : ", and no name on Windows holds a backslash");
+    }
+  }
   return path;
 }
 
@@ -24513,9 +27906,18 @@ class FileMaker {
   /// The closed files, which are the caller's from now on.
   std::vector<AddFile> hand_over();
 
+  /// For a caller that fills a file itself: the two ends of `write` and `close`, and how they write.
+  Result<OpenFile> start(const StringMap& partition);
+  Status record(const StringMap& partition, const OpenFile& finished, const ParquetFileSummary& summary);
+  const Schema& file_schema() const { return file_schema_; }
+  /// The position in the table of each column of that schema.
+  std::span<const size_t> stored_fields() const { return stored_fields_; }
+  const ParquetWriteOptions& parquet_options() const { return parquet_; }
+  const std::shared_ptr<pq_write::Workers>& workers() const { return workers_; }
+  uint64_t target_size() const { return target_size_; }
+
  private:
   void choose_columns();
-  Result<OpenFile> start(const StringMap& partition);
   std::string statistics_of(const ParquetFileSummary& summary) const;
 
   const TableLocation location_;
@@ -24634,7 +28036,7 @@ LAKEKIT_INLINE Batch FileMaker::stored_columns(const Batch& rows) const {
   return stored;
 }
 
-inline Result<OpenFile> FileMaker::start(const StringMap& partition) {
+LAKEKIT_INLINE Result<OpenFile> FileMaker::start(const StringMap& partition) {
   if (!refusal_) return refusal_.error();
   OpenFile open;
   const bool compressed = parquet_.compression != Compression::none;
@@ -24680,10 +28082,15 @@ LAKEKIT_INLINE Status FileMaker::close(const StringMap& partition, OpenFile& ope
   if (!open.writer) return {};
   const OpenFile ending = std::exchange(open, {});
   LAKEKIT_TRY(const ParquetFileSummary summary, ending.writer->finish());
-  owned_paths_.push_back(location_.file(ending.relative_path));  // a failed close may still leave it there
-  LAKEKIT_CHECK(ending.file->close());
+  return record(partition, ending, summary);
+}
+
+LAKEKIT_INLINE Status FileMaker::record(const StringMap& partition, const OpenFile& finished,
+                                        const ParquetFileSummary& summary) {
+  owned_paths_.push_back(location_.file(finished.relative_path));  // a failed close may still leave it there
+  LAKEKIT_CHECK(finished.file->close());
   AddFile& add = closed_.emplace_back();
-  add.path = encode_path(ending.relative_path);
+  add.path = encode_path(finished.relative_path);
   add.partition_values = StringMap(partition);
   add.size = static_cast<int64_t>(summary.bytes);
   add.data_change = options_.data_change;
@@ -25290,7 +28697,7 @@ inline Result<std::vector<Field>> PayloadWriter::describe(std::span<const Field>
   std::vector<Field> fields(given.begin(), given.end());
   put_count(fields.size());
   for (Field& field : fields) {
-    const std::optional<size_t> index = find_field(logical, field.name);
+    const std::optional<size_t> index = find_field(logical, field.name, static_cast<size_t>(&field - fields.data()));
     if (!index) {
       return fail(Errc::invalid_argument, "the table has no column ", quote(field.name),
                   "; to add it, open the Appender with update_table");
@@ -25382,7 +28789,6 @@ LAKEKIT_INLINE Status PayloadWriter::add(const Batch& rows, size_t start) {
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
 // Committing rows with no knowledge of the table's files.
 
@@ -25484,7 +28890,7 @@ class State : public std::enable_shared_from_this<State> {
   }
 
   void close() {
-    const std::lock_guard lock(flushing_);
+    const LockGuard lock(flushing_);
     closed_ = true;
     blocks_.reset();
   }
@@ -25512,7 +28918,7 @@ class State : public std::enable_shared_from_this<State> {
   }
 
   Status flush() {
-    const std::lock_guard lock(flushing_);
+    const LockGuard lock(flushing_);
     const int64_t last_row = written_;
     if (closed_ || last_row == committed_) return {};
     const BudgetScope budget(options().resources.memory);
@@ -25548,7 +28954,7 @@ class State : public std::enable_shared_from_this<State> {
     return found == txn_numbers_.end() ? std::nullopt : std::optional(found->second.version);
   }
 
-  std::mutex appending;
+  Mutex appending;
 
  private:
   static size_t blocks_in(uint64_t bytes) {
@@ -25594,7 +29000,7 @@ class State : public std::enable_shared_from_this<State> {
   /// The rows are safe in the journal, so a failure is for the health report.
   void flush_unasked() {
     if (const Status flushed = flush(); !flushed) {
-      const std::lock_guard lock(flushing_);
+      const LockGuard lock(flushing_);
       if (!closed_) report(HealthKind::failed_upkeep, concat("a flush failed: ", flushed.error().message()));
     }
   }
@@ -25653,7 +29059,7 @@ class State : public std::enable_shared_from_this<State> {
     if (journalled) {
       LAKEKIT_CHECK(write_record(static_cast<size_t>(blocks), rows));
     } else {
-      const std::lock_guard lock(flushing_);
+      const LockGuard lock(flushing_);
       const Status committed = writer_.commit_payload(payload_.bytes(), rows);
       payload_.release_memory();
       LAKEKIT_CHECK(committed);
@@ -25665,7 +29071,7 @@ class State : public std::enable_shared_from_this<State> {
 
   const delta::TableLocation location_;
 
-  std::mutex flushing_;
+  Mutex flushing_;
   BlindWriter writer_;
   bool closed_ = false;
 
@@ -25709,13 +29115,13 @@ LAKEKIT_INLINE Appender::~Appender() {
 
 LAKEKIT_INLINE Status Appender::append_structs(const detail::appending::StructRows& rows,
                                                const std::optional<TxnId>& txn) {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   const detail::BudgetScope budget(state_->options().resources.memory);
   return state_->append(rows, txn);
 }
 
 LAKEKIT_INLINE Status Appender::append(const Batch& rows, const std::optional<TxnId>& txn) {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   const detail::BudgetScope budget(state_->options().resources.memory);
   return state_->append(rows, txn);
 }
@@ -25725,12 +29131,12 @@ LAKEKIT_INLINE Status Appender::flush() {
 }
 
 LAKEKIT_INLINE void Appender::flush_if_due() {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   state_->flush_if_due();
 }
 
 LAKEKIT_INLINE std::optional<int64_t> Appender::txn_number(std::string_view app) const {
-  const std::lock_guard lock(state_->appending);
+  const detail::LockGuard lock(state_->appending);
   return state_->txn_number(app);
 }
 
@@ -26060,3 +29466,18 @@ LAKEKIT_INLINE Status BlindWriter::prepare(const Schema& schema, const TableDefi
 
 }  // namespace lakekit::detail::appending
 #endif  // LAKEKIT_BODIES
+
+// Undoes hide_macros.h.
+
+#ifdef _MINWINDEF_
+#pragma pop_macro("min")
+#pragma pop_macro("max")
+#pragma pop_macro("near")
+#pragma pop_macro("far")
+#pragma pop_macro("NEAR")
+#pragma pop_macro("FAR")
+#pragma pop_macro("pascal")
+#pragma pop_macro("small")
+#pragma pop_macro("hyper")
+#pragma pop_macro("interface")
+#endif
