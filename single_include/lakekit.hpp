@@ -52636,12 +52636,17 @@ inline FileLayout layout_from(const Sample& sample, const SampleRow& row, size_t
   return layout;
 }
 
+inline bool can_delimit(char letter, const InputOptions& options) {
+  const bool is_taken = letter == '"' || letter == options.quote || (letter == '\\' && options.backslash_escapes);
+  return !is_taken && letter != '\0' && letter != '\r' && letter != '\n' && (letter & 0x80) == 0;
+}
+
 LAKEKIT_INLINE Result<std::optional<FileLayout>> detect_layout(const input::Window& window,
                                                                const InputOptions& options) {
   std::string_view text = window.text();
   const bool last = window.at_end();
   // Excel takes the delimiter from a first line such as `sep=;`.
-  const bool hinted = text.starts_with("sep=") && text.find_first_of("\r\n", 5) == 5 && text[4] != '"';
+  const bool hinted = text.starts_with("sep=") && text.find_first_of("\r\n", 5) == 5 && can_delimit(text[4], options);
   const char given = options.delimiter ? options.delimiter : hinted ? text[4] : '\0';
   const std::optional<size_t> skipped = length_of_lines(text, options.skip_lines.value_or(hinted));
   text.remove_prefix(skipped.value_or(text.size()));

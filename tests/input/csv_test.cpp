@@ -51,6 +51,9 @@ TEST_CASE("text that is said to have tabs, and has none, is split only if its he
   CHECK(rows_from(as_tsv("Prices\n\n\"id\",\"name\",day,price\n" + clean)) == clean);
   CHECK(rows_from(as_tsv("id;price\n1;2,5\n")) == "1,2.5\n");
   CHECK(rows_from(as_tsv("sep=|\na|b\n1|2\n")) == "1,2\n");
+  // A line end is no delimiter, so this first line is a header.
+  CHECK(rows_from(read_text("sep=\r\n1\r\n2\r\n")) == "1\n2\n");
+  CHECK(rows_from(read_text("sep=\n\n1\n2\n")).ends_with("1\n2\n"));
   CHECK(as_tsv("a,b\tc\n1,x\t2\n").schema == "`a,b` string, c long");
 
   CHECK(rows_from(as_tsv("name\nSmith, J\nJones, K\n")) == "\"Smith, J\"\n\"Jones, K\"\n");
