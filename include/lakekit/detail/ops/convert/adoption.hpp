@@ -33,6 +33,8 @@ struct Conversion {
   bool in_place = true;
   ConvertReport result = {};
   Reservation memory = {};  ///< For the candidates, and their commit.
+  /// The table's columns, if they are known before its files are read. A file's other columns get no statistics.
+  std::optional<Schema> columns = std::nullopt;
 
   /// Reads the footers. A file that is at fault is marked; an error is a failure of the storage.
   Status examine(std::vector<Candidate>& files);

@@ -85,7 +85,7 @@ inline Status check_partition_column(const pq_read::File& file, const Field& fie
   return fail(Errc::invalid_data, "column ", field.name, " holds other values than its folder says");
 }
 
-inline Status describe_file(const pq_read::File& file, const Properties& properties, Candidate& candidate) {
+inline Status describe_file(const pq_read::File& file, const Conversion& conversion, Candidate& candidate) {
   LAKEKIT_CHECK(check_names(file.tree().schema.fields()));
   for (const auto& [name, text] : candidate.partition_values) {
     if (is_utf8(name) && is_utf8(text.value_or(""))) continue;
@@ -96,8 +96,10 @@ inline Status describe_file(const pq_read::File& file, const Properties& propert
   candidate.rows = file.rows();
 
   // Statistics go by name, so those for a table of just this file are right for the whole one.
-  delta::Definition alone{.settings = delta::read_settings(properties)};
-  alone.schema = alone.physical = delta::storable_schema(candidate.schema);
+  delta::Definition alone{.settings = delta::read_settings(conversion.options.properties)};
+  std::vector<Field> kept(type.fields().begin(), type.fields().end());
+  std::erase_if(kept, [&](const Field& field) { return conversion.columns && !conversion.columns->find(field.name); });
+  alone.schema = alone.physical = delta::storable_schema(std::move(kept));
   for (const auto& [name, text] : candidate.partition_values) {
     const std::optional<size_t> index = alone.schema.find(name);
     if (!index) continue;
@@ -122,7 +124,7 @@ inline Status examine_file(const Conversion& conversion, Candidate& candidate) {
   if (!file) {
     if (file.error().code() != Errc::corrupt && file.error().code() != Errc::unsupported) return file.error();
     candidate.fault = file.error();
-  } else if (const Status described = describe_file(**file, conversion.options.properties, candidate); !described) {
+  } else if (const Status described = describe_file(**file, conversion, candidate); !described) {
     candidate.fault = described.error().at(path);
   }
   return {};

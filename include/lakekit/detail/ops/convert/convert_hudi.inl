@@ -49,6 +49,7 @@ class HudiConverter {
     LAKEKIT_CHECK(conversion_.define(hudi::data_schema(table_), std::move(definition)));
 
     std::vector<Candidate> files = settled_files();
+    conversion_.columns = staging_.definition().schema;
     LAKEKIT_CHECK(conversion_.examine(files));
     // After a change of type, say, only Hudi's reader makes the old files fit.
     const bool reuse = std::all_of(files.begin(), files.end(), [&](const Candidate& file) {
