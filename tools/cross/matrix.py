@@ -42,7 +42,8 @@ class Matrix:
     def headers(self, tools: Toolchain, *flags: str) -> None:
         """A program compiles, header-only."""
         with tempfile.TemporaryDirectory() as scratch:
-            source = ROOT / "examples/database_mirror.cpp"
+            source = ROOT / "examples" / ("elias_only.cpp" if self.options.quick else "database_mirror.cpp")
+            flags += ("-include", "lakekit/lakekit.hpp", "-DLAKEKIT_WITH_GZIP=1")
             call(*tools.cxx, "-std=c++20", *STRICT, f"-isystem{tools.root}", *flags, source, "-c", f"-o{scratch}/a.o")
 
     def warnings(self, tools: Toolchain) -> None:
