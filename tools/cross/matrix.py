@@ -16,7 +16,7 @@ from targets import HERE, ROOT, TARGETS, Toolchain, call
 
 JOBS = str(os.cpu_count())
 STRICT = ["-Wall", "-Wextra", "-Werror", "-fno-exceptions", f"-I{ROOT}/include"]
-QUICK_UNITS = ["codec", "codec/simd", "codec/thrift", "parquet/read", "parquet/write", "storage"]
+QUICK_UNITS = ["codec", "codec/simd", "parquet/write", "storage"]
 
 
 class Matrix:
@@ -43,7 +43,7 @@ class Matrix:
         """A program compiles, header-only."""
         with tempfile.TemporaryDirectory() as scratch:
             source = ROOT / "examples" / ("elias_only.cpp" if self.options.quick else "database_mirror.cpp")
-            flags += ("-include", "lakekit/lakekit.hpp", "-DLAKEKIT_WITH_GZIP=1")
+            flags += ("-include", "lakekit/lakekit.hpp", "-DLAKEKIT_WITH_GZIP=1", *tools.target.flags)
             call(*tools.cxx, "-std=c++20", *STRICT, f"-isystem{tools.root}", *flags, source, "-c", f"-o{scratch}/a.o")
 
     def warnings(self, tools: Toolchain) -> None:

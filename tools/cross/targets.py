@@ -64,6 +64,7 @@ TARGETS = {
         ar=["x86_64-w64-mingw32-ar"],
         system="windows",
         runner=["wine"],
+        flags=["-Wa,-mbig-obj"],
         link_flags=["-static"],
         debian=["g++-mingw-w64-x86-64-posix", "wine", "wine64"],
     ),
