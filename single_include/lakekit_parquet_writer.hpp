@@ -8894,7 +8894,7 @@ inline void set_zstd_level(ZSTD_CCtx* context, int level, Search search) {
   // Tables that stay in the L2 cache, and no search for the shortest matches, are faster at much the same size.
   ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 15);
   ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 14);
-  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, search == Search::thorough ? 5 : 7);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, search == Search::thorough ? 5 : 6);
 }
 
 /// Returns the size, or zstd's error code.
