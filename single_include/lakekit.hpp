@@ -2669,7 +2669,7 @@ struct Location {
 
 /// The machine's file system.
 std::shared_ptr<Storage> local_storage();
-/// The same, but large files are mapped into memory to be read, which is faster. If such a file shrinks or its disk
+/// The same, but large files are mapped into memory to be read, to spare a copy. If such a file shrinks or its disk
 /// fails meanwhile, the process gets `SIGBUS` in place of an error. Only POSIX systems map; elsewhere it reads as
 /// usual.
 std::shared_ptr<Storage> mapped_storage();

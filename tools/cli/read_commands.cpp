@@ -21,7 +21,7 @@ namespace {
 constexpr Flag view_flag = {"view", Kind::choice, "snapshot|read-optimized",
                             "read-optimized leaves out a Hudi table's log files"};
 constexpr Flag journal_flag = {"journal", Kind::toggle, "", "also the rows that wait in the table's journals"};
-constexpr Flag map_flag = {"map", Kind::toggle, "", "map local files into memory: faster, but outside --memory-limit"};
+constexpr Flag map_flag = {"map", Kind::toggle, "", "map local files into memory: no copy, but outside --memory-limit"};
 
 Result<std::shared_ptr<Storage>> storage_for(Call& call) {
   if (!call.has("map")) return nullptr;
