@@ -2198,6 +2198,18 @@ Status read_at(const Column& column, size_t row, void* place) {
   }
 }
 
+/// The constructor of a packed struct would run those of its members in misaligned places, which traps on 32-bit ARM.
+/// So the compiler makes one, and it is copied.
+template <class Struct>
+std::vector<Struct> fresh_rows(size_t count) {
+  if constexpr (alignof(Struct) < 4 && std::is_trivially_copyable_v<Struct> && std::is_aggregate_v<Struct>) {
+    static const Struct blank = Struct();
+    return std::vector<Struct>(count, blank);
+  } else {
+    return std::vector<Struct>(count);
+  }
+}
+
 /// Fills one member of each of `records` from its column, starting at the row `first`.
 template <class Struct, class Member, class Owner>
 Status read_member(const Column& column, size_t first, std::span<Struct> records, Member Owner::*member) {
@@ -2353,7 +2365,7 @@ StructSource(const std::vector<Row>&) -> StructSource<Row>;
 template <class Row>
 Result<std::vector<Row>> read_structs(const Batch& batch) {
   LAKEKIT_TRY(const Column fitted, detail::mapping::fit(batch, schema_of<Row>()));
-  std::vector<Row> rows(batch.rows);
+  std::vector<Row> rows = detail::mapping::fresh_rows<Row>(batch.rows);
   LAKEKIT_CHECK(detail::mapping::read_rows(fitted, 0, std::span<Row>(rows)));
   return rows;
 }
@@ -17366,20 +17378,23 @@ inline void remove_hadoop_checksum(std::string_view path) {
 }
 
 /// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
-inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
+inline Errno describe_entry(int folder, const std::string& folder_path, unsigned char type, const ListOptions& options,
+                            FileInfo& out) {
   out.is_folder = type == DT_DIR;
   if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
   FileStatus status = {};
   if (const Errno code = look_at(folder, out.name.c_str(), AT_SYMLINK_NOFOLLOW, status)) return code;
   if (S_ISLNK(status.mode)) {
-    if (look_at(folder, out.name.c_str(), 0, status) != 0) return ENOENT;
+    // By its whole path, since WASI follows no link out of the folder that a descriptor stands for.
+    if (look_at(AT_FDCWD, join_path(folder_path, out.name).c_str(), 0, status) != 0) return ENOENT;
     if (options.recursive && S_ISDIR(status.mode)) return ENOENT;
   }
   describe(status, out);
   return 0;
 }
 
-inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<FileInfo>& out) {
+inline Errno read_entries(DIR* folder, const std::string& path, const ListOptions& options,
+                          std::vector<FileInfo>& out) {
   while (true) {
     errno = 0;
     const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
@@ -17387,7 +17402,7 @@ inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<F
     const std::string_view name = entry->d_name;
     if (name == "." || name == ".." || !is_wanted(options, name)) continue;
     FileInfo info{.name = std::string(name)};
-    const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
+    const Errno code = describe_entry(::dirfd(folder), path, entry->d_type, options, info);
     if (code == 0) out.push_back(std::move(info));
     if (code != 0 && code != ENOENT) return code;
   }
@@ -17439,7 +17454,7 @@ class PosixFileSystem : public FileSystem {
   Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override {
     DIR* stream = ::opendir(folder.c_str());
     if (!stream) return errno;
-    const Errno code = read_entries(stream, options, out);
+    const Errno code = read_entries(stream, folder, options, out);
     ::closedir(stream);
     return code;
   }
@@ -18084,9 +18099,10 @@ LAKEKIT_INLINE std::wstring native_path(std::string_view path) {
   const std::string base =
       text_from([&](wchar_t* out, Dword room) { return GetFullPathNameW(given.c_str(), room, out, nullptr); });
   std::string full = normalize_path(join_path(local_spelling(base), plain.substr(start)));
-  // A colon would name a hidden stream of another file.
-  constexpr std::string_view forbidden("<>:\"|?*\0", 8);
-  if (base.empty() || full.find_first_of(forbidden, 2) != full.npos) return {};
+  constexpr std::string_view forbidden("<>\"|?*\0", 7);
+  if (base.empty() || full.find_first_of(forbidden) != full.npos) return {};
+  // In the last name, a colon would name a hidden stream of another file. In a folder's, the file system decides.
+  if (file_name(full).find(':') != full.npos || full.find(":$") != full.npos) return {};
   if (root_size(full) == full.size() && !full.ends_with('/')) full += '/';
   full = full.starts_with("//") ? concat("//?/UNC", full.substr(1)) : concat("//?/", full);
   std::replace(full.begin(), full.end(), '/', '\\');
@@ -18686,7 +18702,8 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::free_space(const std::string& folder, 
 }
 
 LAKEKIT_INLINE Errno SimulatedFileSystem::real_path(const std::string& path, std::string& out) {
-  out = normalize_path(concat('/', path));
+  // With two slashes at its start, it would be a network share on Windows.
+  out = normalize_path(concat('/', path.substr(std::min(path.find_first_not_of('/'), path.size()))));
   return 0;
 }
 

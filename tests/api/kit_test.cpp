@@ -38,7 +38,7 @@ struct Id {
 };
 LAKEKIT_FIELDS(Id, id)
 
-const system_clock::time_point start = sys_days(2024y / 1 / 31) + 1234ns;
+const system_clock::time_point start = sys_days(2024y / 1 / 31) + floor<system_clock::duration>(1234ns);
 
 std::vector<Sample> samples() {
   std::vector<Sample> rows;

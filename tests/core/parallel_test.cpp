@@ -43,11 +43,12 @@ TEST_CASE("work finishes even if the executor never gets to it") {
     total += index;
     return Status();
   }));
-  CHECK(pool->waiting.size() == 2);
+  CHECK(pool->waiting.size() == (LAKEKIT_WITH_THREADS ? 2 : 0));
   for (const auto& late : pool->waiting) late();
   CHECK(total == 45);
 }
 
+#if LAKEKIT_WITH_THREADS
 TEST_CASE("queues of one thread ask an executor for one set of workers") {
   const auto pool = std::make_shared<StalledPool>();
   const Resources resources{.threads = 3, .executor = pool};
@@ -68,6 +69,7 @@ TEST_CASE("queues of one thread ask an executor for one set of workers") {
   pool->waiting[0]();
   CHECK(order == "wwrr");
 }
+#endif
 
 TEST_CASE("a queue outlives the one whose threads it shares") {
   auto first = std::make_unique<detail::TaskQueue>(Resources{.threads = 3});

@@ -131,7 +131,7 @@ TEST_CASE("a value that does not fit its array is an error") {
               "column 'pair': a list of 3 does not fit an array of 2");
 }
 
-// The sanitized build is the one that sees a misaligned access.
+// Only the sanitized build and 32-bit ARM see a misaligned access.
 #pragma pack(push, 1)
 struct Wire {
   uint8_t id;

@@ -23,12 +23,12 @@ def scenario(program, tmp_path):
 
 
 def rows_in(table):
-    return peer("deltalake").DeltaTable(table).to_pyarrow_table().to_pylist()
+    return peer("deltalake").DeltaTable(table).to_pyarrow_table(engine="datafusion").to_pylist()
 
 
 def test_every_type_of_a_packed_struct(scenario, tmp_path):
     scenario("every_type")
-    extreme, zeros = rows_in(tmp_path / "t")
+    zeros, extreme = sorted(rows_in(tmp_path / "t"), key=lambda row: row["on"])
     assert extreme == {
         "on": True,
         **{f"i{bits}": -(2 ** (bits - 1)) for bits in (8, 16, 32, 64)},
@@ -47,7 +47,8 @@ def test_every_type_of_a_packed_struct(scenario, tmp_path):
 
 def test_reads_of_any_size_cross_batches(scenario, tmp_path):
     scenario("many_rows")
-    assert rows_in(tmp_path / "t") == [{"id": n, "rssi": -n if n % 3 else None} for n in range(10000)]
+    rows = sorted(rows_in(tmp_path / "t"), key=lambda row: row["id"])
+    assert rows == [{"id": n, "rssi": -n if n % 3 else None} for n in range(10000)]
 
 
 def test_a_firmware_update_and_its_rollback(scenario, tmp_path):

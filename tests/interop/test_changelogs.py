@@ -36,7 +36,7 @@ def test_a_unit_and_an_encoding_are_remembered_with_the_table(lakekit, tmp_path)
     lakekit.run(*upsert_words(table), stdin=lines(event("c", 1, id=1, at=1_700_000_000_000_000, price="5.5")))
     lakekit.run(*upsert_words(table), stdin=near_1970)
     lakekit.run(*upsert_words(table, "--sent-as", "at=s"), stdin=lines(event("c", 3, id=3, at=60)))
-    assert deltalake.DeltaTable(table).to_pyarrow_table().num_rows == 3
+    assert deltalake.DeltaTable(table).to_pyarrow_table(engine="datafusion").num_rows == 3
     lakekit.run("alter", table, "--rename-column", "at=seen")
     lakekit.run(*upsert_words(table), stdin=lines(event("c", 4, id=4, seen=120)))
     assert stored(lakekit, table, "price") == {1: "5.50", 2: "1234.00", 3: None, 4: None}

@@ -24,7 +24,7 @@ def logger(request, tmp_path_factory):
 
 def readings_in(table):
     """How many there are, after checking that none is there twice."""
-    rows = peer("deltalake").DeltaTable(table).to_pyarrow_table().to_pylist()
+    rows = peer("deltalake").DeltaTable(table).to_pyarrow_table(engine="datafusion").to_pylist()
     assert len({(row["at"], row["sensor"]) for row in rows}) == len(rows)
     assert {row["sensor"] for row in rows if row["celsius"] is None} == {"probe-99"}
     return len(rows)

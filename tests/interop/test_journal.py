@@ -10,7 +10,7 @@ pa = peer("pyarrow")
 
 
 def their_ids(table):
-    return sorted(deltalake.DeltaTable(table).to_pyarrow_table()["id"].to_pylist())
+    return sorted(deltalake.DeltaTable(table).to_pyarrow_table(engine="datafusion")["id"].to_pylist())
 
 
 def start_logger(lakekit, table, *flags):

@@ -45,7 +45,7 @@ def test_deltalake_reads_appends_to_and_vacuums_an_optimized_table(lakekit, tmp_
     assert len(table.vacuum(retention_hours=0, enforce_retention_duration=False, dry_run=False)) == 12
 
     wanted = pa.concat_tables(parts).to_pylist()
-    assert by_id(table.to_pyarrow_table().to_pylist()) == wanted
+    assert by_id(table.to_pyarrow_table(engine="datafusion").to_pylist()) == wanted
     assert by_id(lakekit.rows("scan", tmp_path)) == wanted
     some = table.to_pyarrow_table(filters=[("x", ">", 0.5), ("url", "<", "/api/v1/items/2")]).to_pylist()
     assert by_id(some) == [row for row in wanted if row["x"] > 0.5 and row["url"] and row["url"] < "/api/v1/items/2"]

@@ -31,7 +31,7 @@ def test_a_hive_folder_keeps_its_partition_columns(lakekit, tmp_path, form):
     assert lakekit.run("scan", folder, "--where", "year = 2021 AND shop = '007'", "--count").stdout == "5\n"
     assert len(lakekit.rows("scan", folder, "--columns", "year", "--limit", "4")) == 4
     lakekit.run("write", tmp_path / "t", folder, "--partition-by", "year")
-    assert by_id(deltalake.DeltaTable(tmp_path / "t").to_pyarrow_table().to_pylist()) == ROWS
+    assert by_id(deltalake.DeltaTable(tmp_path / "t").to_pyarrow_table(engine="datafusion").to_pylist()) == ROWS
     assert "versions" in lakekit.refusal("scan", folder, "--version", "1")
 
 
@@ -45,7 +45,7 @@ def test_a_table_is_an_input_without_its_deleted_rows_or_its_column_mapping(lake
     assert lakekit.rows("scan", source, more) == wanted
     lakekit.run("upsert", tmp_path / "t", source, "--key", "id")
     lakekit.run("write", tmp_path / "t", more)
-    assert by_id(deltalake.DeltaTable(tmp_path / "t").to_pyarrow_table().to_pylist()) == wanted
+    assert by_id(deltalake.DeltaTable(tmp_path / "t").to_pyarrow_table(engine="datafusion").to_pylist()) == wanted
     lakekit.run("rewrite", source, tmp_path / "copy.parquet", "--type", "id string")
     assert lakekit.rows("scan", tmp_path / "copy.parquet") == [{"id": "2", "v": "b"}]
 

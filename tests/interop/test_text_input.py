@@ -37,7 +37,7 @@ def test_csv_and_json_lines_from_peers_keep_every_value(lakekit, tmp_path):
     for name, write in writers.items():
         write(tmp_path / name)
         lakekit.run("write", tmp_path / f"{name}.table", tmp_path / name)
-        stored = deltalake.DeltaTable(tmp_path / f"{name}.table").to_pyarrow_table()
+        stored = deltalake.DeltaTable(tmp_path / f"{name}.table").to_pyarrow_table(engine="datafusion")
         assert stored.sort_by("id").to_pylist() == rows.to_pylist(), name
 
 

@@ -49,7 +49,7 @@ TEST_CASE("a name that Windows forbids is missing, and cannot be made") {
   const ScratchFolder folder;
   const auto storage = local_storage();
   put_text(*storage, folder / "a", "x");
-  for (const char* name : {"a:stream", "*", "a?", "\xff"}) {
+  for (const char* name : {"a:stream", "b::$INDEX_ALLOCATION/c", "*", "a?", "\xff"}) {
     CHECK(!must(storage->stat(folder / name)));
     check_fails(storage->open(folder / name), Errc::not_found, "cannot open");
     check_fails(storage->replace(folder / name, {}, Durability::none), Errc::io, "does not allow that name");

@@ -1,4 +1,19 @@
 // The `main` of every test program, and a seeded stand-in for the system's random source.
+#ifdef __wasi__
+#include <ostream>
+
+// doctest names signals and file streams, which WASI's libraries lack. Only its `--out` option would use one.
+#define _WASI_EMULATED_SIGNAL
+template <>
+class std::basic_fstream<char> : public std::ostream {
+ public:
+  basic_fstream() : std::ostream(nullptr) {}
+  void open(const char* /*path*/, openmode /*mode*/) {}
+  bool is_open() const { return false; }
+  void close() {}
+};
+#endif
+
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 

@@ -16,6 +16,7 @@ SCHEMA = (
     "tiny byte, ok boolean, tags array<string>"
 )
 JOURNAL_ROWS = 40
+LONG_PATH = ["données 日本 😀", "a" * 150, "b" * 150]  # beyond the 260 characters that Windows once allowed
 QUERIES = [
     [],
     ["--version", "0"],
@@ -25,10 +26,11 @@ QUERIES = [
 
 
 def run(command: str, *arguments: object) -> str:
-    done = subprocess.run([*shlex.split(command), *map(str, arguments), "--quiet"], capture_output=True, text=True)
+    """Its output, with the line ends as they were printed."""
+    done = subprocess.run([*shlex.split(command), *map(str, arguments), "--quiet"], capture_output=True, timeout=600)
     if done.returncode != 0:
-        sys.exit(f"{command} {arguments} ended with {done.returncode}: {done.stderr}")
-    return done.stdout
+        sys.exit(f"{command} {arguments} ended with {done.returncode}: {done.stderr.decode()}")
+    return done.stdout.decode()
 
 
 def write_rows(path: Path, numbers: range) -> None:
@@ -61,8 +63,8 @@ def write_table(command: str, table: Path, first: Path, second: Path) -> None:
     run(command, "delete", table, "--where", "tiny = 7")
 
 
-def leave_journal(command: str, table: Path, rows: Path) -> None:
-    """A logger that is killed leaves its rows in the journal."""
+def leave_journal(command: str, table: Path, rows: Path, has_locks: bool) -> None:
+    """A logger keeps a second one out, and when it is killed it leaves its rows in the journal."""
     argv = [*shlex.split(command), "write", str(table), "-", "--journal", "--schema", SCHEMA, "--input-format", "jsonl"]
     with subprocess.Popen([*argv, "--quiet"], stdin=subprocess.PIPE) as logger:
         assert logger.stdin
@@ -75,7 +77,10 @@ def leave_journal(command: str, table: Path, rows: Path) -> None:
                 logger.kill()
                 sys.exit(f"{command}: the rows never reached the journal")
             time.sleep(0.2)
+        kept_out = not has_locks or b"owns it" in subprocess.run(argv, input=b"", capture_output=True).stderr
         logger.kill()
+    if not kept_out:
+        sys.exit(f"{command}: a second logger took the journal")
     if run(command, "scan", table, "--count").strip() != "0":
         sys.exit(f"{command}: the journal was flushed too soon")
 
@@ -90,7 +95,7 @@ def recovered(command: str, table: Path, rows: Path) -> list[str]:
 
 def answers(command: str, table: Path) -> list[list[str]]:
     run(command, "verify", table, "--deep")
-    return [sorted(run(command, "scan", table, "--format", "jsonl", *query).splitlines()) for query in QUERIES]
+    return [sorted(run(command, "scan", table, "--format", "jsonl", *query).splitlines(True)) for query in QUERIES]
 
 
 def main() -> int:
@@ -102,9 +107,9 @@ def main() -> int:
         write_rows(first, range(3000))
         write_rows(second, range(2500, 3500))
         for writer, writing_command in commands.items():
-            table = Path(scratch, writer)
+            table = Path(scratch, *LONG_PATH, writer)
             write_table(writing_command, table, first, second)
-            leave_journal(writing_command, table.with_suffix(".log"), first)
+            leave_journal(writing_command, table.with_suffix(".log"), first, has_locks=writer != "wasi")
             for reader, reading_command in commands.items():
                 found = [
                     *answers(reading_command, table),

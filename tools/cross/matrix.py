@@ -10,13 +10,22 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from targets import HERE, ROOT, TARGETS, Toolchain, call
 
 JOBS = str(os.cpu_count())
 STRICT = ["-Wall", "-Wextra", "-Werror", "-fno-exceptions", f"-I{ROOT}/include"]
+STEPS = sorted({step for target in TARGETS.values() for step in target.steps + target.quick_steps})
 QUICK_UNITS = ["codec", "codec/simd", "parquet/write", "storage"]
+
+
+def side_by_side(job: Callable[[Any], None], arguments: list[Any]) -> None:
+    with ThreadPoolExecutor(int(JOBS)) as pool:
+        list(pool.map(job, arguments))
 
 
 class Matrix:
@@ -48,10 +57,13 @@ class Matrix:
 
     def warnings(self, tools: Toolchain) -> None:
         """Some warnings come only from the optimizer."""
-        self.headers(tools, "-O2")
-        everything = ["-DLAKEKIT_WITH_GZIP=1", "-fsyntax-only", "-xc++", "-include", "lakekit/lakekit.hpp", os.devnull]
-        call(*tools.cxx, "-std=c++23", *STRICT, f"-isystem{tools.root}", *everything)
-        self.headers(tools, "-O2", "-std=c++23")
+        side_by_side(lambda standard: self.headers(tools, "-O2", standard), ["-std=c++20", "-std=c++23"])
+
+    def windows_h(self, tools: Toolchain) -> None:
+        """With all its macros, before the library and after it."""
+        check = [*tools.cxx, "-std=c++20", *STRICT, f"-isystem{tools.root}", "-fsyntax-only", "-xc++", os.devnull]
+        both = ["-includewindows.h", "-includelakekit/lakekit.hpp"]
+        side_by_side(lambda flags: call(*check, *flags), [both, both[::-1]])
 
     def own_system(self, tools: Toolchain) -> None:
         """Also without the compilers' extensions, which is the code that MSVC would get."""
@@ -109,6 +121,9 @@ class Matrix:
         )
         for scenario in re.findall(r'\{"(\w+)", \1\}', source.read_text()):
             with tempfile.TemporaryDirectory() as scratch:
+                if scenario == "repair":
+                    call(*tools.runner, program, "three_commits", cwd=Path(scratch))
+                    next(Path(scratch).glob("t/*.parquet")).unlink()
                 call(*tools.runner, program, scenario, cwd=Path(scratch))
 
     def run(self, name: str, step: str) -> None:
@@ -122,13 +137,15 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"all by default: {', '.join(TARGETS)}")
     parser.add_argument("--quick", action="store_true", help="some unit tests on aarch64; the headers elsewhere")
-    parser.add_argument("--steps", nargs="+", default=[], help="in place of each target's own")
+    parser.add_argument("--steps", nargs="+", default=[], choices=STEPS, help="in place of each target's own")
     parser.add_argument("--units", nargs="+", default=[], help="folders of tests/; all by default")
     parser.add_argument("--corpus", type=Path, help="a conformance corpus with a run.py, in place of lakekit's cases")
     parser.add_argument("--lakekit", type=Path, default=ROOT / "build/lakekit", help="this machine's command")
     parser.add_argument("--work", type=Path, default=ROOT / "build-cross", help="for the builds and their tools")
-    parser.add_argument("--optimization", default="1")
+    parser.add_argument("--optimization", help="1 by default, and 0 with --quick")
     options = parser.parse_args()
+    options.optimization = options.optimization or ("0" if options.quick else "1")
+    options.units = options.units or (QUICK_UNITS if options.quick else [])
     if unknown := set(options.targets) - set(TARGETS):
         parser.error(f"there is no target {', '.join(sorted(unknown))}")
     return options
@@ -137,11 +154,13 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     options = parse_arguments()
     os.environ.update(WINEPREFIX=str(options.work.resolve() / "tools/wine"), WINEDEBUG="-all", LC_ALL="C.UTF-8")
-    plan = [(name, step) for name in options.targets or TARGETS for step in options.steps or TARGETS[name].steps]
-    if options.quick:
-        options.units, options.optimization = QUICK_UNITS, "0"
-        plan = [("aarch64", "tests"), *((name, "headers") for name in ("windows", "wasi", "macos"))]
-        plan.append(("no-system", "own-system"))
+    plan = [
+        (name, step)
+        for name in options.targets or TARGETS
+        for step in options.steps or (TARGETS[name].quick_steps if options.quick else TARGETS[name].steps)
+    ]
+    if not plan:
+        sys.exit("the quick cut has no step for these targets; name some with --steps")
     if any(step == "exchange" for _, step in plan):
         plan.append(("all", "exchange"))
     if any(step in ("exchange", "conformance") for _, step in plan) and not options.lakekit.exists():

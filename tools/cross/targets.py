@@ -1,5 +1,7 @@
 """The platforms, and how each is built for on Debian."""
 
+import atexit
+import functools
 import os
 import platform
 import shutil
@@ -19,6 +21,7 @@ class Target:
 
     cxx: list[str]
     steps: list[str]
+    quick_steps: list[str] = field(default_factory=list)
     cc: list[str] = field(default_factory=list)
     """Empty if the target takes this machine's zstd and zlib."""
     ar: list[str] = field(default_factory=lambda: ["ar"])
@@ -35,10 +38,11 @@ EVERYTHING = ["tests", "conformance", "exchange"]
 ZIG = ["{tools}/venv/bin/python", "-m", "ziglang"]
 
 
-def arm(triple: str, cpu: str, steps: list[str]) -> Target:
+def arm(triple: str, cpu: str, steps: list[str], quick_steps: list[str]) -> Target:
     return Target(
         [f"{triple}-g++"],
         steps,
+        quick_steps,
         cc=[f"{triple}-gcc"],
         ar=[f"{triple}-ar"],
         cpu=cpu,
@@ -51,15 +55,26 @@ def arm(triple: str, cpu: str, steps: list[str]) -> Target:
 def zig(triple: str, system: str, steps: list[str], runner: list[str], link_flags: list[str]) -> Target:
     cxx, cc = ([*ZIG, driver, "-target", triple, "-g0", "-fno-sanitize=undefined"] for driver in ("c++", "cc"))
     cpu = triple.split("-")[0]
-    return Target(cxx, steps, cc, [*ZIG, "ar"], system, cpu, runner, link_flags=link_flags)
+    return Target(
+        cxx,
+        steps,
+        [] if system == "linux" else ["headers"],
+        cc,
+        [*ZIG, "ar"],
+        system,
+        cpu,
+        runner,
+        link_flags=link_flags,
+    )
 
 
 TARGETS = {
-    "aarch64": arm("aarch64-linux-gnu", "aarch64", EVERYTHING),
-    "armv7": arm("arm-linux-gnueabihf", "arm", [*EVERYTHING, "future"]),
+    "aarch64": arm("aarch64-linux-gnu", "aarch64", EVERYTHING, ["tests"]),
+    "armv7": arm("arm-linux-gnueabihf", "arm", [*EVERYTHING, "future"], []),
     "windows": Target(
         ["x86_64-w64-mingw32-g++-posix"],
-        [*EVERYTHING, "c-api"],
+        [*EVERYTHING, "c-api", "windows-h"],
+        ["headers"],
         cc=["x86_64-w64-mingw32-gcc-posix"],
         ar=["x86_64-w64-mingw32-ar"],
         system="windows",
@@ -78,7 +93,7 @@ TARGETS = {
     "macos": zig("aarch64-macos", "darwin", ["link"], [], []),
     "musl": zig(f"{platform.machine()}-linux-musl", "linux", ["conformance", "exchange"], [], []),
     "libc++": Target(["clang++", "-stdlib=libc++"], ["tests"], debian=["clang", "libc++-dev", "libc++abi-dev"]),
-    "no-system": Target(["g++"], ["own-system"]),
+    "no-system": Target(["g++"], ["own-system"], ["own-system"]),
     "newest-gcc": Target(["{tools}/conda/bin/g++"], ["warnings"], conda=["gxx", "clangxx"]),
     "newest-clang": Target(["{tools}/conda/bin/clang++"], ["warnings"], conda=["gxx", "clangxx"]),
 }
@@ -90,6 +105,15 @@ def call(*argv: object, cwd: Path | None = None) -> None:
     if done.returncode != 0:
         sys.stderr.buffer.write(done.stdout)
         raise subprocess.CalledProcessError(done.returncode, done.args)
+
+
+@functools.cache
+def start_wine() -> None:
+    """Else the first program would start Wine's services, which then hold its output open for as long as they run."""
+    atexit.register(subprocess.run, ["wineserver", "--kill"], check=False)
+    Path(os.environ["WINEPREFIX"]).mkdir(exist_ok=True)
+    for argv in (["wineserver", "--persistent"], ["wine", "wineboot"]):
+        subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
 
 
 class Toolchain:
@@ -104,6 +128,8 @@ class Toolchain:
         self.cxx = self.located(self.target.cxx)
         self.runner = self.located(self.target.runner)
         self.install()
+        if self.runner == ["wine"]:
+            start_wine()
 
     def located(self, command: list[str]) -> list[str]:
         return [word.format(tools=self.tools) for word in command]

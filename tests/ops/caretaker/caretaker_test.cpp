@@ -138,6 +138,7 @@ TEST_CASE("a flipped bit in the only checkpoint, or in its checksum, costs nothi
   }
 }
 
+#if LAKEKIT_WITH_THREADS
 TEST_CASE("in the background it tends and ships beside a logger, and stops when it is destroyed") {
   Device device({.interval = 2});
   device.caretaker.reset();
@@ -153,5 +154,10 @@ TEST_CASE("in the background it tends and ships beside a logger, and stops when 
   must(caretaker.ship_now());
   CHECK(device.shipped().size() == 21);
 }
+#else
+TEST_CASE("without threads it cannot start, and says what to call") {
+  check_fails(Caretaker::start(Device::path, {.table = {.storage = memory_storage()}}), Errc::unsupported, "run_due");
+}
+#endif
 
 }  // namespace caretaker_test

@@ -1,8 +1,5 @@
 // Damage to a file of ours is never read as data.
 
-#include <fstream>
-#include <iterator>
-
 #include "lakekit/detail/core/strings.hpp"
 #include "lakekit/detail/parquet/read/audit.hpp"
 #include "parquet/read/handmade.hpp"
@@ -54,8 +51,7 @@ TEST_CASE("any one flipped bit gives an error or the right rows") {
 }
 
 TEST_CASE("a file with the first version of the seals opens, and they are checked") {
-  std::ifstream stream("fixtures/parquet/sealed-1.parquet", std::ios::binary);
-  std::string bytes(std::istreambuf_iterator<char>(stream), {});
+  std::string bytes(must(local_storage()->read("fixtures/parquet/sealed-1.parquet")).text());
   const ParquetReader reader = must(handmade::open(bytes));
   must(detail::check_indexes(reader));
   CHECK(must(scanned_text(reader.scan())) == "1 a; 2 NULL; 3 c");

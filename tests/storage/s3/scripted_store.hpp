@@ -5,6 +5,7 @@
 
 #include "lakekit/api/storage/fault_storage.hpp"
 #include "lakekit/detail/core/strings.hpp"
+#include "lakekit/detail/platform/environment.hpp"
 #include "lakekit/detail/storage/s3/client.hpp"
 #include "support/storage_contract.hpp"
 
@@ -24,7 +25,8 @@ inline s3::HttpReply no_answer(bool sent = true) {
 /// Gives the scripted replies in order, and after them serves ranges of `object`.
 struct ScriptedStore final : s3::Transport {
   lakekit::FaultStorage machine;
-  s3::Fields variables = {{"HOME", "/home"}, {"AWS_ENDPOINT_URL", "http://store.invalid"}};
+  s3::Fields variables = {{lakekit::detail::on_windows ? "USERPROFILE" : "HOME", "/home"},
+                          {"AWS_ENDPOINT_URL", "http://store.invalid"}};
   std::deque<s3::HttpReply> script;
   std::string object;
   std::vector<s3::HttpRequest> requests;

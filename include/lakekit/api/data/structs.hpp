@@ -90,7 +90,7 @@ StructSource(const std::vector<Row>&) -> StructSource<Row>;
 template <class Row>
 Result<std::vector<Row>> read_structs(const Batch& batch) {
   LAKEKIT_TRY(const Column fitted, detail::mapping::fit(batch, schema_of<Row>()));
-  std::vector<Row> rows(batch.rows);
+  std::vector<Row> rows = detail::mapping::fresh_rows<Row>(batch.rows);
   LAKEKIT_CHECK(detail::mapping::read_rows(fitted, 0, std::span<Row>(rows)));
   return rows;
 }

@@ -318,6 +318,18 @@ Status read_at(const Column& column, size_t row, void* place) {
   }
 }
 
+/// The constructor of a packed struct would run those of its members in misaligned places, which traps on 32-bit ARM.
+/// So the compiler makes one, and it is copied.
+template <class Struct>
+std::vector<Struct> fresh_rows(size_t count) {
+  if constexpr (alignof(Struct) < 4 && std::is_trivially_copyable_v<Struct> && std::is_aggregate_v<Struct>) {
+    static const Struct blank = Struct();
+    return std::vector<Struct>(count, blank);
+  } else {
+    return std::vector<Struct>(count);
+  }
+}
+
 /// Fills one member of each of `records` from its column, starting at the row `first`.
 template <class Struct, class Member, class Owner>
 Status read_member(const Column& column, size_t first, std::span<Struct> records, Member Owner::*member) {

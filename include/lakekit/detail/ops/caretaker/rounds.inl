@@ -43,6 +43,9 @@ LAKEKIT_INLINE bool Rounds::waits_unstopped() {
 }
 
 LAKEKIT_INLINE Status Rounds::start_threads() {
+  if constexpr (!LAKEKIT_WITH_THREADS) {
+    return fail(Errc::unsupported, location_.path, ": this build has no threads; use Caretaker::open and run_due");
+  }
   const auto tend_on = [](void* rounds) -> void* {
     auto& self = *static_cast<Rounds*>(rounds);
     do (void)self.tend();

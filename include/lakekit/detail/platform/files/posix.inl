@@ -197,20 +197,23 @@ inline void remove_hadoop_checksum(std::string_view path) {
 }
 
 /// Fills in what `options` asks of a listed entry. ENOENT means that it is to be left out.
-inline Errno describe_entry(int folder, unsigned char type, const ListOptions& options, FileInfo& out) {
+inline Errno describe_entry(int folder, const std::string& folder_path, unsigned char type, const ListOptions& options,
+                            FileInfo& out) {
   out.is_folder = type == DT_DIR;
   if (!options.details && (type == DT_DIR || type == DT_REG)) return 0;
   FileStatus status = {};
   if (const Errno code = look_at(folder, out.name.c_str(), AT_SYMLINK_NOFOLLOW, status)) return code;
   if (S_ISLNK(status.mode)) {
-    if (look_at(folder, out.name.c_str(), 0, status) != 0) return ENOENT;
+    // By its whole path, since WASI follows no link out of the folder that a descriptor stands for.
+    if (look_at(AT_FDCWD, join_path(folder_path, out.name).c_str(), 0, status) != 0) return ENOENT;
     if (options.recursive && S_ISDIR(status.mode)) return ENOENT;
   }
   describe(status, out);
   return 0;
 }
 
-inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<FileInfo>& out) {
+inline Errno read_entries(DIR* folder, const std::string& path, const ListOptions& options,
+                          std::vector<FileInfo>& out) {
   while (true) {
     errno = 0;
     const auto* entry = LAKEKIT_DETAIL_LARGE(readdir)(folder);
@@ -218,7 +221,7 @@ inline Errno read_entries(DIR* folder, const ListOptions& options, std::vector<F
     const std::string_view name = entry->d_name;
     if (name == "." || name == ".." || !is_wanted(options, name)) continue;
     FileInfo info{.name = std::string(name)};
-    const Errno code = describe_entry(::dirfd(folder), entry->d_type, options, info);
+    const Errno code = describe_entry(::dirfd(folder), path, entry->d_type, options, info);
     if (code == 0) out.push_back(std::move(info));
     if (code != 0 && code != ENOENT) return code;
   }
@@ -270,7 +273,7 @@ class PosixFileSystem : public FileSystem {
   Errno list(const std::string& folder, const ListOptions& options, std::vector<FileInfo>& out) override {
     DIR* stream = ::opendir(folder.c_str());
     if (!stream) return errno;
-    const Errno code = read_entries(stream, options, out);
+    const Errno code = read_entries(stream, folder, options, out);
     ::closedir(stream);
     return code;
   }

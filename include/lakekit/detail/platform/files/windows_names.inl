@@ -125,9 +125,10 @@ LAKEKIT_INLINE std::wstring native_path(std::string_view path) {
   const std::string base =
       text_from([&](wchar_t* out, Dword room) { return GetFullPathNameW(given.c_str(), room, out, nullptr); });
   std::string full = normalize_path(join_path(local_spelling(base), plain.substr(start)));
-  // A colon would name a hidden stream of another file.
-  constexpr std::string_view forbidden("<>:\"|?*\0", 8);
-  if (base.empty() || full.find_first_of(forbidden, 2) != full.npos) return {};
+  constexpr std::string_view forbidden("<>\"|?*\0", 7);
+  if (base.empty() || full.find_first_of(forbidden) != full.npos) return {};
+  // In the last name, a colon would name a hidden stream of another file. In a folder's, the file system decides.
+  if (file_name(full).find(':') != full.npos || full.find(":$") != full.npos) return {};
   if (root_size(full) == full.size() && !full.ends_with('/')) full += '/';
   full = full.starts_with("//") ? concat("//?/UNC", full.substr(1)) : concat("//?/", full);
   std::replace(full.begin(), full.end(), '/', '\\');

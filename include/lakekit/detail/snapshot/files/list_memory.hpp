@@ -10,12 +10,14 @@ namespace lakekit::detail::snapshot {
 /// A commit holds each action as staged, as attempted and as text, and the text grows by doubling.
 inline constexpr uint64_t copies_in_commit = 4;
 
-/// About what one copy of `file` takes in a list.
+/// About what one copy of `file` takes in a list. The sizes are those of 64-bit Linux, so that a list which fits a
+/// limit on the developer's machine, and only such a list, fits it on the device.
 inline uint64_t listed_size(const delta::FileAction& file) {
-  uint64_t bytes = sizeof(delta::AddFile) + file.path.size() + file.stats.size();
+  constexpr uint64_t file_bytes = 272, entry_bytes = 72;
+  uint64_t bytes = file_bytes + file.path.size() + file.stats.size();
   for (const delta::StringMap* map : {&file.partition_values, &file.tags}) {
     for (const auto& entry : *map)
-      bytes += sizeof entry + entry.first.size() + (entry.second ? entry.second->size() : 0);
+      bytes += entry_bytes + entry.first.size() + (entry.second ? entry.second->size() : 0);
   }
   return bytes + (file.deletion_vector ? file.deletion_vector->path_or_inline.size() : 0);
 }

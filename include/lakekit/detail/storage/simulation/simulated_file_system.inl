@@ -195,7 +195,8 @@ LAKEKIT_INLINE Errno SimulatedFileSystem::free_space(const std::string& folder, 
 }
 
 LAKEKIT_INLINE Errno SimulatedFileSystem::real_path(const std::string& path, std::string& out) {
-  out = normalize_path(concat('/', path));
+  // With two slashes at its start, it would be a network share on Windows.
+  out = normalize_path(concat('/', path.substr(std::min(path.find_first_not_of('/'), path.size()))));
   return 0;
 }
 
