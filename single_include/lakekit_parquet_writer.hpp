@@ -2200,8 +2200,8 @@ Status read_at(const Column& column, size_t row, void* place) {
 /// So the compiler makes one, and it is copied.
 template <class Struct>
 std::vector<Struct> fresh_rows(size_t count) {
-  if constexpr (alignof(Struct) < 4 && std::is_trivially_copyable_v<Struct> && std::is_aggregate_v<Struct>) {
-    static const Struct blank = Struct();
+  if constexpr (alignof(Struct) < 4 && std::is_trivially_copyable_v<Struct> && requires { Struct{}; }) {
+    static const Struct blank{};
     return std::vector<Struct>(count, blank);
   } else {
     return std::vector<Struct>(count);
@@ -6858,7 +6858,6 @@ using Procedure = intptr_t(__stdcall*)();
 LAKEKIT_DETAIL_WIN32(Dword) GetLastError();
 LAKEKIT_DETAIL_WIN32(int) CloseHandle(Handle);
 LAKEKIT_DETAIL_WIN32(void) Sleep(Dword);
-LAKEKIT_DETAIL_WIN32(Dword) WaitForSingleObject(Handle, Dword);
 LAKEKIT_DETAIL_WIN32(HINSTANCE__*) GetModuleHandleW(const wchar_t*);
 LAKEKIT_DETAIL_WIN32(Procedure) GetProcAddress(HINSTANCE__*, const char*);
 LAKEKIT_DETAIL_WIN32(int) MultiByteToWideChar(unsigned, Dword, const char*, int, wchar_t*, int);
@@ -6888,7 +6887,6 @@ LAKEKIT_DETAIL_WIN32(void*) MapViewOfFile(Handle, Dword, Dword, Dword, Size);
 LAKEKIT_DETAIL_WIN32(int) UnmapViewOfFile(const void*);
 
 LAKEKIT_DETAIL_WIN32(Handle) GetStdHandle(Dword);
-LAKEKIT_DETAIL_WIN32(int) GetConsoleMode(Handle, Dword*);
 LAKEKIT_DETAIL_WIN32(int) PeekNamedPipe(Handle, void*, Dword, Dword*, Dword*, Dword*);
 
 #undef LAKEKIT_DETAIL_WIN32
@@ -18000,52 +17998,107 @@ LAKEKIT_INLINE bool is_doomed(const std::wstring& folder, std::wstring_view name
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
+#include <vector>
 
 #ifdef _WIN32
 
 namespace lakekit::detail {
 namespace win32 {
 
+inline bool peek(Handle pipe, Dword& waiting) {
+  return PeekNamedPipe(pipe, nullptr, 0, nullptr, &waiting, nullptr) != 0;
+}
+
+inline Result<size_t> read_some(Handle source, std::span<uint8_t> out, std::string_view name) {
+  const auto asked = static_cast<Dword>(std::min(out.size(), largest_transfer));
+  while (true) {
+    Dword got = 0;
+    const Dword code = ReadFile(source, out.data(), asked, &got, nullptr) ? 0 : GetLastError();
+    if (code == fault::end_of_file || errno_of(code) == EPIPE) return 0;
+    if (code != 0 && code != fault::more_data) return system_error(errno_of(code), "read", name);
+    // A pipe passes on a write of no bytes, which is not its end.
+    if (Dword waiting = 0; got != 0 || asked == 0 || !peek(source, waiting)) return got;
+  }
+}
+
 class HandleStream final : public InputStream {
  public:
-  HandleStream(Handle handle, std::string_view name) : handle_(handle), name_(name) {}
-  HandleStream(Opened owned, std::string_view name) : handle_(owned.get()), owned_(std::move(owned)), name_(name) {}
+  HandleStream(Handle handle, std::string_view name) : source_(std::make_shared<Source>(handle, name)) {}
+  HandleStream(Opened owned, std::string_view name) : HandleStream(owned.get(), name) {
+    source_->owned = std::move(owned);
+  }
 
   Result<size_t> read(std::span<uint8_t> out) override {
-    const auto asked = static_cast<Dword>(std::min(out.size(), largest_transfer));
-    while (true) {
-      Dword got = 0;
-      const Dword code = ReadFile(handle_, out.data(), asked, &got, nullptr) ? 0 : GetLastError();
-      if (code == fault::end_of_file || errno_of(code) == EPIPE) return 0;
-      if (code != 0 && code != fault::more_data) return system_error(errno_of(code), "read", name_);
-      // A pipe passes on a write of no bytes, which is not its end.
-      if (Dword waiting = 0; got != 0 || asked == 0 || !peek(waiting)) return got;
-    }
+    Source& source = *source_;
+    while (is_ahead_ && !wait_ahead(std::chrono::hours(1))) continue;
+    if (!is_ahead_) return read_some(source.handle, out, source.name);
+    if (!*source.count) return source.count->error();
+    const size_t ready = **source.count;
+    const size_t count = std::min(out.size(), ready - taken_);
+    std::copy_n(source.bytes.data() + taken_, count, out.data());
+    taken_ += count;
+    is_ahead_ = taken_ < ready;
+    return count;
   }
 
   Result<bool> wait(Duration timeout) override {
     using namespace std::chrono;
     const auto start = steady_clock::now();
     // Only asking again and again works on a pipe that its maker did not open for overlapped reads.
-    for (Dword pause = 1; would_wait(); pause = std::min<Dword>(2 * pause, 16)) {
+    Dword waiting = 0;
+    for (Dword pause = 1; !is_ahead_ && peek(source_->handle, waiting); pause = std::min<Dword>(2 * pause, 16)) {
+      if (waiting != 0) return true;
       if (duration_cast<Duration>(steady_clock::now() - start) >= timeout) return false;
       Sleep(pause);
     }
-    return true;
+    // A console, a socket or a Unix pipe under Wine cannot be asked, so a thread does the read that may block.
+    if (!is_ahead_ && errno_of(GetLastError()) != EPIPE && GetFileType(source_->handle) != disk_file) start_ahead();
+    return !is_ahead_ || wait_ahead(std::clamp<Duration>(timeout, milliseconds(1), hours(24)));
   }
 
  private:
-  bool peek(Dword& waiting) const { return PeekNamedPipe(handle_, nullptr, 0, nullptr, &waiting, nullptr) != 0; }
+  /// Shared with the thread, which may outlive the stream.
+  struct Source {
+    Source(Handle opened, std::string_view label) : handle(opened), name(label) {}
+    Handle handle;
+    std::string name;
+    Opened owned;
+    std::vector<uint8_t> bytes;
+    std::optional<Result<size_t>> count;
+    Mutex mutex;
+    Condition arrived;
+  };
 
-  bool would_wait() const {
-    if (Dword mode = 0; GetConsoleMode(handle_, &mode)) return WaitForSingleObject(handle_, 0) != 0;
-    Dword waiting = 0;
-    return peek(waiting) && waiting == 0;
+  void start_ahead() {
+    source_->bytes.resize(64 << 10);
+    source_->count.reset();
+    taken_ = 0;
+    const auto read_once = [](void* shared) -> void* {
+      const std::unique_ptr<std::shared_ptr<Source>> held(static_cast<std::shared_ptr<Source>*>(shared));
+      Source& source = **held;
+      Result<size_t> count = read_some(source.handle, source.bytes, source.name);
+      const LockGuard lock(source.mutex);
+      source.count = std::move(count);
+      source.arrived.notify_one();
+      return nullptr;
+    };
+    auto shared = std::make_unique<std::shared_ptr<Source>>(source_);
+    std::optional<WorkerThread> thread = WorkerThread::start(read_once, shared.get());
+    is_ahead_ = thread.has_value();
+    if (!thread) return;
+    shared.release();
+    thread->detach();
   }
 
-  Handle handle_;
-  Opened owned_;
-  std::string name_;
+  bool wait_ahead(Duration timeout) {
+    UniqueLock lock(source_->mutex);
+    return source_->arrived.wait_for(lock, timeout, [&] { return source_->count.has_value(); });
+  }
+
+  std::shared_ptr<Source> source_;
+  bool is_ahead_ = false;
+  size_t taken_ = 0;
 };
 
 }  // namespace win32

@@ -30,8 +30,9 @@ TEST_CASE("distinct rows get the numbers that a search of the earlier rows gives
         known.push_back(numbers.back() < before ? numbers.back() : DistinctRows::none);
         if (numbers.back() == seen.size()) seen.push_back(row);
       }
-      CHECK(std::ranges::equal(must(table.find(rows.columns)), known));
-      CHECK(std::ranges::equal(must(table.number(rows.columns)), numbers));
+      const auto listed = [](const auto& found) { return std::vector<uint32_t>(found.begin(), found.end()); };
+      CHECK(listed(must(table.find(rows.columns))) == known);
+      CHECK(listed(must(table.number(rows.columns))) == numbers);
     }
     CHECK(table.size() == seen.size());
   }

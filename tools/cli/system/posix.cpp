@@ -119,8 +119,8 @@ Result<TextDecoder> system_decoder(const std::string& encoding) {
     return detail::fail(Errc::invalid_argument, "the system knows no encoding ", detail::quote(encoding),
                         ", and `iconv -l` lists those that it does");
   }
-  return [encoding, converter = std::shared_ptr<void>(opened, iconv_close)](std::string_view bytes,
-                                                                            std::string& utf8) -> Result<size_t> {
+  return [encoding, converter = std::shared_ptr<std::remove_pointer_t<iconv_t>>(opened, iconv_close)](
+             std::string_view bytes, std::string& utf8) -> Result<size_t> {
     char* from = const_cast<char*>(bytes.data());
     size_t left = bytes.size();
     int fault = 0;

@@ -322,8 +322,8 @@ Status read_at(const Column& column, size_t row, void* place) {
 /// So the compiler makes one, and it is copied.
 template <class Struct>
 std::vector<Struct> fresh_rows(size_t count) {
-  if constexpr (alignof(Struct) < 4 && std::is_trivially_copyable_v<Struct> && std::is_aggregate_v<Struct>) {
-    static const Struct blank = Struct();
+  if constexpr (alignof(Struct) < 4 && std::is_trivially_copyable_v<Struct> && requires { Struct{}; }) {
+    static const Struct blank{};
     return std::vector<Struct>(count, blank);
   } else {
     return std::vector<Struct>(count);

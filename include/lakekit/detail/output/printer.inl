@@ -66,7 +66,7 @@ LAKEKIT_INLINE char* Page::put(char* at, std::string_view text) {
 
 LAKEKIT_INLINE char* put_csv_field(Page& page, char* at, std::string_view text, char delimiter) {
   const auto is_special = [delimiter](uint8_t byte) { return needs_csv_quotes(byte, delimiter) != 0; };
-  if (!has_loose_ends(text) && std::ranges::none_of(as_bytes(text), is_special)) return page.put(at, text);
+  if (!has_loose_ends(text) && std::none_of(text.begin(), text.end(), is_special)) return page.put(at, text);
   at = page.put(at, '"');
   for (size_t quote = 0; (quote = text.find('"')) != text.npos; text.remove_prefix(quote + 1)) {
     at = page.put(page.put(at, text.substr(0, quote + 1)), '"');

@@ -31,7 +31,6 @@ using Procedure = intptr_t(__stdcall*)();
 LAKEKIT_DETAIL_WIN32(Dword) GetLastError();
 LAKEKIT_DETAIL_WIN32(int) CloseHandle(Handle);
 LAKEKIT_DETAIL_WIN32(void) Sleep(Dword);
-LAKEKIT_DETAIL_WIN32(Dword) WaitForSingleObject(Handle, Dword);
 LAKEKIT_DETAIL_WIN32(HINSTANCE__*) GetModuleHandleW(const wchar_t*);
 LAKEKIT_DETAIL_WIN32(Procedure) GetProcAddress(HINSTANCE__*, const char*);
 LAKEKIT_DETAIL_WIN32(int) MultiByteToWideChar(unsigned, Dword, const char*, int, wchar_t*, int);
@@ -61,7 +60,6 @@ LAKEKIT_DETAIL_WIN32(void*) MapViewOfFile(Handle, Dword, Dword, Dword, Size);
 LAKEKIT_DETAIL_WIN32(int) UnmapViewOfFile(const void*);
 
 LAKEKIT_DETAIL_WIN32(Handle) GetStdHandle(Dword);
-LAKEKIT_DETAIL_WIN32(int) GetConsoleMode(Handle, Dword*);
 LAKEKIT_DETAIL_WIN32(int) PeekNamedPipe(Handle, void*, Dword, Dword*, Dword*, Dword*);
 
 #undef LAKEKIT_DETAIL_WIN32
