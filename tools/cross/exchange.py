@@ -70,7 +70,7 @@ def leave_journal(command: str, table: Path, rows: Path, has_locks: bool) -> Non
         assert logger.stdin
         logger.stdin.write(b"".join(rows.read_bytes().splitlines(keepends=True)[:JOURNAL_ROWS]))
         logger.stdin.flush()
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         count = [*shlex.split(command), "scan", str(table), "--journal", "--count"]
         while subprocess.run(count, capture_output=True, text=True).stdout.strip() != str(JOURNAL_ROWS):
             if logger.poll() is not None or time.monotonic() > deadline:

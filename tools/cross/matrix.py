@@ -10,22 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
-from targets import HERE, ROOT, TARGETS, Toolchain, call
+from targets import HERE, ROOT, TARGETS, Toolchain, call, side_by_side
 
 JOBS = str(os.cpu_count())
 STRICT = ["-Wall", "-Wextra", "-Werror", "-fno-exceptions", f"-I{ROOT}/include"]
 STEPS = sorted({step for target in TARGETS.values() for step in target.steps + target.quick_steps})
-QUICK_UNITS = ["codec", "codec/simd", "parquet/write", "storage"]
-
-
-def side_by_side(job: Callable[[Any], None], arguments: list[Any]) -> None:
-    with ThreadPoolExecutor(int(JOBS)) as pool:
-        list(pool.map(job, arguments))
 
 
 class Matrix:
@@ -80,7 +71,7 @@ class Matrix:
             raise ValueError(f"the program calls the system: {calls}")
 
     def tests(self, tools: Toolchain) -> None:
-        units = self.options.units
+        units = self.options.units or (tools.target.quick_units if self.options.quick else [])
         suffix = ".exe" if tools.target.system == "windows" else ""
         self.build(tools, *([f"tests/test_{unit.replace('/', '_')}{suffix}" for unit in units] or ["unit_tests"]))
         meson = [tools.tools / "venv/bin/meson", "test", "-C", tools.folder, "--no-rebuild", "--print-errorlogs"]
@@ -136,7 +127,7 @@ class Matrix:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"all by default: {', '.join(TARGETS)}")
-    parser.add_argument("--quick", action="store_true", help="some unit tests on aarch64; the headers elsewhere")
+    parser.add_argument("--quick", action="store_true", help="a few steps and unit tests, as in CI")
     parser.add_argument("--steps", nargs="+", default=[], choices=STEPS, help="in place of each target's own")
     parser.add_argument("--units", nargs="+", default=[], help="folders of tests/; all by default")
     parser.add_argument("--corpus", type=Path, help="a conformance corpus with a run.py, in place of lakekit's cases")
@@ -145,7 +136,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--optimization", help="1 by default, and 0 with --quick")
     options = parser.parse_args()
     options.optimization = options.optimization or ("0" if options.quick else "1")
-    options.units = options.units or (QUICK_UNITS if options.quick else [])
     if unknown := set(options.targets) - set(TARGETS):
         parser.error(f"there is no target {', '.join(sorted(unknown))}")
     return options

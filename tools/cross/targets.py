@@ -8,8 +8,11 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -22,6 +25,7 @@ class Target:
     cxx: list[str]
     steps: list[str]
     quick_steps: list[str] = field(default_factory=list)
+    quick_units: list[str] = field(default_factory=lambda: ["storage"])
     cc: list[str] = field(default_factory=list)
     """Empty if the target takes this machine's zstd and zlib."""
     ar: list[str] = field(default_factory=lambda: ["ar"])
@@ -43,6 +47,7 @@ def arm(triple: str, cpu: str, steps: list[str], quick_steps: list[str]) -> Targ
         [f"{triple}-g++"],
         steps,
         quick_steps,
+        quick_units=["codec", "codec/simd", "parquet/write", "storage"],
         cc=[f"{triple}-gcc"],
         ar=[f"{triple}-ar"],
         cpu=cpu,
@@ -52,20 +57,9 @@ def arm(triple: str, cpu: str, steps: list[str], quick_steps: list[str]) -> Targ
     )
 
 
-def zig(triple: str, system: str, steps: list[str], runner: list[str], link_flags: list[str]) -> Target:
+def zig(triple: str, system: str, steps: list[str], quick_steps: list[str], **rest: Any) -> Target:
     cxx, cc = ([*ZIG, driver, "-target", triple, "-g0", "-fno-sanitize=undefined"] for driver in ("c++", "cc"))
-    cpu = triple.split("-")[0]
-    return Target(
-        cxx,
-        steps,
-        [] if system == "linux" else ["headers"],
-        cc,
-        [*ZIG, "ar"],
-        system,
-        cpu,
-        runner,
-        link_flags=link_flags,
-    )
+    return Target(cxx, steps, quick_steps, cc=cc, ar=[*ZIG, "ar"], system=system, cpu=triple.split("-")[0], **rest)
 
 
 TARGETS = {
@@ -74,7 +68,7 @@ TARGETS = {
     "windows": Target(
         ["x86_64-w64-mingw32-g++-posix"],
         [*EVERYTHING, "c-api", "windows-h"],
-        ["headers"],
+        ["windows-h", "tests"],
         cc=["x86_64-w64-mingw32-gcc-posix"],
         ar=["x86_64-w64-mingw32-ar"],
         system="windows",
@@ -87,11 +81,12 @@ TARGETS = {
         "wasm32-wasi",
         "wasi",
         EVERYTHING,
-        ["{tools}/venv/bin/python", str(HERE / "run_wasi.py")],
-        ["-Wl,-z,stack-size=8388608"],
+        ["headers", "tests"],
+        runner=["{tools}/venv/bin/python", str(HERE / "run_wasi.py")],
+        link_flags=["-Wl,-z,stack-size=8388608"],
     ),
-    "macos": zig("aarch64-macos", "darwin", ["link"], [], []),
-    "musl": zig(f"{platform.machine()}-linux-musl", "linux", ["conformance", "exchange"], [], []),
+    "macos": zig("aarch64-macos", "darwin", ["link"], ["headers"], link_flags=[f"-L{HERE}"]),
+    "musl": zig(f"{platform.machine()}-linux-musl", "linux", ["conformance", "exchange"], []),
     "libc++": Target(["clang++", "-stdlib=libc++"], ["tests"], debian=["clang", "libc++-dev", "libc++abi-dev"]),
     "no-system": Target(["g++"], ["own-system"], ["own-system"]),
     "newest-gcc": Target(["{tools}/conda/bin/g++"], ["warnings"], conda=["gxx", "clangxx"]),
@@ -105,6 +100,11 @@ def call(*argv: object, cwd: Path | None = None) -> None:
     if done.returncode != 0:
         sys.stderr.buffer.write(done.stdout)
         raise subprocess.CalledProcessError(done.returncode, done.args)
+
+
+def side_by_side(job: Callable[[Any], None], arguments: list[Any]) -> None:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(job, arguments))
 
 
 @functools.cache
@@ -179,9 +179,9 @@ class Toolchain:
             "-DZSTD_DISABLE_ASM",
             "-DZSTD_NO_INTRINSICS",
             "-DZSTD_TRACE=0",
+            "-Dfdopen=fdopen",  # else zlib takes macOS for the classic Mac OS, which had none
         ]
-        for source in sources:
-            call(*cc, "-c", source, "-o", objects / f"{source.stem}.o")
+        side_by_side(lambda source: call(*cc, "-c", source, "-o", objects / f"{source.stem}.o"), sources)
         call(*self.located(self.target.ar), "rcs", objects / "library.a", *objects.glob("*.o"))
         described.write_text(f"Name: {package}\nDescription: {package}\nVersion: 1\nLibs: {objects}/library.a\n")
 
@@ -208,4 +208,5 @@ class Toolchain:
         options += " brotli=disabled s3=disabled" + (" capi=true" if "c-api" in target.steps else " b_staticpic=false")
         kind = "--cross-file" if target.cc else "--native-file"
         meson = self.tools / "venv/bin/meson"
-        call(meson, "setup", self.folder, ROOT, kind, machine, *(f"-D{option}" for option in options.split()))
+        settings = [f"-D{option}" for option in options.split()]
+        call(meson, "setup", self.folder, ROOT, kind, machine, *settings, cwd=self.root)  # zig leaves an a.o there
