@@ -38,7 +38,7 @@ def test_csv_and_json_lines_from_peers_keep_every_value(lakekit, tmp_path):
         write(tmp_path / name)
         lakekit.run("write", tmp_path / f"{name}.table", tmp_path / name)
         stored = deltalake.DeltaTable(tmp_path / f"{name}.table").to_pyarrow_table(engine="datafusion")
-        assert stored.sort_by("id").to_pylist() == rows.to_pylist(), name
+        assert sorted(stored.to_pylist(), key=lambda row: row["id"]) == rows.to_pylist(), name
 
 
 def test_a_late_value_on_a_pipe_widens_a_new_table_and_leaves_an_old_one_alone(lakekit, tmp_path):
