@@ -72,7 +72,7 @@ def test_slices_of_batches_are_written_and_partitions_come_back(tmp_path):
     expected = rows.sort_by("small").to_pylist()
     assert validated(table.scan()).sort_by("small").to_pylist() == expected
     stored = peer("deltalake").DeltaTable(tmp_path).to_pyarrow_table(engine="datafusion").to_pylist()
-    assert sorted(stored, key=lambda row: row["small"]) == expected
+    assert sorted(stored, key=repr) == sorted(expected, key=repr)
 
 
 @pytest.mark.parametrize(
