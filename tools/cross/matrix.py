@@ -84,6 +84,9 @@ class Matrix:
         with tempfile.TemporaryDirectory() as scratch:
             cases = f"{scratch}/cases"
             call(self.native, "conformance", "generate", cases)
+            checks = Path(cases, "checks.jsonl")  # these builds leave Brotli out
+            kept = [line for line in checks.read_bytes().splitlines(keepends=True) if b"codec-brotli" not in line]
+            checks.write_bytes(b"".join(kept))
             call(*command, "conformance", "run", cases, "--only", "vectors")
             # An emulated program cannot start itself, so this machine's runs the scans.
             for kind in [] if self.options.corpus else ["parquet", "delta"]:

@@ -52,6 +52,7 @@ def arm(triple: str, cpu: str, steps: list[str], quick_steps: list[str]) -> Targ
         ar=[f"{triple}-ar"],
         cpu=cpu,
         runner=[f"qemu-{cpu}"],
+        flags=["-U_FILE_OFFSET_BITS"],  # meson sets it, and a user's build may not
         link_flags=["-static"],
         debian=[f"g++-{triple}", "qemu-user", "faketime"],
     )
