@@ -49,9 +49,9 @@ TEST_CASE("the list of files counts against the memory limit") {
   const Folder folder;
   folder.put("0.parquet");
   const std::string bytes = get_text(*folder.storage, "/f/0.parquet");
-  for (int file = 1; file < 1500; ++file) put_text(*folder.storage, detail::concat("/f/", file, ".parquet"), bytes);
+  for (int file = 1; file < 700; ++file) put_text(*folder.storage, detail::concat("/f/", file, ".parquet"), bytes);
   check_fails(folder.run({.resources = {.memory = memory_limit(1 << 20)}}), Errc::out_of_memory, "list of files");
-  CHECK(must(folder.run({.resources = {.memory = memory_limit(16 << 20)}})).files == 1500);
+  CHECK(must(folder.run({.resources = {.memory = memory_limit(4 << 20)}})).files == 700);
 }
 
 TEST_CASE("the odd files are named, and nothing is committed") {
